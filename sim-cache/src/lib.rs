@@ -1,0 +1,1 @@
+//! Global memory, the caches above it and their hazards, for aicsim.

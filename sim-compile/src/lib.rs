@@ -1,0 +1,1 @@
+//! Compiles Ascend C source into aicsim images.

@@ -1,0 +1,4 @@
+//! The products, cores and scheduler of aicsim.
+
+pub mod product;
+pub mod report;

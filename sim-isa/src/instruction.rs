@@ -1,0 +1,103 @@
+//! Decodes a custom instruction of any family.
+
+use crate::cube::{CubeControl, CubeInstruction, CubeSetting};
+use crate::dma::{DmaControl, DmaInstruction, DmaSetting};
+use crate::plan::{Atomic, Plan};
+use crate::system::SystemInstruction;
+use crate::table::Entry;
+use crate::vector::{VectorControl, VectorInstruction, VectorSetting};
+use crate::{Fault, Memories, Memory};
+
+/// A core's control registers, such as the vector mask and the atomic mode.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Control {
+    vector: VectorControl,
+    dma: DmaControl,
+    cube: CubeControl,
+}
+
+/// A custom instruction with its operands.
+#[derive(Clone, Debug)]
+pub enum Instruction {
+    /// For the core itself to carry out.
+    System(SystemInstruction),
+    /// Work for a pipe.
+    Work(Operation),
+    /// A change to the control registers, which has been made.
+    Setting,
+}
+
+impl Instruction {
+    pub(crate) const TABLES: &[&[Entry]] = &[
+        SystemInstruction::TABLE,
+        DmaInstruction::TABLE,
+        DmaSetting::TABLE,
+        CubeInstruction::TABLE,
+        CubeSetting::TABLE,
+        VectorInstruction::TABLE,
+        VectorSetting::TABLE,
+    ];
+
+    /// Decodes instruction `number` from a hart's integer `registers`. Work captures `control`; a setting changes it.
+    #[inline]
+    pub fn issue(number: u32, registers: &[u64; 32], control: &mut Control) -> Result<Self, Fault> {
+        let work = |family, control: &Control| Ok(Self::Work(Operation { family, atomic: control.dma.atomic() }));
+        if let Some(system) = SystemInstruction::decode(number, registers)? {
+            Ok(Self::System(system))
+        } else if let Some(setting) = VectorSetting::decode(number, registers)? {
+            control.vector.apply(setting).map(|()| Self::Setting)
+        } else if let Some(vector) = VectorInstruction::decode(number, registers)? {
+            work(Family::Vector(vector, control.vector.clone()), control)
+        } else if let Some(dma) = DmaInstruction::decode(number, registers)? {
+            work(Family::Dma(dma, control.dma.clone()), control)
+        } else if let Some(cube) = CubeInstruction::decode(number, registers)? {
+            work(Family::Cube(cube, control.cube.clone()), control)
+        } else if let Some(setting) = DmaSetting::decode(number, registers)? {
+            control.dma.apply(setting).map(|()| Self::Setting)
+        } else if let Some(setting) = CubeSetting::decode(number, registers)? {
+            control.cube.apply(setting).map(|()| Self::Setting)
+        } else {
+            Err(Fault::UnknownInstruction(number))
+        }
+    }
+}
+
+/// Work for a pipe, with the control registers as they were when it was issued.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Operation {
+    family: Family,
+    atomic: Option<Atomic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Family {
+    Vector(VectorInstruction, VectorControl),
+    Dma(DmaInstruction, DmaControl),
+    Cube(CubeInstruction, CubeControl),
+}
+
+impl Operation {
+    /// Replaces `plan` with this operation's.
+    #[inline]
+    pub fn plan(&self, plan: &mut Plan) -> Result<(), Fault> {
+        plan.clear();
+        match &self.family {
+            Family::Vector(instruction, control) => instruction.plan(control, plan)?,
+            Family::Dma(instruction, control) => instruction.plan(control, plan)?,
+            Family::Cube(instruction, control) => instruction.plan(control, plan)?,
+        }
+        let stores = || plan.accesses.iter().any(|access| access.operand.memory == Memory::Gm && access.usage.writes());
+        plan.atomic = self.atomic.filter(|_| stores());
+        Ok(())
+    }
+
+    /// Moves the bytes. The caller has checked that the plan's accesses are aligned and in bounds.
+    #[inline]
+    pub fn execute(&self, memories: &mut Memories) -> Result<(), Fault> {
+        match &self.family {
+            Family::Vector(instruction, control) => instruction.execute(control, memories),
+            Family::Dma(instruction, control) => instruction.execute(control, memories),
+            Family::Cube(instruction, control) => instruction.execute(control, memories),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The instructions of aicsim: their table, their decoding and what they do to bytes.
+//!
+//! The scalar unit executes RV64. Everything else is a custom instruction, declared once in a [`table`].
+//! This crate knows nothing of time or caches.
+
+pub mod address;
+pub mod cube;
+pub mod dma;
+mod element;
+mod fault;
+pub mod image;
+mod instruction;
+mod memories;
+mod pipe;
+pub mod plan;
+mod site;
+pub mod system;
+pub mod table;
+pub mod vector;
+
+pub use address::Memory;
+pub use element::ElementType;
+pub use fault::Fault;
+pub use instruction::{Control, Instruction, Operation};
+pub use memories::{GlobalPort, LocalMemories, Memories};
+pub use pipe::{CoreKind, Pipe};
+pub use site::Site;

@@ -1,0 +1,3 @@
+//! The `aicsim` command line.
+
+fn main() {}
