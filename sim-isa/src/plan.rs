@@ -17,6 +17,8 @@ pub enum Usage {
     ReadIndices,
     /// May read any of them, as a gather may. Such an access is clipped to its buffer and never out of bounds.
     MayRead,
+    /// Reads them as whole fractals, whose padding nobody need have written. Only a read of no written byte is suspect.
+    ReadPadded,
     /// Overwrites them.
     Write,
     /// Overwrites them with bytes that the documentation calls arbitrary, such as padding.
@@ -210,6 +212,22 @@ pub struct Atomic {
     pub element: ElementType,
 }
 
+/// How an operation takes part in the handshake on L0C, where each [`UnitFlag::UNIT_BYTES`] bytes are full or empty.
+///
+/// A product waits until the units that it writes are empty, and a FixPipe transfer until those that it reads are full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnitFlag {
+    /// Leaves the units as it found them.
+    Keep,
+    /// Hands the units to the other pipe.
+    Flip,
+}
+
+impl UnitFlag {
+    /// How much of L0C one flag guards.
+    pub const UNIT_BYTES: u64 = 512;
+}
+
 /// The footprint and size of one operation.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -221,6 +239,8 @@ pub struct Plan {
     pub atomic: Option<Atomic>,
     /// Set if the hardware orders it after earlier operations of its own pipe, as with large accumulating products.
     pub follows_own_pipe: bool,
+    /// Set if its accesses to L0C wait for the unit flags.
+    pub unit_flag: Option<UnitFlag>,
 }
 
 impl Plan {
@@ -236,6 +256,6 @@ impl Plan {
     #[inline]
     pub fn clear(&mut self) {
         self.accesses.clear();
-        (self.work, self.atomic, self.follows_own_pipe) = (Work::None, None, false);
+        (self.work, self.atomic, self.follows_own_pipe, self.unit_flag) = (Work::None, None, false, None);
     }
 }
