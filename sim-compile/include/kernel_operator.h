@@ -1,0 +1,6 @@
+// The Ascend C kernel API.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+#include "aicsim/base.h"
