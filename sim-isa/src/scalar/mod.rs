@@ -1,0 +1,21 @@
+//! The scalar unit: an interpreter for RV64 with the M, F, D, Zfh, Zba, Zbb and Zicsr extensions.
+//!
+//! A program is decoded once into [`Code`], which any number of [`Hart`]s then run. A hart holds its block's stack and
+//! globals; every other access goes to a [`Bus`], and every custom instruction goes back to the caller.
+//!
+//! Floating-point results follow IEEE 754 in all five rounding modes, but exception flags are not accrued.
+
+mod calls;
+mod code;
+mod decode;
+mod disassemble;
+mod float;
+mod hart;
+mod opcode;
+mod private;
+mod run;
+
+pub use code::{Class, Code, Shape, shapes};
+pub use disassemble::disassemble;
+pub use hart::{Bus, Call, Hart, Stop};
+pub use private::STACK_LIMIT;
