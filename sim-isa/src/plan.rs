@@ -132,6 +132,18 @@ pub enum VectorClass {
     Merge,
 }
 
+impl VectorClass {
+    /// Every class. A product gives a rate for each.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 24] = {
+        use VectorClass::*;
+        [
+            Add, Multiply, Bitwise, Simple, Divide, Exp, Ln, Sqrt, Estimate, Axpy, MultiplyAdd, Cast, Compare,
+            Select, Move, RepeatReduce, BlockReduce, PairReduce, GatherMask, Gather, GatherBlocks, Transpose, Sort, Merge,
+        ]
+    };
+}
+
 /// How a vector operand walks through UB, which decides its bank conflicts. All in 32-byte blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Walk {

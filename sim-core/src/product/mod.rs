@@ -2,16 +2,28 @@
 //!
 //! Times are in core cycles and rates in bytes per core cycle, unless a field's name says otherwise.
 
+mod catalog;
+mod document;
+mod error;
 mod fact;
+mod feature;
+mod numbers;
+mod spec;
+#[cfg(test)]
+mod tests;
+mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use error::ProductError;
 pub use fact::{Fact, Provenance};
-use sim_isa::plan::VectorClass;
-use sim_isa::{CoreKind, ElementType, Memory, Pipe};
+pub use feature::Feature;
+use serde::Serialize;
+use sim_isa::{CoreKind, Memory, Pipe};
+pub use spec::*;
 
 /// One chip, or one kind of core on it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Product {
     /// The name that `--product` takes.
     pub name: String,
@@ -19,8 +31,12 @@ pub struct Product {
     pub title: String,
     /// The chip name that host programs see.
     pub soc: String,
+    /// Other names that `--product` takes for it.
+    pub aliases: Vec<String>,
     /// The value of `__NPU_ARCH__`.
     pub npu_arch: Fact<u32>,
+    /// The vendor's other predefined macros on each kind of core.
+    pub macros: BTreeMap<CoreKind, BTreeMap<String, u32>>,
     /// The parts of the API and the hardware behaviours that it has.
     pub features: BTreeSet<Feature>,
     /// The core clock.
@@ -51,161 +67,46 @@ pub struct Product {
     pub sync: SyncSpec,
     /// Starting a kernel.
     pub launch: LaunchSpec,
-}
-
-/// Something that only some products have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Feature {
-    /// `DataSyncBarrier`. Without it, a flush waits for its own write-back.
-    DataSyncBarrier,
-    /// Half-precision overflow saturates instead of giving infinity.
-    SaturatingHalf,
-}
-
-/// The cores of one kind.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CoreSpec {
-    /// How many the chip has.
-    pub count: Fact<u32>,
-    /// The size of its DCache.
-    pub dcache_bytes: Fact<u32>,
-    /// The size of each local memory that it has, apart from the result registers.
-    pub memories: BTreeMap<Memory, Fact<u32>>,
-}
-
-/// The shape of a DCache.
-#[derive(Clone, Debug, PartialEq)]
-pub struct DCacheSpec {
-    /// The unit of filling and writing back: a power of two from 8 to 512.
-    pub line_bytes: Fact<u32>,
-    /// Lines in a set.
-    pub ways: Fact<u32>,
-    /// What a flush of one line costs the scalar unit.
-    pub flush_line_cycles: Fact<u32>,
-    /// What a flush of the whole cache costs it.
-    pub flush_all_cycles: Fact<u32>,
-}
-
-/// The shared cache.
-#[derive(Clone, Debug, PartialEq)]
-pub struct L2Spec {
-    /// Its capacity.
-    pub bytes: Fact<u64>,
-    /// Its line size, a power of two.
-    pub line_bytes: Fact<u32>,
-    /// From a core's request to the answer, on a hit. At least 1.
-    pub latency_cycles: Fact<u32>,
-    /// Shared by all cores, in units of 10^9 bytes a second.
-    pub gb_per_s: Fact<f64>,
-}
-
-/// Off-chip memory.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MemorySpec {
-    /// Its capacity.
-    pub bytes: Fact<u64>,
-    /// What an L2 miss adds to a request.
-    pub latency_cycles: Fact<u32>,
-    /// The width of the range over which the seed moves that latency.
-    pub latency_spread_cycles: Fact<u32>,
-    /// Shared by all cores and by reads and writes, in units of 10^9 bytes a second.
-    pub gb_per_s: Fact<f64>,
-}
-
-/// The scalar unit. A latency runs from an instruction's issue to that of one that needs its result.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ScalarSpec {
-    /// Instructions issued in one cycle.
-    pub issue_width: Fact<u32>,
-    /// The latency of an integer multiplication.
-    pub multiply_cycles: Fact<u32>,
-    /// The latency of a division or square root.
-    pub divide_cycles: Fact<u32>,
-    /// The latency of other floating-point instructions.
-    pub float_cycles: Fact<u32>,
-    /// The latency of a load that hits the DCache.
-    pub load_cycles: Fact<u32>,
-    /// What a taken branch adds.
-    pub taken_branch_cycles: Fact<u32>,
-    /// What a load from UB adds.
-    pub ub_load_cycles: Fact<u32>,
-    /// What a store to UB adds.
-    pub ub_store_cycles: Fact<u32>,
-}
-
-/// The vector unit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct VectorSpec {
-    /// The least time for which an instruction occupies the unit.
-    pub issue_cycles: Fact<u32>,
-    /// The rate of every class of operation.
-    pub rates: BTreeMap<VectorClass, VectorRate>,
-}
-
-/// The speed of one class of vector operation.
-#[derive(Clone, Debug, PartialEq)]
-pub struct VectorRate {
-    /// One repeat on elements of up to 16 bits.
-    pub narrow_cycles: Fact<f64>,
-    /// One repeat on wider elements.
-    pub wide_cycles: Fact<f64>,
-    /// From the last repeat to completion.
-    pub latency_cycles: Fact<u32>,
-}
-
-/// The cube unit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CubeSpec {
-    /// How much of K one cycle covers for a 16 by 16 tile, for each type that it multiplies.
-    pub depth_per_cycle: BTreeMap<ElementType, Fact<u32>>,
-    /// The same for floats in HF32 mode, if it has that.
-    pub hf32_depth_per_cycle: Option<Fact<u32>>,
-    /// From the last step to completion.
-    pub latency_cycles: Fact<u32>,
-}
-
-/// A path between two memories of one core, or between one of them and GM.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PathSpec {
-    /// The source.
-    pub from: Memory,
-    /// The destination.
-    pub to: Memory,
-    /// Its width.
-    pub bytes_per_cycle: Fact<f64>,
-    /// The least time for which one instruction occupies it.
-    pub issue_cycles: Fact<u32>,
-    /// From the last byte to completion, apart from the latencies of L2 and memory.
-    pub latency_cycles: Fact<u32>,
-}
-
-/// Flags and barriers.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SyncSpec {
-    /// From a set to the release of its wait, within a core.
-    pub flag_cycles: Fact<u32>,
-    /// The same between cores. At least 1.
-    pub cross_core_cycles: Fact<u32>,
-    /// The most that a cross-core counter holds.
-    pub counter_limit: Fact<u32>,
-}
-
-/// Starting a kernel.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LaunchSpec {
-    /// What a task takes beyond its cores' time.
-    pub overhead_us: Fact<f64>,
-    /// What each core that it uses adds to that.
-    pub overhead_per_core_us: Fact<f64>,
-    /// The width of the range over which the seed moves the start of each core.
-    pub start_spread_cycles: Fact<u32>,
-    /// From the end of a block to the start of the next one on its core.
-    pub block_switch_cycles: Fact<u32>,
+    /// What host programs see.
+    pub host: HostSpec,
 }
 
 impl Product {
     /// Whether it has `feature`.
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
+    }
+
+    /// Whether its cube and vector units sit in separate cores.
+    pub fn is_split(&self) -> bool {
+        self.cores.contains_key(&CoreKind::Cube)
+    }
+
+    /// The size of `memory` on whichever core has it; 0 if none does.
+    pub fn memory_bytes(&self, memory: Memory) -> u32 {
+        self.cores.values().find_map(|core| core.memories.get(&memory)).map_or(0, |bytes| bytes.value)
+    }
+
+    /// The path between two memories, if it has one.
+    pub fn path(&self, from: Memory, to: Memory) -> Option<&PathSpec> {
+        self.paths.iter().find(|path| (path.from, path.to) == (from, to))
+    }
+
+    /// The names and values of the macros that the vendor's compiler defines for cores of `kind`.
+    pub fn predefined_macros(&self, kind: CoreKind) -> Vec<(String, String)> {
+        let others = self.macros.get(&kind).into_iter().flatten().map(|(name, value)| (name.as_str(), *value));
+        let all = [("__NPU_ARCH__", self.npu_arch.value)].into_iter().chain(others);
+        all.map(|(name, value)| (name.to_owned(), value.to_string())).collect()
+    }
+
+    /// Overrides the number at `path`, such as `dcache.line_bytes`, or the switch at `features.NAME`.
+    ///
+    /// The changes are made together and then checked together, so they may depend on each other.
+    pub fn with<'a>(mut self, changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, ProductError> {
+        for (path, value) in changes {
+            self.override_field(path, value)?;
+        }
+        self.validate()?;
+        Ok(self)
     }
 }

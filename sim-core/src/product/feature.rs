@@ -1,0 +1,60 @@
+//! The parts of the API and the hardware behaviours that only some products have.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! features {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// Something that only some products have.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Feature {
+            $($(#[$doc])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Feature {
+            /// Every feature.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in product files. In capitals it follows `AICSIM_HAS_` in the device headers.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+features! {
+    /// `GlobalTensor::operator()`.
+    GlobalTensorReference = "global_tensor_reference",
+    /// `DataCacheCleanAndInvalid` without a `DcciDst`, and `DataCachePreload`.
+    Flush = "flush",
+    /// `DataCacheCleanAndInvalid` with a `DcciDst`.
+    FlushDestination = "flush_destination",
+    /// `ReadGmByPassDCache` and `WriteGmByPassDCache`.
+    BypassAccess = "bypass_access",
+    /// `DataSyncBarrier`. Without it, a flush waits for its own write-back.
+    DataSyncBarrier = "data_sync_barrier",
+    /// The scalar `AtomicAdd` and its relatives.
+    ScalarAtomics = "scalar_atomics",
+    /// The public `SetFlag` and `WaitFlag`. Queues use flags on every product.
+    PipeFlags = "pipe_flags",
+    /// The software `SyncAll`, `IBSet` and `IBWait`.
+    SoftSync = "soft_sync",
+    /// `CrossCoreSetFlag`, `CrossCoreWaitFlag` and the hardware `SyncAll`.
+    CrossCoreFlags = "cross_core_flags",
+    /// `bfloat16_t` operands.
+    Bfloat16 = "bfloat16",
+    /// `DataCopyPad`.
+    DataCopyPad = "data_copy_pad",
+    /// The FixPipe drains L0C. Without it, the vector unit does.
+    Fixpipe = "fixpipe",
+    /// `GetSystemCycle`.
+    SystemCycle = "system_cycle",
+    /// Capturing a stream's work into a model.
+    StreamCapture = "stream_capture",
+    /// `aclrtMemcpy2dAsync` from device to device.
+    AsyncDeviceCopy2d = "async_device_copy_2d",
+    /// Half-precision overflow saturates instead of giving infinity.
+    SaturatingHalf = "saturating_half",
+}

@@ -1,0 +1,166 @@
+//! Every number of a product, by path, with the range that the engine can work with.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use sim_isa::address::LOCAL_WINDOW_BITS;
+
+use super::{Fact, Feature, Product, ProductError, Provenance};
+use crate::input::{parse_integer, unknown};
+
+const CYCLES: RangeInclusive<f64> = 0.0..=1e6;
+const SOME_CYCLES: RangeInclusive<f64> = 1.0..=1e6;
+const RATE: RangeInclusive<f64> = 0.01..=1e6;
+const MICROSECONDS: RangeInclusive<f64> = 0.0..=1e6;
+const TEBIBYTE: f64 = (1u64 << 40) as f64;
+
+/// A [`Fact`] of any numeric type.
+pub(super) trait AnyFact {
+    fn get(&self) -> Fact<f64>;
+    /// Stores `fact`, unless its value does not survive conversion.
+    fn put(&mut self, fact: Fact<f64>) -> bool;
+}
+
+macro_rules! any_fact {
+    ($($number:ty),*) => {$(
+        impl AnyFact for Fact<$number> {
+            fn get(&self) -> Fact<f64> {
+                Fact { value: self.value as f64, provenance: self.provenance, note: self.note.clone() }
+            }
+
+            fn put(&mut self, Fact { value, provenance, note }: Fact<f64>) -> bool {
+                let fits = value as $number as f64 == value;
+                if fits {
+                    *self = Fact { value: value as $number, provenance, note };
+                }
+                fits
+            }
+        }
+    )*};
+}
+any_fact!(u32, u64, f64);
+
+/// One number of a product.
+pub(super) struct Number<'a> {
+    pub path: String,
+    pub fact: &'a mut dyn AnyFact,
+    range: RangeInclusive<f64>,
+    /// Whether predicted times depend on it directly.
+    times: bool,
+}
+
+impl Number<'_> {
+    pub fn check(&self, value: f64) -> Result<(), ProductError> {
+        if self.range.contains(&value) {
+            return Ok(());
+        }
+        let (least, most) = (self.range.start(), self.range.end());
+        Err(ProductError::field(&self.path, format!("is {value}, but must be from {least} to {most}")))
+    }
+}
+
+/// The spelling of an enum value in a path.
+pub(super) fn key(value: impl Debug) -> String {
+    format!("{value:?}").to_lowercase()
+}
+
+impl Product {
+    pub(super) fn numbers(&mut self) -> Vec<Number<'_>> {
+        let mut all = Vec::new();
+        macro_rules! list {
+            ($times:literal, $prefix:expr, $section:expr; $($field:ident: $range:expr),*) => {{$(
+                let path = format!("{}{}", $prefix, stringify!($field));
+                all.push(Number { path, fact: &mut $section.$field, range: $range, times: $times });
+            )*}};
+        }
+        macro_rules! list_map {
+            ($times:literal, $prefix:expr, $map:expr, $range:expr) => {
+                for (name, fact) in &mut $map {
+                    all.push(Number { path: format!("{}.{}", $prefix, key(name)), fact, range: $range, times: $times });
+                }
+            };
+        }
+        list!(false, "", self; npu_arch: 1.0..=1e6, counter_mhz: RATE, event_ids: 1.0..=16.0);
+        list!(false, "host.", self.host; link_gb_per_s: RATE, copy_overhead_us: MICROSECONDS, streams: 1.0..=65536.0,
+            ai_cpus: 1.0..=256.0, ai_cpu_task_us: MICROSECONDS, system_workspace_bytes: 0.0..=f64::from(1 << 30));
+        list!(true, "", self; clock_mhz: 1.0..=1e5);
+        for (kind, core) in &mut self.cores {
+            let prefix = format!("cores.{}.", key(kind));
+            list!(false, prefix, core; count: 1.0..=1024.0, dcache_bytes: 8.0..=f64::from(1 << 22));
+            list_map!(false, format!("{prefix}memories"), core.memories, 32.0..=f64::from(1 << LOCAL_WINDOW_BITS));
+        }
+        list!(false, "dcache.", self.dcache; line_bytes: 8.0..=512.0, ways: 1.0..=1024.0);
+        list!(true, "dcache.", self.dcache; flush_line_cycles: CYCLES, flush_all_cycles: CYCLES);
+        list!(false, "l2.", self.l2; bytes: 65536.0..=TEBIBYTE, line_bytes: 32.0..=4096.0);
+        list!(true, "l2.", self.l2; latency_cycles: SOME_CYCLES, gb_per_s: RATE);
+        list!(false, "memory.", self.memory; bytes: 65536.0..=TEBIBYTE);
+        list!(true, "memory.", self.memory; latency_cycles: CYCLES, latency_spread_cycles: CYCLES, gb_per_s: RATE);
+        list!(true, "scalar.", self.scalar; issue_width: 1.0..=8.0, multiply_cycles: SOME_CYCLES,
+            divide_cycles: SOME_CYCLES, float_cycles: SOME_CYCLES, load_cycles: SOME_CYCLES,
+            taken_branch_cycles: CYCLES, ub_load_cycles: CYCLES, ub_store_cycles: CYCLES);
+        list!(true, "vector.", self.vector; issue_cycles: SOME_CYCLES);
+        for (class, rate) in &mut self.vector.rates {
+            let prefix = format!("vector.rates.{class:?}.");
+            list!(true, prefix, rate; narrow_cycles: RATE, wide_cycles: RATE, latency_cycles: CYCLES);
+        }
+        if let Some(cube) = &mut self.cube {
+            list_map!(true, "cube.depth_per_cycle", cube.depth_per_cycle, 1.0..=4096.0);
+            if let Some(fact) = &mut cube.hf32_depth_per_cycle {
+                all.push(Number { path: "cube.hf32_depth_per_cycle".into(), fact, range: 1.0..=4096.0, times: true });
+            }
+            list!(true, "cube.", cube; latency_cycles: CYCLES);
+        }
+        for path in &mut self.paths {
+            let prefix = format!("paths.{}-{}.", key(path.from), key(path.to));
+            list!(true, prefix, path; bytes_per_cycle: RATE, issue_cycles: SOME_CYCLES, latency_cycles: CYCLES);
+        }
+        list_map!(true, "queue_depths", self.queue_depths, 1.0..=4096.0);
+        list!(true, "sync.", self.sync; flag_cycles: CYCLES, cross_core_cycles: SOME_CYCLES);
+        list!(false, "sync.", self.sync; counter_limit: 1.0..=65535.0);
+        list!(true, "launch.", self.launch; overhead_us: MICROSECONDS, overhead_per_core_us: MICROSECONDS,
+            start_spread_cycles: CYCLES, block_switch_cycles: CYCLES);
+        all
+    }
+
+    /// Every number with its path.
+    pub fn facts(&self) -> Vec<(String, Fact<f64>)> {
+        self.clone().numbers().into_iter().map(|number| (number.path, number.fact.get())).collect()
+    }
+
+    /// How many of the numbers that set its timing are assumed, and how many there are.
+    pub fn assumed_timing(&self) -> (usize, usize) {
+        let mut copy = self.clone();
+        let timing: Vec<_> = copy.numbers().into_iter().filter(|number| number.times).collect();
+        (timing.iter().filter(|number| number.fact.get().provenance == Provenance::Assumed).count(), timing.len())
+    }
+
+    pub(super) fn put(&mut self, path: &str, fact: Fact<f64>) -> Result<(), ProductError> {
+        let mut numbers = self.numbers();
+        let Some(number) = numbers.iter_mut().find(|number| number.path.eq_ignore_ascii_case(path)) else {
+            let known = numbers.iter().map(|number| &number.path);
+            return Err(ProductError::Unknown(unknown("product field", path, known)));
+        };
+        let value = fact.value;
+        number.check(value)?;
+        let whole = number.fact.put(fact);
+        whole.then_some(()).ok_or_else(|| ProductError::field(path, format!("is {value}, but must be a whole number")))
+    }
+
+    pub(super) fn override_field(&mut self, path: &str, text: &str) -> Result<(), ProductError> {
+        let text = text.trim();
+        if let Some(name) = path.strip_prefix("features.") {
+            let names = Feature::ALL.iter().map(|feature| feature.name());
+            let feature = Feature::ALL.iter().find(|feature| feature.name().eq_ignore_ascii_case(name));
+            let feature = feature.ok_or_else(|| ProductError::Unknown(unknown("feature", name, names)))?;
+            match text {
+                "true" => self.features.insert(*feature),
+                "false" => self.features.remove(feature),
+                _ => return Err(ProductError::field(path, format!("is `{text}`, but must be true or false"))),
+            };
+            return Ok(());
+        }
+        let value = parse_integer(text).map(|whole| whole as f64).or_else(|| text.parse().ok());
+        let value = value.ok_or_else(|| ProductError::field(path, format!("is `{text}`, but must be a number")))?;
+        self.put(path, Fact { value, provenance: Provenance::Assumed, note: "overridden".to_owned() })
+    }
+}
