@@ -1,0 +1,177 @@
+//! A core's scalar data cache: set-associative, write-back, write-allocate, and not coherent.
+
+use std::hash::{Hash, Hasher};
+
+use smallvec::{SmallVec, smallvec};
+
+/// The contents of one line.
+pub type LineBytes = SmallVec<[u8; 64]>;
+
+/// A line on its way back to memory. All of it is written, whether it was stored to or not.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DirtyLine {
+    /// Its first address.
+    pub address: u64,
+    /// Its contents.
+    pub bytes: LineBytes,
+    /// Which bytes were stored to. The chip has no such mask; it serves only to tell what was lost.
+    pub stored: SmallVec<[bool; 64]>,
+}
+
+#[derive(Clone, Debug)]
+struct Way {
+    line: DirtyLine,
+    dirty: bool,
+}
+
+/// The cache. The vendor does not document its replacement, so it evicts the least recently used line.
+#[derive(Clone, Debug)]
+pub struct DCache {
+    line_shift: u32,
+    set_count: u64,
+    ways: usize,
+    /// The sets in use, by index. Each lists its lines from the least to the most recently used.
+    sets: Vec<(u64, Vec<Way>)>,
+}
+
+impl DCache {
+    /// An empty cache. `line_bytes` is a power of two.
+    pub fn new(bytes: u32, line_bytes: u32, ways: u32) -> Self {
+        let set_count = u64::from(bytes / line_bytes / ways).max(1);
+        Self { line_shift: line_bytes.trailing_zeros(), set_count, ways: ways as usize, sets: Vec::new() }
+    }
+
+    /// The size of a line.
+    #[inline]
+    pub fn line_bytes(&self) -> u64 {
+        1 << self.line_shift
+    }
+
+    /// The first address of the line that holds `address`.
+    #[inline]
+    pub fn line_of(&self, address: u64) -> u64 {
+        address >> self.line_shift << self.line_shift
+    }
+
+    #[inline]
+    fn set_index(&self, address: u64) -> u64 {
+        (address >> self.line_shift) % self.set_count
+    }
+
+    #[inline]
+    fn find_set(&self, address: u64) -> Result<usize, usize> {
+        let index = self.set_index(address);
+        match self.sets.get(index as usize) {
+            Some(set) if set.0 == index => Ok(index as usize),
+            _ => self.sets.binary_search_by_key(&index, |set| set.0),
+        }
+    }
+
+    #[inline]
+    fn find(&self, address: u64) -> Option<(usize, usize)> {
+        let (set, line) = (self.find_set(address).ok()?, self.line_of(address));
+        Some((set, self.sets[set].1.iter().rposition(|way| way.line.address == line)?))
+    }
+
+    /// Whether the line of `address` is here.
+    #[inline]
+    pub fn holds(&self, address: u64) -> bool {
+        self.find(address).is_some()
+    }
+
+    #[inline]
+    fn touch(&mut self, address: u64) -> Option<(&mut Way, usize)> {
+        let (set, way) = self.find(address)?;
+        let offset = (address - self.line_of(address)) as usize;
+        let ways = &mut self.sets[set].1;
+        if way + 1 < ways.len() {
+            ways[way..].rotate_left(1);
+        }
+        Some((ways.last_mut()?, offset))
+    }
+
+    /// Reads bytes of one line, and says whether it was here.
+    #[inline]
+    pub fn load(&mut self, address: u64, into: &mut [u8]) -> bool {
+        self.touch(address).map(|(way, offset)| into.copy_from_slice(&way.line.bytes[offset..][..into.len()])).is_some()
+    }
+
+    /// Writes bytes of one line, and says whether it was here.
+    #[inline]
+    pub fn store(&mut self, address: u64, bytes: &[u8]) -> bool {
+        let Some((way, offset)) = self.touch(address) else { return false };
+        way.line.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
+        way.line.stored[offset..][..bytes.len()].fill(true);
+        way.dirty = true;
+        true
+    }
+
+    /// Adds the line at `address`, which is not here yet, and returns the line that it displaced if that was dirty.
+    pub fn fill(&mut self, address: u64, bytes: LineBytes) -> Option<DirtyLine> {
+        let set = self.find_set(address).unwrap_or_else(|at| {
+            self.sets.insert(at, (self.set_index(address), Vec::new()));
+            at
+        });
+        let ways = &mut self.sets[set].1;
+        let victim = (ways.len() == self.ways).then(|| ways.remove(0));
+        let stored = smallvec![false; bytes.len()];
+        ways.push(Way { line: DirtyLine { address, bytes, stored }, dirty: false });
+        victim.filter(|way| way.dirty).map(|way| way.line)
+    }
+
+    /// Drops the line of `address`, and returns it if it was dirty.
+    pub fn flush_line(&mut self, address: u64) -> Option<DirtyLine> {
+        let (set, way) = self.find(address)?;
+        let way = self.sets[set].1.remove(way);
+        way.dirty.then_some(way.line)
+    }
+
+    /// Drops every line, and returns the dirty ones.
+    pub fn flush_all(&mut self) -> impl Iterator<Item = DirtyLine> + use<> {
+        std::mem::take(&mut self.sets).into_iter().flat_map(|set| set.1).filter(|way| way.dirty).map(|way| way.line)
+    }
+
+    /// The address of each line that is here, and whether it is dirty.
+    pub fn lines(&self) -> impl Iterator<Item = (u64, bool)> {
+        self.sets.iter().flat_map(|set| &set.1).map(|way| (way.line.address, way.dirty))
+    }
+}
+
+impl Hash for DCache {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for way in self.sets.iter().flat_map(|set| &set.1) {
+            (way.line.address, way.dirty, &way.line.bytes[..]).hash(state);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_back_carries_the_whole_line() {
+        let mut cache = DCache::new(256, 64, 2);
+        assert!(!cache.store(68, &[9]));
+        cache.fill(64, smallvec![1; 64]);
+        assert!(cache.store(68, &[9]));
+        let line = cache.flush_line(127).unwrap();
+        assert_eq!(
+            (line.address, &line.bytes[3..6], &line.stored[3..6]),
+            (64, &[1, 9, 1][..], &[false, true, false][..])
+        );
+        assert!(!cache.holds(64));
+    }
+
+    #[test]
+    fn a_full_set_evicts_its_least_recently_used_line() {
+        let mut cache = DCache::new(256, 64, 2);
+        for address in [0, 128, 64] {
+            assert_eq!(cache.fill(address, smallvec![0; 64]), None);
+            cache.store(address, &[1]);
+        }
+        cache.load(0, &mut [0]);
+        assert_eq!(cache.fill(256, smallvec![0; 64]).unwrap().address, 128);
+        assert_eq!(cache.flush_all().map(|line| line.address).collect::<Vec<_>>(), [0, 64]);
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the hazards of global memory from happens-before order, so that they show whatever the timing was.
+//!
+//! A block may hold a copy of a line from its first access until a flush or its exit; nothing relies on an eviction.
+//! Accesses must be recorded in an order that respects happens-before.
+
+mod history;
+mod index;
+mod rules;
+
+pub use history::History;
+
+use crate::Region;
+use crate::order::{Stamp, View};
+
+/// How global memory was accessed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Way {
+    /// A scalar load through the DCache.
+    Load,
+    /// A scalar store through the DCache.
+    Store,
+    /// A scalar load past the DCache.
+    BypassLoad,
+    /// A scalar store past the DCache.
+    BypassStore,
+    /// A DMA read.
+    Read,
+    /// A DMA write.
+    Write,
+    /// An atomic DMA write.
+    Atomic,
+}
+
+impl Way {
+    /// Whether it changes bytes.
+    pub const fn writes(self) -> bool {
+        matches!(self, Self::Store | Self::BypassStore | Self::Write | Self::Atomic)
+    }
+
+    /// Whether it goes through the DCache.
+    pub const fn is_cached(self) -> bool {
+        matches!(self, Self::Load | Self::Store)
+    }
+
+    /// Whether it may meet another such access without a race.
+    pub const fn synchronises(self) -> bool {
+        matches!(self, Self::BypassLoad | Self::BypassStore | Self::Atomic)
+    }
+}
+
+/// The instruction behind an access.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// Identifies its place in the program, for the caller's use.
+    pub site: u64,
+    /// Its position in its actor's program order.
+    pub order: u64,
+}
+
+/// One access to global memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    /// Its bytes. Those of a cached access lie in one line.
+    pub region: Region,
+    /// How they were accessed.
+    pub way: Way,
+    /// Its name in the order of events.
+    pub stamp: Stamp,
+    /// Its instruction.
+    pub origin: Origin,
+}
+
+/// The moment from which a block may have held its copy of a line.
+#[derive(Clone, Debug)]
+pub struct Fill {
+    /// What had happened by then.
+    pub view: View,
+    /// The instruction that brought the line in.
+    pub origin: Origin,
+}
+
+/// Why a line's write-back is not ordered with another write to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum LineGap {
+    /// Nothing orders the two writes.
+    Unordered,
+    /// The other write comes first, but the line was cached before it and not dropped.
+    OldCopy,
+    /// The store comes first, but its line was not flushed before the other write.
+    NoFlush,
+    /// The line was flushed, and only the `DataSyncBarrier` after that is missing.
+    NoBarrier,
+}
+
+/// What can go wrong between the two accesses of a [`Hazard`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trouble {
+    /// They touch the same bytes in no order.
+    Race,
+    /// The first is a cached store whose write-back can erase the second.
+    SharedLine(LineGap),
+    /// The second can load a copy that is older than the first.
+    Stale,
+    /// The second can read memory while the first is still in its DCache.
+    Unflushed {
+        /// The line was flushed, and only the barrier after that is missing.
+        barrier_only: bool,
+    },
+}
+
+/// Two accesses that break a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hazard {
+    /// The rule.
+    pub trouble: Trouble,
+    /// See [`Trouble`].
+    pub first: Access,
+    /// See [`Trouble`].
+    pub second: Access,
+    /// The fill that came too early, or the flush that lacks its barrier.
+    pub third: Option<Origin>,
+}

@@ -1,0 +1,143 @@
+//! The rules of the memory model, for one new access against one earlier write.
+
+use super::index::Record;
+use super::{Access, Fill, Hazard, LineGap, Origin, Trouble, Way};
+use crate::order::{FENCE_LANE, SCALAR_LANE, Stamp, View};
+
+/// An access that is being checked.
+pub(super) struct Arrival<'a> {
+    pub access: Access,
+    pub view: &'a View,
+    /// For a cached access.
+    pub fill: Option<&'a Fill>,
+    pub line_bytes: u64,
+}
+
+/// How far a write has come, as seen from some later event.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Progress {
+    /// It may not have happened yet.
+    Unordered,
+    /// It is in its core's DCache.
+    Cached,
+    /// Its line has been flushed, but may still be on its way.
+    Flushed,
+    /// It is in memory.
+    Landed,
+}
+
+impl Record {
+    /// `order` is the observer's place in its own program.
+    fn progress(&self, view: &View, order: u64) -> Progress {
+        let Access { way, stamp, origin, .. } = self.access;
+        if way != Way::Store {
+            return if view.knows(stamp) { Progress::Landed } else { Progress::Unordered };
+        }
+        let own = stamp.actor == view.actor;
+        let at_flush =
+            |lane: usize, later| Stamp { lane: lane as u8, count: self.release.clock.0[lane] + later, ..stamp };
+        match self.flush {
+            Some(_) if view.knows(at_flush(FENCE_LANE, 1)) => Progress::Landed,
+            Some(flush) if own && flush.order < order || !own && view.knows(at_flush(SCALAR_LANE, 0)) => {
+                Progress::Flushed
+            }
+            _ if own && origin.order < order || view.knows(stamp) => Progress::Cached,
+            _ => Progress::Unordered,
+        }
+    }
+}
+
+impl Arrival<'_> {
+    fn progress(&self, old: &Record) -> Progress {
+        old.progress(self.view, self.access.origin.order)
+    }
+
+    fn hazard(&self, trouble: Trouble, old: &Record, third: Option<Origin>) -> Hazard {
+        Hazard { trouble, first: old.access, second: self.access, third }
+    }
+
+    /// A core's cached accesses all go through one DCache, in order.
+    fn shares_cache_with(&self, old: &Record) -> bool {
+        self.access.way.is_cached() && old.access.way.is_cached() && old.access.stamp.actor == self.view.actor
+    }
+
+    /// The race with `old`, if they touch the same bytes in no order.
+    pub fn race_with(&self, old: &Record) -> Option<Hazard> {
+        let exempt = self.access.way.synchronises() && old.access.way.synchronises();
+        let races =
+            !exempt && !self.view.knows(old.access.stamp) && self.access.region.overlap(&old.access.region).is_some();
+        races.then(|| self.hazard(Trouble::Race, old, None))
+    }
+
+    /// Reports each way in which this access and the earlier write `old` can go wrong.
+    pub fn check_against_write(&self, old: &Record, found: &mut Vec<Hazard>) {
+        if self.shares_cache_with(old) {
+            return;
+        }
+        let progress = self.progress(old);
+        // While the store is still in its own core's cache, the missing flush is the cause and not a missing flag.
+        if progress != Progress::Cached {
+            found.extend(self.race_with(old));
+        }
+        if self.access.way.writes() {
+            found.extend(self.line_hazard(old, progress));
+        } else if progress > Progress::Unordered && self.access.region.overlap(&old.access.region).is_some() {
+            self.check_read(old, progress, found);
+        }
+    }
+
+    fn line_hazard(&self, old: &Record, progress: Progress) -> Option<Hazard> {
+        let (store, other) = match (self.access.way, old.access.way) {
+            (Way::Store, _) => (&self.access, &old.access),
+            (_, Way::Store) => (&old.access, &self.access),
+            _ => return None,
+        };
+        let line = store.region.lines(self.line_bytes);
+        other.region.overlap(&line)?;
+        let by_fill = self.fill.map_or(progress, |fill| old.progress(&fill.view, fill.origin.order));
+        let shared = |gap, third| self.hazard(Trouble::SharedLine(gap), old, third);
+        let erases_old = |hazard: Hazard| Hazard { first: hazard.second, second: hazard.first, ..hazard };
+        match (progress, by_fill) {
+            (_, Progress::Landed) => None,
+            (Progress::Unordered, _) if old.access.way == Way::Store => Some(shared(LineGap::Unordered, None)),
+            (Progress::Unordered, _) => Some(erases_old(shared(LineGap::Unordered, None))),
+            (Progress::Cached, _) => Some(shared(LineGap::NoFlush, None)),
+            (_, Progress::Flushed) => Some(shared(LineGap::NoBarrier, old.flush)),
+            _ => {
+                let replaced =
+                    other.region.runs_within(line.start()..line.end()).all(|run| store.region.covers(&run.into()));
+                (!replaced).then(|| erases_old(shared(LineGap::OldCopy, self.fill.map(|fill| fill.origin))))
+            }
+        }
+    }
+
+    fn check_read(&self, old: &Record, progress: Progress, found: &mut Vec<Hazard>) {
+        if progress == Progress::Cached {
+            found.push(self.hazard(Trouble::Unflushed { barrier_only: false }, old, None));
+        }
+        match self.fill.map_or(progress, |fill| old.progress(&fill.view, fill.origin.order)) {
+            Progress::Landed => {}
+            Progress::Flushed => found.push(self.hazard(Trouble::Unflushed { barrier_only: true }, old, old.flush)),
+            Progress::Cached if progress == Progress::Cached => {}
+            _ => found.push(self.hazard(Trouble::Stale, old, self.fill.map(|fill| fill.origin))),
+        }
+    }
+
+    /// Whether any later access that conflicts with `old` must conflict with this one too.
+    pub fn supersedes(&self, old: &Record) -> bool {
+        let (new, earlier) = (&self.access, &old.access);
+        if !new.region.covers(&earlier.region) {
+            return false;
+        }
+        let same_lane =
+            (new.way, new.stamp.actor, new.stamp.lane) == (earlier.way, earlier.stamp.actor, earlier.stamp.lane);
+        match new.way {
+            _ if same_lane => true,
+            Way::Store | Way::Write if earlier.way.writes() => self.progress(old) == Progress::Landed,
+            Way::Store | Way::Write => self.view.knows(earlier.stamp),
+            // A plain access races with what these do not, so they stand in only for their like.
+            Way::BypassStore => earlier.way.synchronises() && self.view.knows(earlier.stamp),
+            _ => false,
+        }
+    }
+}
