@@ -1,1 +1,27 @@
 //! Compiles Ascend C source into aicsim images.
+//!
+//! [`compile`] rewrites a private copy of the user's files, builds it with the pinned Zig toolchain against the headers
+//! in `include/`, and keeps the image in a cache.
+
+mod build;
+mod cache;
+mod clang;
+mod diagnostic;
+mod error;
+mod headers;
+mod object_file;
+mod request;
+pub mod source;
+mod target;
+mod task;
+mod toolchain;
+mod unit;
+
+pub use build::compile;
+pub use cache::cache_folder;
+pub use diagnostic::{Diagnostic, Diagnostics, Position};
+pub use error::Error;
+pub use headers::Headers;
+pub use request::Request;
+pub use target::target_of;
+pub use toolchain::ZIG_VERSION;

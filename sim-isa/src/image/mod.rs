@@ -1,8 +1,22 @@
 //! Compiled kernels: one program for each kind of core, and what is known about them.
 
+mod container;
+mod convention;
+mod debug;
+mod error;
+mod kernel;
+mod layout;
+mod program;
+
+use std::collections::BTreeMap;
+
+pub use error::ImageError;
+pub use kernel::{Kernel, TaskType};
+pub use layout::{Layout, Member};
+pub use program::{Frame, LIBRARY_FOLDER, Program, WORKING_FOLDER};
 use serde::{Deserialize, Serialize};
 
-use crate::{CoreKind, ElementType};
+use crate::CoreKind;
 
 /// The result of compiling one source file, or of assembling one trace.
 #[derive(Debug)]
@@ -11,111 +25,72 @@ pub struct Image {
     pub programs: Vec<Program>,
     /// Its entry points.
     pub kernels: Vec<Kernel>,
+    /// What it was compiled for; `None` for a trace.
+    pub target: Option<Target>,
+}
+
+/// A product, as far as compiled code depends on it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    /// The product's name.
+    pub product: String,
+    /// The value of `__NPU_ARCH__`.
+    pub npu_arch: u32,
+    /// The sizes and features that the headers saw, by the names of their macros.
+    pub facts: BTreeMap<String, u64>,
 }
 
 impl Image {
+    /// An image that is tied to no product.
+    pub fn new(programs: Vec<Program>, kernels: Vec<Kernel>) -> Self {
+        Self { programs, kernels, target: None }
+    }
+
     /// The program for cores of `kind`.
     pub fn program(&self, kind: CoreKind) -> Option<&Program> {
         self.programs.iter().find(|program| program.kind == kind)
     }
-}
 
-/// The code and data for one kind of core.
-#[derive(Debug)]
-pub struct Program {
-    /// The cores that it runs on.
-    pub kind: CoreKind,
-    /// Instruction words, from [`CODE_BASE`](crate::address::CODE_BASE).
-    pub code: Vec<u32>,
-    /// The first contents of a block's constants and globals, from [`DATA_BASE`](crate::address::DATA_BASE).
-    pub data: Vec<u8>,
-}
-
-impl Program {
-    /// The source positions of the instruction at `pc`, innermost inlined function first.
-    pub fn frames(&self, _pc: u32) -> Vec<Frame> {
-        Vec::new()
+    /// The kernel called `name`, or the only one. Template arguments may be left out where that leaves no doubt.
+    pub fn kernel(&self, name: Option<&str>) -> Result<&Kernel, ImageError> {
+        let compact = |name: &str| name.replace(char::is_whitespace, "");
+        let named = |kernel: &&Kernel| {
+            name.map(compact).is_none_or(|wanted| {
+                let own = compact(&kernel.name);
+                kernel.symbol == wanted || own == wanted || own.split('<').next() == wanted.rsplit("::").next()
+            })
+        };
+        let names = |kernels: &[&Kernel]| kernels.iter().map(|kernel| kernel.name.clone()).collect();
+        match self.kernels.iter().filter(named).collect::<Vec<_>>().as_slice() {
+            [kernel] => Ok(kernel),
+            [] => Err(match name {
+                Some(name) if !self.kernels.is_empty() => ImageError::UnknownKernel {
+                    name: name.to_owned(),
+                    known: names(&self.kernels.iter().collect::<Vec<_>>()),
+                },
+                _ => ImageError::NoKernel,
+            }),
+            several => Err(ImageError::SeveralKernels(names(several))),
+        }
     }
 
-    /// The name of the variable or member of queue or buffer type that lives at the private `address`.
-    ///
-    /// `entry_stack_pointer` is the stack pointer on entry to the kernel at `entry`.
-    pub fn object_name(&self, _entry: u32, _entry_stack_pointer: u64, _address: u64) -> Option<String> {
-        None
+    /// The struct whose field names are most like `fields`, for a value given to an untyped pointer such as `tiling`.
+    pub fn struct_like(&self, fields: &[&str]) -> Option<Layout> {
+        self.programs.iter().find_map(|program| program.debug()?.struct_like(fields))
     }
-}
 
-/// A position in source code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Frame {
-    /// The file, as the user named it.
-    pub file: String,
-    /// From 1; 0 if unknown.
-    pub line: u32,
-    /// From 1; 0 if unknown.
-    pub column: u32,
-    /// The function that holds the position, without parameters.
-    pub function: String,
-    /// Whether the file is one of aicsim's or the standard library's headers.
-    pub in_library: bool,
-}
-
-/// The cores that one block of a kernel occupies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum TaskType {
-    /// One core of this kind, with no cross-core flags unless the core is coupled.
-    Single(CoreKind),
-    /// Parts of one split core, with cross-core flags.
-    Mixed {
-        /// 0 or 1.
-        cubes: u8,
-        /// 0, 1 or 2.
-        vectors: u8,
-    },
-}
-
-/// An entry point.
-#[derive(Clone, Debug)]
-pub struct Kernel {
-    /// Its name in the source, with template arguments if it has any.
-    pub name: String,
-    /// The cores that a block needs.
-    pub task: TaskType,
-    /// Its address in each program that it runs in.
-    pub entries: Vec<(CoreKind, u32)>,
-    /// Its parameters, in order.
-    pub parameters: Vec<Member>,
-}
-
-/// A parameter of a kernel, or a field of a struct.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Member {
-    /// Its name in the source.
-    pub name: String,
-    /// Its place in the struct, or in the argument block, where each parameter has its natural alignment.
-    pub offset: usize,
-    /// Its type.
-    pub layout: Layout,
-}
-
-/// A C++ type, as far as binding arguments needs it.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Layout {
-    /// An integer, enumeration, `bool` or floating-point number other than `double`.
-    Number(ElementType),
-    /// A `double`.
-    Double,
-    /// A pointer, with its pointee unless that is `void` or out of reach.
-    Pointer(Option<Box<Layout>>),
-    /// An array.
-    Array(Box<Layout>, usize),
-    /// A struct or class, with the fields of its bases first.
-    Struct {
-        /// Its name.
-        name: String,
-        /// Its size.
-        bytes: usize,
-        /// Its fields.
-        fields: Vec<Member>,
-    },
+    /// Refuses a product for which the source would have compiled differently. The name alone makes no difference.
+    pub fn check_target(&self, wanted: &Target) -> Result<(), ImageError> {
+        let Some(own) = &self.target else { return Ok(()) };
+        let arch = ("__NPU_ARCH__", own.npu_arch.into(), wanted.npu_arch.into());
+        let facts = own.facts.iter().map(|(name, &value)| (&**name, value, *wanted.facts.get(name).unwrap_or(&0)));
+        match [arch].into_iter().chain(facts).find(|(_, built, needed)| built != needed) {
+            None => Ok(()),
+            Some((fact, built, needed)) => Err(ImageError::OtherProduct {
+                built_for: own.product.clone(),
+                wanted: wanted.product.clone(),
+                difference: format!("{fact} is {built} in the image and {needed} on the product"),
+            }),
+        }
+    }
 }

@@ -1,0 +1,54 @@
+// The keywords and macros that declare a kernel. Every compile includes this file first.
+//
+// They leave marks in the object file, from which sim-compile learns the kernels and their task types.
+#pragma once
+#include <stdint.h>
+
+// A kernel is a function in a retained section.
+#define __global__ __attribute__((used, retain, noinline))
+#define __aicore__
+#define __host__
+#define __host_aicore__
+#define __kfc_workspace__
+#define __schedmode__(mode)
+
+#define AICSIM_TEXT(...) #__VA_ARGS__
+#define AICSIM_TASK_KEYWORD(keyword) __attribute__((section(".text.aicsim." keyword)))
+#define __vector__ AICSIM_TASK_KEYWORD("vector")
+#define __cube__ AICSIM_TASK_KEYWORD("cube")
+#define __mix__(cubes, vectors) AICSIM_TASK_KEYWORD("mix(" AICSIM_TEXT(cubes) "," AICSIM_TEXT(vectors) ")")
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_AICORE,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
+    KERNEL_TYPE_MAX,
+};
+
+namespace aicsim {
+
+struct TaskNote {
+    uint64_t hasKey;
+    uint64_t key;
+    uint64_t type;
+};
+
+} // namespace aicsim
+
+#define AICSIM_PASTE_NOW(first, second) first##second
+#define AICSIM_PASTE(first, second) AICSIM_PASTE_NOW(first, second)
+
+// The variable's mangled name says which function it is in.
+#define AICSIM_TASK_NOTE(hasKey, key, type)                       \
+    __attribute__((used, section(".aicsim.task"))) static constexpr \
+        ::aicsim::TaskNote AICSIM_PASTE(aicsimTaskNote, __COUNTER__){hasKey, uint64_t(key), uint64_t(type)}
+
+#define KERNEL_TASK_TYPE_DEFAULT(type) AICSIM_TASK_NOTE(0, 0, type)
+#define KERNEL_TASK_TYPE(key, type) AICSIM_TASK_NOTE(1, key, type)

@@ -1,0 +1,153 @@
+//! The command lines that turn C++ into a RISC-V executable.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sim_core::product::Product;
+use sim_isa::CoreKind;
+use sim_isa::address::{CODE_BASE, DATA_BASE};
+use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
+
+use crate::toolchain::Toolchain;
+use crate::{Diagnostics, Error, Headers, cache};
+
+/// Everything on the command line that shapes the code. It is part of each cache key.
+pub(crate) const FLAGS: &[&str] = &[
+    "--no-default-config --target=riscv64-unknown-linux-musl -march=rv64imfd_zicsr_zfh_zba_zbb -mabi=lp64d",
+    "-std=gnu++17 -O2 -fno-pic -mcmodel=medlow -msmall-data-limit=0 -ffunction-sections -fdata-sections",
+    "-fomit-frame-pointer -fno-stack-protector -fno-threadsafe-statics -fno-vectorize -fno-slp-vectorize",
+    // Host code in the same file may throw, but no kernel does.
+    "-fignore-exceptions -fno-asynchronous-unwind-tables -fno-unwind-tables -fforce-dwarf-frame",
+    "-ffp-contract=off -fno-math-errno -fsigned-char -Xclang -fnative-half-arguments-and-returns",
+    // UB starts at address 0, kernels pun types freely, and an endless loop is a finding.
+    "-fno-delete-null-pointer-checks -fno-strict-aliasing -fno-finite-loops -fno-strict-return",
+    // Merging equal code from two branches would leave it with one line number, or none.
+    "-mllvm -enable-tail-merge=false -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false",
+    "-mllvm -pick-merged-source-locations",
+    "-gdwarf-5 -fstandalone-debug -gno-key-instructions -mllvm -dwarf-linkage-names=Abstract",
+    "-Wno-everything -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=12",
+    "-ftemplate-backtrace-limit=0 -fmacro-backtrace-limit=0",
+    "-Xclang -fno-pch-timestamp -fpch-instantiate-templates -nostdinc",
+    // The configuration that libc++ expects from its build.
+    "-D_LIBCPP_ABI_VERSION=1 -D_LIBCPP_ABI_NAMESPACE=__1 -D_LIBCPP_HAS_THREADS=1 -D_LIBCPP_HAS_MONOTONIC_CLOCK",
+    "-D_LIBCPP_HAS_TERMINAL -D_LIBCPP_HAS_MUSL_LIBC=1 -D_LIBCPP_HAS_FILESYSTEM=1 -D_LIBCPP_HAS_RANDOM_DEVICE",
+    "-D_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS -D_LIBCPP_HAS_VENDOR_AVAILABILITY_ANNOTATIONS=0",
+    "-D_LIBCPP_HAS_LOCALIZATION -D_LIBCPP_HAS_UNICODE -D_LIBCPP_HAS_WIDE_CHARACTERS -D_LIBCPP_PSTL_BACKEND_SERIAL",
+    "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE",
+    "-D_LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
+];
+
+/// Folders in Zig's library.
+const STANDARD_HEADERS: [&str; 7] = [
+    "libcxx/include",
+    "libcxxabi/include",
+    "include",
+    "libc/include/riscv64-linux-musl",
+    "libc/include/generic-musl",
+    "libc/include/riscv-linux-any",
+    "libc/include/any-linux-any",
+];
+
+/// The compiler for one kind of core of one product.
+pub(crate) struct Clang<'a> {
+    pub toolchain: &'a Toolchain,
+    pub headers: &'a Headers,
+    pub product: &'a Product,
+    pub kind: CoreKind,
+}
+
+impl Clang<'_> {
+    /// Compiles `source`, which follows the `precompiled` header if there is one.
+    pub fn compile(
+        &self,
+        source: &Path,
+        precompiled: Option<&Path>,
+        includes: &[PathBuf],
+        object: &Path,
+    ) -> Result<(), Error> {
+        let mut command = self.command();
+        if let Some(precompiled) = precompiled {
+            command.arg("-include-pch").arg(precompiled);
+        }
+        for folder in includes {
+            command.arg("-idirafter").arg(folder);
+        }
+        self.run("the kernel compiler", command.args(["-c", "-xc++"]).arg(source).arg("-o").arg(object))
+    }
+
+    /// The cached, precompiled form of a header that holds `text`.
+    pub fn precompile(&self, text: &str) -> Result<PathBuf, Error> {
+        let header = self.headers.generated(self.kind).join(cache::key((text, FLAGS, &self.toolchain.library)) + ".h");
+        let precompiled = header.with_extension("pch");
+        cache::store(&header, text.as_bytes())?;
+        cache::ensure(&precompiled, &|| {
+            self.run("the kernel compiler", self.command().arg("-xc++-header").arg(&header).arg("-o").arg(&precompiled))
+        })?;
+        Ok(precompiled)
+    }
+
+    /// Links `object` with the routines that clang calls, keeping only what kernels reach.
+    pub fn link(&self, object: &Path, executable: &Path) -> Result<(), Error> {
+        let script = executable.with_extension("ld");
+        cache::store(&script, linker_script().as_bytes())?;
+        let mut command = self.toolchain.command("ld.lld");
+        command.args(["--gc-sections", "--entry=0", "--nmagic", "--threads=1", "--color-diagnostics=never", "-T"]);
+        self.run("the kernel linker", command.arg(script).arg(object).arg(self.routines()?).arg("-o").arg(executable))
+    }
+
+    fn routines(&self) -> Result<PathBuf, Error> {
+        let object = self.headers.root().join(cache::key(FLAGS) + ".o");
+        let source = self.headers.device().join("aicsim/freestanding.h");
+        cache::ensure(&object, &|| {
+            let mut command = self.command();
+            self.run(
+                "the kernel compiler",
+                command.args(["-c", "-fno-builtin", "-xc++"]).arg(&source).arg("-o").arg(&object),
+            )
+        })?;
+        Ok(object)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = self.toolchain.command("clang");
+        command.args(FLAGS.iter().flat_map(|line| line.split(' ')));
+        command.args(self.product.predefined_macros(self.kind).iter().map(|(name, value)| format!("-D{name}={value}")));
+        let ours = [self.headers.generated(self.kind), self.headers.device(), self.headers.host()];
+        for folder in &ours {
+            command.arg("-I").arg(folder);
+        }
+        for folder in STANDARD_HEADERS {
+            command.arg("-isystem").arg(self.toolchain.library.join(folder));
+        }
+        // Images hold no path of the cache, so they are the same on every computer.
+        for folder in ours.iter().chain([&self.toolchain.library]) {
+            command.arg(format!("-ffile-prefix-map={}={LIBRARY_FOLDER}", folder.display()));
+        }
+        command.arg(format!("-fdebug-compilation-dir={WORKING_FOLDER}"));
+        command
+    }
+
+    fn run(&self, tool: &'static str, command: &mut Command) -> Result<(), Error> {
+        let output = command.output().map_err(Error::io("run", Path::new(command.get_program())))?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let text = String::from_utf8_lossy(&output.stderr);
+        let libraries = [&self.headers.device(), &self.headers.host(), self.headers.root(), &self.toolchain.library];
+        Err(match Diagnostics::parse(&text, &libraries) {
+            Some(diagnostics) => Error::Source(diagnostics),
+            None => Error::Tool { tool, output: format!("{text}{}", output.status) },
+        })
+    }
+}
+
+fn linker_script() -> String {
+    format!(
+        "SECTIONS {{
+            .text {CODE_BASE:#x} : {{ *(.text .text.*) }}
+            .data {DATA_BASE:#x} : {{ *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*) }}
+            .bss : {{ *(.bss .bss.* .sbss .sbss.* COMMON) }}
+            /DISCARD/ : {{ *(.eh_frame .gcc_except_table* .note.* .comment) }}
+        }}"
+    )
+}

@@ -1,0 +1,122 @@
+//! Reads the kernels out of an object file, by the marks that `aicsim/entry.h` leaves.
+
+use std::collections::{BTreeSet, HashSet};
+
+use object::elf::{SHF_EXCLUDE, SHF_GNU_RETAIN, SHT_FINI_ARRAY, SHT_INIT_ARRAY};
+use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionIndex, SymbolKind};
+use sim_isa::Pipe;
+use sim_isa::table::{self, Role};
+
+type Elf<'a> = ElfFile64<'a, LittleEndian>;
+
+/// Followed by the keyword that declared the kernel's task type.
+const KEYWORD_SECTION: &str = ".text.aicsim.";
+/// Holds an `aicsim::TaskNote` for each use of the task type macros.
+const NOTE_SECTION: &str = ".aicsim.task";
+/// Points at the kernel that was named with template arguments.
+pub(crate) const CHOICE_SECTION: &str = ".aicsim.choice";
+
+/// A `__global__` function.
+#[derive(Clone)]
+pub(crate) struct Found {
+    pub symbol: String,
+    /// `vector`, `cube` or `mix(a,b)`.
+    pub keyword: Option<String>,
+    /// Its own task type macros, and then those outside any kernel.
+    pub notes: Vec<TaskNote>,
+    /// The pipes that it, or any function that it names, has work for.
+    pub pipes: BTreeSet<Pipe>,
+}
+
+/// One use of `KERNEL_TASK_TYPE` or `KERNEL_TASK_TYPE_DEFAULT`.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskNote {
+    pub key: Option<u64>,
+    /// A `KernelMetaType`.
+    pub value: u64,
+}
+
+/// The kernels in `object`; only the chosen one if there is a choice.
+pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<Found>> {
+    let file = Elf::parse(object)?;
+    let chosen =
+        file.section_by_name(CHOICE_SECTION).and_then(|section| Some(section.relocations().next()?.1.target()));
+    let (mut functions, mut notes) = (Vec::new(), Vec::new());
+    for symbol in file.symbols().filter(|symbol| symbol.size() > 0) {
+        let Some(index) = symbol.section_index() else { continue };
+        let section = file.section_by_index(index)?;
+        let is_retained = section.elf_section_header().sh_flags(LittleEndian) & u64::from(SHF_GNU_RETAIN) != 0;
+        if symbol.kind() == SymbolKind::Text && is_retained {
+            functions.push((symbol, section));
+        } else if section.name()? == NOTE_SECTION
+            && let Some(bytes) = section.data_range(symbol.address(), symbol.size())?
+            && let [has_key, key, value] = *bytes.as_chunks().0
+        {
+            let key = (has_key != [0; 8]).then_some(u64::from_le_bytes(key));
+            notes.push((symbol.name()?, TaskNote { key, value: u64::from_le_bytes(value) }));
+        }
+    }
+    let names: Vec<_> = functions.iter().filter_map(|(symbol, _)| symbol.name().ok()).collect();
+    let mut found = Vec::new();
+    for (symbol, section) in functions {
+        if chosen.is_none_or(|chosen| chosen == RelocationTarget::Symbol(symbol.index())) {
+            let name = symbol.name()?;
+            let own = notes.iter().filter(|(note, _)| is_local_to(note, name));
+            let shared = notes.iter().filter(|(note, _)| !names.iter().any(|kernel| is_local_to(note, kernel)));
+            found.push(Found {
+                symbol: name.to_owned(),
+                keyword: section.name()?.strip_prefix(KEYWORD_SECTION).map(str::to_owned),
+                notes: own.chain(shared).map(|&(_, note)| note).collect(),
+                pipes: pipes_reached(&file, section.index())?,
+            });
+        }
+    }
+    Ok(found)
+}
+
+/// Whether the mangled name `variable` belongs to a static variable of `function`.
+fn is_local_to(variable: &str, function: &str) -> bool {
+    let Some(scope) = variable.strip_prefix("_ZZ") else { return false };
+    match function.strip_prefix("_Z") {
+        Some(encoding) => scope.starts_with(&format!("{encoding}E")),
+        // A function with C linkage in a namespace keeps the namespace here.
+        None => scope.contains(&format!("{}{function}E", function.len())),
+    }
+}
+
+fn pipes_reached(file: &Elf, start: SectionIndex) -> object::Result<BTreeSet<Pipe>> {
+    let (mut pipes, mut seen, mut pending) = (BTreeSet::new(), HashSet::from([start]), vec![start]);
+    while let Some(index) = pending.pop() {
+        let section = file.section_by_index(index)?;
+        if section.kind() == object::SectionKind::Text {
+            for &word in section.data()?.as_chunks().0 {
+                let entry = table::number_of(u32::from_le_bytes(word)).and_then(table::entry);
+                if let Some(Role::Work(pipe)) = entry.map(|entry| entry.role) {
+                    pipes.insert(pipe);
+                }
+            }
+        }
+        for (_, relocation) in section.relocations() {
+            if let RelocationTarget::Symbol(symbol) = relocation.target() {
+                pending.extend(file.symbol_by_index(symbol)?.section_index().filter(|&target| seen.insert(target)));
+            }
+        }
+    }
+    Ok(pipes)
+}
+
+/// Hides static constructors and destructors from the linker, which would keep them and the host code that they call.
+pub(crate) fn drop_constructors(object: &mut [u8]) -> object::Result<()> {
+    const FLAGS_OFFSET: usize = 8;
+    let file = Elf::parse(object)?;
+    let (table, stride) = (file.elf_header().e_shoff(LittleEndian), file.elf_header().e_shentsize(LittleEndian));
+    let headers = file.elf_section_table().enumerate();
+    let lists = headers.filter(|(_, header)| matches!(header.sh_type(LittleEndian), SHT_INIT_ARRAY | SHT_FINI_ARRAY));
+    let changes: Vec<_> = lists.map(|(index, header)| (index.0, header.sh_flags(LittleEndian))).collect();
+    for (index, flags) in changes {
+        let at = table as usize + index * usize::from(stride) + FLAGS_OFFSET;
+        object[at..at + 8].copy_from_slice(&(flags | u64::from(SHF_EXCLUDE)).to_le_bytes());
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! Finds the pinned Zig, whose clang and lld build kernels, and installs it on first need.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use crate::{Error, cache, cache_folder};
+
+/// The one version of Zig that builds kernels. Another would give other code, and so other cycle counts.
+pub const ZIG_VERSION: &str = "0.17.1";
+
+pub(crate) struct Toolchain {
+    zig: PathBuf,
+    /// Holds the standard headers.
+    pub library: PathBuf,
+}
+
+impl Toolchain {
+    pub fn find(on_message: &dyn Fn(&str)) -> Result<Self, Error> {
+        let (zig, remedy) = match env::var_os("AICSIM_ZIG").filter(|path| !path.is_empty()) {
+            Some(path) => (on_search_path(path.into()), "correct AICSIM_ZIG, or unset it to have Zig installed"),
+            None => (install(&cache_folder()?, on_message)?, "delete its folder to have it installed again"),
+        };
+        Self::at(&zig).map_err(|cause| Error::WrongZig { path: zig, cause, remedy })
+    }
+
+    /// A command for `clang` or `ld.lld`.
+    pub fn command(&self, tool: &str) -> Command {
+        let mut command = Command::new(&self.zig);
+        command.arg(tool).stdin(Stdio::null());
+        // The host's headers have no place in a kernel.
+        for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    fn at(zig: &Path) -> Result<Self, String> {
+        let zig = zig.canonicalize().map_err(|error| error.to_string())?;
+        let output =
+            Command::new(&zig).arg("version").stdin(Stdio::null()).output().map_err(|error| error.to_string())?;
+        let version = String::from_utf8_lossy(&output.stdout);
+        if version.trim() != ZIG_VERSION {
+            return Err(format!("its version is `{}`", version.trim()));
+        }
+        let mut places =
+            zig.ancestors().skip(1).take(2).flat_map(|folder| ["lib", "lib/zig"].map(|lib| folder.join(lib)));
+        let library = places.find(|place| place.join("libcxx/include").is_dir()).ok_or("its lib folder is missing")?;
+        Ok(Self { zig, library })
+    }
+}
+
+/// Looks a bare name up as a shell would.
+fn on_search_path(program: PathBuf) -> PathBuf {
+    let folders = env::var_os("PATH").filter(|_| program.components().count() == 1).unwrap_or_default();
+    env::split_paths(&folders).map(|folder| folder.join(&program)).find(|path| path.is_file()).unwrap_or(program)
+}
+
+fn install(cache: &Path, on_message: &dyn Fn(&str)) -> Result<PathBuf, Error> {
+    let folder = cache.join(format!("zig-{ZIG_VERSION}"));
+    let zig = folder.join("ziglang/zig");
+    if zig.is_file() {
+        return Ok(zig);
+    }
+    on_message(&format!("installing the kernel compiler, Zig {ZIG_VERSION}, into {} (only once)", folder.display()));
+    let _lock = cache::lock(&folder)?;
+    if !zig.is_file() {
+        let staging = folder.with_added_extension("partial");
+        // An interrupted attempt may have left either behind.
+        for leftover in [&staging, &folder].into_iter().filter(|leftover| leftover.exists()) {
+            fs::remove_dir_all(leftover).map_err(Error::io("remove", leftover))?;
+        }
+        download(&staging).map_err(|cause| Error::Install { cause })?;
+        fs::rename(&staging, &folder).map_err(Error::io("create", &folder))?;
+    }
+    Ok(zig)
+}
+
+fn download(folder: &Path) -> Result<(), String> {
+    // Python looks for modules in the current folder first, and the user's may hold anything.
+    let pip = |words: &[&str]| {
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).current_dir(folder.parent().unwrap_or(folder)).stdin(Stdio::null());
+        command
+    };
+    let candidates: [&[&str]; 4] = [&["python3", "-m", "pip"], &["python", "-m", "pip"], &["pip3"], &["pip"]];
+    let works = |words: &&[&str]| pip(words).arg("--version").output().is_ok_and(|output| output.status.success());
+    let output = pip(candidates.into_iter().find(works).ok_or("Python's pip was not found")?)
+        .args(["install", "--quiet", "--no-deps", "--no-user", "--no-compile", "--no-input", "--only-binary=:all:"])
+        .args(["--disable-pip-version-check", "--retries=2", &format!("ziglang=={ZIG_VERSION}"), "--target"])
+        .arg(folder)
+        .output()
+        .map_err(|error| format!("pip did not start: {error}"))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    Err(format!("pip failed; is there a network?\n{}", complaint.trim_end()))
+}

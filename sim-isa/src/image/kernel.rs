@@ -1,0 +1,89 @@
+//! Entry points.
+
+use serde::{Deserialize, Serialize};
+
+use super::convention::{self, Passing};
+use super::{ImageError, Member, Program};
+use crate::CoreKind;
+use crate::scalar::Call;
+
+/// The cores that one block of a kernel occupies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TaskType {
+    /// One core of this kind, with no cross-core flags unless the core is coupled.
+    Single(CoreKind),
+    /// Parts of one split core, with cross-core flags.
+    Mixed {
+        /// 0 or 1.
+        cubes: u8,
+        /// 0, 1 or 2.
+        vectors: u8,
+    },
+}
+
+impl TaskType {
+    /// The kinds of core that need a program.
+    pub fn core_kinds(self) -> Vec<CoreKind> {
+        match self {
+            Self::Single(kind) => vec![kind],
+            Self::Mixed { cubes, vectors } => [(CoreKind::Cube, cubes), (CoreKind::Vector, vectors)]
+                .into_iter()
+                .filter_map(|(kind, count)| (count > 0).then_some(kind))
+                .collect(),
+        }
+    }
+}
+
+/// An entry point.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kernel {
+    /// Its name in the source, with template arguments if it has any.
+    pub name: String,
+    /// Its name to the linker.
+    pub symbol: String,
+    /// The cores that a block needs.
+    pub task: TaskType,
+    /// Its address in each program that it runs in.
+    pub entries: Vec<(CoreKind, u32)>,
+    /// Its parameters, in order.
+    pub parameters: Vec<Member>,
+    /// One for each parameter.
+    passing: Vec<Passing>,
+}
+
+impl Kernel {
+    /// A kernel that no compiler made. Its parameters all travel by the integer calling convention.
+    pub fn new(name: String, task: TaskType, entries: Vec<(CoreKind, u32)>, parameters: Vec<Member>) -> Self {
+        let passing = parameters.iter().map(|_| Passing::default()).collect();
+        Self { symbol: name.clone(), name, task, entries, parameters, passing }
+    }
+
+    /// Describes the function `symbol` from the debug information of `programs`, each of which must define it.
+    pub fn compiled(symbol: &str, task: TaskType, programs: &[&Program]) -> Result<Self, ImageError> {
+        let missing = || ImageError::MissingEntry(symbol.to_owned());
+        let (mut entries, mut signature) = (Vec::new(), None);
+        for program in programs {
+            let entry = program.address_of(symbol).ok_or_else(missing)?;
+            entries.push((program.kind, entry));
+            signature = signature.or_else(|| program.debug()?.signature(entry));
+        }
+        let signature = signature.ok_or_else(missing)?;
+        let (parameters, passing) = signature.parameters.into_iter().unzip();
+        Ok(Self { name: signature.name, symbol: symbol.to_owned(), task, entries, parameters, passing })
+    }
+
+    /// The size of its argument block, without padding at the end.
+    pub fn argument_bytes(&self) -> usize {
+        let ends = self.parameters.iter().map(|parameter| parameter.offset.saturating_add(parameter.layout.bytes()));
+        ends.max().unwrap_or(0)
+    }
+
+    /// The registers and stack with which it starts, given an argument block laid out as `parameters` says.
+    pub fn call(&self, argument_block: &[u8]) -> Result<Call, ImageError> {
+        let (given, needed) = (argument_block.len(), self.argument_bytes());
+        if given < needed {
+            return Err(ImageError::ShortArguments { kernel: self.name.clone(), given, needed });
+        }
+        Ok(convention::call(self.parameters.iter().zip(&self.passing), argument_block))
+    }
+}
