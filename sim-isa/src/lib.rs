@@ -13,6 +13,7 @@ mod instruction;
 mod memories;
 mod pipe;
 pub mod plan;
+mod printf;
 pub mod scalar;
 mod site;
 pub mod system;

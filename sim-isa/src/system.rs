@@ -91,13 +91,13 @@ operands! {
     /// A cross-core flag; only its low four bits count.
     pub struct CrossCoreWait { id: u64 }
 
-    /// `bytes` bytes of text in the block's private memory.
-    pub struct Print { text: u64, bytes: u32 }
+    /// The addresses, in the block's private memory, of a C format string and of `count` 64-bit arguments.
+    pub struct Print { format: u64, arguments: u64, count: u32 }
 
     /// `message` is the address of a C string in the block's private memory.
     pub struct Halt { message: u64, reason: HaltReason }
 
-    /// A local buffer. `address` lies in its memory's window, and `owner` is the queue or buffer object.
+    /// A local buffer. `address` lies in its memory's window. The buffers of one queue share an `owner`.
     pub struct LocalBuffer { address: u64, bytes: u64, owner: u64 }
 
     /// See [`Misuse`] for what the numbers mean.

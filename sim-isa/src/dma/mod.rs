@@ -1,42 +1,144 @@
-//! The dma instructions.
+//! Copies between GM and UB or within UB, and the atomic mode of stores to GM.
 
-use crate::plan::Plan;
-use crate::table::instructions;
-use crate::{Fault, Memories};
+mod atomic;
+#[cfg(test)]
+mod tests;
+mod transfer;
 
-instructions! {
-    /// Work for a pipe.
-    pub enum DmaInstruction {}
+use transfer::Transfer;
+
+use crate::plan::{Atomic, AtomicOperation, Plan};
+use crate::table::space::{Gm, Ub};
+use crate::table::{Pointer, instructions, operands};
+use crate::{ElementType, Fault, Memories};
+
+operands! {
+    /// Bursts from GM to UB. The length and gaps count 32-byte blocks, and `sid` has no effect.
+    pub struct Load {
+        dst: Pointer<Ub>, src: Pointer<Gm, 'T'>, sid: u8, bursts: u16, length: u16, src_gap: u16, dst_gap: u16,
+    }
+
+    /// Bursts from UB to GM, as for [`Load`].
+    pub struct Store {
+        dst: Pointer<Gm, 'T'>, src: Pointer<Ub>, sid: u8, bursts: u16, length: u16, src_gap: u16, dst_gap: u16,
+    }
+
+    /// Bursts within UB, as for [`Load`].
+    pub struct Move {
+        dst: Pointer<Ub>, src: Pointer<Ub>, sid: u8, bursts: u16, length: u16, src_gap: u16, dst_gap: u16,
+    }
+
+    /// Bursts from GM, each filled out to whole blocks of UB.
+    /// The length and the gap in GM count bytes, the gap in UB blocks, and the paddings elements.
+    pub struct PaddedLoad {
+        dst: Pointer<Ub>, src: Pointer<Gm>, sid: u8, bursts: u16, length: u32,
+        left_padding: u8, right_padding: u8, src_gap: u32, dst_gap: u32,
+    }
+
+    /// Bursts of exactly `length` bytes to GM. The gaps are as for [`PaddedLoad`], and the paddings have no effect.
+    pub struct ExactStore {
+        dst: Pointer<Gm>, src: Pointer<Ub>, sid: u8, bursts: u16, length: u32,
+        left_padding: u8, right_padding: u8, src_gap: u32, dst_gap: u32,
+    }
+
+    /// One element, in the low bits.
+    pub struct PadValue { bits: u64 }
 }
 
 instructions! {
-    /// A change to the [`DmaControl`].
-    pub enum DmaSetting {}
+    /// Work for a pipe.
+    pub enum DmaInstruction {
+        100 copy_gm_to_ubuf: Work(Mte2) => Load(Load),
+        101 copy_ubuf_to_gm: Work(Mte3) => Store(Store),
+        102 copy_ubuf_to_ubuf: Work(Vector) => Move(Move),
+        103 copy_gm_to_ubuf_align_b8: Work(Mte2) => PaddedLoad8(PaddedLoad),
+        104 copy_gm_to_ubuf_align_b16: Work(Mte2) => PaddedLoad16(PaddedLoad),
+        105 copy_gm_to_ubuf_align_b32: Work(Mte2) => PaddedLoad32(PaddedLoad),
+        106 copy_ubuf_to_gm_align_b8: Work(Mte3) => ExactStore8(ExactStore),
+        107 copy_ubuf_to_gm_align_b16: Work(Mte3) => ExactStore16(ExactStore),
+        108 copy_ubuf_to_gm_align_b32: Work(Mte3) => ExactStore32(ExactStore),
+    }
+}
+
+instructions! {
+    /// A change to the [`DmaControl`]. Naming a type makes stores atomic; they add unless told otherwise.
+    pub enum DmaSetting {
+        150 set_atomic_none: Setting => AtomicNone,
+        151 set_atomic_add: Setting => AtomicAdd,
+        152 set_atomic_max: Setting => AtomicMax,
+        153 set_atomic_min: Setting => AtomicMin,
+        154 set_atomic_f32: Setting => AtomicF32,
+        155 set_atomic_f16: Setting => AtomicF16,
+        156 set_atomic_bf16: Setting => AtomicBf16,
+        157 set_atomic_s8: Setting => AtomicI8,
+        158 set_atomic_s16: Setting => AtomicI16,
+        159 set_atomic_s32: Setting => AtomicI32,
+        /// Chooses what padded loads pad with.
+        160 set_mov_pad_val: Setting => PadValue(PadValue),
+    }
 }
 
 /// The control registers that dma instructions capture when they are issued.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct DmaControl {}
+pub struct DmaControl {
+    atomic_operation: Option<AtomicOperation>,
+    atomic_element: Option<ElementType>,
+    pad_value: Option<u32>,
+}
 
 impl DmaControl {
     pub(crate) fn apply(&mut self, setting: DmaSetting) -> Result<(), Fault> {
-        match setting {}
+        match setting {
+            DmaSetting::AtomicNone => (self.atomic_operation, self.atomic_element) = (None, None),
+            DmaSetting::AtomicAdd => self.atomic_operation = Some(AtomicOperation::Add),
+            DmaSetting::AtomicMax => self.atomic_operation = Some(AtomicOperation::Max),
+            DmaSetting::AtomicMin => self.atomic_operation = Some(AtomicOperation::Min),
+            DmaSetting::AtomicF32 => self.atomic_element = Some(ElementType::F32),
+            DmaSetting::AtomicF16 => self.atomic_element = Some(ElementType::F16),
+            DmaSetting::AtomicBf16 => self.atomic_element = Some(ElementType::Bf16),
+            DmaSetting::AtomicI8 => self.atomic_element = Some(ElementType::I8),
+            DmaSetting::AtomicI16 => self.atomic_element = Some(ElementType::I16),
+            DmaSetting::AtomicI32 => self.atomic_element = Some(ElementType::I32),
+            DmaSetting::PadValue(value) => self.pad_value = Some(value.bits as u32),
+        }
+        Ok(())
+    }
+
+    /// The atomic mode for stores to GM.
+    #[inline]
+    pub(crate) fn atomic(&self) -> Option<Atomic> {
+        let operation = self.atomic_operation.unwrap_or(AtomicOperation::Add);
+        self.atomic_element.map(|element| Atomic { operation, element })
     }
 }
 
 impl DmaInstruction {
-    pub(crate) fn plan(&self, _control: &DmaControl, _plan: &mut Plan) -> Result<(), Fault> {
-        match *self {}
+    pub(crate) fn plan(&self, control: &DmaControl, plan: &mut Plan) -> Result<(), Fault> {
+        self.transfer(control).map(|transfer| transfer.plan(plan))
     }
 
-    pub(crate) fn execute(&self, _control: &DmaControl, _memories: &mut Memories) -> Result<(), Fault> {
-        match *self {}
+    pub(crate) fn execute(&self, control: &DmaControl, memories: &mut Memories) -> Result<(), Fault> {
+        self.transfer(control).map(|transfer| transfer.execute(memories))
     }
-}
 
-impl DmaControl {
-    /// The atomic mode for stores to GM.
-    pub(crate) fn atomic(&self) -> Option<crate::plan::Atomic> {
-        None
+    #[inline]
+    fn transfer(&self, control: &DmaControl) -> Result<Transfer, Fault> {
+        match *self {
+            Self::Load(Load { dst, src, bursts, length, src_gap, dst_gap, .. }) => {
+                Transfer::of_blocks((dst.address, dst_gap), (src.address, src_gap), bursts, length, src.element)
+            }
+            Self::Store(Store { dst, src, bursts, length, src_gap, dst_gap, .. }) => {
+                Transfer::of_blocks((dst.address, dst_gap), (src.address, src_gap), bursts, length, dst.element)
+            }
+            Self::Move(Move { dst, src, bursts, length, src_gap, dst_gap, .. }) => {
+                Transfer::of_blocks((dst.address, dst_gap), (src.address, src_gap), bursts, length, dst.element)
+            }
+            Self::PaddedLoad8(load) => Transfer::of_padded_load(load, 1, control.pad_value),
+            Self::PaddedLoad16(load) => Transfer::of_padded_load(load, 2, control.pad_value),
+            Self::PaddedLoad32(load) => Transfer::of_padded_load(load, 4, control.pad_value),
+            Self::ExactStore8(store) | Self::ExactStore16(store) | Self::ExactStore32(store) => {
+                Transfer::of_exact_store(store)
+            }
+        }
     }
 }
