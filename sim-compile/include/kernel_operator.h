@@ -4,3 +4,14 @@
 #include <cstdint>
 
 #include "aicsim/base.h"
+#include "aicsim/copy/atomic.h"
+#include "aicsim/copy/data_copy.h"
+#include "aicsim/copy/data_copy_pad.h"
+#include "aicsim/copy/slice.h"
+#include "aicsim/core.h"
+#include "aicsim/debug/print.h"
+#include "aicsim/memory/pipe.h"
+#include "aicsim/sync/cache.h"
+#include "aicsim/sync/cross_core.h"
+#include "aicsim/sync/flags.h"
+#include "aicsim/sync/soft_sync.h"

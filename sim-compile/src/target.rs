@@ -11,7 +11,11 @@ const SIZED_MEMORIES: [Memory; 7] =
 pub fn target_of(product: &Product) -> Target {
     let features = Feature::ALL.iter().map(|&feature| (format!("HAS_{}", feature.name()), product.has(feature).into()));
     let sizes = SIZED_MEMORIES.map(|memory| (format!("{memory:?}_BYTES"), product.memory_bytes(memory).into()));
-    let others = [("EVENT_IDS", product.event_ids.value.into()), ("SPLIT_CORES", product.is_split().into())];
+    let others = [
+        ("EVENT_IDS", product.event_ids.value.into()),
+        ("SPLIT_CORES", product.is_split().into()),
+        ("SYSTEM_WORKSPACE_BYTES", product.host.system_workspace_bytes.value),
+    ];
     let facts = features.chain(sizes).chain(others.map(|(name, value)| (name.to_owned(), value)));
     Target {
         product: product.name.clone(),

@@ -37,7 +37,11 @@ public:
         aicsim::StoreElement<PrimType>(marked_, offset, value);
     }
 
-    AICSIM_INLINE PrimType& operator()(uint64_t offset) const { return reinterpret_cast<PrimType*>(marked_)[offset]; }
+    AICSIM_INLINE PrimType& operator()(uint64_t offset) const
+    {
+        AICSIM_REQUIRE(AICSIM_HAS_GLOBAL_TENSOR_REFERENCE, "GlobalTensor::operator()");
+        return reinterpret_cast<PrimType*>(marked_)[offset];
+    }
 
     AICSIM_INLINE uint64_t GetSize() const { return size_; }
 

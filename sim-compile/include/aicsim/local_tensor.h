@@ -1,6 +1,7 @@
 // A view of one of a core's own memories.
 #pragma once
 #include "aicsim/element.h"
+#include "aicsim/memory/buffer.h"
 #include "aicsim/position.h"
 #include "aicsim/shape_info.h"
 
@@ -103,6 +104,9 @@ public:
     AICSIM_INLINE void SetSize(uint32_t size) { address_.dataLen = BytesOf(size); }
     AICSIM_INLINE uint32_t GetLength() const { return address_.dataLen; }
     AICSIM_INLINE void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+
+    AICSIM_INLINE void SetUserTag(TTagType tag) { aicsim::BufferOf(GetBufferHandle()).userTag = tag; }
+    AICSIM_INLINE TTagType GetUserTag() const { return aicsim::BufferOf(GetBufferHandle()).userTag; }
 
     AICSIM_INLINE void SetShapeInfo(const ShapeInfo& info) { shape_ = aicsim::ShapeTable::IndexOf(info); }
     AICSIM_INLINE ShapeInfo GetShapeInfo() const { return aicsim::ShapeTable::At(shape_); }

@@ -67,7 +67,7 @@ constexpr ElementType ElementTypeOf()
 }
 
 template <typename T>
-constexpr ElementType ELEMENT_TYPE_OF = ElementTypeOf<T>();
+constexpr ElementType ELEMENT_TYPE_OF = ElementTypeOf<std::conditional_t<std::is_void_v<T>, uint8_t, T>>();
 
 // The bits of `value`, extended with zeros.
 template <typename T>

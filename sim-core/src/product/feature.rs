@@ -37,6 +37,12 @@ features! {
     DataSyncBarrier = "data_sync_barrier",
     /// The scalar `AtomicAdd` and its relatives.
     ScalarAtomics = "scalar_atomics",
+    /// DMA atomic addition of `half` and `int16_t`. Every product adds floats.
+    Atomics16Bit = "atomics_16_bit",
+    /// DMA atomic addition of `int32_t`.
+    AtomicsInt32 = "atomics_int32",
+    /// The remaining DMA atomics: `int8_t`, `bfloat16_t`, maximum and minimum.
+    AllAtomics = "all_atomics",
     /// The public `SetFlag` and `WaitFlag`. Queues use flags on every product.
     PipeFlags = "pipe_flags",
     /// The software `SyncAll`, `IBSet` and `IBWait`.

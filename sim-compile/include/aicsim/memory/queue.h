@@ -1,0 +1,327 @@
+// Queues, which pass buffers from the pipe that fills them to the pipe that uses them, and back.
+#pragma once
+#include "aicsim/base.h"
+#include "aicsim/memory/buffer.h"
+
+namespace aicsim {
+
+using AscendC::TPosition;
+
+// The pipe that fills a queue's buffers, and the one that uses them.
+constexpr HardEvent QueueEvent(TPosition source, TPosition target)
+{
+    const Memory from = MemoryOf(source), to = MemoryOf(target);
+    if (from == Memory::L0c) {
+        return AICSIM_HAS_FIXPIPE ? HardEvent::M_FIX : HardEvent::M_V;
+    }
+    switch (to) {
+        case Memory::Gm: return from == Memory::Ub ? HardEvent::V_MTE3 : HardEvent::MTE2_MTE3;
+        case Memory::L1: return from == Memory::Gm ? HardEvent::MTE2_MTE1 : HardEvent::MTE3_MTE1;
+        case Memory::Fixpipe: return HardEvent::FIX_FIX;
+        case Memory::Ub:
+            if (from == Memory::Ub) {
+                return source == TPosition::CO2 ? HardEvent::V_V : HardEvent::MTE2_MTE3;
+            }
+            return from == Memory::Gm ? HardEvent::MTE2_V : HardEvent::MTE1_V;
+        default: return from == Memory::Gm ? HardEvent::MTE2_M : from == Memory::Ub ? HardEvent::V_M : HardEvent::MTE1_M;
+    }
+}
+
+// The event for one stage of a buffer that goes from GM through the vector unit and back in place.
+constexpr HardEvent StageEvent(TPosition source, TPosition target)
+{
+    return source == TPosition::GM ? HardEvent::MTE2_V : target == TPosition::GM ? HardEvent::V_MTE3 : HardEvent::MTE2_MTE3;
+}
+
+// The two ends of the path that a TQue's single position stands for.
+constexpr TPosition QueueSource(TPosition position)
+{
+    switch (position) {
+        case TPosition::A2: return TPosition::A1;
+        case TPosition::B2: return TPosition::B1;
+        case TPosition::C2:
+        case TPosition::C2PIPE2GM: return TPosition::C1;
+        case TPosition::VECOUT:
+        case TPosition::VECCALC:
+        case TPosition::CO1:
+        case TPosition::CO2: return position;
+        default: return TPosition::GM;
+    }
+}
+
+constexpr TPosition QueueTarget(TPosition position)
+{
+    const bool leaves = position == TPosition::VECOUT || position == TPosition::CO2;
+    return leaves ? TPosition::GM : position == TPosition::CO1 ? TPosition::CO2 : position;
+}
+
+template <typename T>
+AICSIM_INLINE AscendC::LocalTensor<T> View(TPosition position, Buffer* buffer, uint32_t address, uint32_t bytes)
+{
+    return AscendC::LocalTensor<T>({bytes, address, reinterpret_cast<uint8_t*>(buffer), uint8_t(position)});
+}
+
+} // namespace aicsim
+
+namespace AscendC {
+
+struct TQueConfig {
+    bool nd2nz = false;
+    bool nz2nd = false;
+    bool scmBlockGroup = false;
+    uint32_t bufferLen = 0;
+    uint32_t bufferNumber = 0;
+    uint32_t consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false;
+    bool enableLoopQueue = false;
+};
+
+// The buffers' records live outside the queue, and nothing takes its address, so the compiler can keep it in registers.
+// A depth of 0 selects the forms that fill in a tensor, and sets no limit.
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind {
+public:
+    static constexpr TPosition POSITION = dst == TPosition::GM || src == TPosition::CO1 ? src : dst;
+
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> AllocTensor()
+    {
+        if (__builtin_expect(cursor_ == nullptr, 0)) {
+            aicsim::ReportMisuse(aicsim::Misuse::NotInitialised);
+        }
+        Buffer* buffer = cursor_;
+        while (__builtin_expect(buffer->state != Buffer::FREE, 0)) {
+            buffer = buffer->sibling;
+            if (buffer == cursor_) {
+                aicsim::ReportMisuse(aicsim::Misuse::NoFreeBuffer, 0, buffers_);
+            }
+        }
+        cursor_ = buffer->sibling;
+        buffer->state = Buffer::ALLOCATED;
+        buffer->Await<FREED>();
+        return View<T>(buffer);
+    }
+
+    template <typename T>
+    AICSIM_INLINE void AllocTensor(LocalTensor<T>& tensor)
+    {
+        tensor = AllocTensor<T>();
+    }
+
+    // As on the chip, the tensor may come from another queue or from a TBuf.
+    template <typename T>
+    AICSIM_INLINE bool EnQue(const LocalTensor<T>& tensor)
+    {
+        return Push<FILLED>(tensor.GetBufferHandle());
+    }
+
+    template <TPosition from, TPosition to, typename T>
+    AICSIM_INLINE bool EnQue(const LocalTensor<T>& tensor)
+    {
+        return Push<aicsim::StageEvent(from, to)>(tensor.GetBufferHandle());
+    }
+
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> DeQue()
+    {
+        return View<T>(Pop<FILLED>());
+    }
+
+    template <typename T>
+    AICSIM_INLINE void DeQue(LocalTensor<T>& tensor)
+    {
+        tensor = DeQue<T>();
+    }
+
+    template <TPosition from, TPosition to, typename T>
+    AICSIM_INLINE LocalTensor<T> DeQue()
+    {
+        return View<T>(Pop<aicsim::StageEvent(from, to)>());
+    }
+
+    // Another queue's tensor is accepted if both queues wait for the same flags.
+    template <typename T>
+    AICSIM_INLINE void FreeTensor(const LocalTensor<T>& tensor)
+    {
+        Buffer& buffer = Held(tensor.GetBufferHandle());
+        if (__builtin_expect(buffer.freeEvent != FREED, 0)) {
+            aicsim::ReportMisuse(aicsim::Misuse::ForeignTensor);
+        }
+        buffer.state = Buffer::FREE;
+        buffer.Signal<FREED>();
+    }
+
+    AICSIM_INLINE void FreeAllEvent()
+    {
+        Buffer* buffer = cursor_;
+        for (uint32_t i = 0; i < buffers_; ++i, buffer = buffer->sibling) {
+            if (buffer->state == Buffer::FREE) {
+                buffer->Await<FREED>();
+            }
+        }
+    }
+
+    AICSIM_INLINE bool HasIdleBuffer() const
+    {
+        const Buffer* buffer = cursor_;
+        for (uint32_t i = 0; i < buffers_; ++i, buffer = buffer->sibling) {
+            if (buffer->state == Buffer::FREE) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    AICSIM_INLINE bool VacantInQue() const { return depth == 0 || queued_ < depth; }
+    AICSIM_INLINE bool HasTensorInQue() const { return queued_ > 0; }
+    AICSIM_INLINE int32_t GetTensorCountInQue() const { return queued_; }
+
+    // Not part of the vendor's API: takes over `count` records, for buffers of `bytes` each from `address` on.
+    AICSIM_INLINE void Adopt(aicsim::Buffer* records, uint32_t count, uint32_t address, uint32_t bytes)
+    {
+        if constexpr (std::is_integral_v<decltype(mask)>) {
+            if constexpr (mask != 0 && AICSIM_CORE_COUPLED) {
+                AICSIM_UNIMPLEMENTED("a queue that converts between ND and NZ");
+            }
+        }
+        for (uint32_t i = 0; i < count; ++i) {
+            records[i] = {&records[i + 1 < count ? i + 1 : 0], nullptr, address + i * bytes, bytes, 0, 0, Buffer::FREE, FREED};
+        }
+        cursor_ = count > 0 ? records : nullptr;
+        buffers_ = count;
+        queued_ = 0;
+    }
+
+private:
+    using Buffer = aicsim::Buffer;
+
+    static constexpr HardEvent FILLED = aicsim::QueueEvent(src, dst);
+    static constexpr HardEvent FREED = aicsim::EventOf(aicsim::TargetOf(FILLED), aicsim::SourceOf(FILLED));
+
+    template <typename T>
+    AICSIM_INLINE static LocalTensor<T> View(Buffer* buffer)
+    {
+        return aicsim::View<T>(POSITION, buffer, buffer->address, buffer->bytes);
+    }
+
+    AICSIM_INLINE static Buffer& Held(TBufHandle handle)
+    {
+        Buffer& buffer = aicsim::BufferOf(handle);
+        if (__builtin_expect(buffer.state != Buffer::ALLOCATED, 0)) {
+            aicsim::ReportMisuse(buffer.state == Buffer::FREE ? aicsim::Misuse::NotAllocated : aicsim::Misuse::StillQueued);
+        }
+        return buffer;
+    }
+
+    template <HardEvent event>
+    AICSIM_INLINE bool Push(TBufHandle handle)
+    {
+        Buffer& buffer = Held(handle);
+        if (__builtin_expect(!VacantInQue(), 0)) {
+            aicsim::ReportMisuse(aicsim::Misuse::QueueFull, 0, depth);
+        }
+        if (depth == 1 || queued_ == 0) {
+            oldest_ = &buffer;
+        } else {
+            newest_->follower = &buffer;
+        }
+        newest_ = &buffer;
+        ++queued_;
+        buffer.state = Buffer::QUEUED;
+        buffer.Signal<event>();
+        return true;
+    }
+
+    template <HardEvent event>
+    AICSIM_INLINE Buffer* Pop()
+    {
+        if (__builtin_expect(queued_ == 0, 0)) {
+            aicsim::ReportMisuse(aicsim::Misuse::QueueEmpty);
+        }
+        Buffer* buffer = oldest_;
+        if constexpr (depth != 1) {
+            oldest_ = buffer->follower;
+        }
+        --queued_;
+        buffer->state = Buffer::ALLOCATED;
+        buffer->Await<event>();
+        return buffer;
+    }
+
+    Buffer* cursor_ = nullptr;
+    Buffer* oldest_ = nullptr;
+    Buffer* newest_ = nullptr;
+    uint32_t buffers_ = 0;
+    int32_t queued_ = 0;
+};
+
+template <TPosition pos, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<aicsim::QueueSource(pos), aicsim::QueueTarget(pos), depth, mask> {};
+
+template <TPosition pos, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
+
+// One buffer with no synchronisation. As on the chip, a view may be longer than the buffer: only accesses are checked.
+template <TPosition pos = TPosition::LCM>
+class TBuf {
+public:
+    static constexpr TPosition POSITION = pos;
+
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> Get() const
+    {
+        return aicsim::View<T>(pos, record_, address_, bytes_);
+    }
+
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> Get(uint32_t size) const
+    {
+        return GetWithOffset<T>(size, 0);
+    }
+
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const
+    {
+        return aicsim::View<T>(pos, record_, address_ + bufOffset, aicsim::BytesOf<PrimT<T>>(size));
+    }
+
+    // Kernels use a TBuf where a queue would do, so it has a queue's calls, with no effect on order.
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> AllocTensor() const
+    {
+        return Get<T>();
+    }
+
+    template <typename T>
+    AICSIM_INLINE LocalTensor<T> DeQue() const
+    {
+        return Get<T>();
+    }
+
+    template <typename T>
+    AICSIM_INLINE void EnQue(const LocalTensor<T>&) const
+    {
+    }
+
+    template <typename T>
+    AICSIM_INLINE void FreeTensor(const LocalTensor<T>&) const
+    {
+    }
+
+    // Not part of the vendor's API: see TQueBind::Adopt.
+    AICSIM_INLINE void Adopt(aicsim::Buffer* record, uint32_t, uint32_t address, uint32_t bytes)
+    {
+        *record = {record, nullptr, address, bytes, 0, 0, aicsim::Buffer::ALLOCATED, HardEvent::MAX};
+        record_ = record;
+        address_ = address;
+        bytes_ = bytes;
+    }
+
+private:
+    aicsim::Buffer* record_ = nullptr;
+    uint32_t address_ = 0;
+    uint32_t bytes_ = 0;
+};
+
+} // namespace AscendC

@@ -1,0 +1,157 @@
+// Synchronisation between vector cores through 32-byte slots in GM, which they write and poll by DMA.
+#pragma once
+#include "aicsim/core.h"
+#include "aicsim/sync/events.h"
+
+namespace aicsim {
+
+class SyncSlots {
+public:
+    // The most that one poll reads.
+    static constexpr uint32_t MAX_POLLED = 64;
+
+    AICSIM_INLINE SyncSlots(const AscendC::GlobalTensor<int32_t>& slots, const AscendC::LocalTensor<int32_t>& staging)
+        : slots_(slots), staging_(staging)
+    {
+    }
+
+    AICSIM_INLINE int32_t Read(uint32_t slot) const
+    {
+        Fetch(slot, 1);
+        return staging_.GetValue(0);
+    }
+
+    // Everything that the core did before is complete when the value appears.
+    AICSIM_INLINE void Write(uint32_t slot, int32_t value) const
+    {
+        for (uint32_t word = 0; word < WORDS; ++word) {
+            staging_.SetValue(word, value);
+        }
+        Order<PIPE_S, PIPE_MTE3>();
+        copy_ubuf_to_gm(Pointer(slots_[slot * WORDS]), Pointer(staging_), 0, 1, 1, 0, 0);
+        pipe_barrier(PIPE_ALL);
+    }
+
+    // Polls `count` slots until `ready` holds for each.
+    template <typename Ready>
+    AICSIM_INLINE void Await(uint32_t first, uint32_t count, Ready ready) const
+    {
+        uint32_t passed;
+        do {
+            Fetch(first, count);
+            for (passed = 0; passed < count && ready(staging_.GetValue(passed * WORDS));) {
+                ++passed;
+            }
+        } while (passed < count);
+    }
+
+    // Waits for a slot to hold `token`, or with `present` false for it not to, and then flips it.
+    AICSIM_INLINE void Exchange(uint32_t slot, int32_t token, bool present) const
+    {
+        pipe_barrier(PIPE_ALL);
+        Await(slot, 1, [=](int32_t value) { return (value == token) == present; });
+        Write(slot, present ? 0 : token);
+    }
+
+private:
+    static constexpr uint32_t WORDS = AscendC::ONE_BLK_SIZE / sizeof(int32_t);
+
+    AICSIM_INLINE void Fetch(uint32_t first, uint32_t count) const
+    {
+        Order<PIPE_S, PIPE_MTE2>();
+        copy_gm_to_ubuf(Pointer(staging_), Pointer(slots_[first * WORDS]), 0, 1, count, 0, 0);
+        Order<PIPE_MTE2, PIPE_S>();
+    }
+
+    AscendC::GlobalTensor<int32_t> slots_;
+    AscendC::LocalTensor<int32_t> staging_;
+};
+
+AICSIM_INLINE uint32_t VectorCoreCount() { return AscendC::GetBlockNum() * AscendC::GetTaskRatio(); }
+
+AICSIM_INLINE uint32_t EventSlot(bool isAIVOnly, int32_t block, int32_t event)
+{
+    return AscendC::GetBlockNum() * (isAIVOnly ? 1 : 2) * event + block;
+}
+
+// The turn that blocks pass on. Their workspace starts with unknown contents, so this is no common value.
+constexpr int32_t TURN = 0x5475726e;
+inline bool hasHadTurn;
+
+} // namespace aicsim
+
+namespace AscendC {
+
+// Each slot counts its core's arrivals, so the workspace can be used again without being cleared.
+template <bool isAIVOnly = true>
+AICSIM_INLINE void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+                           int32_t usedCores = 0)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "SyncAll");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        const aicsim::SyncSlots slots(gmWorkspace, ubWorkspace);
+        const uint32_t cores = usedCores != 0 ? usedCores : aicsim::VectorCoreCount();
+        pipe_barrier(PIPE_ALL);
+        const int32_t arrivals = slots.Read(GetBlockIdx()) + 1;
+        slots.Write(GetBlockIdx(), arrivals);
+        for (uint32_t first = 0; first < cores; first += slots.MAX_POLLED) {
+            const uint32_t count = cores - first < slots.MAX_POLLED ? cores - first : slots.MAX_POLLED;
+            slots.Await(first, count, [=](int32_t theirs) { return theirs >= arrivals; });
+        }
+        pipe_barrier(PIPE_ALL);
+    }
+}
+
+template <bool isAIVOnly = true>
+AICSIM_INLINE void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+                         int32_t blockIdx, int32_t eventID)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "IBSet");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(aicsim::EventSlot(isAIVOnly, blockIdx, eventID), 1, false);
+    }
+}
+
+template <bool isAIVOnly = true>
+AICSIM_INLINE void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
+                          int32_t blockIdx, int32_t eventID)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "IBWait");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(aicsim::EventSlot(isAIVOnly, blockIdx, eventID), 1, true);
+    }
+}
+
+// The turn goes round in a ring and ends in block 0's slot, which is therefore the only one to clear.
+AICSIM_LAZY AICSIM_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspace,
+                                                             const LocalTensor<int32_t>& ubWorkspace)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "InitDetermineComputeWorkspace");
+    aicsim::hasHadTurn = false;
+    if (aicsim::HAS_VECTOR_UNIT && GetBlockIdx() == 0) {
+        pipe_barrier(PIPE_ALL);
+        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Write(0, 0);
+    }
+}
+
+AICSIM_LAZY AICSIM_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& gmWorkspace,
+                                            const LocalTensor<int32_t>& ubWorkspace)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "WaitPreBlock");
+    if (aicsim::HAS_VECTOR_UNIT && (GetBlockIdx() > 0 || aicsim::hasHadTurn)) {
+        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(GetBlockIdx(), aicsim::TURN, true);
+    }
+    aicsim::hasHadTurn = true;
+}
+
+AICSIM_LAZY AICSIM_INLINE void NotifyNextBlock(const GlobalTensor<int32_t>& gmWorkspace,
+                                               const LocalTensor<int32_t>& ubWorkspace)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "NotifyNextBlock");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        pipe_barrier(PIPE_ALL);
+        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Write((GetBlockIdx() + 1) % aicsim::VectorCoreCount(), aicsim::TURN);
+    }
+}
+
+} // namespace AscendC
