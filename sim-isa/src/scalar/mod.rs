@@ -9,13 +9,17 @@ mod calls;
 mod code;
 mod decode;
 mod disassemble;
+mod encode;
 mod float;
 mod hart;
 mod opcode;
 mod private;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub use code::{Class, Code, Shape, shapes};
 pub use disassemble::disassemble;
 pub use hart::{Bus, Call, Hart, Stop};
 pub use private::STACK_LIMIT;
+pub(crate) use {encode::encode, hart::A0, hart::RA, opcode::Opcode};
