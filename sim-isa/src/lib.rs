@@ -18,6 +18,7 @@ pub mod scalar;
 mod site;
 pub mod system;
 pub mod table;
+pub mod trace;
 pub mod vector;
 
 pub use address::Memory;

@@ -12,7 +12,7 @@ use crate::address::{CODE_BASE, DATA_BASE, unmarked};
 /// The register that holds the return address.
 pub(crate) const RA: u8 = 1;
 /// The stack pointer.
-pub(super) const SP: u8 = 2;
+pub(crate) const SP: u8 = 2;
 /// The first argument register, in both register files.
 pub(crate) const A0: u8 = 10;
 /// Where the entry function returns to.

@@ -22,4 +22,4 @@ pub use code::{Class, Code, Shape, shapes};
 pub use disassemble::disassemble;
 pub use hart::{Bus, Call, Hart, Stop};
 pub use private::STACK_LIMIT;
-pub(crate) use {encode::encode, hart::A0, hart::RA, opcode::Opcode};
+pub(crate) use {encode::encode, hart::A0, hart::RA, hart::SP, opcode::Opcode};

@@ -11,7 +11,6 @@ use super::*;
 use crate::Site;
 use crate::address::CODE_BASE;
 
-const SP: u8 = 2;
 const A1: u8 = A0 + 1;
 const A2: u8 = A0 + 2;
 const ENTRY: u32 = CODE_BASE as u32;
