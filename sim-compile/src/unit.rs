@@ -44,7 +44,7 @@ impl<'a> Unit<'a> {
             *(if tested.contains(name.as_bytes()) { &mut start } else { &mut text }) += &line;
         }
         start += "#include \"aicsim/entry.h\"\n#include \"aicsim/tiling.h\"\n";
-        let shared_start = if sources.opens_unconfigured("kernel_operator.h", &tested) {
+        let shared_start = if sources.opens_unconfigured(&tested) {
             Some(start + "#include \"kernel_operator.h\"\n")
         } else {
             text.insert_str(0, &start);

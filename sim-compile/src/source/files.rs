@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::TokenKind::{Identifier, Newline, Punctuation};
+use super::umbrella::{self, UMBRELLA};
 use super::{Token, normalise, tokens};
 use crate::{Error, cache};
 
@@ -35,6 +36,8 @@ struct SourceFile {
 enum Directive {
     /// `span` is the header's name with its brackets. `file` is `None` for a header that is not the user's.
     Include { span: Range<usize>, file: Option<usize> },
+    /// An include of the kernel API or of a part of it.
+    IncludeApi { span: Range<usize> },
     /// A macro names the header.
     ComputedInclude,
     /// `span` is the macro's name.
@@ -60,6 +63,9 @@ impl Sources {
                     let folders = if text[span.start] == b'"' { &quoted } else { includes };
                     let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
                     *file = found.map(|path| sources.add(path, &mut known)).transpose()?;
+                    if file.is_none() && umbrella::covers(&name) {
+                        *directive = Directive::IncludeApi { span: span.clone() };
+                    }
                 }
             }
             sources.files[next].directives = directives;
@@ -89,9 +95,12 @@ impl Sources {
         for (index, SourceFile { path, text, directives }) in self.files.iter().enumerate() {
             let mut text = text.clone();
             for directive in directives.iter().rev() {
-                if let Directive::Include { span, file: Some(file) } = directive {
-                    text.splice(span.clone(), format!("\"{}\"", name(*file)).into_bytes());
-                }
+                let (span, header) = match directive {
+                    Directive::Include { span, file: Some(file) } => (span, name(*file)),
+                    Directive::IncludeApi { span } => (span, UMBRELLA.to_owned()),
+                    _ => continue,
+                };
+                text.splice(span.clone(), format!("\"{header}\"").into_bytes());
             }
             let shown = path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
             let copy = [format!("#line 1 \"{shown}\"\n").as_bytes(), &transform(&text), b"\n"].concat();
@@ -111,8 +120,8 @@ impl Sources {
         names
     }
 
-    /// Whether our `header` is included before any of the macros in `settings` is defined.
-    pub(crate) fn opens_unconfigured(&self, header: &str, settings: &HashSet<&[u8]>) -> bool {
+    /// Whether the kernel API is included before any of the macros in `settings` is defined.
+    pub(crate) fn opens_unconfigured(&self, settings: &HashSet<&[u8]>) -> bool {
         let (mut open, mut seen) = (vec![(0, 0)], HashSet::from([0]));
         while let Some((index, position)) = open.pop() {
             let SourceFile { text, directives, .. } = &self.files[index];
@@ -120,9 +129,7 @@ impl Sources {
             open.push((index, position + 1));
             match directive {
                 Directive::Include { file: Some(file), .. } if seen.insert(*file) => open.push((*file, 0)),
-                Directive::Include { span, file: None } if &text[span.start + 1..span.end - 1] == header.as_bytes() => {
-                    return true;
-                }
+                Directive::IncludeApi { .. } => return true,
                 Directive::Define { span } if settings.contains(&text[span.clone()]) => return false,
                 _ => {}
             }

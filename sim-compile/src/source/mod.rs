@@ -4,6 +4,7 @@ mod encoding;
 mod files;
 mod lexer;
 mod rewrite;
+mod umbrella;
 
 pub use encoding::normalise;
 pub use files::Sources;
