@@ -1,5 +1,7 @@
 // The Ascend C kernel API.
 #pragma once
+#include <cfloat>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 
@@ -7,11 +9,21 @@
 #include "aicsim/copy/atomic.h"
 #include "aicsim/copy/data_copy.h"
 #include "aicsim/copy/data_copy_pad.h"
+#include "aicsim/copy/fill.h"
 #include "aicsim/copy/slice.h"
 #include "aicsim/core.h"
+#include "aicsim/debug/dump.h"
 #include "aicsim/debug/print.h"
 #include "aicsim/memory/pipe.h"
 #include "aicsim/sync/cache.h"
 #include "aicsim/sync/cross_core.h"
 #include "aicsim/sync/flags.h"
 #include "aicsim/sync/soft_sync.h"
+#include "aicsim/utility/layout.h"
+#include "aicsim/utility/tensor_list.h"
+#include "aicsim/utility/traits.h"
+
+// The API's first name.
+namespace tik2 {
+using namespace AscendC;
+}

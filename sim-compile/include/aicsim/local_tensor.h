@@ -52,6 +52,9 @@ public:
     {
     }
 
+    // T is a TensorTrait, which gives the position and the size.
+    AICSIM_INLINE explicit LocalTensor(uint32_t address) : LocalTensor(T::tPos, address, T().GetLayout().GetSize()) {}
+
     AICSIM_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const { return address_.bufferAddr + BytesOf(offset); }
 
     AICSIM_INLINE PrimType GetValue(uint32_t index) const

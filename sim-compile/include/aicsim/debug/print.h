@@ -4,6 +4,12 @@
 
 namespace aicsim {
 
+#if defined(ASCENDC_DUMP) && ASCENDC_DUMP == 0
+constexpr bool PRINTS = false;
+#else
+constexpr bool PRINTS = true;
+#endif
+
 // Integers are extended to 64 bits, and every kind of float becomes a double.
 template <typename T>
 AICSIM_INLINE uint64_t PrintedWord(T value)
@@ -18,12 +24,12 @@ AICSIM_INLINE uint64_t PrintedWord(T value)
 }
 
 template <typename... Arguments>
-AICSIM_INLINE int Print([[maybe_unused]] const char* format, [[maybe_unused]] Arguments... arguments)
+AICSIM_INLINE int Print(const char* format, Arguments... arguments)
 {
-#if !defined(ASCENDC_DUMP) || ASCENDC_DUMP != 0
-    const uint64_t words[] = {PrintedWord(arguments)..., 0};
-    aicsim_print(reinterpret_cast<uint64_t>(format), reinterpret_cast<uint64_t>(words), sizeof...(arguments));
-#endif
+    if constexpr (PRINTS) {
+        const uint64_t words[] = {PrintedWord(arguments)..., 0};
+        aicsim_print(reinterpret_cast<uint64_t>(format), reinterpret_cast<uint64_t>(words), sizeof...(arguments));
+    }
     return 0;
 }
 

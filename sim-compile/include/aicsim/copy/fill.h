@@ -1,0 +1,65 @@
+// Fills GM with one value, by way of the UB that no buffer has taken.
+#pragma once
+#include "aicsim/copy/data_copy.h"
+#include "aicsim/copy/data_copy_pad.h"
+#include "aicsim/memory/arena.h"
+
+namespace aicsim {
+
+// `value` repeated to 32 bits.
+template <typename T>
+AICSIM_INLINE uint32_t FillPattern(T value)
+{
+    const uint64_t bits = BitsOf(value);
+    if (sizeof(T) == 8 && bits >> 32 != uint32_t(bits)) {
+        AICSIM_HALT_UNIMPLEMENTED("filling GM with a 64-bit value whose halves differ");
+    }
+    return bits * (sizeof(T) == 1 ? 0x01010101 : sizeof(T) == 2 ? 0x00010001 : 1);
+}
+
+} // namespace aicsim
+
+namespace AscendC {
+
+// As documented, the caller must keep later loads into UB behind this call's stores.
+template <typename T>
+AICSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exactly<T> value)
+{
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        constexpr uint32_t longestBurst = 16 * 1024;
+        const uint32_t start = aicsim::unclaimedUb;
+        if (start >= TOTAL_UB_SIZE) {
+            aicsim::ReportMisuse(aicsim::Misuse::MemoryExhausted, ONE_BLK_SIZE, 0);
+        }
+        const uint32_t room = TOTAL_UB_SIZE - start < longestBurst ? TOTAL_UB_SIZE - start : longestBurst;
+        const uint32_t burst = size * sizeof(T) < room ? aicsim::WholeBlocks(size * sizeof(T)) : room;
+        const LocalTensor<T> staging(TPosition::VECCALC, start, burst / sizeof(T));
+        pipe_barrier(PIPE_V);
+        Duplicate(staging.template ReinterpretCast<uint32_t>(), aicsim::FillPattern(value), burst / sizeof(uint32_t));
+        aicsim::Order<PIPE_V, PIPE_MTE3>();
+        for (uint64_t done = 0; done < size; done += staging.GetSize()) {
+            const uint32_t count = size - done < staging.GetSize() ? size - done : staging.GetSize();
+            if constexpr (AICSIM_HAS_DATA_COPY_PAD) {
+                DataCopyPad(dst[done], staging, DataCopyExtParams(1, count * sizeof(T), 0, 0, 0));
+            } else {
+                DataCopy(dst[done], staging, count);
+            }
+        }
+        aicsim::Order<PIPE_MTE3, PIPE_V>();
+    }
+}
+
+// Earlier names.
+template <typename T>
+AICSIM_INLINE void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exactly<T> value)
+{
+    Fill(dst, size, value);
+}
+
+template <typename T>
+AICSIM_INLINE void InitOutput(const GlobalTensor<T>& dst, uint32_t size, aicsim::Exactly<T> value = 0)
+{
+    Fill(dst, size, value);
+}
+
+} // namespace AscendC
