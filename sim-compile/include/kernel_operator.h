@@ -12,6 +12,7 @@
 #include "aicsim/copy/fill.h"
 #include "aicsim/copy/slice.h"
 #include "aicsim/core.h"
+#include "aicsim/cube/cube.h"
 #include "aicsim/debug/dump.h"
 #include "aicsim/debug/print.h"
 #include "aicsim/memory/pipe.h"

@@ -233,6 +233,8 @@ pub enum UnitFlag {
     Keep,
     /// Hands the units to the other pipe.
     Flip,
+    /// Empties every unit without waiting.
+    Clear,
 }
 
 impl UnitFlag {

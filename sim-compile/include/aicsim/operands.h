@@ -3,6 +3,7 @@
 #pragma once
 #include <type_traits>
 
+#include "aicsim/cube/operands.h"
 #include "aicsim/scalar_types.h"
 
 // Inlined code keeps its line information, so findings and profiles can walk out to the user's call.

@@ -55,6 +55,12 @@ features! {
     DataCopyPad = "data_copy_pad",
     /// The FixPipe drains L0C. Without it, the vector unit does.
     Fixpipe = "fixpipe",
+    /// The cube takes 32-bit elements and biases, and has `LoadDataWithTranspose`. Older cubes take unsigned bytes.
+    WideCube = "wide_cube",
+    /// `LoadDataWithSparse` and `MmadWithSparse`.
+    SparseCube = "sparse_cube",
+    /// `DataCopy` with `Nd2NzParams` or `Nz2NdParamsFull`.
+    NdToNz = "nd_to_nz",
     /// `GetSystemCycle`.
     SystemCycle = "system_cycle",
     /// Capturing a stream's work into a model.
