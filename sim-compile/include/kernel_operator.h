@@ -23,6 +23,7 @@
 #include "aicsim/utility/layout.h"
 #include "aicsim/utility/tensor_list.h"
 #include "aicsim/utility/traits.h"
+#include "aicsim/vector/vector.h"
 
 // The API's first name.
 namespace tik2 {

@@ -23,6 +23,8 @@ pub enum Usage {
     Write,
     /// Overwrites them with bytes that the documentation calls arbitrary, such as padding.
     WriteArbitrary,
+    /// May overwrite any of them, as a scatter may. Clipped like [`Usage::MayRead`].
+    MayWrite,
     /// Reads and then overwrites them, as an accumulation does.
     Update,
 }
@@ -30,12 +32,12 @@ pub enum Usage {
 impl Usage {
     /// Whether the bytes can change.
     pub const fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::WriteArbitrary | Self::Update)
+        matches!(self, Self::Write | Self::WriteArbitrary | Self::MayWrite | Self::Update)
     }
 
     /// Whether the old bytes can matter.
     pub const fn reads(self) -> bool {
-        !matches!(self, Self::Write | Self::WriteArbitrary)
+        !matches!(self, Self::Write | Self::WriteArbitrary | Self::MayWrite)
     }
 }
 

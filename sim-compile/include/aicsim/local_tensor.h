@@ -55,6 +55,13 @@ public:
     // T is a TensorTrait, which gives the position and the size.
     AICSIM_INLINE explicit LocalTensor(uint32_t address) : LocalTensor(T::tPos, address, T().GetLayout().GetSize()) {}
 
+    // Carries out `src0 + src1` and its relatives.
+    template <typename Pending, typename = decltype(Pending::AssignTo)>
+    AICSIM_INLINE void operator=(const Pending& operation) const
+    {
+        operation.AssignTo(*this);
+    }
+
     AICSIM_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const { return address_.bufferAddr + BytesOf(offset); }
 
     AICSIM_INLINE PrimType GetValue(uint32_t index) const

@@ -5,6 +5,7 @@
 
 #include "aicsim/cube/operands.h"
 #include "aicsim/scalar_types.h"
+#include "aicsim/vector/operands.h"
 
 // Inlined code keeps its line information, so findings and profiles can walk out to the user's call.
 #define AICSIM_INLINE inline __attribute__((always_inline))

@@ -67,6 +67,22 @@ features! {
     StreamCapture = "stream_capture",
     /// `aclrtMemcpy2dAsync` from device to device.
     AsyncDeviceCopy2d = "async_device_copy_2d",
+    /// The vector calls and types added after the first training chip, such as `Maxs`, `Gather` and float reductions.
+    ExtendedVector = "extended_vector",
+    /// `ShiftLeft` and `ShiftRight`.
+    VectorShifts = "vector_shifts",
+    /// `Copy` and `Gatherb`. With them, `GatherMask` in counter mode counts the elements of one repeat.
+    VectorCopy = "vector_copy",
+    /// `Brcb`, and the calls that use the compare mask, the scale register or the maximum and minimum register.
+    VectorRegisters = "vector_registers",
+    /// The sum accumulator, the saturation switches, comparisons of `int32_t` and casts from `int4b_t`.
+    VectorAccumulator = "vector_accumulator",
+    /// Masks apply to comparisons, reductions fill groups that are masked out, and some calls take more integer types.
+    PredicatedVector = "predicated_vector",
+    /// `Scatter`.
+    Scatter = "scatter",
+    /// Sorts work on region proposals, and not on pairs of score and index.
+    RegionProposals = "region_proposals",
     /// Half-precision overflow saturates instead of giving infinity.
     SaturatingHalf = "saturating_half",
 }

@@ -1,0 +1,26 @@
+// The vector unit's result registers, as the scalar unit reads them.
+#pragma once
+#include "aicsim/sync/events.h"
+#include "aicsim/vector/mask.h"
+
+namespace aicsim {
+
+// The offsets of the registers in their memory.
+enum class ResultRegister : uint64_t { Accumulator = 16, Extreme = 24, KeptCount = 32, MergedCounts = 40 };
+
+// Waits for the vector unit first, so that the value is that of the latest instruction.
+AICSIM_INLINE uint64_t ReadResult(ResultRegister which)
+{
+    AICSIM_VECTOR(Order<PIPE_V, PIPE_S>(); return LoadElement<uint64_t>(
+        TENSOR_MARK | WindowOf(Memory::Results) | static_cast<uint64_t>(which), 0))
+    return 0;
+}
+
+// Lets later vector work and copies out see what the scalar unit has stored in UB.
+AICSIM_INLINE void PublishScalarStores()
+{
+    Order<PIPE_S, PIPE_V>();
+    Order<PIPE_S, PIPE_MTE3>();
+}
+
+} // namespace aicsim

@@ -1,0 +1,132 @@
+// Calls that exchange rows and columns.
+#pragma once
+#include "aicsim/vector/forms.h"
+
+namespace AscendC {
+
+enum class TransposeType : uint8_t {
+    TRANSPOSE_TYPE_NONE,
+    TRANSPOSE_NZ2ND_0213,
+    TRANSPOSE_NZ2NZ_0213,
+    TRANSPOSE_NZ2NZ_012_WITH_N,
+    TRANSPOSE_NZ2ND_012_WITH_N,
+    TRANSPOSE_NZ2ND_012_WITHOUT_N,
+    TRANSPOSE_NZ2NZ_012_WITHOUT_N,
+    TRANSPOSE_ND2ND_ONLY,
+    TRANSPOSE_ND_UB_GM,
+    TRANSPOSE_GRAD_ND_UB_GM,
+    TRANSPOSE_ND2ND_B16,
+    TRANSPOSE_NCHW2NHWC,
+    TRANSPOSE_NHWC2NCHW,
+};
+
+struct TransposeParamsExt {
+    uint16_t nSize, cSize, hSize, wSize;
+    TransposeType transposeType;
+
+    AICSIM_INLINE constexpr TransposeParamsExt(uint16_t n = 0, uint16_t c = 0, uint16_t h = 0, uint16_t w = 0,
+                                               TransposeType type = TransposeType::TRANSPOSE_ND2ND_B16)
+        : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type)
+    {
+    }
+};
+
+struct TransDataTo5HDParams {
+    bool dstHighHalf, srcHighHalf;
+    uint8_t repeatTimes;
+    uint16_t dstRepStride, srcRepStride;
+
+    AICSIM_INLINE constexpr TransDataTo5HDParams(bool dstHigh = false, bool srcHigh = false, uint8_t repeats = 1,
+                                                 uint16_t dstRepeat = 0, uint16_t srcRepeat = 0)
+        : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRepeat),
+          srcRepStride(srcRepeat)
+    {
+    }
+};
+
+} // namespace AscendC
+
+namespace aicsim {
+
+template <typename T>
+constexpr bool TRANSPOSES = HOLDS<T, int8_t, uint8_t, int16_t, uint16_t, half> ||
+                            (AICSIM_HAS_EXTENDED_VECTOR && HOLDS<T, int32_t, uint32_t, float>);
+
+// `dst(row)` and `src(row)` give addresses. Their block numbers travel packed, and what else they hold in common
+// travels once, so that the checker still sees a mark, a wrong memory or a misalignment.
+template <typename T, typename Dst, typename Src>
+AICSIM_INLINE void TransposeLists(Dst dst, Src src, const AscendC::TransDataTo5HDParams& params)
+{
+    AICSIM_REQUIRE_TYPES_IF(TRANSPOSES<T>, "TransDataTo5HD");
+    constexpr uint64_t BLOCK_BITS = 0xffff * AscendC::ONE_BLK_SIZE;
+    uint64_t words[8] = {}, rest = 0;
+#pragma unroll
+    for (uint32_t row = 0; row < 32; row++) {
+        const uint64_t address = row < 16 ? dst(row) : src(row - 16);
+        words[row / 4] |= (address & BLOCK_BITS) / AscendC::ONE_BLK_SIZE << row % 4 * 16;
+        rest |= address;
+    }
+    vnchwconv(reinterpret_cast<AscendC::PrimT<T>*>(rest & ~BLOCK_BITS), words[0], words[1], words[2], words[3], words[4],
+              words[5], words[6], words[7], params.repeatTimes, params.dstRepStride, params.srcRepStride,
+              params.dstHighHalf, params.srcHighHalf);
+}
+
+} // namespace aicsim
+
+namespace AscendC {
+
+template <typename T>
+AICSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src)
+{
+    AICSIM_REQUIRE_TYPE("Transpose", PrimT<T>, half, int16_t, uint16_t);
+    AICSIM_VECTOR(vtranspose(aicsim::Pointer(dst), aicsim::Pointer(src)))
+}
+
+template <typename T>
+AICSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,
+                             const TransposeParamsExt& params)
+{
+    AICSIM_ACCEPT(Transpose with TransposeParamsExt, AICSIM_HAS_EXTENDED_VECTOR, aicsim::TRANSPOSES<T>);
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        const uint32_t channels = params.cSize, plane = params.hSize * params.wSize;
+        const bool toChannelsLast = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
+        if (toChannelsLast || params.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW) {
+            AICSIM_CHECK_ARGUMENT(plane % aicsim::BLOCK_LANES<T> == 0 && plane <= 4095,
+                                  "Transpose: hSize * wSize must be at most 4095 and fill whole 32-byte blocks");
+            pipe_barrier(PIPE_V);
+            aicsim_transpose(aicsim::Pointer(dst), aicsim::Pointer(src), params.nSize,
+                             toChannelsLast ? channels : plane, toChannelsLast ? plane : channels);
+        } else if (params.transposeType != TransposeType::TRANSPOSE_TYPE_NONE) {
+            AICSIM_CHECK_ARGUMENT(params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16,
+                                  "Transpose: the chip does not offer this transposeType");
+            vtranspose(aicsim::Pointer(dst), aicsim::Pointer(src));
+        }
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void TransDataTo5HD(const uint64_t* dstList, const uint64_t* srcList, const TransDataTo5HDParams& params)
+{
+    AICSIM_VECTOR(aicsim::TransposeLists<T>([&](uint32_t row) { return dstList[row]; },
+                                            [&](uint32_t row) { return srcList[row]; }, params))
+}
+
+template <typename T>
+AICSIM_INLINE void TransDataTo5HD(const LocalTensor<T>* dstList, const LocalTensor<T>* srcList,
+                                  const TransDataTo5HDParams& params)
+{
+    AICSIM_VECTOR(aicsim::TransposeLists<T>([&](uint32_t row) { return dstList[row].MarkedAddress(); },
+                                            [&](uint32_t row) { return srcList[row].MarkedAddress(); }, params))
+}
+
+// The chip's vector unit reads the lists, so they may be what it has just computed.
+template <typename T>
+AICSIM_INLINE void TransDataTo5HD(const LocalTensor<uint64_t>& dstList, const LocalTensor<uint64_t>& srcList,
+                                  const TransDataTo5HDParams& params)
+{
+    AICSIM_VECTOR(aicsim::Order<PIPE_V, PIPE_S>();
+                  aicsim::TransposeLists<T>([&](uint32_t row) { return dstList.GetValue(row); },
+                                            [&](uint32_t row) { return srcList.GetValue(row); }, params))
+}
+
+} // namespace AscendC
