@@ -1,5 +1,6 @@
 //! The ways in which a kernel can go wrong on the chip.
 
+pub use sim_cache::hazard::LineGap;
 use sim_isa::image::Frame;
 use sim_isa::system::Misuse;
 use sim_isa::{ElementType, Fault, Memory, Pipe};
@@ -174,6 +175,8 @@ pub struct Buffer {
     pub bytes: u64,
     /// The type of its elements, if that is known.
     pub element: Option<ElementType>,
+    /// Where the user's code made a local buffer.
+    pub declared: Option<Frame>,
 }
 
 /// A flag between two pipes.
@@ -355,17 +358,4 @@ pub enum Detail {
     BadArgument(String),
     /// `assertion`: with the kernel's own message.
     Assertion(String),
-}
-
-/// Why a line's write-back is not ordered with another write to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum LineGap {
-    /// Nothing orders the two writes.
-    Unordered,
-    /// The other write comes first, but the line was cached before it and not dropped.
-    OldCopy,
-    /// The store comes first, but its line was not flushed before the other write.
-    NoFlush,
-    /// The line was flushed, and only the `DataSyncBarrier` after that is missing.
-    NoBarrier,
 }

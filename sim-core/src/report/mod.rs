@@ -24,6 +24,8 @@ pub struct Report {
     pub cores: Vec<CoreReport>,
     /// What can go wrong on the chip, errors first.
     pub findings: Vec<Finding>,
+    /// The GM addresses whose newest value a write-back erased in this run.
+    pub lost: Vec<std::ops::Range<u64>>,
     /// What the kernel printed, block by block.
     pub output: String,
     /// Whether the checker had to forget old accesses to bound its memory, and so may have missed a race.

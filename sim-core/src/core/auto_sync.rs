@@ -1,0 +1,98 @@
+//! The waits that the vendor's compiler inserts: between vector instructions, and between the scalar unit and the
+//! vector, MTE2 and MTE3 pipes. It sees only accesses through tensors, in the order of their issue.
+
+use sim_cache::Region;
+use sim_cache::order::Clock;
+use sim_isa::address::GLOBAL_BASE;
+use sim_isa::plan::Plan;
+use sim_isa::{Memory, Pipe};
+
+use super::local::Gap;
+use super::pipe::region_of;
+
+const PIPES: [Pipe; 3] = [Pipe::Vector, Pipe::Mte2, Pipe::Mte3];
+/// Past this many accesses of a pipe, the older half is folded into its hulls. Those jobs completed long ago.
+const MOST_ACCESSES: usize = 256;
+
+#[derive(Clone, Copy, Debug)]
+struct Issued {
+    region: Region,
+    serial: u32,
+    writes: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct AutoSync {
+    /// For each of [`PIPES`], by serial number.
+    issued: [Vec<Issued>; PIPES.len()],
+    /// The last vector job that later ones already wait for.
+    pub vector_drained: u32,
+}
+
+fn last_conflict(issued: &[Issued], known: u32, region: &Region, writes: bool) -> Option<u32> {
+    let mut unknown = issued.iter().rev().take_while(|earlier| earlier.serial > known);
+    unknown.find(|earlier| (writes || earlier.writes) && earlier.region.overlap(region).is_some()).map(|it| it.serial)
+}
+
+impl AutoSync {
+    pub fn covers(pipe: Pipe) -> bool {
+        PIPES.contains(&pipe)
+    }
+
+    /// Notes job `serial`, and returns the job of its own pipe that it must wait for, or 0.
+    #[inline]
+    pub fn note_job(&mut self, pipe: Pipe, serial: u32, plan: &Plan) -> u32 {
+        let Some(index) = PIPES.iter().position(|&covered| covered == pipe) else { return 0 };
+        let issued = &mut self.issued[index];
+        let (before, mut after) = (issued.len(), 0);
+        for access in plan.accesses.iter().filter(|access| access.operand.from_tensor) {
+            let (region, writes) = (region_of(access), access.usage.writes());
+            if pipe == Pipe::Vector && access.operand.memory != Memory::Results {
+                after =
+                    last_conflict(&issued[..before], self.vector_drained.max(after), &region, writes).unwrap_or(after);
+            }
+            issued.push(Issued { region, serial, writes });
+        }
+        if issued.len() > MOST_ACCESSES {
+            fold_older(issued);
+        }
+        self.vector_drained = self.vector_drained.max(after);
+        after
+    }
+
+    /// A job that a scalar access must wait for. If there is none, `gap` shrinks to the addresses for which that holds.
+    pub fn awaited_by_scalar(
+        &self,
+        clock: &Clock,
+        region: &Region,
+        writes: bool,
+        gap: &mut Gap,
+    ) -> Option<(Pipe, u32)> {
+        for (pipe, issued) in PIPES.into_iter().zip(&self.issued) {
+            let unknown = issued.iter().rev().take_while(|earlier| earlier.serial > clock.0[pipe as usize]);
+            for earlier in unknown.filter(|earlier| writes || earlier.writes) {
+                if earlier.region.overlap(region).is_some() {
+                    return Some((pipe, earlier.serial));
+                }
+                gap.exclude(&earlier.region);
+            }
+        }
+        None
+    }
+}
+
+fn fold_older(issued: &mut Vec<Issued>) {
+    let older = issued.len() - MOST_ACCESSES / 2;
+    let serial = issued[older - 1].serial;
+    let mut hulls: [Option<Issued>; 4] = [None; 4];
+    for earlier in &issued[..older] {
+        let hull = &mut hulls[usize::from(earlier.writes) + 2 * usize::from(earlier.region.start() >= GLOBAL_BASE)];
+        let (old, new) = (hull.map_or(earlier.region, |hull| hull.region), earlier.region);
+        *hull = Some(Issued {
+            region: (old.start().min(new.start())..old.end().max(new.end())).into(),
+            serial,
+            ..*earlier
+        });
+    }
+    issued.splice(..older, hulls.into_iter().flatten());
+}

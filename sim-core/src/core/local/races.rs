@@ -1,0 +1,174 @@
+//! Finds unordered accesses to a core's own memories.
+//!
+//! Each pipe's accesses are kept in order, so a new one only looks at those that its clock has not reached.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use sim_cache::Region;
+use sim_cache::order::{Actor, Clock, Stamp};
+use sim_isa::{Memory, Pipe, Site};
+
+use super::scalar_shadow::ScalarShadow;
+use super::{Buffers, Gap};
+use crate::core::order::Order;
+use crate::core::scalar_bus::ScalarAccess;
+use crate::core::{Job, pipe_of, region_of};
+use crate::diagnosis::{Causes, Witness};
+use crate::report::{Action, Detail, FindingKind, PerPipe, Severity};
+
+/// A log is first rid of repeats at this length.
+const FIRST_COMPACTION: usize = 64;
+/// The most distinct regions that a log keeps.
+const MOST_REGIONS: usize = 16384;
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    region: Region,
+    serial: u32,
+    site: Site,
+    position: u64,
+}
+
+/// One pipe's reads, or its writes.
+#[derive(Clone, Debug, Default)]
+struct Log {
+    entries: Vec<Entry>,
+    compacted_len: usize,
+}
+
+impl Log {
+    /// The entries after `known`, latest first.
+    #[inline]
+    fn unknown(&self, known: u32) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().rev().take_while(move |entry| entry.serial > known)
+    }
+
+    /// Returns whether entries had to be forgotten.
+    #[inline]
+    fn push(&mut self, entry: Entry) -> bool {
+        // A loop comes back to the same few buffers, and the later access stands for the earlier.
+        let recent = self.entries.len().saturating_sub(8);
+        if let Some(same) = self.entries[recent..].iter().position(|old| old.region == entry.region) {
+            self.entries.remove(recent + same);
+        }
+        self.entries.push(entry);
+        self.entries.len() >= FIRST_COMPACTION.max(4 * self.compacted_len) && self.compact()
+    }
+
+    fn compact(&mut self) -> bool {
+        let mut seen = FxHashSet::default();
+        self.entries.reverse();
+        self.entries.retain(|entry| seen.insert(entry.region));
+        self.entries.truncate(MOST_REGIONS);
+        self.entries.reverse();
+        self.compacted_len = self.entries.len();
+        seen.len() > MOST_REGIONS
+    }
+}
+
+/// One side of a race.
+#[derive(Clone, Copy)]
+struct Side {
+    pipe: Pipe,
+    writes: bool,
+    site: Site,
+    position: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Races {
+    /// For each pipe, reads and then writes.
+    logs: PerPipe<[Log; 2]>,
+    pub scalar: ScalarShadow,
+    pub trimmed: bool,
+}
+
+impl Races {
+    pub fn check_job(&mut self, job: &Job, stamp: Stamp, buffers: &Buffers, causes: &mut Causes) {
+        let pipe = pipe_of(stamp);
+        let accesses = || job.plan.accesses.iter().filter(|access| access.operand.memory != Memory::Gm);
+        for access in accesses() {
+            let (region, writes, memory) = (region_of(access), access.usage.writes(), access.operand.memory);
+            let mut clock = job.clock_for(access);
+            if job.plan.follows_own_pipe || memory == Memory::Results {
+                clock.0[pipe as usize] = stamp.count;
+            }
+            let new = Side { pipe, writes, site: job.site, position: job.position };
+            self.find_unordered(&region, writes, &clock, |old, bytes| {
+                report(stamp.actor, [old, new], bytes, buffers, causes)
+            });
+            if memory == Memory::Ub
+                && let Some((mark, address, store)) = self.scalar.unordered(&region, writes, &clock)
+            {
+                let old = Side { pipe: Pipe::Scalar, writes: store, site: mark.site, position: mark.position };
+                report(stamp.actor, [old, new], address..address + 1, buffers, causes);
+            }
+        }
+        for access in accesses() {
+            let entry =
+                Entry { region: region_of(access), serial: stamp.count, site: job.site, position: job.position };
+            self.trimmed |= self.logs[pipe][usize::from(access.usage.writes())].push(entry);
+        }
+    }
+
+    pub fn check_scalar(
+        &self,
+        access: &ScalarAccess,
+        order: &Order,
+        gap: &mut Gap,
+        buffers: &Buffers,
+        causes: &mut Causes,
+    ) {
+        for pipe in Pipe::ALL {
+            let logs = &self.logs[pipe][usize::from(!access.writes)..];
+            logs.iter()
+                .flat_map(|log| log.unknown(order.clock.0[pipe as usize]))
+                .for_each(|it| gap.exclude(&it.region));
+        }
+        let region = access.region();
+        if gap.end < region.end() {
+            let new = Side { pipe: Pipe::Scalar, writes: access.writes, site: access.site, position: order.position };
+            self.find_unordered(&region, access.writes, &order.clock, |old, bytes| {
+                report(order.actor, [old, new], bytes, buffers, causes)
+            });
+        }
+    }
+
+    /// Finds each pipe's latest read and write that conflict with `region` and that `clock` does not know of.
+    #[inline]
+    fn find_unordered(&self, region: &Region, writes: bool, clock: &Clock, mut found: impl FnMut(Side, Range<u64>)) {
+        // Ordering a write after a read also orders it after the write that the read consumed.
+        let mut latest_read = 0;
+        for old_writes in [false, true].into_iter().filter(|&old_writes| writes || old_writes) {
+            for &pipe in &Pipe::ALL[1..] {
+                let mut unknown = self.logs[pipe][usize::from(old_writes)].unknown(clock.0[pipe as usize]);
+                let Some((old, bytes)) = unknown.find_map(|old| Some((old, old.region.overlap(region)?))) else {
+                    continue;
+                };
+                if !old_writes {
+                    latest_read = old.position.max(latest_read);
+                } else if old.position <= latest_read {
+                    continue;
+                }
+                found(Side { pipe, writes: old_writes, site: old.site, position: old.position }, bytes);
+            }
+        }
+    }
+}
+
+#[cold]
+fn report(actor: Actor, mut sides: [Side; 2], bytes: Range<u64>, buffers: &Buffers, causes: &mut Causes) {
+    sides.sort_by_key(|side| side.position);
+    let place = Some(buffers.place(&bytes.into()));
+    let witnesses = sides.map(|Side { pipe, writes, site, .. }| {
+        let action = match (pipe, writes) {
+            (Pipe::Scalar, false) => Action::Load,
+            (Pipe::Scalar, true) => Action::Store,
+            (_, false) => Action::Read,
+            (_, true) => Action::Write,
+        };
+        Witness { actor, pipe, action, site, place }
+    });
+    causes.note(FindingKind::PipeRace, Severity::Error, &witnesses, Detail::Race);
+}

@@ -1,0 +1,118 @@
+//! What a core's scalar unit knows to have happened, and what it passes on.
+
+use std::collections::VecDeque;
+
+use sim_cache::order::{Actor, Clock, FENCE_LANE, SCALAR_LANE, Snapshot, Stamp, View};
+use sim_isa::Pipe;
+
+/// Scalar accesses through tensors have a lane of their own, because automatic sync orders only those.
+pub(super) const TENSOR_LANE: usize = Pipe::COUNT;
+/// Counts the times that the scalar unit learnt of other actors. All such knowledge enters through it.
+const ACQUIRE_LANE: usize = Pipe::COUNT + 1;
+/// No instruction stays queued across this many acquisitions; if one did, it would only seem to know more.
+const SNAPSHOTS_KEPT: usize = 64;
+
+/// The scalar unit's clock. Its own accesses are stamped with an epoch, which ends whenever someone is told of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Order {
+    pub actor: Actor,
+    pub clock: Clock,
+    /// The last epoch that every pipe knows, through a barrier over all of them.
+    published: u32,
+    /// The latest last.
+    snapshots: VecDeque<Snapshot>,
+    /// Grows with each custom instruction.
+    pub position: u64,
+}
+
+impl Order {
+    pub fn new(actor: Actor, others: Snapshot) -> Self {
+        let mut order = Self { actor, clock: Clock::default(), published: 0, snapshots: [others].into(), position: 0 };
+        order.end_epoch();
+        order
+    }
+
+    #[inline]
+    pub fn epoch(&self) -> u32 {
+        self.clock.0[SCALAR_LANE]
+    }
+
+    /// Returns the clock with the epoch that ended.
+    #[inline]
+    pub fn end_epoch(&mut self) -> Clock {
+        let ended = self.clock;
+        let next = self.epoch().saturating_add(1);
+        (self.clock.0[SCALAR_LANE], self.clock.0[TENSOR_LANE]) = (next, next);
+        ended
+    }
+
+    /// What an instruction knows by being issued now. Issuing alone does not order it after scalar accesses.
+    #[inline]
+    pub fn at_issue(&self) -> Clock {
+        let mut clock = self.clock;
+        (clock.0[SCALAR_LANE], clock.0[TENSOR_LANE]) = (self.published, self.published);
+        clock
+    }
+
+    pub fn publish(&mut self) {
+        self.published = self.end_epoch().0[SCALAR_LANE];
+    }
+
+    #[inline]
+    pub fn learn(&mut self, clock: &Clock) {
+        self.clock.join(clock);
+        self.end_epoch();
+    }
+
+    pub fn acquire(&mut self, others: &Snapshot) {
+        if others.is_empty() {
+            return;
+        }
+        let joined = self.view().others.joined(others);
+        if self.snapshots.len() == SNAPSHOTS_KEPT {
+            self.snapshots.pop_front();
+        }
+        self.snapshots.push_back(joined);
+        self.clock.0[ACQUIRE_LANE] = self.clock.0[ACQUIRE_LANE].saturating_add(1);
+        self.learn(&others.clock_of(self.actor));
+    }
+
+    /// Notes that all earlier flushes are complete.
+    pub fn fence(&mut self) {
+        self.clock.0[FENCE_LANE] = self.clock.0[FENCE_LANE].saturating_add(1);
+        self.end_epoch();
+    }
+
+    /// All that is known where this core's clock reads `clock`.
+    pub fn view_at(&self, clock: Clock) -> View {
+        let age = (self.clock.0[ACQUIRE_LANE] - clock.0[ACQUIRE_LANE]) as usize;
+        View {
+            actor: self.actor,
+            clock,
+            others: self.snapshots[(self.snapshots.len() - 1).saturating_sub(age)].clone(),
+        }
+    }
+
+    pub fn view(&self) -> View {
+        self.view_at(self.clock)
+    }
+
+    #[inline]
+    pub fn scalar_stamp(&self, from_tensor: bool) -> Stamp {
+        Stamp {
+            actor: self.actor,
+            lane: if from_tensor { TENSOR_LANE } else { SCALAR_LANE } as u8,
+            count: self.epoch(),
+        }
+    }
+
+    /// The stamp of a write-back that starts now.
+    pub fn next_fence(&self) -> Stamp {
+        Stamp { actor: self.actor, lane: FENCE_LANE as u8, count: self.clock.0[FENCE_LANE].saturating_add(1) }
+    }
+}
+
+/// The pipe whose events `stamp` counts.
+pub(crate) fn pipe_of(stamp: Stamp) -> Pipe {
+    Pipe::ALL.get(stamp.lane as usize).copied().unwrap_or(Pipe::Scalar)
+}

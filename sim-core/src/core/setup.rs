@@ -1,0 +1,77 @@
+//! What every core of a launch reads and none changes.
+
+use std::sync::Arc;
+
+use sim_isa::scalar::{Call, Code};
+use sim_isa::{CoreKind, Memory, Pipe};
+
+use crate::product::{Feature, Product};
+use crate::report::PerPipe;
+use crate::timing::Costs;
+use crate::{Launch, Options};
+
+/// The depth of a queue that the product does not list, because none of its cores has work for that pipe.
+const IDLE_QUEUE_DEPTH: usize = 32;
+
+/// Who decides the order in which requests are served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scheduling {
+    /// Their times do.
+    Timed,
+    /// A [`Stepper`](crate::Stepper) does. Cores then wait for whatever later requests must not overtake.
+    Stepped {
+        /// Whether cores also stop before each cached access, so that a line can be evicted there.
+        pauses: bool,
+    },
+}
+
+/// What one core of each block runs.
+#[derive(Debug)]
+pub(crate) struct Setup {
+    pub launch: Arc<Launch>,
+    pub product: Arc<Product>,
+    pub costs: Arc<Costs>,
+    pub options: Options,
+    pub scheduling: Scheduling,
+    pub kind: CoreKind,
+    pub code: Arc<Code>,
+    pub entry: u32,
+    pub call: Call,
+    /// How many cores of this kind a block has.
+    pub siblings: u32,
+    pub vectors_per_cube: u32,
+    pub limits: Limits,
+}
+
+/// Figures of the product that are needed for every instruction.
+#[derive(Debug)]
+pub(crate) struct Limits {
+    pub capacities: [u64; Memory::LOCAL.len()],
+    pub queue_depths: PerPipe<usize>,
+    pub saturates: bool,
+    /// Cube cores get no automatic sync.
+    pub auto_sync: bool,
+}
+
+impl Limits {
+    pub fn new(product: &Product, kind: CoreKind, options: &Options) -> Self {
+        let memories = &product.cores[&kind].memories;
+        let capacity = |memory| match memory {
+            Memory::Results => Memory::RESULT_BYTES as u64,
+            _ => memories.get(&memory).map_or(0, |bytes| u64::from(**bytes)),
+        };
+        let depth = |pipe| product.queue_depths.get(&pipe).map_or(IDLE_QUEUE_DEPTH, |depth| **depth as usize);
+        Self {
+            capacities: Memory::LOCAL.map(capacity),
+            queue_depths: PerPipe(Pipe::ALL.map(depth)),
+            saturates: product.has(Feature::SaturatingHalf),
+            auto_sync: options.auto_sync && kind != CoreKind::Cube,
+        }
+    }
+}
+
+impl Setup {
+    pub fn is_timed(&self) -> bool {
+        self.scheduling == Scheduling::Timed
+    }
+}

@@ -1,0 +1,59 @@
+//! Recognises a loop that can never end because it asks nothing of the port, such as a poll of a cached flag.
+
+use super::{Core, Shared, Stall};
+
+/// How long a core runs before it is first suspected. The interval doubles, so probing costs next to nothing.
+const FIRST_INTERVAL: u64 = 50_000;
+/// The longest loop that is recognised, in taken branches.
+const MOST_STEPS: usize = 512;
+
+#[derive(Clone, Debug)]
+pub(super) struct Probe {
+    due: u64,
+    interval: u64,
+}
+
+impl Probe {
+    pub fn new(start: u64) -> Self {
+        Self { due: start + FIRST_INTERVAL, interval: FIRST_INTERVAL }
+    }
+}
+
+impl Core {
+    /// Stalls the core for good if it is certain to come back to its present state.
+    pub(super) fn is_spinning(&mut self, shared: &Shared) -> bool {
+        if self.hart.cycle < self.back.spin.due || !self.is_alone() {
+            return false;
+        }
+        let probe = &mut self.back.spin;
+        probe.interval = probe.interval.saturating_mul(2);
+        probe.due = self.hart.cycle.saturating_add(probe.interval);
+
+        let mut ahead = self.clone();
+        let step = |core: &mut Self| {
+            core.run(shared, core.hart.cycle + 1);
+            core.is_alone()
+        };
+        // The first step leaves the core where every later one can: just after a taken branch or an instruction.
+        step(&mut ahead);
+        ahead.back.cached.last_load = None;
+        let (site, registers, fingerprint) = (ahead.hart.site(), *ahead.hart.registers(), ahead.fingerprint());
+        let same = |core: &Self| {
+            core.hart.site() == site && *core.hart.registers() == registers && core.fingerprint() == fingerprint
+        };
+        let spins = (0..MOST_STEPS).map_while(|_| step(&mut ahead).then(|| same(&ahead))).any(|same| same);
+        if spins {
+            (self.back.stall, self.back.cached.last_load) = (Some(Stall::Spin), ahead.back.cached.last_load);
+        }
+        spins
+    }
+
+    /// Whether only the scalar unit is at work, and it has asked for nothing.
+    fn is_alone(&self) -> bool {
+        let back = &self.back;
+        back.stall.is_none()
+            && back.abort.is_none()
+            && back.pipes.0.iter().all(|pipe| pipe.started == pipe.completed)
+            && back.outbox.requests.iter().all(|sent| sent.1.is_note())
+    }
+}

@@ -1,0 +1,122 @@
+//! A core's account of its time: counters always, and spans for an observer who wants them.
+
+use sim_isa::{Pipe, Site};
+
+use crate::report::{CoreName, Counters};
+use crate::{Activity, Span, SpanId};
+
+/// Scalar code is cut into spans of about this many cycles, which samples its source lines.
+pub(super) const SCALAR_SPAN_CYCLES: u64 = 61;
+
+/// A time, with the span that led to it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Moment {
+    pub at: u64,
+    pub by: SpanId,
+}
+
+impl Moment {
+    /// The later of the two; `self` on a tie.
+    #[inline]
+    pub fn latest(self, other: Self) -> Self {
+        if other.at > self.at { other } else { self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Timeline {
+    pub counters: Counters,
+    /// `None` unless spans are wanted.
+    pub spans: Option<Vec<Span>>,
+    pub core: CoreName,
+    pub block: u32,
+    last_id: SpanId,
+    /// The scalar span that is under way: its start, and its name.
+    scalar: (Moment, SpanId),
+}
+
+impl Timeline {
+    /// Names spans from `last_id` on.
+    pub fn new(core: CoreName, block: u32, start: Moment, last_id: SpanId, records: bool) -> Self {
+        let first = SpanId(last_id.0 + 1);
+        Self {
+            counters: Counters::default(),
+            spans: records.then(Vec::new),
+            core,
+            block,
+            last_id: first,
+            scalar: (start, first),
+        }
+    }
+
+    pub fn last_id(&self) -> SpanId {
+        self.last_id
+    }
+
+    #[inline]
+    pub fn new_id(&mut self) -> SpanId {
+        self.last_id.0 += 1;
+        self.last_id
+    }
+
+    #[inline]
+    pub fn record(
+        &mut self,
+        id: SpanId,
+        pipe: Pipe,
+        site: Site,
+        start: Moment,
+        end: u64,
+        activity: impl FnOnce() -> Activity,
+    ) {
+        if let Some(spans) = &mut self.spans {
+            let (core, block) = (self.core, self.block);
+            spans.push(Span {
+                id,
+                cause: start.by,
+                core,
+                block,
+                pipe,
+                site,
+                start: start.at,
+                end,
+                activity: activity(),
+            });
+        }
+    }
+
+    /// Records a span of `cycles` from `start`, and returns its end.
+    #[inline]
+    pub fn spend(&mut self, pipe: Pipe, site: Site, start: Moment, cycles: u64, activity: Activity) -> Moment {
+        let end = Moment { at: start.at + cycles, by: self.new_id() };
+        self.record(end.by, pipe, site, start, end.at, || activity);
+        end
+    }
+
+    /// Ends the scalar span under way at `cycle`, and starts the next.
+    #[inline]
+    pub fn cut_scalar(&mut self, site: Site, cycle: u64) -> Moment {
+        let (start, id) = self.scalar;
+        self.counters.busy[Pipe::Scalar] += cycle - start.at;
+        self.record(id, Pipe::Scalar, site, start, cycle, || Activity::Scalar);
+        let end = Moment { at: cycle, by: id };
+        self.restart_scalar(end);
+        end
+    }
+
+    #[inline]
+    pub fn restart_scalar(&mut self, start: Moment) {
+        self.scalar = (start, self.new_id());
+    }
+
+    /// When the scalar span under way began.
+    pub fn scalar_start(&self) -> u64 {
+        self.scalar.0.at
+    }
+
+    /// The moment `cycle` of the scalar span under way.
+    #[inline]
+    pub fn scalar_at(&self, cycle: u64) -> Moment {
+        Moment { at: cycle, by: self.scalar.1 }
+    }
+}

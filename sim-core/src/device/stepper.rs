@@ -1,0 +1,305 @@
+//! Runs launches with no regard to time, and leaves the order of contested requests to its caller.
+//!
+//! Any request of a core may be served next, except that a pipe's copies keep their order, and so do the scalar
+//! unit's requests for one line. Whatever must come after a request waits for it inside the core.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use sim_cache::hazard::{Access, Way};
+use sim_cache::order::View;
+use sim_cache::{GlobalMemory, Region};
+use sim_isa::image::Frame;
+use smallvec::{SmallVec, smallvec};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Device;
+use super::blocks::Ending;
+use crate::core::{Core, Request, Scheduling, Seen};
+use crate::diagnosis::unpack;
+use crate::port::reads_of;
+use crate::report::{CoreName, Report};
+use crate::{Launch, LaunchError};
+
+/// How long one core runs before the others get a turn.
+const TURN_CYCLES: u64 = 1 << 15;
+/// A poll is recognised within this many passes.
+const PASSES_TO_SLEEP: usize = 3;
+
+/// Tells a [`Stepper`] where to stop.
+pub trait Guide {
+    /// Whether the order of requests for `region` is the caller's to choose.
+    fn is_contested(&self, region: &Region) -> bool;
+
+    /// Sees each access to memory, with the index of its launch. A fill counts as a load of its whole line.
+    fn saw(&mut self, launch: usize, access: &Access, view: &View);
+
+    /// Asked now and then, so that an endless kernel can be abandoned.
+    fn gives_up(&mut self) -> bool;
+}
+
+/// What a move does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MoveKind {
+    /// A line enters a DCache.
+    Fill,
+    /// A line that was flushed or displaced reaches memory.
+    WriteBack,
+    /// A dirty line leaves its DCache for no reason.
+    Evict,
+    /// A core goes on to its next cached access, or ends, without an eviction first.
+    Proceed,
+    /// An access that goes past the DCache.
+    Direct(Way),
+}
+
+/// One thing that can happen next.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    /// The core that it belongs to.
+    pub core: CoreName,
+    /// That core's block.
+    pub block: u32,
+    /// What it does.
+    pub kind: MoveKind,
+    /// The bytes that it concerns.
+    pub region: Region,
+    slot: usize,
+    /// Its request's index in the outbox.
+    request: usize,
+}
+
+/// A device part of the way through some launches. Clones share what they have not changed.
+#[derive(Clone, Debug)]
+pub struct Stepper {
+    device: Device,
+    launches: Arc<[Launch]>,
+    reports: Vec<Arc<Report>>,
+}
+
+/// The accesses that serving `request` makes.
+fn accesses_of(core: &Core, request: &Request) -> SmallVec<[Seen; 1]> {
+    match request {
+        Request::Fill(Seen { access, view }) => {
+            let region = access.region.lines(core.back.cached.dcache.line_bytes());
+            smallvec![Seen { access: Access { region, way: Way::Load, ..*access }, view: view.clone() }]
+        }
+        Request::WriteBack(seen, _) | Request::BypassStore(seen, _) => smallvec![seen.clone()],
+        Request::Commit(_, parcel) => parcel.accesses.clone(),
+        _ => reads_of(core, request),
+    }
+}
+
+/// Whether `later` must not be served before `earlier`, which the same core sent first.
+fn must_follow(later: &Request, earlier: &Request, line_bytes: u64) -> bool {
+    let pipe = |request: &Request| if let Request::Transfer { pipe, .. } = request { Some(*pipe) } else { None };
+    let lines = |request: &Request| match request {
+        Request::Fill(seen)
+        | Request::BypassLoad(seen)
+        | Request::WriteBack(seen, _)
+        | Request::BypassStore(seen, _) => Some(seen.access.region.lines(line_bytes)),
+        _ => None,
+    };
+    pipe(later).is_some_and(|it| Some(it) == pipe(earlier))
+        || lines(later).zip(lines(earlier)).is_some_and(|(later, earlier)| later.overlap(&earlier).is_some())
+}
+
+impl Stepper {
+    /// Prepares to run `launches` one after another on a clone of `device`. With `evictions`, a dirty line that is
+    /// contested can leave its cache at any moment.
+    pub fn new(device: &Device, launches: &[Launch], evictions: bool) -> Self {
+        let mut device =
+            Device { fabric: None, scheduling: Scheduling::Stepped { pauses: evictions }, ..device.clone() };
+        (device.options.timing_only, device.options.seed, device.records_spans) = (false, 0, false);
+        Self { device, launches: launches.into(), reports: Vec::new() }
+    }
+
+    /// Runs until only contested moves are left, and returns them. With none, the launches have ended or `guide` has
+    /// given up.
+    pub fn run_to_choice(&mut self, guide: &mut dyn Guide) -> Result<Vec<Move>, LaunchError> {
+        loop {
+            if let Some(finished) = self.device.finished.pop_front() {
+                self.reports.push(Arc::new(finished.result?));
+            }
+            if self.has_ended() || guide.gives_up() {
+                return Ok(Vec::new());
+            } else if self.device.launches.is_empty() {
+                self.device.enqueue(&self.launches[self.reports.len()], self.device.now, false)?;
+                self.device.dispatch(self.device.now);
+            }
+            let mut progressed = false;
+            for slot in self.device.busy.clone() {
+                progressed |= self.give_turn(slot, guide);
+            }
+            if !progressed {
+                let moves: Vec<_> = self.device.busy.iter().flat_map(|&slot| self.moves_of(slot, guide)).collect();
+                if !moves.is_empty() {
+                    return Ok(moves);
+                }
+                self.device.end_stuck_launch();
+            }
+        }
+    }
+
+    /// Lets the core in `slot` run, and serves one of its requests that is not contested.
+    fn give_turn(&mut self, slot: usize, guide: &mut dyn Guide) -> bool {
+        let device = &mut self.device;
+        if device.slots[slot].core.is_none() {
+            return false;
+        }
+        let runs = device.slots[slot].runnable_from != u64::MAX;
+        if runs {
+            let launch = device.launch_index(slot);
+            let from = device.slots[slot].core().hart.cycle.max(device.slots[slot].runnable_from);
+            if from > device.launches[launch].deadline() {
+                device.end_launch(launch, from, Ending::Timeout);
+                return true;
+            }
+            device.slots[slot].advance(&device.shared, from.saturating_add(TURN_CYCLES));
+        }
+        while let Some(note) = device.slots[slot].core().back.outbox.requests.iter().position(|sent| sent.1.is_note()) {
+            device.serve(slot, note);
+        }
+        let free = self.enabled(slot).find(|&request| self.contested_move(slot, request, guide).is_none());
+        free.inspect(|&request| self.serve(slot, request, guide)).is_some() || runs
+    }
+
+    fn enabled(&self, slot: usize) -> impl Iterator<Item = usize> {
+        let (requests, line_bytes) = (&self.device.slots[slot].core().back.outbox.requests, self.device.line_bytes());
+        let is_free = move |&index: &usize| {
+            !requests.range(..index).any(|earlier| must_follow(&requests[index].1, &earlier.1, line_bytes))
+        };
+        (0..requests.len()).filter(is_free)
+    }
+
+    fn serve(&mut self, slot: usize, request: usize, guide: &mut dyn Guide) {
+        let core = self.device.slots[slot].core();
+        let (at, sent) = &core.back.outbox.requests[request];
+        accesses_of(core, sent).iter().for_each(|seen| guide.saw(self.reports.len(), &seen.access, &seen.view));
+        self.device.now = self.device.now.max(*at);
+        self.device.serve(slot, request);
+    }
+
+    fn make_move(&self, slot: usize, request: usize, kind: MoveKind, region: Region) -> Move {
+        let timeline = &self.device.slots[slot].core().back.timeline;
+        Move { core: timeline.core, block: timeline.block, kind, region, slot, request }
+    }
+
+    fn contested_move(&self, slot: usize, request: usize, guide: &dyn Guide) -> Option<Move> {
+        let core = self.device.slots[slot].core();
+        let sent = &core.back.outbox.requests[request].1;
+        let (kind, region) = match sent {
+            Request::Pause(line) => {
+                (MoveKind::Proceed, Some(self.line(*line)).filter(|line| guide.is_contested(line))?)
+            }
+            Request::Exit => (MoveKind::Proceed, self.evictable(slot, guide).next()?),
+            _ => {
+                let access =
+                    accesses_of(core, sent).iter().map(|seen| seen.access).find(|it| guide.is_contested(&it.region))?;
+                let kind = match access.way {
+                    Way::Load => MoveKind::Fill,
+                    Way::Store => MoveKind::WriteBack,
+                    direct => MoveKind::Direct(direct),
+                };
+                (kind, access.region)
+            }
+        };
+        Some(self.make_move(slot, request, kind, region))
+    }
+
+    fn line(&self, address: u64) -> Region {
+        Region::new(address, self.device.line_bytes())
+    }
+
+    fn evictable(&self, slot: usize, guide: &dyn Guide) -> impl Iterator<Item = Region> {
+        let evicts = self.device.scheduling == Scheduling::Stepped { pauses: true };
+        let lines = self.device.slots[slot].core().back.cached.dcache.lines().take_while(move |_| evicts);
+        lines.filter(|line| line.1).map(|line| self.line(line.0)).filter(|line| guide.is_contested(line))
+    }
+
+    /// In an order that does not depend on time, so that equal states list equal moves.
+    fn moves_of(&self, slot: usize, guide: &dyn Guide) -> Vec<Move> {
+        let mut moves: Vec<_> =
+            self.enabled(slot).filter_map(|request| self.contested_move(slot, request, guide)).collect();
+        moves.extend(self.evictable(slot, guide).map(|line| self.make_move(slot, 0, MoveKind::Evict, line)));
+        moves.sort_by_key(|it| it.region);
+        moves
+    }
+
+    /// Makes `chosen`, one of the moves that [`run_to_choice`](Self::run_to_choice) has just returned.
+    pub fn take(&mut self, chosen: &Move, guide: &mut dyn Guide) {
+        let (slot, now) = (chosen.slot, self.device.now);
+        if chosen.kind == MoveKind::Evict {
+            let line = self.device.slots[slot].core_mut().back.cached.dcache.flush_line(chosen.region.start());
+            return line.into_iter().for_each(|line| self.device.write_line(slot, now, &line));
+        }
+        self.serve(slot, chosen.request, guide);
+        if matches!(chosen.kind, MoveKind::Fill | MoveKind::Direct(Way::BypassLoad | Way::Read)) {
+            self.skip_idle_passes(chosen, guide);
+        }
+    }
+
+    /// If the read that was just served is a poll that goes on, puts its core to sleep without a choice for each pass.
+    fn skip_idle_passes(&mut self, read: &Move, guide: &mut dyn Guide) {
+        let mut ahead: Option<Self> = None;
+        for _ in 0..=PASSES_TO_SLEEP {
+            let state = ahead.as_mut().unwrap_or(&mut *self);
+            while !guide.gives_up() && state.give_turn(read.slot, guide) {}
+            let slot = &state.device.slots[read.slot];
+            if slot.watch.sleeping_on().is_some() {
+                return ahead.into_iter().for_each(|ahead| *self = ahead);
+            } else if slot.core.is_none() {
+                return;
+            }
+            let [again] = &state.moves_of(read.slot, guide)[..] else { return };
+            if (again.kind, again.region) != (read.kind, read.region) {
+                return;
+            }
+            let mut next = state.clone();
+            next.serve(read.slot, again.request, guide);
+            ahead = Some(next);
+        }
+    }
+
+    /// The call stack of the instruction behind `chosen`, a move that can be made now.
+    pub fn frames(&self, chosen: &Move) -> Vec<Frame> {
+        let core = self.device.slots[chosen.slot].core();
+        let sent = core.back.outbox.requests.get(chosen.request).filter(|_| chosen.kind != MoveKind::Evict);
+        let Some(seen) = sent.and_then(|sent| accesses_of(core, &sent.1).pop()) else { return Vec::new() };
+        let mut sites = self.device.launches[self.device.launch_index(chosen.slot)].sites.clone();
+        sites.learn(core, unpack(seen.access.origin.site));
+        sites.frames(core.back.setup.kind, unpack(seen.access.origin.site))
+    }
+
+    /// Whether every launch has ended, or one has failed.
+    pub fn has_ended(&self) -> bool {
+        self.reports.len() == self.launches.len() || self.reports.last().is_some_and(|report| !report.completed)
+    }
+
+    /// The reports of the launches that have ended. Their cycles mean little, since no time was modelled.
+    pub fn reports(&self) -> impl Iterator<Item = &Report> {
+        self.reports.iter().map(Arc::as_ref)
+    }
+
+    /// Global memory as it is now.
+    pub fn memory(&self) -> &GlobalMemory {
+        self.device.memory()
+    }
+
+    /// A digest of all that decides what can happen from here.
+    pub fn fingerprint(&mut self) -> u128 {
+        let (mut state, device) = (Xxh3Default::new(), &mut self.device);
+        (self.reports.len(), self.reports.last().map(|report| report.completed), &device.shared.memory)
+            .hash(&mut state);
+        device.launches.iter().for_each(|launch| (launch.seats.len(), &launch.cross_core).hash(&mut state));
+        for slot in &mut device.slots {
+            if let Some(core) = &slot.core {
+                let fingerprint = *slot.fingerprint.get_or_insert_with(|| core.fingerprint());
+                (slot.name, core.back.order.actor, fingerprint, &slot.watch).hash(&mut state);
+            } else if let Some(left) = slot.leftovers.as_ref().filter(|left| left.dcache.lines().next().is_some()) {
+                (slot.name, &left.dcache).hash(&mut state);
+            }
+        }
+        state.digest128()
+    }
+}

@@ -1,0 +1,47 @@
+//! The way from an executed instruction to source lines.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use sim_isa::image::{Frame, Image};
+use sim_isa::{CoreKind, Site};
+
+use crate::core::Core;
+
+/// `site` as the opaque number that the cache's checker carries.
+#[inline]
+pub(crate) fn pack(site: Site) -> u64 {
+    u64::from(site.stack) << 32 | u64::from(site.pc)
+}
+
+#[inline]
+pub(crate) fn unpack(packed: u64) -> Site {
+    Site { pc: packed as u32, stack: (packed >> 32) as u32 }
+}
+
+/// The call stacks of a launch's sites. It keeps them because a hart ends with its block.
+#[derive(Clone, Debug)]
+pub struct Sites {
+    image: Arc<Image>,
+    calls: FxHashMap<(CoreKind, u32), Vec<u32>>,
+}
+
+impl Sites {
+    pub(crate) fn new(image: Arc<Image>) -> Self {
+        Self { image, calls: FxHashMap::default() }
+    }
+
+    #[inline]
+    pub(crate) fn learn(&mut self, core: &Core, site: Site) {
+        if site.stack != 0 {
+            self.calls.entry((core.back.setup.kind, site.stack)).or_insert_with(|| core.hart.call_sites(site.stack));
+        }
+    }
+
+    /// The call stack of `site` on a core of `kind`, innermost first.
+    pub fn frames(&self, kind: CoreKind, site: Site) -> Vec<Frame> {
+        let Some(program) = self.image.program(kind) else { return Vec::new() };
+        let callers = self.calls.get(&(kind, site.stack)).into_iter().flatten();
+        std::iter::once(&site.pc).chain(callers).flat_map(|&pc| program.frames(pc)).collect()
+    }
+}

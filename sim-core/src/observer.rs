@@ -1,0 +1,111 @@
+//! Lets a caller watch a run without the engine keeping its history.
+
+use sim_cache::Region;
+use sim_isa::plan::Work;
+use sim_isa::{Pipe, Site};
+
+use crate::report::{CoreName, PipeFlag};
+use crate::{LaunchId, Sites};
+
+/// Is told what happens while a device runs. `()` ignores everything.
+#[allow(unused_variables)]
+pub trait Observer {
+    /// Called now and then with the device's clock.
+    fn progress(&mut self, cycle: u64) {}
+
+    /// Whether cores should record spans.
+    fn wants_spans(&self) -> bool {
+        false
+    }
+
+    /// Delivers spans in no particular order. Every span that starts before `settled` has now been delivered.
+    fn spans(&mut self, launch: LaunchId, spans: &[Span], settled: u64) {}
+
+    /// Called after a launch's last spans, with the way from their sites to source lines.
+    fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {}
+}
+
+impl Observer for () {}
+
+/// Names a span on its device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SpanId(pub(crate) u64);
+
+impl SpanId {
+    /// The cause of a span that waited for nothing but the start of its launch.
+    pub const NONE: Self = Self(0);
+}
+
+/// A stretch of one pipe's time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// Its name.
+    pub id: SpanId,
+    /// What it last waited for. That span starts earlier, but need not have ended: pipes are pipelined.
+    pub cause: SpanId,
+    /// Its core.
+    pub core: CoreName,
+    /// Its block.
+    pub block: u32,
+    /// Its pipe.
+    pub pipe: Pipe,
+    /// Its instruction; for scalar code, the last one.
+    pub site: Site,
+    /// Its first cycle, on the device's clock.
+    pub start: u64,
+    /// Just past its last cycle.
+    pub end: u64,
+    /// What the pipe did.
+    pub activity: Activity,
+}
+
+/// What a pipe did during a span. Each kind of wait starts when it is released, and says how long it was held.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// Ran scalar instructions.
+    Scalar,
+    /// The scalar unit waited for GM: a DCache miss, a bypass load, or write-backs.
+    MemoryStall,
+    /// Executed an instruction.
+    Work {
+        /// Its number in the instruction table.
+        instruction: u32,
+        /// Its size.
+        work: Work,
+        /// The first of its accesses to GM.
+        global: Option<Region>,
+    },
+    /// Raised a flag.
+    Set(PipeFlag),
+    /// Passed a wait for a flag, whose set is the cause unless it came earlier.
+    Wait {
+        /// The flag.
+        flag: PipeFlag,
+        /// The span that raised it.
+        set: SpanId,
+        /// For how many cycles it was held.
+        held: u64,
+    },
+    /// Passed a barrier, or the automatic sync or end of the kernel that acts as one.
+    Barrier {
+        /// For how many cycles it was held.
+        held: u64,
+    },
+    /// The scalar unit found room in a queue that had been full.
+    QueueFull {
+        /// The queue's pipe.
+        pipe: Pipe,
+        /// For how many cycles it was held.
+        held: u64,
+    },
+    /// Sent a signal to other cores, until it arrived.
+    CrossCoreSet(u8),
+    /// Passed a wait for other cores.
+    CrossCoreWait {
+        /// The flag.
+        id: u8,
+        /// For how many cycles it was held.
+        held: u64,
+    },
+}

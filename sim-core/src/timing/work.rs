@@ -1,0 +1,69 @@
+//! The time of one instruction on its pipe, apart from what it shares with other cores.
+
+use sim_isa::Memory;
+use sim_isa::plan::{VectorClass, Work};
+
+use crate::product::{CubeSpec, PathSpec, Product, VectorRate};
+
+/// The side of the square that the cube works on.
+const CUBE_SIDE: u32 = 16;
+/// The least that a burst takes of a path.
+const BLOCK_BYTES: u64 = 32;
+const MEMORIES: usize = Memory::Gm as usize + 1;
+
+/// What an instruction takes of its pipe.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    /// From its start to the next instruction's.
+    pub occupancy: u64,
+    /// From then to its completion.
+    pub latency: u64,
+}
+
+/// A product's rates, arranged for quick look-up.
+#[derive(Debug)]
+pub(crate) struct Costs {
+    vector_issue: u64,
+    vector: [Option<VectorRate>; VectorClass::ALL.len()],
+    paths: [[Option<PathSpec>; MEMORIES]; MEMORIES],
+    cube: Option<CubeSpec>,
+}
+
+impl Costs {
+    pub fn new(product: &Product) -> Self {
+        let mut paths: [[Option<PathSpec>; MEMORIES]; MEMORIES] = Default::default();
+        for path in &product.paths {
+            paths[path.from as usize][path.to as usize] = Some(path.clone());
+        }
+        Self {
+            vector_issue: (*product.vector.issue_cycles).into(),
+            vector: VectorClass::ALL.map(|class| product.vector.rates.get(&class).cloned()),
+            paths,
+            cube: product.cube.clone(),
+        }
+    }
+
+    /// `None` if the product has no unit for `work`.
+    pub fn of(&self, work: &Work) -> Option<Cost> {
+        let (occupancy, latency) = match *work {
+            Work::None => (1, 0),
+            Work::Vector { class, element, repeats, .. } => {
+                let rate = self.vector[class as usize].as_ref()?;
+                let each = if element.bits() <= 16 { *rate.narrow_cycles } else { *rate.wide_cycles };
+                (((repeats as f64 * each) as u64).max(self.vector_issue), *rate.latency_cycles)
+            }
+            Work::Transfer { from, to, bytes, bursts, .. } => {
+                let path = self.paths[from as usize][to as usize].as_ref()?;
+                let streaming = bytes.max(bursts.saturating_mul(BLOCK_BYTES)) as f64 / *path.bytes_per_cycle;
+                ((streaming as u64).max((*path.issue_cycles).into()), *path.latency_cycles)
+            }
+            Work::Cube { element, hf32, m, n, k } => {
+                let cube = self.cube.as_ref()?;
+                let depth = if hf32 { cube.hf32_depth_per_cycle.as_ref() } else { cube.depth_per_cycle.get(&element) };
+                let steps = [m.div_ceil(CUBE_SIDE), n.div_ceil(CUBE_SIDE), k.div_ceil(**depth?)];
+                (steps.map(u64::from).iter().product(), *cube.latency_cycles)
+            }
+        };
+        Some(Cost { occupancy: occupancy.max(1), latency: latency.into() })
+    }
+}
