@@ -26,6 +26,11 @@ pub enum Error {
     Install { cause: String },
     #[error("{} is not a usable Zig {ZIG_VERSION}: {cause}; {remedy}", path.display())]
     WrongZig { path: PathBuf, cause: String, remedy: &'static str },
+    #[error(
+        "host code needs a C++ compiler, and {0}\n\
+         Install one with `apt install g++`, `dnf install gcc-c++` or `xcode-select --install`, or name one in CXX"
+    )]
+    NoHostCompiler(String),
     #[error("`{0}` is not a macro definition; write NAME or NAME=VALUE")]
     BadDefine(String),
     /// The user's code is wrong, or uses a call that the product or the simulator lacks.

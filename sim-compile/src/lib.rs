@@ -9,6 +9,7 @@ mod clang;
 mod diagnostic;
 mod error;
 mod headers;
+pub mod host;
 mod object_file;
 mod request;
 pub mod source;

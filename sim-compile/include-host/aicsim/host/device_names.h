@@ -1,0 +1,31 @@
+// Stands in for every device header in a host build. Device code is removed before the host compiles it, so this holds
+// only what host code shares with kernels: number types, and the types of template arguments and data members.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "acl/acl_base.h"
+#include "aicsim/host/numbers.h"
+
+#if __has_include("kernel_tiling/kernel_tiling.h")
+#include "kernel_tiling/kernel_tiling.h"
+#endif
+
+namespace AscendC {
+
+template <typename T>
+class GlobalTensor {};
+template <typename T>
+class LocalTensor {};
+template <auto...>
+class TQue {};
+template <auto...>
+class TQueBind {};
+template <auto...>
+class TBuf {};
+class TPipe {};
+
+} // namespace AscendC
+
+namespace tik2 = AscendC;

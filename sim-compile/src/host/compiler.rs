@@ -1,0 +1,153 @@
+//! Finds and runs the system's C++ compiler. What it makes is cached by the preprocessed text that went in.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use sim_core::product::Product;
+use sim_isa::{CoreKind, Memory};
+
+use crate::{Diagnostics, Error, Headers, Request, cache, cache_folder};
+
+const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
+/// Reference results must not depend on whether the host fuses multiplications and additions.
+const FLAGS: [&str; 6] = ["-std=gnu++17", "-O1", "-fPIC", "-pthread", "-ffp-contract=off", "-fno-strict-aliasing"];
+const KEPT_ENTRIES: usize = 400;
+
+/// The system's C++ compiler, set up to see our host headers.
+pub struct HostCompiler {
+    command: OsString,
+    /// What it prints for `--version`.
+    version: Vec<u8>,
+    preprocessor_flags: Vec<OsString>,
+    headers: Headers,
+    folder: PathBuf,
+}
+
+impl HostCompiler {
+    /// Finds the compiler that `CXX` names, or else the system's. Each of `defines` is `NAME` or `NAME=VALUE`.
+    pub fn new(product: &Product, defines: &[String], includes: &[PathBuf]) -> Result<Self, Error> {
+        Request { defines: defines.to_vec(), ..Request::new("", product) }.macros()?;
+        let (command, version) = find()?;
+        let (headers, folder) = (Headers::unpack(product)?, cache_folder()?.join("host"));
+        let mut flags: Vec<OsString> = vec![format!("-D{}", platform_macro(product)).into()];
+        flags.extend(defines.iter().map(|define| format!("-D{define}").into()));
+        flags.extend(includes.iter().flat_map(|folder| ["-I".into(), folder.into()]));
+        let ours = [headers.host(), headers.write_stand_ins()?, headers.generated(CoreKind::Vector)];
+        flags.extend(ours.into_iter().flat_map(|folder| ["-isystem".into(), folder.into()]));
+        flags.extend(["-include".into(), "aicsim/host/keywords.h".into()]);
+        cache::prune(&folder, KEPT_ENTRIES);
+        Ok(Self { command, version, preprocessor_flags: flags, headers, folder })
+    }
+
+    /// Builds a program from plain C++ `sources`, and gives its place in the cache.
+    pub fn executable(&self, sources: &[PathBuf]) -> Result<PathBuf, Error> {
+        let objects = sources.iter().map(|source| self.compile(&self.preprocess(source, &[])?));
+        self.link(&objects.collect::<Result<Vec<_>, _>>()?, &["-pthread"], "program")
+    }
+
+    /// The text of `source` after preprocessing, with `folders` searched for headers too.
+    pub(super) fn preprocess(&self, source: &Path, folders: &[PathBuf]) -> Result<Vec<u8>, Error> {
+        fs::File::open(source).map_err(Error::io("read", source))?;
+        let mut command = Command::new(&self.command);
+        command.args(FLAGS).args(&self.preprocessor_flags);
+        command.args(folders.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
+        if source.extension().is_some_and(|extension| extension == "asc") {
+            command.args(["-include", "aicsim/host/device_names.h"]);
+        }
+        self.run(command.args(["-E", "-x", "c++"]).arg(source))
+    }
+
+    /// Compiles text that includes nothing of ours into an object file.
+    pub(super) fn compile(&self, text: &[u8]) -> Result<PathBuf, Error> {
+        self.make(cache::key((&self.version, FLAGS, text)), "host.o", &|object| {
+            let source = object.with_extension("cpp");
+            cache::store(&source, text)?;
+            self.run(Command::new(&self.command).args(FLAGS).args(["-w", "-c"]).arg(&source).arg("-o").arg(object))?;
+            fs::remove_file(&source).map_err(Error::io("remove", &source))
+        })
+    }
+
+    /// Links `inputs` into a file called `name`.
+    pub(super) fn link(&self, inputs: &[PathBuf], flags: &[&str], name: &str) -> Result<PathBuf, Error> {
+        let digest = |input: &PathBuf| fs::read(input).map(cache::key).map_err(Error::io("read", input));
+        let digests = inputs.iter().map(digest).collect::<Result<Vec<_>, _>>()?;
+        self.make(cache::key((&self.version, flags, name, inputs, digests)), name, &|output| {
+            self.run(Command::new(&self.command).args(inputs).args(flags).arg("-o").arg(output)).map(drop)
+        })
+    }
+
+    /// Writes `files` into a folder of their own.
+    pub(super) fn write_folder(&self, files: &[(String, String)]) -> Result<PathBuf, Error> {
+        let folder = self.folder.join(cache::key(files));
+        files.iter().try_for_each(|(name, text)| cache::store(&folder.join(name), text.as_bytes()))?;
+        cache::touch(&folder);
+        Ok(folder)
+    }
+
+    fn make(&self, key: String, name: &str, write: &dyn Fn(&Path) -> Result<(), Error>) -> Result<PathBuf, Error> {
+        let folder = self.folder.join(key);
+        let path = folder.join(name);
+        cache::ensure(&path, &|| write(&path))?;
+        cache::touch(&folder);
+        Ok(path)
+    }
+
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
+        // Diagnostics are parsed, so they must not be translated.
+        let output = command.env("LC_ALL", "C").output().map_err(Error::io("run", Path::new(&self.command)))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let text = String::from_utf8_lossy(&output.stderr);
+        let is_compiling = command.get_args().any(|argument| argument == "-c" || argument == "-E");
+        Err(match Diagnostics::parse(&text, &[self.headers.root(), Path::new("/usr")]).filter(|_| is_compiling) {
+            Some(diagnostics) => Error::Source(diagnostics),
+            None if is_compiling => Error::Tool { tool: "the host's C++ compiler", output: text.into_owned() },
+            None => Error::Tool { tool: "linking the host program", output: text.into_owned() },
+        })
+    }
+}
+
+fn find() -> Result<(OsString, Vec<u8>), Error> {
+    let version = |command: &OsStr| {
+        let output = Command::new(command).arg("--version").output().ok().filter(|output| output.status.success())?;
+        Some((command.to_owned(), output.stdout))
+    };
+    match env::var_os("CXX").filter(|name| !name.is_empty()) {
+        Some(name) => {
+            version(&name).ok_or_else(|| Error::NoHostCompiler(format!("CXX names {name:?}, which does not run")))
+        }
+        None => CANDIDATES
+            .iter()
+            .find_map(|name| version(name.as_ref()))
+            .ok_or_else(|| Error::NoHostCompiler(format!("none of {} is on the PATH", CANDIDATES.join(", ")))),
+    }
+}
+
+/// The definition of `AICSIM_PLATFORM`, from which `platform_ascendc.h` answers its queries.
+pub fn platform_macro(product: &Product) -> String {
+    let cores = |kind| product.cores.get(&kind).map_or(0, |cores| u64::from(*cores.count));
+    let local = |memory| u64::from(product.memory_bytes(memory));
+    let per_cycle = |gb_per_s: f64| (gb_per_s * 1e3 / *product.clock_mhz) as u64;
+    let facts = [
+        u64::from(*product.npu_arch),
+        cores(CoreKind::Cube),
+        cores(CoreKind::Vector),
+        cores(CoreKind::Coupled),
+        *product.host.system_workspace_bytes,
+        per_cycle(*product.l2.gb_per_s),
+        per_cycle(*product.memory.gb_per_s),
+        local(Memory::L0a),
+        local(Memory::L0b),
+        local(Memory::L0c),
+        local(Memory::L1),
+        *product.l2.bytes,
+        local(Memory::Ub),
+        *product.memory.bytes,
+        local(Memory::Fixpipe),
+        local(Memory::Bias),
+    ];
+    format!("AICSIM_PLATFORM={}", facts.map(|fact| fact.to_string()).join(","))
+}

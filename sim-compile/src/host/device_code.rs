@@ -1,0 +1,198 @@
+//! Removes device code from a file, so that the host's compiler never needs the device headers.
+//!
+//! Kernels become stubs and `__aicore__` functions go. Types, constants and inline functions may serve either side, so
+//! they stay only if some host code names them, directly or through others.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::declaration::{Code, Declaration};
+use super::preprocessed::{Editor, Preprocessed};
+use super::stub::{self, WORKSPACE};
+use crate::source::{self, Launch};
+
+/// What `keywords.h` turns Ascend C's keywords into.
+const KERNEL: &[u8] = b"__aicsim_kernel";
+const DEVICE: &[u8] = b"__aicsim_device";
+const HOST: &[u8] = b"__aicsim_host";
+/// Functions that the language or the standard library calls without the program naming them.
+const CALLED_UNNAMED: [&[u8]; 5] = [b"operator", b"begin", b"end", b"swap", b"get"];
+
+/// One source file, ready for the host's compiler.
+pub(super) struct HostUnit {
+    pub text: Vec<u8>,
+    /// Whether it defines a kernel, and so must be compiled for the device too.
+    pub has_kernels: bool,
+}
+
+#[derive(Debug, PartialEq)]
+enum Fate<'a> {
+    Keep,
+    Remove,
+    /// It stays if host code uses one of these names.
+    IfNamed(Vec<&'a [u8]>),
+}
+
+struct Item<'a> {
+    whole: Range<usize>,
+    fate: Fate<'a>,
+    /// The parts of it whose names are not its own needs: a kernel's body, or members with fates of their own.
+    holes: Vec<Range<usize>>,
+    /// The class that it is a member of, as an index.
+    class: Option<usize>,
+}
+
+/// Turns the preprocessor's `output` into host code. Stubs launch from the `aicsimImage` called `image`.
+pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
+    let preprocessed = Preprocessed::new(output);
+    let words = preprocessed.user_words();
+    let code = Code(&words);
+    let mut editor = Editor::new(&preprocessed.text);
+    let mut has_kernels = false;
+    if (0..words.len()).any(|at| code.word(at) == KERNEL || marks_device(code, at)) {
+        let mut items = Vec::new();
+        for declaration in code.declarations(0..words.len()) {
+            if has(code, &declaration, KERNEL) {
+                has_kernels |= stub::replace_body(code, &declaration, image, &mut editor);
+                let holes = declaration.body.into_iter().collect();
+                items.push(Item { whole: declaration.whole, fate: Fate::Keep, holes, class: None });
+            } else {
+                let fate = fate(code, &declaration, &preprocessed.text);
+                add_item(code, declaration, fate, None, &mut items);
+            }
+        }
+        for (item, _) in items.iter().zip(kept(code, &items)).filter(|(_, kept)| !kept) {
+            editor.erase(&words[item.whole.clone()]);
+        }
+    }
+    for at in (0..words.len()).filter(|&at| [KERNEL, DEVICE, HOST, WORKSPACE].contains(&code.word(at))) {
+        editor.erase(&words[at..=at]);
+    }
+    let configure = |launch: &Launch| {
+        let Launch { callee, configuration, arguments } = *launch;
+        [b"(::aicsim::host::Configure(", configuration, b"), ", callee, b"(", arguments, b"))"].concat()
+    };
+    HostUnit { text: source::rewrite(&editor.finish(), &configure), has_kernels }
+}
+
+/// Whether the word at `at` is `__aicore__`, in either of its spellings.
+fn marks_device(code: Code, at: usize) -> bool {
+    code.word(at) == DEVICE || [0, 1, 2].map(|ahead| code.word(at + ahead)) == [&b"["[..], b"aicore", b"]"]
+}
+
+fn has(code: Code, declaration: &Declaration, word: &[u8]) -> bool {
+    declaration.head.iter().any(|&at| code.word(at) == word)
+}
+
+fn is_device_only(code: Code, declaration: &Declaration) -> bool {
+    let head = declaration.whole.start..declaration.head.last().copied().unwrap_or(0);
+    head.into_iter().any(|at| marks_device(code, at)) && !has(code, declaration, HOST)
+}
+
+/// The position of the name that a class or enumeration declares, if the declaration is of one.
+fn type_name(code: Code, declaration: &Declaration) -> Option<usize> {
+    let is_key = |&at: &usize| matches!(code.word(at), b"struct" | b"class" | b"union" | b"enum");
+    let key = declaration.head.iter().rposition(is_key).filter(|_| declaration.parameters.is_none())?;
+    Some(declaration.head.get(key + 1).copied().unwrap_or(declaration.head[key]))
+}
+
+fn fate<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Fate<'a> {
+    let Declaration { whole, head, parameters, body } = declaration;
+    let has = |word: &[u8]| has(code, declaration, word);
+    let mut names = head.iter().rev().filter(|&&at| code.is_name(at));
+    let Some(&last) = names.next() else { return Fate::Keep };
+    let names_in = |range: Range<usize>| range.filter(|&at| code.is_name(at)).map(|at| code.word(at));
+
+    if is_device_only(code, declaration) && !has(b"constexpr") {
+        Fate::Remove
+    } else if parameters.is_some() && head.len() == 1 && !has(b"operator") {
+        // An assertion, which the device build checks, or a macro that only the device headers define.
+        Fate::Remove
+    } else if has(b"using") && has(b"namespace") {
+        if declares_namespace(unit, code.word(last)) { Fate::Keep } else { Fate::Remove }
+    } else if let Some(name) = type_name(code, declaration) {
+        let after_body = body.as_ref().map_or(whole.end, |body| body.end);
+        let declares_object = names_in(after_body..whole.end).next().is_some() || (body.is_none() && name != last);
+        let is_foreign = code.word(name + 1) == b":" && code.word(name + 2) == b":" || code.word(name) == b"hash";
+        if (declares_object && !has(b"typedef")) || is_foreign {
+            return Fate::Keep;
+        }
+        let declared_from = if has(b"enum") { name } else { after_body };
+        Fate::IfNamed(names_in(declared_from..whole.end).chain([code.word(name), code.word(last)]).collect())
+    } else if has(b"extern") {
+        Fate::Keep
+    } else if parameters.is_some() {
+        let may_be_unused = [&b"inline"[..], b"constexpr", b"template", HOST].into_iter().any(has);
+        match names.next().filter(|_| code.is_qualified(last) || code.word_before(last, 1) == b"~") {
+            _ if !may_be_unused => Fate::Keep,
+            Some(&class) => Fate::IfNamed(vec![code.word(class), code.word(last)]),
+            None if CALLED_UNNAMED.contains(&code.word(last)) && !is_device_only(code, declaration) => Fate::Keep,
+            None => Fate::IfNamed(vec![code.word(last)]),
+        }
+    } else if [&b"constexpr"[..], b"const", b"using", b"typedef", b"namespace", b"template"].into_iter().any(has) {
+        let further = code.split_commas(whole.clone()).into_iter().skip(1).map(|part| code.word(part.start));
+        Fate::IfNamed(further.chain([code.word(last)]).collect())
+    } else {
+        Fate::Keep
+    }
+}
+
+/// Whether `unit` opens or aliases a namespace called `name`.
+fn declares_namespace(unit: &[u8], name: &[u8]) -> bool {
+    unit.split(|&byte| byte == b'\n').filter(|line| line.windows(name.len()).any(|window| window == name)).any(|line| {
+        let words: Vec<_> = source::tokens(line).into_iter().map(|token| &line[token.span]).collect();
+        words.split(|word| *word == b";" || *word == b"{").any(|statement| {
+            let declared = statement.split(|word| *word == b"=").next().unwrap_or_default();
+            declared.contains(&&b"namespace"[..]) && declared.contains(&name) && !declared.contains(&&b"using"[..])
+        })
+    })
+}
+
+/// Adds a declaration. In a class with device code, members that are no part of an object get fates of their own.
+fn add_item<'a>(
+    code: Code<'a>,
+    declaration: Declaration,
+    own: Fate<'a>,
+    class: Option<usize>,
+    items: &mut Vec<Item<'a>>,
+) {
+    let index = items.len();
+    items.push(Item { whole: declaration.whole.clone(), fate: own, holes: Vec::new(), class });
+    let body = declaration.body.clone().filter(|_| type_name(code, &declaration).is_some());
+    let Some(body) = body.filter(|body| body.clone().any(|at| marks_device(code, at))) else { return };
+    for member in code.declarations(body) {
+        let is_function = member.parameters.is_some() && !has(code, &member, b"static_assert");
+        let is_shared =
+            [&b"static"[..], b"using", b"typedef", b"static_assert"].iter().any(|it| has(code, &member, it));
+        let fate = if is_device_only(code, &member) || (is_shared && !is_function) {
+            fate(code, &member, b"")
+        } else {
+            Fate::Keep
+        };
+        items[index].holes.push(member.whole.clone());
+        add_item(code, member, fate, Some(index), items);
+    }
+}
+
+/// For each item, whether host code needs it.
+fn kept(code: Code, items: &[Item]) -> Vec<bool> {
+    let (mut kept, mut used) = (vec![false; items.len()], HashSet::new());
+    loop {
+        let mut changed = false;
+        for (index, item) in items.iter().enumerate() {
+            let wanted = match &item.fate {
+                Fate::Keep => true,
+                Fate::Remove => false,
+                Fate::IfNamed(names) => names.iter().any(|name| used.contains(name)),
+            };
+            if wanted && !kept[index] && item.class.is_none_or(|class| kept[class]) {
+                (kept[index], changed) = (true, true);
+                let own = item.whole.clone().filter(|at| !item.holes.iter().any(|hole| hole.contains(at)));
+                used.extend(own.filter(|&at| code.is_name(at)).map(|at| code.word(at)));
+            }
+        }
+        if !changed {
+            return kept;
+        }
+    }
+}
