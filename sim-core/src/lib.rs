@@ -14,7 +14,7 @@ pub mod product;
 pub mod report;
 mod timing;
 
-pub use device::{Device, Finished, Guide, Move, MoveKind, Stepper};
+pub use device::{Device, Finished, Guide, Move, MoveKind, Sighting, Stepper};
 pub use diagnosis::Sites;
 pub use launch::{Launch, LaunchError, LaunchId, Options};
 pub use observer::{Activity, Observer, Span, SpanId};

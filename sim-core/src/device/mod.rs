@@ -18,7 +18,7 @@ use sim_isa::address::GLOBAL_BASE;
 use sim_isa::image::Image;
 use sim_isa::scalar::Code;
 pub(crate) use slot::Slot;
-pub use stepper::{Guide, Move, MoveKind, Stepper};
+pub use stepper::{Guide, Move, MoveKind, Sighting, Stepper};
 
 use crate::core::{Core, Limits, Scheduling, Setup, Shared};
 use crate::product::Product;
@@ -140,6 +140,11 @@ impl Device {
         if let (Some(mine), Some(theirs)) = (&mut self.fabric, &other.fabric) {
             mine.l2 = theirs.l2.clone();
         }
+    }
+
+    /// How many blocks of `launch` fit on the chip at once; `None` if it cannot run.
+    pub fn places_for(&self, launch: &Launch) -> Option<u32> {
+        Some(Roster::new(launch.image.kernels.get(launch.kernel)?.task, launch.blocks, &self.product).ok()?.places)
     }
 
     /// Its clock.

@@ -9,16 +9,19 @@ use std::sync::Arc;
 use sim_cache::hazard::{Access, Way};
 use sim_cache::order::View;
 use sim_cache::{GlobalMemory, Region};
+use sim_isa::Pipe;
 use sim_isa::image::Frame;
+use sim_isa::plan::Atomic;
 use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Device;
 use super::blocks::Ending;
-use crate::core::{Core, Request, Scheduling, Seen};
+use crate::core::{Core, Request, Scheduling, Seen, pipe_of};
 use crate::diagnosis::unpack;
 use crate::port::reads_of;
 use crate::report::{CoreName, Report};
+use crate::timing::Fabric;
 use crate::{Launch, LaunchError};
 
 /// How long one core runs before the others get a turn.
@@ -31,11 +34,29 @@ pub trait Guide {
     /// Whether the order of requests for `region` is the caller's to choose.
     fn is_contested(&self, region: &Region) -> bool;
 
-    /// Sees each access to memory, with the index of its launch. A fill counts as a load of its whole line.
-    fn saw(&mut self, launch: usize, access: &Access, view: &View);
+    /// Sees each access to memory.
+    fn saw(&mut self, sighting: Sighting);
 
     /// Asked now and then, so that an endless kernel can be abandoned.
     fn gives_up(&mut self) -> bool;
+}
+
+/// An access that reached memory. A fill counts as a load of its whole line, and a write-back as a store.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// The index of its launch.
+    pub launch: usize,
+    /// Its block.
+    pub block: u32,
+    /// Its pipe.
+    pub pipe: Pipe,
+    /// The access.
+    pub access: Access,
+    /// What had happened before it.
+    pub view: View,
+    /// How it combines with memory, if it is atomic.
+    pub atomic: Option<Atomic>,
 }
 
 /// What a move does.
@@ -175,7 +196,11 @@ impl Stepper {
     fn serve(&mut self, slot: usize, request: usize, guide: &mut dyn Guide) {
         let core = self.device.slots[slot].core();
         let (at, sent) = &core.back.outbox.requests[request];
-        accesses_of(core, sent).iter().for_each(|seen| guide.saw(self.reports.len(), &seen.access, &seen.view));
+        let (launch, block) = (self.reports.len(), core.back.timeline.block);
+        let atomic = if let Request::Commit(_, parcel) = sent { parcel.atomic } else { None };
+        for Seen { access, view } in accesses_of(core, sent) {
+            guide.saw(Sighting { launch, block, pipe: pipe_of(access.stamp), access, view, atomic });
+        }
         self.device.now = self.device.now.max(*at);
         self.device.serve(slot, request);
     }
@@ -284,6 +309,11 @@ impl Stepper {
     /// Global memory as it is now.
     pub fn memory(&self) -> &GlobalMemory {
         self.device.memory()
+    }
+
+    /// The device as it is now, with cold shared caches and its timed scheduler back.
+    pub fn into_device(self) -> Device {
+        Device { fabric: Some(Fabric::new(&self.device.product)), scheduling: Scheduling::Timed, ..self.device }
     }
 
     /// A digest of all that decides what can happen from here.

@@ -1,0 +1,198 @@
+//! A depth-first search over the orders of contested accesses, which merges equal states.
+//!
+//! It begins with no line contested, and starts again whenever it finds that another one is.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use sim_cache::Region;
+use sim_core::report::{Finding, FindingKind};
+use sim_core::{Guide, Launch, LaunchError, Move, Sighting, Stepper};
+use sim_isa::table;
+
+use super::contention::Contention;
+use super::{Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, run_all};
+
+/// The budgets are looked at once in this many steps.
+const STEPS_PER_LOOK: u32 = 256;
+
+/// A state with moves left to try.
+struct Branch {
+    stepper: Stepper,
+    /// With their indices, the next one last.
+    moves: Vec<(u32, Move)>,
+    /// How many choices led here.
+    depth: usize,
+}
+
+struct Search<'a> {
+    subject: Subject<'a>,
+    settings: Settings,
+    contention: Contention,
+    /// With a way to each, and the number of final states in this pass.
+    outcomes: BTreeMap<Vec<Vec<u8>>, (Schedule, u64)>,
+    visited: FxHashSet<u128>,
+    caveats: BTreeSet<Caveat>,
+    steps: u32,
+    started: Instant,
+    memory_at_start: u64,
+    over_budget: bool,
+    on_progress: &'a mut dyn FnMut(Progress),
+}
+
+fn memory_in_use() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+/// Lists every final state of the observed bytes, or as many as `settings` leave time and memory for.
+pub fn search(
+    subject: Subject,
+    settings: Settings,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Exploration, LaunchError> {
+    let mut checked = subject.device.clone();
+    (checked.options_mut().checks, checked.options_mut().timing_only) = (true, false);
+    let mut findings = Vec::new();
+    add_findings(&mut findings, &run_all(&mut checked.clone(), subject.launches)?);
+
+    let (line_bytes, exit_flush) = (*checked.product().dcache.line_bytes, checked.options().exit_flush);
+    let mut search = Search {
+        subject,
+        settings,
+        contention: Contention::new(line_bytes.into(), settings.evict_anytime, exit_flush),
+        outcomes: BTreeMap::new(),
+        visited: FxHashSet::default(),
+        caveats: BTreeSet::new(),
+        steps: 0,
+        started: Instant::now(),
+        memory_at_start: memory_in_use(),
+        over_budget: false,
+        on_progress,
+    };
+    while !search.pass()? {}
+
+    let tell = |(contents, (schedule, count)): (Vec<Vec<u8>>, (Schedule, u64))| {
+        let replay = schedule.follow(&checked, subject.launches)?;
+        let completed = replay.reports.iter().all(|report| report.completed);
+        Ok((Outcome { contents, schedule, count: count.max(1), completed, story: replay.story }, replay.reports))
+    };
+    let told = search.outcomes.into_par_iter().map(tell).collect::<Result<Vec<_>, LaunchError>>()?;
+    let (outcomes, reports): (Vec<_>, Vec<_>) = told.into_iter().unzip();
+    add_findings(&mut findings, reports.iter().flatten());
+    search.caveats.extend(blind_spots(subject, &findings, search.contention.has_wide_copy));
+    Ok(Exploration {
+        outcomes,
+        findings,
+        caveats: search.caveats.into_iter().collect(),
+        states: search.visited.len() as u64,
+        contested: search.contention.contested.0,
+        losses: Vec::new(),
+    })
+}
+
+/// The ways in which these launches can vary that the search does not follow.
+fn blind_spots(subject: Subject, findings: &[Finding], has_wide_copy: bool) -> impl Iterator<Item = Caveat> {
+    let has = |kind| findings.iter().any(|finding| finding.kind == kind);
+    let clock = table::entries().find(|entry| entry.name == "get_sys_cnt").map(|entry| table::encode(entry.number));
+    let reads_clock =
+        |launch: &Launch| launch.image.programs.iter().flat_map(|it| &it.code).any(|&word| Some(word) == clock);
+    let queues =
+        |launch: &Launch| subject.device.places_for(launch).is_some_and(|places| (2..launch.blocks).contains(&places));
+    let applying = [
+        (has(FindingKind::PipeRace), Caveat::PipeRace),
+        (has(FindingKind::CoreRace) && has_wide_copy, Caveat::TornCopy),
+        (!subject.device.options().exit_flush && subject.launches.iter().any(queues), Caveat::InheritedCaches),
+        (subject.launches.iter().any(reads_clock), Caveat::ReadsClock),
+    ];
+    applying.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat))
+}
+
+impl Search<'_> {
+    /// Searches with the lines that are contested now. Returns false if it must be done again with more.
+    fn pass(&mut self) -> Result<bool, LaunchError> {
+        self.visited.clear();
+        self.outcomes.values_mut().for_each(|outcome| outcome.1 = 0);
+        let mut unchecked = self.subject.device.clone();
+        unchecked.options_mut().checks = false;
+        let mut stepper = Stepper::new(&unchecked, self.subject.launches, self.settings.evict_anytime);
+        let (mut branches, mut choices, mut last_mover) = (Vec::<Branch>::new(), Vec::new(), None);
+        loop {
+            let moves = stepper.run_to_choice(self)?;
+            if self.over_budget {
+                return Ok(true);
+            } else if self.visited.insert(stepper.fingerprint()) {
+                if moves.is_empty() {
+                    self.note_end(&stepper, &choices);
+                } else {
+                    branches.push(Branch { stepper, moves: in_turn(moves, last_mover.as_ref()), depth: choices.len() });
+                }
+            }
+            if self.contention.is_due() && self.contention.widen() {
+                return Ok(false);
+            }
+            let Some(branch) = branches.last_mut() else { return Ok(!self.contention.widen()) };
+            let Some((index, chosen)) = branch.moves.pop() else {
+                unreachable!("a branch is dropped with its last move")
+            };
+            choices.truncate(branch.depth);
+            choices.push(index);
+            stepper = if branch.moves.is_empty() {
+                branches.swap_remove(branches.len() - 1).stepper
+            } else {
+                branch.stepper.clone()
+            };
+            stepper.take(&chosen, self);
+            last_mover = Some(chosen);
+        }
+    }
+
+    fn note_end(&mut self, stepper: &Stepper, choices: &[u32]) {
+        let is_deadlock = |finding: &Finding| finding.kind == FindingKind::Deadlock;
+        if stepper.reports().any(|report| !report.completed && !report.findings.iter().any(is_deadlock)) {
+            self.caveats.insert(Caveat::Stopped);
+        }
+        let schedule = || {
+            Schedule::of_choices(
+                self.subject.launches,
+                self.settings.evict_anytime,
+                &self.contention.contested,
+                choices,
+            )
+        };
+        self.outcomes.entry(self.subject.observe(stepper.memory())).or_insert_with(|| (schedule(), 0)).1 += 1;
+    }
+}
+
+/// Orders `moves` so that the cores take turns. A loop that counts its passes would otherwise starve the others.
+fn in_turn(moves: Vec<Move>, last: Option<&Move>) -> Vec<(u32, Move)> {
+    let first = last.map_or(0, |last| moves.partition_point(|it| it.core <= last.core));
+    let mut numbered: Vec<_> = (0..).zip(moves).collect();
+    numbered.rotate_left(first);
+    numbered.reverse();
+    numbered
+}
+
+impl Guide for Search<'_> {
+    fn is_contested(&self, region: &Region) -> bool {
+        self.contention.contested.meet(region)
+    }
+
+    fn saw(&mut self, sighting: Sighting) {
+        self.contention.note(sighting);
+    }
+
+    fn gives_up(&mut self) -> bool {
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(STEPS_PER_LOOK) && !self.over_budget {
+            (self.on_progress)(Progress { states: self.visited.len() as u64, outcomes: self.outcomes.len() });
+            if self.started.elapsed() > self.settings.time {
+                self.over_budget = self.caveats.insert(Caveat::OutOfTime);
+            } else if memory_in_use().saturating_sub(self.memory_at_start) > self.settings.memory_bytes {
+                self.over_budget = self.caveats.insert(Caveat::OutOfMemory);
+            }
+        }
+        self.over_budget
+    }
+}

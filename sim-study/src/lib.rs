@@ -1,0 +1,4 @@
+//! Studies of many runs, and the analysis of one.
+
+pub mod align;
+pub mod explore;
