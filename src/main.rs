@@ -1,3 +1,5 @@
-//! The `aicsim` command line.
+//! The `aicsim` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    aicsim::commands::main()
+}

@@ -1,0 +1,63 @@
+//! `aicsim cc`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::console;
+use crate::data::{check_writable, write_whole};
+use crate::launch::{Build, BuildFlags, ProductFlags, Step, integer};
+use crate::render;
+
+const EXAMPLES: &str = "\
+Examples:
+  aicsim cc kernels/add.cpp -o add.aic --product Ascend910B4
+  aicsim cc kernels/add.cpp --disassemble";
+
+/// Compile kernel source into an image, or list its kernels and instructions
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Cc {
+    /// Kernel source, or an image to list
+    file: PathBuf,
+    /// Write the image here
+    #[arg(short, long, value_name = "IMAGE")]
+    output: Option<PathBuf>,
+    /// List the instructions, with their source lines
+    #[arg(short = 'S', long)]
+    disassemble: bool,
+    /// Instantiate this template, as in 'add<half>'
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Compile only the branches for this tiling key
+    #[arg(long, value_name = "N", value_parser = integer::<u64>)]
+    tiling_key: Option<u64>,
+    #[command(flatten)]
+    product: ProductFlags,
+    #[command(flatten)]
+    build: BuildFlags,
+}
+
+impl Cc {
+    pub fn execute(self) -> Result<ExitCode> {
+        if let Some(output) = &self.output {
+            check_writable(output)?;
+            let is_source = output.canonicalize().is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
+            ensure!(!is_source, "the image would replace its source, {}", output.display());
+        }
+        let mut build = Build { source: self.file, ..Build::default() };
+        self.build.apply(&mut build);
+        let step = Step { kernel: self.kernel, tiling_key: self.tiling_key, ..Step::default() };
+        let image = build.image(&self.product.load()?, &step, &console::message)?;
+        if let Some(output) = &self.output {
+            write_whole(output, &[&image.to_bytes()])?;
+        }
+        if self.disassemble {
+            console::print(&render::image::disassembly(&image))?;
+        } else if self.output.is_none() {
+            console::print(&render::image::kernels(&image))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,86 @@
+//! Standard output and standard error. Colour is dropped unless they are terminals.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use indicatif::ProgressBar;
+use sim_core::Observer;
+
+use crate::render::style::{ERROR, grouped, paint};
+
+/// Writes a command's result. A reader that has seen enough and closed the pipe is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes a command's result as one JSON document.
+pub fn print_json(document: &serde_json::Value) -> Result<()> {
+    print(&format!("{document}\n"))
+}
+
+/// Writes a line to standard error.
+pub fn message(text: &str) {
+    // If standard error is closed, there is nowhere left to complain.
+    let _ = writeln!(anstream::stderr(), "{}", text.trim_end());
+}
+
+/// Says why a command was refused.
+pub fn error(error: &anyhow::Error) {
+    let mut causes: Vec<String> = error.chain().map(ToString::to_string).collect();
+    // Some errors quote their source already.
+    causes.dedup_by(|cause, earlier| earlier.contains(cause.as_str()));
+    message(&format!("{}: {}", paint(ERROR, "error"), causes.join(": ")));
+}
+
+/// Shows that a long run is alive: as a spinner on a terminal, and otherwise as an occasional line.
+pub struct Progress {
+    started: Instant,
+    next: Duration,
+    spinner: Option<ProgressBar>,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        let on_terminal = io::stderr().is_terminal();
+        let next = if on_terminal { Duration::from_secs(1) } else { Self::LINE_INTERVAL };
+        Self { started: Instant::now(), next, spinner: on_terminal.then(ProgressBar::new_spinner) }
+    }
+}
+
+impl Progress {
+    const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+    /// Shows what `status` gives, if it is time to.
+    pub fn show(&mut self, status: impl FnOnce() -> String) {
+        let elapsed = self.started.elapsed();
+        if elapsed < self.next {
+            return;
+        }
+        let text = format!("{} after {} s", status(), elapsed.as_secs());
+        if let Some(spinner) = &self.spinner {
+            spinner.set_message(text);
+            spinner.tick();
+            self.next = elapsed + Duration::from_millis(100);
+        } else {
+            message(&text);
+            self.next = elapsed + Self::LINE_INTERVAL;
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn progress(&mut self, cycle: u64) {
+        self.show(|| format!("simulating: cycle {}", grouped(cycle)));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.spinner.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

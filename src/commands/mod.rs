@@ -1,0 +1,65 @@
+//! The commands, one to a file. Only this module prints.
+
+mod cc;
+mod completions;
+pub mod console;
+mod products;
+mod run;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, Subcommand};
+
+use crate::launch::integer;
+
+const MAX_THREADS: usize = 1024;
+
+const EXAMPLES: &str = "\
+Examples:
+  aicsim run kernels/slots.ron
+  aicsim run add.cpp --blocks 8 --arg x=@x.npy --arg y=@y.npy --arg z=f16[65536] --arg length=65536 --save z=z.npy
+  aicsim products
+
+Exit status: 0 fine, 1 an error finding or a failed --expect, 2 bad input or a compile error.";
+
+/// Runs unmodified Ascend C kernels without an NPU: their results, their cycles and their memory hazards
+#[derive(Parser)]
+#[command(name = "aicsim", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// The number of host threads, which never changes a result [default: one for each processor]
+    #[arg(long, global = true, value_name = "N", value_parser = integer::<usize>, help_heading = "Host")]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one value in a process")]
+enum Command {
+    Run(run::Run),
+    Cc(cc::Cc),
+    Products(products::Products),
+    Completions(completions::Completions),
+}
+
+/// Carries out the process's command line.
+pub fn main() -> ExitCode {
+    execute(Arguments::parse()).unwrap_or_else(|error| {
+        console::error(&error);
+        ExitCode::from(2)
+    })
+}
+
+fn execute(arguments: Arguments) -> Result<ExitCode> {
+    if let Some(threads) = arguments.threads {
+        ensure!((1..=MAX_THREADS).contains(&threads), "--threads is {threads}, but must be from 1 to {MAX_THREADS}");
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    }
+    match arguments.command {
+        Command::Run(command) => command.execute(),
+        Command::Cc(command) => command.execute(),
+        Command::Products(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
+    }
+}

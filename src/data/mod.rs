@@ -1,0 +1,16 @@
+//! The values of arguments and buffers: how they are written, generated, stored and compared.
+
+mod array;
+mod compare;
+mod file;
+mod fill;
+mod npy;
+mod number;
+mod value;
+
+pub use array::{Array, MAX_BUFFER_BYTES, Shape};
+pub use compare::{Comparison, Mismatch, Tolerance};
+pub use file::{check_writable, write_whole};
+pub use fill::Fill;
+pub use number::{Number, Scalar};
+pub use value::{Contents, Value};

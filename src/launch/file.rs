@@ -1,0 +1,152 @@
+//! Launch files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ron::value::RawValue;
+use serde::Deserialize;
+use sim_core::Options;
+use sim_core::input::{parse_ron, read_text};
+use sim_core::product::Product;
+
+use super::{Argument, Build, Description, L2State, Outputs, Policy, Step};
+
+/// The version of the format.
+const FORMAT: u32 = 1;
+
+/// Values by name. Each is a string in the syntax of the command line, or a bare number, list or struct.
+type Values = BTreeMap<String, Box<RawValue>>;
+
+/// The one field that every version of the format has.
+#[derive(Deserialize)]
+#[serde(rename = "Launch")]
+struct Version {
+    format: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename = "Launch", default, deny_unknown_fields)]
+struct LaunchFile {
+    format: Option<u32>,
+    source: Option<PathBuf>,
+    defines: Vec<String>,
+    includes: Vec<PathBuf>,
+    product: Option<String>,
+    set: Values,
+    kernel: Option<String>,
+    blocks: Option<u32>,
+    tiling_key: Option<u64>,
+    args: Values,
+    launches: Vec<Entry>,
+    print: Vec<String>,
+    save: BTreeMap<String, PathBuf>,
+    expect: BTreeMap<String, PathBuf>,
+    rtol: Option<f64>,
+    atol: Option<f64>,
+    seed: Option<u64>,
+    exit_flush: Option<bool>,
+    auto_sync: Option<bool>,
+    l2: L2State,
+    timing_only: bool,
+    check: Option<bool>,
+    max_cycles: Option<u64>,
+    allow: Vec<String>,
+    warn: Vec<String>,
+    deny: Vec<String>,
+}
+
+/// One of several launches. What it leaves out comes from the top of the file.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Entry {
+    kernel: Option<String>,
+    blocks: Option<u32>,
+    tiling_key: Option<u64>,
+    args: Values,
+}
+
+/// What the file at `path` says about a run: much, if it is a launch file, and otherwise only what to run.
+pub(super) fn describe(path: &Path) -> Result<Description> {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+        return Ok(Description::new(path));
+    }
+    let name = path.display();
+    let text = read_text(path).with_context(|| format!("cannot read {name}"))?;
+    // A newer file may well have unknown fields, and its version is then the better complaint.
+    if let Ok(Version { format: Some(format) }) = parse_ron(&text) {
+        ensure!(format == FORMAT, "{name}: `format` is {format}, but this aicsim reads {FORMAT}");
+    }
+    let file: LaunchFile = parse_ron(&text).map_err(|error| anyhow!("{name}:{}: {}", error.line, error.message))?;
+    file.into_description(path.parent().unwrap_or(Path::new(""))).with_context(|| name.to_string())
+}
+
+impl LaunchFile {
+    fn into_description(self, folder: &Path) -> Result<Description> {
+        ensure!(self.format.is_some(), "a launch file starts with `format: {FORMAT}`");
+        let source = folder.join(self.source.as_ref().context("`source` must name the kernel's file")?);
+        let placed = |(name, path): (&String, &PathBuf)| (name.clone(), folder.join(path));
+        let mut policy = Policy::default();
+        policy.choose(&self.allow, &self.warn, &self.deny)?;
+        Ok(Description {
+            steps: self.steps(folder)?,
+            options: self.options(),
+            build: Build {
+                source,
+                defines: self.defines,
+                includes: self.includes.iter().map(|path| folder.join(path)).collect(),
+            },
+            product: self.product.map(|product| place_product(product, folder)),
+            overrides: self.set.iter().map(|(path, value)| (path.clone(), text_of(value))).collect(),
+            arguments: arguments(&self.args, folder)?,
+            l2: self.l2,
+            outputs: Outputs {
+                print: self.print,
+                save: self.save.iter().map(placed).collect(),
+                expect: self.expect.iter().map(placed).collect(),
+                rtol: self.rtol,
+                atol: self.atol,
+            },
+            policy,
+        })
+    }
+
+    fn steps(&self, folder: &Path) -> Result<Vec<Step>> {
+        let only = [Entry::default()];
+        let entries = if self.launches.is_empty() { &only[..] } else { &self.launches };
+        let step = |entry: &Entry| {
+            Ok(Step {
+                kernel: entry.kernel.as_ref().or(self.kernel.as_ref()).cloned(),
+                blocks: entry.blocks.or(self.blocks),
+                tiling_key: entry.tiling_key.or(self.tiling_key),
+                arguments: arguments(&entry.args, folder)?,
+            })
+        };
+        entries.iter().map(step).collect()
+    }
+
+    fn options(&self) -> Options {
+        let mut options = Options { timing_only: self.timing_only, ..Options::default() };
+        options.seed = self.seed.unwrap_or(options.seed);
+        options.checks = self.check.unwrap_or(options.checks);
+        options.auto_sync = self.auto_sync.unwrap_or(options.auto_sync);
+        options.exit_flush = self.exit_flush.unwrap_or(options.exit_flush);
+        options.max_cycles = self.max_cycles.unwrap_or(options.max_cycles);
+        options
+    }
+}
+
+/// A product's name stays as it is, and its file is found from `folder`.
+fn place_product(product: String, folder: &Path) -> String {
+    let path = folder.join(&product);
+    let is_file = Product::named(&product).is_err() && (path.is_file() || path.extension().is_some());
+    if is_file { path.display().to_string() } else { product }
+}
+
+fn text_of(value: &RawValue) -> String {
+    value.into_rust().unwrap_or_else(|_| value.trim().get_ron().to_owned())
+}
+
+fn arguments(values: &Values, folder: &Path) -> Result<BTreeMap<String, Argument>> {
+    values.iter().map(|(name, value)| Ok((name.clone(), Argument::parse(name, &text_of(value), folder)?))).collect()
+}

@@ -1,0 +1,19 @@
+//! From what the user typed to a finished run, in three steps that every command shares.
+//!
+//! [`LaunchFlags::describe`] gives a [`Description`], which is plain data that a study can vary.
+//! [`Description::prepare`] compiles it and fills a device's memory. [`Prepared::run`] gives an [`Outcome`].
+
+mod bind;
+mod description;
+mod file;
+mod flags;
+mod outcome;
+mod policy;
+mod prepare;
+
+pub use bind::Buffer;
+pub use description::{Argument, Build, Description, L2State, Outputs, Step};
+pub use flags::{BuildFlags, LaunchFlags, ProductFlags, assignment, integer};
+pub use outcome::{CoreTime, Expectation, Outcome};
+pub use policy::Policy;
+pub use prepare::Prepared;

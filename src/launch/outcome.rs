@@ -1,0 +1,198 @@
+//! Runs prepared launches, and holds what came of them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use sim_core::report::{CoreName, Finding, PerPipe, Report};
+use sim_core::{Device, Launch, Observer};
+use sim_isa::Pipe;
+
+use super::{Buffer, L2State, Prepared};
+use crate::data::{Array, Comparison, Tolerance, check_writable};
+
+/// The most elements of one buffer that are printed.
+const MAX_PRINTED: u64 = 1 << 24;
+
+/// A finished run.
+pub struct Outcome {
+    /// What was run. Its device now holds the final memory.
+    pub run: Prepared,
+    /// One for each launch, up to the first that did not finish.
+    pub reports: Vec<Report>,
+    /// The findings that the user allowed, which are no longer in the reports.
+    pub allowed: Vec<Finding>,
+    /// The buffers to show.
+    pub printed: Vec<Buffer>,
+    /// The buffers that were checked; none unless every launch finished.
+    pub expectations: Vec<Expectation>,
+    /// How long simulating took on the host.
+    pub simulate_s: f64,
+}
+
+/// A buffer checked against a file.
+pub struct Expectation {
+    /// The buffer.
+    pub buffer: Buffer,
+    /// The file.
+    pub file: PathBuf,
+    /// How they differ.
+    pub comparison: Comparison,
+}
+
+/// One core's time, over all launches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CoreTime {
+    /// From its start to its end.
+    pub cycles: u64,
+    /// The cycles in which each pipe had work.
+    pub busy: PerPipe<u64>,
+}
+
+impl Prepared {
+    /// Runs the launches in order on the current rayon pool, and checks the expected buffers. It writes no file.
+    pub fn run(mut self, observer: &mut dyn Observer) -> Result<Outcome> {
+        let printed = self.printed()?;
+        let expected = self.read_expected()?;
+        let started = Instant::now();
+        if self.description.l2 == L2State::Warm {
+            let mut earlier = self.device.clone();
+            launch_all(&self.launches, |launch| Ok(earlier.run(launch)?))?;
+            self.device.take_l2_from(&earlier);
+        }
+        let device: &mut Device = &mut self.device;
+        let mut reports = launch_all(&self.launches, |launch| Ok(device.run_observed(launch, observer)?))?;
+        let simulate_s = started.elapsed().as_secs_f64();
+
+        let allowed = reports.iter_mut().flat_map(|report| self.description.policy.apply(report)).collect();
+        let completed = reports.iter().all(|report| report.completed);
+        let expectations = expected.into_iter().filter(|_| completed).map(|it| self.compare(it)).collect();
+        Ok(Outcome { run: self, reports, allowed, printed, expectations, simulate_s })
+    }
+
+    /// The buffers that `--print` names.
+    pub fn printed(&self) -> Result<Vec<Buffer>> {
+        let find = |name: &String| {
+            let buffer = self.buffer(name).context("--print")?;
+            let length = buffer.shape.length();
+            ensure!(
+                length <= MAX_PRINTED,
+                "--print: `{name}` has {length} elements, and the limit is {MAX_PRINTED}; use --save"
+            );
+            Ok(buffer.clone())
+        };
+        self.description.outputs.print.iter().map(find).collect()
+    }
+
+    /// Refuses a `--save` that cannot work, so that a long run is not wasted.
+    pub fn check_saves(&self) -> Result<()> {
+        self.description.outputs.save.iter().try_for_each(|(name, path)| {
+            ensure!(!self.description.options.timing_only, "--timing-only computes no values for --save to write");
+            self.buffer(name).context("--save")?;
+            check_writable(path)
+        })
+    }
+
+    fn read_expected(&self) -> Result<Vec<(Buffer, PathBuf, Array)>> {
+        let outputs = &self.description.outputs;
+        for tolerance in [outputs.rtol, outputs.atol].into_iter().flatten() {
+            ensure!(
+                tolerance >= 0.0 && tolerance.is_finite(),
+                "a tolerance of {tolerance} is not a finite, positive number"
+            );
+        }
+        let read = |(name, path): (&String, &PathBuf)| {
+            ensure!(!self.description.options.timing_only, "--timing-only computes no values for --expect to check");
+            let buffer = self.buffer(name).context("--expect")?;
+            let array = Array::read(path, Some(&buffer.shape)).with_context(|| format!("--expect {name}"))?;
+            Ok((buffer.clone(), path.clone(), array))
+        };
+        outputs.expect.iter().map(read).collect()
+    }
+
+    fn compare(&self, (buffer, file, array): (Buffer, PathBuf, Array)) -> Expectation {
+        let (outputs, element) = (&self.description.outputs, buffer.shape.element());
+        let tolerance = Tolerance::new(element, outputs.rtol, outputs.atol);
+        let comparison = Comparison::new(element, buffer.bytes(self.device.memory()), &array, tolerance);
+        Expectation { buffer, file, comparison }
+    }
+}
+
+fn launch_all(launches: &[Launch], mut run: impl FnMut(&Launch) -> Result<Report>) -> Result<Vec<Report>> {
+    let mut reports: Vec<Report> = Vec::new();
+    for launch in launches {
+        if reports.last().is_none_or(|report| report.completed) {
+            reports.push(run(launch)?);
+        }
+    }
+    Ok(reports)
+}
+
+impl Outcome {
+    /// Whether every block of every launch ran to its end.
+    pub fn completed(&self) -> bool {
+        self.reports.iter().all(|report| report.completed)
+    }
+
+    /// Whether there is an error finding or a buffer is not as expected.
+    pub fn failed(&self) -> bool {
+        self.reports.iter().any(Report::has_errors) || self.expectations.iter().any(|it| it.comparison.mismatches > 0)
+    }
+
+    /// The findings of all launches. A cause that recurs in several is listed once.
+    pub fn findings(&self) -> Vec<Finding> {
+        let cause = |it: &Finding| {
+            let stacks: Vec<_> = it.parties.iter().map(|party| party.frames.clone()).collect();
+            (it.kind, it.severity, std::mem::discriminant(&it.detail), stacks)
+        };
+        let mut merged: Vec<Finding> = Vec::new();
+        for report in &self.reports {
+            let earlier = merged.len();
+            for finding in &report.findings {
+                match merged[..earlier].iter_mut().find(|known| cause(known) == cause(finding)) {
+                    Some(known) => known.count += finding.count,
+                    None => merged.push(finding.clone()),
+                }
+            }
+        }
+        merged.sort_by_key(|finding| finding.severity);
+        merged
+    }
+
+    /// The cycles of all launches.
+    pub fn cycles(&self) -> u64 {
+        self.reports.iter().map(|report| report.cycles).sum()
+    }
+
+    /// The task time of all launches.
+    pub fn time_us(&self) -> f64 {
+        self.reports.iter().map(|report| report.time_us).sum()
+    }
+
+    /// The time of each core that ran.
+    pub fn cores(&self) -> BTreeMap<CoreName, CoreTime> {
+        let mut cores = BTreeMap::<CoreName, CoreTime>::new();
+        for core in self.reports.iter().flat_map(|report| &report.cores) {
+            let total = cores.entry(core.name).or_default();
+            total.cycles += core.cycles;
+            Pipe::ALL.into_iter().for_each(|pipe| total.busy[pipe] += core.counters.busy[pipe]);
+        }
+        cores
+    }
+
+    /// The busiest pipe of the slowest core.
+    pub fn bottleneck(&self) -> Option<(CoreName, Pipe)> {
+        let (name, time) = self.cores().into_iter().rev().max_by_key(|(_, time)| time.cycles)?;
+        Some((name, Pipe::ALL.into_iter().rev().max_by_key(|&pipe| time.busy[pipe])?))
+    }
+
+    /// Writes the buffers that `--save` names. A run that did not finish has no result, and replaces no file.
+    pub fn save(&self) -> Result<()> {
+        for (name, path) in self.run.description.outputs.save.iter().filter(|_| self.completed()) {
+            let buffer = self.run.buffer(name)?;
+            buffer.shape.save(buffer.bytes(self.run.device.memory()), path)?;
+        }
+        Ok(())
+    }
+}

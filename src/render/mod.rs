@@ -1,0 +1,9 @@
+//! Wording and layout. Each function returns text or JSON; text holds colour codes, which the console may drop.
+
+pub mod finding;
+pub mod image;
+pub mod json;
+pub mod product;
+pub mod style;
+pub mod text;
+mod values;
