@@ -145,7 +145,8 @@ fn linker_script() -> String {
     format!(
         "SECTIONS {{
             .text {CODE_BASE:#x} : {{ *(.text .text.*) }}
-            .data {DATA_BASE:#x} : {{ *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*) }}
+            . = {DATA_BASE:#x};
+            .data : {{ *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*) }}
             .bss : {{ *(.bss .bss.* .sbss .sbss.* COMMON) }}
             /DISCARD/ : {{ *(.eh_frame .gcc_except_table* .note.* .comment) }}
         }}"
