@@ -10,42 +10,37 @@ AICSIM_INLINE AscendC::DataCopyExtParams Widened(const AscendC::DataCopyParams& 
 }
 
 // Elements of 64 bits move as pairs of 32.
-template <typename T>
-AICSIM_INLINE void LoadPadded(T* dst, const T* src, const AscendC::DataCopyExtParams& p, uint8_t left, uint8_t right)
-{
-    constexpr uint32_t parts = sizeof(T) == 8 ? 2 : 1;
-    if constexpr (sizeof(T) == 1) {
-        copy_gm_to_ubuf_align_b8(dst, src, 0, p.blockCount, p.blockLen, left, right, p.srcStride, p.dstStride);
-    } else if constexpr (sizeof(T) == 2) {
-        copy_gm_to_ubuf_align_b16(dst, src, 0, p.blockCount, p.blockLen, left, right, p.srcStride, p.dstStride);
-    } else {
-        copy_gm_to_ubuf_align_b32(dst, src, 0, p.blockCount, p.blockLen, left * parts, right * parts, p.srcStride,
-                                  p.dstStride);
-    }
-}
-
-template <typename T>
-AICSIM_INLINE void StoreExactly(T* dst, const T* src, const AscendC::DataCopyExtParams& p)
-{
-    if constexpr (sizeof(T) == 1) {
-        copy_ubuf_to_gm_align_b8(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
-    } else if constexpr (sizeof(T) == 2) {
-        copy_ubuf_to_gm_align_b16(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
-    } else {
-        copy_ubuf_to_gm_align_b32(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
-    }
-}
-
 template <typename T, typename Value>
-AICSIM_INLINE void CopyPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
-                              const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadExtParams<Value>& pad)
+AICSIM_INLINE void CopyPadded(T* dst, const T* src, const AscendC::DataCopyExtParams& p,
+                              const AscendC::DataCopyPadExtParams<Value>& pad)
 {
     AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD, "DataCopyPad");
     if constexpr (HAS_VECTOR_UNIT) {
         if (pad.isPad) {
             set_mov_pad_val(BitsOf(pad.paddingValue));
         }
-        LoadPadded(Pointer(dst), Pointer(src), params, pad.leftPadding, pad.rightPadding);
+        constexpr uint32_t parts = sizeof(T) == 8 ? 2 : 1;
+        const uint8_t left = pad.leftPadding * parts, right = pad.rightPadding * parts;
+        if constexpr (sizeof(T) == 1) {
+            copy_gm_to_ubuf_align_b8(dst, src, 0, p.blockCount, p.blockLen, left, right, p.srcStride, p.dstStride);
+        } else if constexpr (sizeof(T) == 2) {
+            copy_gm_to_ubuf_align_b16(dst, src, 0, p.blockCount, p.blockLen, left, right, p.srcStride, p.dstStride);
+        } else {
+            copy_gm_to_ubuf_align_b32(dst, src, 0, p.blockCount, p.blockLen, left, right, p.srcStride, p.dstStride);
+        }
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void CopyExactly(T* dst, const T* src, const AscendC::DataCopyExtParams& p)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD, "DataCopyPad");
+    if constexpr (HAS_VECTOR_UNIT && sizeof(T) == 1) {
+        copy_ubuf_to_gm_align_b8(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
+    } else if constexpr (HAS_VECTOR_UNIT && sizeof(T) == 2) {
+        copy_ubuf_to_gm_align_b16(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
+    } else if constexpr (HAS_VECTOR_UNIT) {
+        copy_ubuf_to_gm_align_b32(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
     }
 }
 
@@ -64,23 +59,20 @@ template <typename T>
 AICSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                                const DataCopyPadExtParams<PrimT<T>>& pad)
 {
-    aicsim::CopyPadded(dst, src, params, pad);
+    aicsim::CopyPadded(aicsim::Pointer(dst), aicsim::Pointer(src), params, pad);
 }
 
 template <typename T>
 AICSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
                                const DataCopyPadParams& pad)
 {
-    aicsim::CopyPadded(dst, src, aicsim::Widened(params), pad);
+    aicsim::CopyPadded(aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Widened(params), pad);
 }
 
 template <typename T>
 AICSIM_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params)
 {
-    AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD, "DataCopyPad");
-    if constexpr (aicsim::HAS_VECTOR_UNIT) {
-        aicsim::StoreExactly(aicsim::Pointer(dst), aicsim::Pointer(src), params);
-    }
+    aicsim::CopyExactly(aicsim::Pointer(dst), aicsim::Pointer(src), params);
 }
 
 template <typename T>

@@ -8,7 +8,16 @@ namespace AscendC {
 
 class TPipe;
 
-AICSIM_INLINE void InitSocState() { set_atomic_none(); }
+AICSIM_INLINE void InitSocState()
+{
+    set_atomic_none();
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        aicsim_reset_mask();
+    } else {
+        set_padding(0);
+        set_l1_3d_size(0);
+    }
+}
 
 } // namespace AscendC
 

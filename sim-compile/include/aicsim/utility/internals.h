@@ -1,0 +1,60 @@
+// Undocumented names from the vendor's library that public kernels rely on.
+#pragma once
+#include "aicsim/copy/data_copy_pad.h"
+#include "aicsim/vector/vector.h"
+
+namespace AscendC {
+
+class AscendCUtils {
+public:
+    AICSIM_INLINE static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    AICSIM_INLINE static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+    AICSIM_INLINE static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+    AICSIM_INLINE static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
+    AICSIM_INLINE static void ResetMask() { AscendC::ResetMask(); }
+
+    template <typename T, bool isSetMask = true, typename... Words>
+    AICSIM_INLINE static void SetMask(Words... mask)
+    {
+        if constexpr (isSetMask) {
+            SetVectorMask<T>(mask...);
+        }
+    }
+
+    // With 1, floats overflow to infinity; with 0, they saturate.
+    AICSIM_LAZY AICSIM_INLINE static void SetOverflow(uint64_t keepsInfinity)
+    {
+        const uint64_t others = get_ctrl() & ~aicsim::CONTROL_KEEPS_INFINITY;
+        set_ctrl(keepsInfinity != 0 ? others | aicsim::CONTROL_KEEPS_INFINITY : others);
+    }
+};
+
+template <typename T>
+AICSIM_INLINE void DataCopyPadGm2UBImpl(T* dst, const T* src, const DataCopyExtParams& params,
+                                        const DataCopyPadExtParams<T>& pad)
+{
+    aicsim::CopyPadded(dst, src, params, pad);
+}
+
+template <typename T>
+AICSIM_INLINE void DataCopyPadUB2GMImpl(T* dst, const T* src, const DataCopyExtParams& params)
+{
+    aicsim::CopyExactly(dst, src, params);
+}
+
+template <typename T>
+AICSIM_INLINE void DataCopyGM2UBImpl(T* dst, const T* src, const DataCopyParams& p)
+{
+    AICSIM_VECTOR(copy_gm_to_ubuf(dst, src, 0, p.blockCount, p.blockLen, p.srcStride, p.dstStride))
+}
+
+template <typename T>
+AICSIM_INLINE void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams& p)
+{
+    AICSIM_VECTOR(copy_ubuf_to_gm(dst, src, 0, p.blockCount, p.blockLen, p.srcStride, p.dstStride))
+}
+
+// Keeps the compiler from moving loads and stores across it.
+AICSIM_INLINE void Barrier() { asm volatile("" ::: "memory"); }
+
+} // namespace AscendC
