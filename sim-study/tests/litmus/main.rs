@@ -1,0 +1,58 @@
+//! Holds the engine, the checker and the explorer to the memory model, on traces.
+
+mod library;
+mod model;
+mod random;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use sim_core::product::Product;
+use sim_core::{Device, Launch, Options};
+use sim_isa::CoreKind;
+use sim_isa::trace::Trace;
+use sim_study::explore::{Exploration, Settings, Subject, sample, search};
+
+/// How many timings each trace is also run with.
+const TIMED_RUNS: u64 = 6;
+
+/// What came of exploring a trace, or of running it.
+#[derive(Debug)]
+struct Results {
+    outcomes: BTreeSet<Vec<u64>>,
+    findings: BTreeSet<&'static str>,
+    exhaustive: bool,
+}
+
+/// The results of a search, and of each of a few timed runs.
+fn explore(trace: &Trace, product: &Arc<Product>) -> (Results, Vec<Results>) {
+    let mut options = Options::default();
+    options.exit_flush = trace.exit_flush.unwrap_or(options.exit_flush);
+    options.auto_sync = trace.auto_sync.unwrap_or(options.auto_sync);
+    let mut device = Device::new(product.clone(), options);
+    let mut observed = Vec::new();
+    for buffer in trace.buffers() {
+        let (memory, bytes) = (device.memory_mut(), buffer.bytes.len() as u64);
+        let address = memory.allocate(&buffer.name, bytes).unwrap();
+        memory.bytes_mut(address, bytes).unwrap().copy_from_slice(&buffer.bytes);
+        observed.push(address..address + bytes);
+    }
+    let kind = if product.cores.contains_key(&CoreKind::Coupled) { CoreKind::Coupled } else { CoreKind::Vector };
+    let image = Arc::new(trace.assemble(kind).unwrap());
+    let pointers: Vec<u8> = observed.iter().flat_map(|buffer| buffer.start.to_le_bytes()).collect();
+    let launch = |(kernel, blocks)| Launch::new(image.clone(), kernel, blocks, pointers.clone());
+    let launches: Vec<_> = trace.blocks().into_iter().enumerate().map(launch).collect();
+
+    let results = |exploration: Exploration| Results {
+        outcomes: exploration.outcomes.iter().map(|it| trace.outcome(|buffer| &it.contents[buffer])).collect(),
+        findings: exploration.findings.iter().map(|finding| finding.kind.name()).collect(),
+        exhaustive: exploration.is_exhaustive(),
+    };
+    let subject = Subject { device: &device, launches: &launches, observed: &observed };
+    let timed = |seed| {
+        let mut device = device.clone();
+        device.options_mut().seed = seed;
+        results(sample(Subject { device: &device, ..subject }, 1, &mut |_| {}).unwrap())
+    };
+    (results(search(subject, Settings::default(), &mut |_| {}).unwrap()), (0..TIMED_RUNS).map(timed).collect())
+}
