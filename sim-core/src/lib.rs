@@ -17,5 +17,5 @@ mod timing;
 pub use device::{Device, Finished, Guide, Move, MoveKind, Sighting, Stepper};
 pub use diagnosis::Sites;
 pub use launch::{Launch, LaunchError, LaunchId, Options};
-pub use observer::{Activity, Observer, Span, SpanId};
+pub use observer::{Activity, LineAccess, Observer, Span, SpanId};
 pub use port::Footprint;

@@ -34,6 +34,18 @@ pub struct SpanId(pub(crate) u64);
 impl SpanId {
     /// The cause of a span that waited for nothing but the start of its launch.
     pub const NONE: Self = Self(0);
+    const SERIAL_BITS: u32 = 44;
+
+    /// What comes before the first span of the core in `slot`.
+    pub(crate) fn before_first(slot: usize) -> Self {
+        Self((slot as u64 + 1) << Self::SERIAL_BITS)
+    }
+
+    /// A small number for its core, from 1, and its number on that core. A launch that completes leaves no gaps.
+    #[inline]
+    pub fn parts(self) -> (usize, u64) {
+        ((self.0 >> Self::SERIAL_BITS) as usize, self.0 & ((1 << Self::SERIAL_BITS) - 1))
+    }
 }
 
 /// A stretch of one pipe's time.
@@ -59,9 +71,21 @@ pub struct Span {
     pub activity: Activity,
 }
 
+/// How the scalar unit reaches GM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LineAccess {
+    /// The DCache reads a line.
+    Fill,
+    /// The DCache writes a whole line.
+    WriteBack,
+    /// A load past the DCache.
+    BypassLoad,
+    /// A store past the DCache.
+    BypassStore,
+}
+
 /// What a pipe did during a span. Each kind of wait starts when it is released, and says how long it was held.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Activity {
     /// Ran scalar instructions.
     Scalar,
@@ -76,6 +100,8 @@ pub enum Activity {
         /// The first of its accesses to GM.
         global: Option<Region>,
     },
+    /// The scalar unit's access to GM was on its way. This runs beside the unit's other spans, and causes none.
+    Line(LineAccess, Region),
     /// Raised a flag.
     Set(PipeFlag),
     /// Passed a wait for a flag, whose set is the cause unless it came earlier.

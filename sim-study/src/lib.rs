@@ -2,3 +2,5 @@
 
 pub mod align;
 pub mod explore;
+pub mod profile;
+pub mod sweep;

@@ -49,8 +49,9 @@ impl Timeline {
         }
     }
 
+    /// The last name that a block used, once its last scalar span has been cut. The next one never begins.
     pub fn last_id(&self) -> SpanId {
-        self.last_id
+        SpanId(self.last_id.0 - 1)
     }
 
     #[inline]
@@ -100,13 +101,14 @@ impl Timeline {
         self.counters.busy[Pipe::Scalar] += cycle - start.at;
         self.record(id, Pipe::Scalar, site, start, cycle, || Activity::Scalar);
         let end = Moment { at: cycle, by: id };
-        self.restart_scalar(end);
+        self.scalar = (end, self.new_id());
         end
     }
 
+    /// Moves the start of the scalar span that a cut has just begun.
     #[inline]
     pub fn restart_scalar(&mut self, start: Moment) {
-        self.scalar = (start, self.new_id());
+        self.scalar.0 = start;
     }
 
     /// When the scalar span under way began.

@@ -131,6 +131,7 @@ impl Counters {
             (&mut self.gm_written_bytes, &other.gm_written_bytes),
             (&mut self.l2_read_hit_bytes, &other.l2_read_hit_bytes),
             (&mut self.l2_write_hit_bytes, &other.l2_write_hit_bytes),
+            (&mut self.memory_bytes, &other.memory_bytes),
         ];
         let pairs = per_pipe.into_iter().flat_map(|(mine, theirs)| mine.0.iter_mut().zip(&theirs.0));
         pairs.chain(totals).for_each(|(mine, theirs)| *mine += theirs);

@@ -37,7 +37,7 @@ impl Slot {
             leftovers: None,
             launch: LaunchId(0),
             free: Moment::default(),
-            last_span: SpanId((index as u64 + 1) << 44),
+            last_span: SpanId::before_first(index),
             watch: Watch::default(),
             next_event: u64::MAX,
             runnable_from: u64::MAX,

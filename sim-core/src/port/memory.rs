@@ -8,8 +8,9 @@ use sim_cache::{DirtyLine, LineBytes, Region};
 use sim_isa::Pipe;
 use smallvec::{SmallVec, smallvec};
 
-use crate::Device;
 use crate::core::{Abort, Core, Moment, Parcel, Reply, Request, Seen, Shared, Stage, region_of, sample};
+use crate::diagnosis::unpack;
+use crate::{Activity, Device, LineAccess, SpanId};
 
 /// A load of up to this many bytes takes them when it is served, so it is known which writes it saw and it can be a
 /// poll. A longer one takes them when it completes, on its core's own thread.
@@ -81,7 +82,8 @@ impl Device {
                     return self.abort_from(slot, at);
                 }
                 let line_bytes = if access.way.is_cached() { self.line_bytes() } else { 1 };
-                self.time_access(slot, at..at, &access.region.lines(line_bytes), false, false)
+                let how = if access.way.is_cached() { LineAccess::Fill } else { LineAccess::BypassLoad };
+                self.time_scalar_access(slot, at, how, access.region.lines(line_bytes), access.origin.site)
             }
         };
         // The checker hears of a cached access when it is tried again and hits.
@@ -121,11 +123,20 @@ impl Device {
         done.max().unwrap_or(sent.end)
     }
 
+    fn time_scalar_access(&mut self, slot: usize, at: u64, how: LineAccess, region: Region, site: u64) -> u64 {
+        let writes = matches!(how, LineAccess::WriteBack | LineAccess::BypassStore);
+        let done = self.time_access(slot, at..at, &region, writes, false);
+        let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, region));
+        self.slots[slot].core_mut().back.timeline.spend(Pipe::Scalar, unpack(site), start, done - at, activity);
+        done
+    }
+
     /// When an access is complete. Under a stepper every access takes the same time, and L2 is left alone.
     fn time_access(&mut self, slot: usize, sent: Range<u64>, region: &Region, writes: bool, bypasses_l2: bool) -> u64 {
         let Some(fabric) = &mut self.fabric else { return sent.end + u64::from(*self.product.l2.latency_cycles) };
         let (done, traffic) = fabric.access(self.options.seed, sent, region, writes, bypasses_l2);
         let counters = &mut self.slots[slot].core_mut().back.timeline.counters;
+        counters.memory_bytes += traffic.memory_bytes;
         let (moved, hit) = if writes {
             (&mut counters.gm_written_bytes, &mut counters.l2_write_hit_bytes)
         } else {
@@ -138,7 +149,7 @@ impl Device {
 
     pub(super) fn serve_write_back(&mut self, slot: usize, at: u64, seen: &Seen, line: &DirtyLine) {
         self.write_line(slot, at, line);
-        self.acknowledge(slot, at, &seen.access.region);
+        self.acknowledge(slot, at, LineAccess::WriteBack, seen);
     }
 
     /// Writes all of `line`, whichever of its bytes were stored to.
@@ -153,8 +164,8 @@ impl Device {
         self.note_written(slot, at, &Region::new(line.address, line.bytes.len() as u64));
     }
 
-    fn acknowledge(&mut self, slot: usize, at: u64, region: &Region) {
-        let done = self.time_access(slot, at..at, region, true, false);
+    fn acknowledge(&mut self, slot: usize, at: u64, how: LineAccess, seen: &Seen) {
+        let done = self.time_scalar_access(slot, at, how, seen.access.region, seen.access.origin.site);
         self.slots[slot].core_mut().back.cached.acknowledge(done);
         self.wake(slot, done);
     }
@@ -169,7 +180,7 @@ impl Device {
         self.seated(slot).1.lost.note_write(region.start()..region.end());
         self.check(slot, seen, None);
         self.note_written(slot, at, &region);
-        if self.fabric.is_some() { self.acknowledge(slot, at, &region) } else { self.resume(slot, at) }
+        if self.fabric.is_some() { self.acknowledge(slot, at, LineAccess::BypassStore, seen) } else { self.resume(slot, at) }
     }
 
     /// Lets a scalar unit go on that waited for nothing but its turn.

@@ -117,4 +117,6 @@ pub struct Counters {
     pub l2_read_hit_bytes: u64,
     /// The bytes of those writes whose lines L2 held.
     pub l2_write_hit_bytes: u64,
+    /// Bytes that those accesses moved between L2 and off-chip memory.
+    pub memory_bytes: u64,
 }

@@ -1,0 +1,245 @@
+//! Finds the critical path in bounded memory.
+//!
+//! Each span names the one that it last waited for, so spans form a tree, and the critical path is the branch that ends
+//! last. Only recent spans can still become causes. So now and then the ancestors of those are put in a graph, all
+//! other old spans are dropped, and each unbranched chain is contracted to a tally of cycles by instruction.
+
+use std::collections::VecDeque;
+
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::FxHashMap;
+use sim_core::report::CoreName;
+use sim_core::{Activity, Span, SpanId};
+use sim_isa::Pipe;
+
+/// How many of its latest spans a core keeps as they are.
+pub(super) const WINDOW: usize = 256;
+/// A core is folded once it holds this many windows.
+const WINDOWS_PER_FOLD: usize = 8;
+/// A span that is still under way holds back the folding of later ones, but not of more than this many.
+const MOST_HELD_BACK: usize = 1 << 16;
+/// How many of a core's signals to others can still become causes.
+const SIGNALS_KEPT: usize = 128;
+
+#[derive(Clone, Copy)]
+struct Step {
+    cause: SpanId,
+    start: u64,
+    end: u64,
+    instruction: u32,
+    event: Option<u32>,
+}
+
+/// A piece of a path.
+#[derive(Default)]
+pub(super) struct Stretch {
+    /// By instruction.
+    pub cycles: FxHashMap<u32, u64>,
+    /// The recorded events on it, each with its cycles on the path.
+    pub events: Vec<(u32, u64)>,
+}
+
+impl Stretch {
+    /// Adds the part of `step` before `until`. A gap between them belongs to no instruction.
+    fn add(&mut self, step: &Step, until: u64) {
+        let cycles = until.min(step.end).saturating_sub(step.start);
+        if cycles > 0 {
+            *self.cycles.entry(step.instruction).or_default() += cycles;
+            self.events.extend(step.event.map(|event| (event, cycles)));
+        }
+    }
+
+    fn join(&mut self, mut other: Self) {
+        if other.cycles.len() + other.events.len() > self.cycles.len() + self.events.len() {
+            std::mem::swap(self, &mut other);
+        }
+        other.cycles.into_iter().for_each(|(instruction, cycles)| *self.cycles.entry(instruction).or_default() += cycles);
+        self.events.append(&mut other.events);
+    }
+}
+
+/// An old span, with the path from its `cause` to it. That path leaves the cause at `leaves_cause`.
+struct Knot {
+    step: Step,
+    leaves_cause: u64,
+    behind: Option<Box<Stretch>>,
+}
+
+impl From<Step> for Knot {
+    fn from(step: Step) -> Self {
+        Self { step, leaves_cause: step.start, behind: None }
+    }
+}
+
+/// The recent spans of one core.
+#[derive(Default)]
+struct Window {
+    /// The number of the first step.
+    first: u64,
+    /// `None` for a span that is still under way.
+    steps: VecDeque<Option<Step>>,
+    /// The last job and the last other span of each pipe, which may be idle for long.
+    latest: [[SpanId; 2]; Pipe::COUNT],
+    signals: VecDeque<SpanId>,
+    /// How many steps the fold under way takes.
+    old: usize,
+}
+
+impl Window {
+    fn place(&self, number: u64) -> Option<usize> {
+        number.checked_sub(self.first).map(|place| place as usize).filter(|&place| place < self.steps.len())
+    }
+}
+
+pub(super) struct Folder {
+    window: usize,
+    cores: Vec<Window>,
+    knots: FxHashMap<SpanId, Knot>,
+    /// The scalar span that has ended last, with its end and core.
+    last: Option<(u64, SpanId, CoreName)>,
+}
+
+impl Folder {
+    pub fn new(window: usize) -> Self {
+        Self { window, cores: Vec::new(), knots: FxHashMap::default(), last: None }
+    }
+
+    #[inline]
+    pub fn add(&mut self, span: &Span, instruction: u32, event: Option<u32>) {
+        let (core, number) = span.id.parts();
+        if core >= self.cores.len() {
+            self.cores.resize_with(core + 1, Window::default);
+        }
+        let window = &mut self.cores[core];
+        let step = Step { cause: span.cause, start: span.start, end: span.end, instruction, event };
+        if window.steps.is_empty() {
+            window.first = number;
+        }
+        match number.checked_sub(window.first).map(|place| place as usize) {
+            Some(place) if place < window.steps.len() => window.steps[place] = Some(step),
+            Some(place) => {
+                window.steps.resize(place, None);
+                window.steps.push_back(Some(step));
+            }
+            None => drop(self.knots.insert(span.id, step.into())),
+        }
+        match span.activity {
+            Activity::Line(..) | Activity::Set(_) => {}
+            Activity::CrossCoreSet(_) => {
+                window.signals.truncate(SIGNALS_KEPT - 1);
+                window.signals.push_front(span.id);
+            }
+            Activity::Work { .. } => window.latest[span.pipe as usize][0] = span.id,
+            _ => window.latest[span.pipe as usize][1] = span.id,
+        }
+        if matches!(span.activity, Activity::Scalar) && self.last.is_none_or(|last| span.end >= last.0) {
+            self.last = Some((span.end, span.id, span.core));
+        }
+    }
+
+    /// Drops or contracts the old spans, if there are enough of them.
+    pub fn fold(&mut self) {
+        let held: usize = self.cores.iter().map(|core| core.steps.len()).sum();
+        let active = self.cores.iter().filter(|core| !core.steps.is_empty()).count();
+        if held <= (active * WINDOWS_PER_FOLD).saturating_mul(self.window) {
+            return;
+        }
+        for core in &mut self.cores {
+            let recorded = core.steps.iter().position(Option::is_none).unwrap_or(core.steps.len());
+            core.old = recorded.max(core.steps.len().saturating_sub(MOST_HELD_BACK)).saturating_sub(self.window);
+        }
+        let mut roots: Vec<SpanId> = self.last.iter().map(|last| last.1).collect();
+        for core in &self.cores {
+            roots.extend(core.latest.as_flattened().iter().chain(&core.signals));
+            roots.extend(core.steps.range(core.old..).flatten().map(|step| step.cause));
+        }
+        let graph = self.ancestors(roots);
+        self.knots = contract(graph);
+        for core in &mut self.cores {
+            core.steps.drain(..core.old);
+            core.first += core.old as u64;
+        }
+    }
+
+    /// Takes the span `id` out, if the fold under way covers it.
+    fn take_old(&mut self, id: SpanId) -> Option<Knot> {
+        let (core, number) = id.parts();
+        let window = self.cores.get_mut(core)?;
+        match window.place(number) {
+            Some(place) if place < window.old => window.steps[place].take().map(Knot::from),
+            Some(_) => None,
+            None => self.knots.remove(&id),
+        }
+    }
+
+    /// The old spans that lead to `roots`, with an edge from each to its cause.
+    fn ancestors(&mut self, roots: Vec<SpanId>) -> DiGraph<Node, ()> {
+        let mut graph = DiGraph::<Node, ()>::new();
+        let mut indices = FxHashMap::<SpanId, NodeIndex>::default();
+        for root in roots {
+            let (mut id, mut effect) = (root, None);
+            loop {
+                let (index, cause) = match self.take_old(id) {
+                    Some(knot) => {
+                        let cause = knot.step.cause;
+                        let index = graph.add_node(Node { id, knot: Some(knot), is_root: false });
+                        indices.insert(id, index);
+                        (index, Some(cause))
+                    }
+                    None if let Some(&index) = indices.get(&id) => (index, None),
+                    // A recent span, whose own cause is a root.
+                    None => break,
+                };
+                match effect {
+                    Some(effect) => drop(graph.add_edge(effect, index, ())),
+                    None => graph[index].is_root = true,
+                }
+                let Some(cause) = cause else { break };
+                (id, effect) = (cause, Some(index));
+            }
+        }
+        graph
+    }
+
+    /// The core on which the launch ended, and the whole path.
+    pub fn finish(mut self) -> (Option<CoreName>, Stretch) {
+        let mut whole = Stretch::default();
+        let Some((mut until, mut id, core)) = self.last else { return (None, whole) };
+        self.cores.iter_mut().for_each(|core| core.old = core.steps.len());
+        while let Some(knot) = self.take_old(id) {
+            whole.add(&knot.step, until);
+            whole.join(knot.behind.map(|behind| *behind).unwrap_or_default());
+            (id, until) = (knot.step.cause, knot.leaves_cause);
+        }
+        (Some(core), whole)
+    }
+}
+
+struct Node {
+    id: SpanId,
+    /// `None` once it has been contracted.
+    knot: Option<Knot>,
+    is_root: bool,
+}
+
+/// Keeps the roots and the forks, each with the tally of the chain behind it.
+fn contract(mut graph: DiGraph<Node, ()>) -> FxHashMap<SpanId, Knot> {
+    let stays = |graph: &DiGraph<Node, ()>, index: NodeIndex| {
+        graph[index].is_root || graph.neighbors_directed(index, Direction::Incoming).nth(1).is_some()
+    };
+    let mut knots = FxHashMap::default();
+    for index in graph.node_indices() {
+        let Some(mut knot) = stays(&graph, index).then(|| graph[index].knot.take()).flatten() else { continue };
+        let mut reached = index;
+        while let Some(cause) = graph.neighbors(reached).next().filter(|&cause| !stays(&graph, cause)) {
+            let Some(earlier) = graph[cause].knot.take() else { break };
+            let behind = knot.behind.get_or_insert_default();
+            behind.add(&earlier.step, knot.leaves_cause);
+            earlier.behind.into_iter().for_each(|further| behind.join(*further));
+            (knot.step.cause, knot.leaves_cause, reached) = (earlier.step.cause, earlier.leaves_cause, cause);
+        }
+        knots.insert(graph[index].id, knot);
+    }
+    knots
+}

@@ -1,0 +1,106 @@
+//! What a launch used of the product's bandwidths and units.
+
+use std::collections::BTreeMap;
+
+use sim_core::product::{CubeSpec, Product};
+use sim_core::report::{CoreName, Counters, Report};
+use sim_isa::plan::VectorClass;
+use sim_isa::{CoreKind, ElementType, Memory, Pipe};
+
+use super::CoreWork;
+
+const REPEAT_BITS: u64 = 256 * 8;
+/// The results that the cube works on at once.
+const CUBE_TILE: f64 = 16.0 * 16.0;
+
+/// Something that has a highest rate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    /// Off-chip memory.
+    Memory,
+    /// L2, which all accesses to GM pass.
+    L2,
+    /// A path between two memories, on the cores that used it.
+    Path(Memory, Memory),
+    /// All of the chip's vector or cube units.
+    Unit(Pipe),
+}
+
+/// A resource's rate over a whole launch. Rates are in 10^9 bytes or operations a second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Peak {
+    /// Which one.
+    pub resource: Resource,
+    /// Its bytes or operations.
+    pub amount: u64,
+    /// The rate that was reached.
+    pub achieved: f64,
+    /// The highest rate; for a unit, on the launch's own mix of operations.
+    pub peak: f64,
+}
+
+impl Peak {
+    /// How much of the highest rate was reached.
+    pub fn share(&self) -> f64 {
+        self.achieved / self.peak
+    }
+}
+
+pub(super) fn lanes_per_repeat(element: ElementType) -> u64 {
+    REPEAT_BITS / element.bits() as u64
+}
+
+/// The least time of one operation.
+pub(super) struct Rates {
+    /// One repeat of each class, on narrow and on wide elements.
+    vector: [[f64; 2]; VectorClass::ALL.len()],
+    cube: Option<CubeSpec>,
+}
+
+impl Rates {
+    pub fn new(product: &Product) -> Self {
+        let rate = |class| product.vector.rates.get(&class).map(|rate| [*rate.narrow_cycles, *rate.wide_cycles]);
+        Self { vector: VectorClass::ALL.map(|class| rate(class).unwrap_or_default()), cube: product.cube.clone() }
+    }
+
+    pub fn lane_cycles(&self, class: VectorClass, element: ElementType) -> f64 {
+        self.vector[class as usize][usize::from(element.bits() > 16)] / lanes_per_repeat(element) as f64
+    }
+
+    pub fn product_cycles(&self, element: ElementType, hf32: bool) -> f64 {
+        let depth = self.cube.as_ref().and_then(|cube| match hf32 {
+            true => cube.hf32_depth_per_cycle.as_ref(),
+            false => cube.depth_per_cycle.get(&element),
+        });
+        depth.map_or(0.0, |depth| 1.0 / (CUBE_TILE * f64::from(**depth)))
+    }
+}
+
+/// The resources that the launch used at all.
+pub(super) fn measure(
+    product: &Product,
+    report: &Report,
+    counters: &Counters,
+    cores: &BTreeMap<CoreName, CoreWork>,
+) -> Vec<Peak> {
+    let gigahertz = *product.clock_mhz / 1000.0;
+    let mut used = vec![
+        (Resource::Memory, counters.memory_bytes, *product.memory.gb_per_s),
+        (Resource::L2, counters.gm_read_bytes + counters.gm_written_bytes, *product.l2.gb_per_s),
+    ];
+    for path in &product.paths {
+        let moved = || cores.values().map(|core| core.moved(path.from, path.to));
+        let users = moved().filter(|&bytes| bytes > 0).count() as f64;
+        used.push((Resource::Path(path.from, path.to), moved().sum(), users * *path.bytes_per_cycle * gigahertz));
+    }
+    for (unit, lacking) in [(Pipe::Vector, CoreKind::Cube), (Pipe::Cube, CoreKind::Vector)] {
+        let units: u32 = product.cores.iter().filter(|(kind, _)| **kind != lacking).map(|(_, it)| *it.count).sum();
+        let operations: u64 = cores.values().map(|core| core.arithmetic(unit, |_| true).operations).sum();
+        let ideal = |core: &CoreWork| if unit == Pipe::Cube { core.ideal_cube_cycles } else { core.ideal_vector_cycles };
+        let per_cycle = operations as f64 / cores.values().map(ideal).sum::<f64>();
+        used.push((Resource::Unit(unit), operations, f64::from(units) * per_cycle * gigahertz));
+    }
+    let nanoseconds = report.cycles.max(1) as f64 / gigahertz;
+    let used = used.into_iter().filter(|&(_, amount, peak)| amount > 0 && peak.is_finite());
+    used.map(|(resource, amount, peak)| Peak { resource, amount, achieved: amount as f64 / nanoseconds, peak }).collect()
+}
