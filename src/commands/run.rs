@@ -38,6 +38,8 @@ impl Run {
         } else {
             console::print(&render::text::report(&outcome))?;
         }
-        saved.map(|()| ExitCode::from(u8::from(outcome.failed())))
+        let surprises = outcome.surprises();
+        surprises.iter().for_each(|surprise| console::message(surprise));
+        saved.map(|()| ExitCode::from(u8::from(outcome.failed() || !surprises.is_empty())))
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use sim_core::Options;
 use sim_core::product::Product;
+use sim_isa::trace::Trace;
 
 use super::Policy;
 use crate::data::Value;
@@ -16,6 +18,8 @@ use crate::data::Value;
 pub struct Description {
     /// What to compile or load.
     pub build: Build,
+    /// The trace that is assembled instead, if the file is one.
+    pub trace: Option<Arc<Trace>>,
     /// A product's name or file; `None` for the default.
     pub product: Option<String>,
     /// Changes to the product, as paths and values. Later ones win.
@@ -98,6 +102,7 @@ impl Description {
     pub fn new(source: impl Into<PathBuf>) -> Self {
         Self {
             build: Build { source: source.into(), ..Build::default() },
+            trace: None,
             product: None,
             overrides: Vec::new(),
             arguments: BTreeMap::new(),

@@ -9,8 +9,9 @@ use serde::Deserialize;
 use sim_core::Options;
 use sim_core::input::{parse_ron, read_text};
 use sim_core::product::Product;
+use sim_isa::trace::Trace;
 
-use super::{Argument, Build, Description, L2State, Outputs, Policy, Step};
+use super::{Argument, Build, Description, L2State, Outputs, Policy, Step, trace};
 
 /// The version of the format.
 const FORMAT: u32 = 1;
@@ -73,6 +74,9 @@ pub(super) fn describe(path: &Path) -> Result<Description> {
     }
     let name = path.display();
     let text = read_text(path).with_context(|| format!("cannot read {name}"))?;
+    if Trace::is_trace(&text) {
+        return trace::describe(path, &text);
+    }
     // A newer file may well have unknown fields, and its version is then the better complaint.
     if let Ok(Version { format: Some(format) }) = parse_ron(&text) {
         ensure!(format == FORMAT, "{name}: `format` is {format}, but this aicsim reads {FORMAT}");
@@ -90,6 +94,7 @@ impl LaunchFile {
         policy.choose(&self.allow, &self.warn, &self.deny)?;
         Ok(Description {
             steps: self.steps(folder)?,
+            trace: None,
             options: self.options(),
             build: Build {
                 source,
@@ -137,7 +142,7 @@ impl LaunchFile {
 }
 
 /// A product's name stays as it is, and its file is found from `folder`.
-fn place_product(product: String, folder: &Path) -> String {
+pub(super) fn place_product(product: String, folder: &Path) -> String {
     let path = folder.join(&product);
     let is_file = Product::named(&product).is_err() && (path.is_file() || path.extension().is_some());
     if is_file { path.display().to_string() } else { product }

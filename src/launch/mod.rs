@@ -10,6 +10,7 @@ mod flags;
 mod outcome;
 mod policy;
 mod prepare;
+mod trace;
 
 pub use bind::Buffer;
 pub use description::{Argument, Build, Description, L2State, Outputs, Step};

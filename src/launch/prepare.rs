@@ -116,6 +116,9 @@ impl Description {
 
     /// One image for each launch.
     fn images(&self, product: &Product, on_message: &dyn Fn(&str)) -> Result<Vec<Arc<Image>>> {
+        if let Some(trace) = &self.trace {
+            return Ok(vec![Arc::new(super::trace::image(trace, self, product)?); self.steps.len()]);
+        }
         let mut images: Vec<Arc<Image>> = Vec::new();
         for step in &self.steps {
             let alike = |earlier: &Step| (&earlier.kernel, earlier.tiling_key) == (&step.kernel, step.tiling_key);

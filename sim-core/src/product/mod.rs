@@ -92,6 +92,11 @@ impl Product {
         self.paths.iter().find(|path| (path.from, path.to) == (from, to))
     }
 
+    /// The kind of its cores that have a vector unit.
+    pub fn vector_kind(&self) -> CoreKind {
+        if self.cores.contains_key(&CoreKind::Vector) { CoreKind::Vector } else { CoreKind::Coupled }
+    }
+
     /// The names and values of the macros that the vendor's compiler defines for cores of `kind`.
     pub fn predefined_macros(&self, kind: CoreKind) -> Vec<(String, String)> {
         let others = self.macros.get(&kind).into_iter().flatten().map(|(name, value)| (name.as_str(), *value));

@@ -50,7 +50,7 @@ pub(super) fn assemble(trace: &Trace, kind: CoreKind) -> Result<Image, TraceErro
             return Err(error(launch.position, &format!("the trace needs more than {WORD_LIMIT} instructions")));
         }
         kinds.extend(task.core_kinds());
-        kernels.push(Kernel::new(format!("launch_{index}"), task, entries, parameters.clone().collect()));
+        kernels.push(Kernel::new(Trace::kernel_name(index), task, entries, parameters.clone().collect()));
     }
     let program = |kind| Program::assembled(kind, assembler.code.words.clone(), Vec::new(), assembler.lines.clone());
     Ok(Image::new(kinds.into_iter().map(program).collect(), kernels))

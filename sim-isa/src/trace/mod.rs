@@ -180,6 +180,11 @@ impl Trace {
         self.launches.iter().map(|launch| (launch.cores.len() / self.cores_per_block()) as u32).collect()
     }
 
+    /// The name of the kernel for the launch with this index.
+    pub fn kernel_name(launch: usize) -> String {
+        format!("launch_{launch}")
+    }
+
     /// An image with one kernel for each launch, for a product whose vector unit is in cores of `kind`.
     pub fn assemble(&self, kind: CoreKind) -> Result<Image, TraceError> {
         assemble::assemble(self, kind)

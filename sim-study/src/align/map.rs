@@ -7,7 +7,6 @@ use sim_cache::AllocationError;
 use sim_core::product::Product;
 use sim_core::report::FindingKind;
 use sim_core::{Device, Launch, LaunchError, Options};
-use sim_isa::CoreKind;
 use sim_isa::trace::{Trace, TraceError};
 
 /// The most that each figure of a grid may be. They keep a map to seconds, and its trace within a trace's limits.
@@ -108,10 +107,9 @@ impl Grid {
 /// Runs each cell of `grid` on `product`, stride by stride.
 pub fn map(product: &Arc<Product>, grid: &Grid) -> Result<Vec<Cell>, MapError> {
     grid.check()?;
-    let kind = if product.cores.contains_key(&CoreKind::Vector) { CoreKind::Vector } else { CoreKind::Coupled };
     let idle = Device::new(product.clone(), Options::default());
     let simulate = |(stride, offset)| {
-        let image = Trace::parse("align", &grid.trace(stride, offset))?.assemble(kind)?;
+        let image = Trace::parse("align", &grid.trace(stride, offset))?.assemble(product.vector_kind())?;
         let mut device = idle.clone();
         let address = device.memory_mut().allocate("x", grid.span(stride, offset))?;
         let report = device.run(&Launch::new(Arc::new(image), 0, grid.blocks, address.to_le_bytes().to_vec()))?;

@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use sim_core::product::Product;
 use sim_core::{Device, Launch, Options};
-use sim_isa::CoreKind;
 use sim_isa::trace::Trace;
 use sim_study::explore::{Exploration, Settings, Subject, sample, search};
 
@@ -37,8 +36,7 @@ fn explore(trace: &Trace, product: &Arc<Product>) -> (Results, Vec<Results>) {
         memory.bytes_mut(address, bytes).unwrap().copy_from_slice(&buffer.bytes);
         observed.push(address..address + bytes);
     }
-    let kind = if product.cores.contains_key(&CoreKind::Coupled) { CoreKind::Coupled } else { CoreKind::Vector };
-    let image = Arc::new(trace.assemble(kind).unwrap());
+    let image = Arc::new(trace.assemble(product.vector_kind()).unwrap());
     let pointers: Vec<u8> = observed.iter().flat_map(|buffer| buffer.start.to_le_bytes()).collect();
     let launch = |(kernel, blocks)| Launch::new(image.clone(), kernel, blocks, pointers.clone());
     let launches: Vec<_> = trace.blocks().into_iter().enumerate().map(launch).collect();
