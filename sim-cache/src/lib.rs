@@ -14,4 +14,4 @@ pub use dcache::{DCache, DirtyLine, LineBytes};
 pub use l2::{L2, Traffic};
 pub use loss::LostBytes;
 pub use memory::{Allocation, AllocationError, GlobalMemory};
-pub use region::Region;
+pub use region::{Region, merge_ranges};

@@ -130,6 +130,18 @@ impl From<Range<u64>> for Region {
     }
 }
 
+/// Sorts `ranges`, and joins those that are at most `gap` apart.
+pub fn merge_ranges(ranges: &mut Vec<Range<u64>>, gap: u64) {
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end.saturating_add(gap);
+        if joins {
+            kept.end = kept.end.max(next.end);
+        }
+        joins
+    });
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

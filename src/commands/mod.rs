@@ -1,8 +1,10 @@
 //! The commands, one to a file. Only this module prints.
 
+mod align;
 mod cc;
 mod completions;
 pub mod console;
+mod explore;
 mod products;
 mod run;
 
@@ -38,6 +40,8 @@ struct Arguments {
 #[allow(clippy::large_enum_variant, reason = "there is one value in a process")]
 enum Command {
     Run(run::Run),
+    Explore(explore::Explore),
+    Align(align::Align),
     Cc(cc::Cc),
     Products(products::Products),
     Completions(completions::Completions),
@@ -58,6 +62,8 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
     }
     match arguments.command {
         Command::Run(command) => command.execute(),
+        Command::Explore(command) => command.execute(),
+        Command::Align(command) => command.execute(),
         Command::Cc(command) => command.execute(),
         Command::Products(command) => command.execute(),
         Command::Completions(command) => command.execute(),

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use sim_core::Options;
 use sim_core::product::Product;
 use sim_isa::trace::Trace;
+use sim_study::explore::Schedule;
 
 use super::Policy;
 use crate::data::Value;
@@ -30,6 +31,8 @@ pub struct Description {
     pub steps: Vec<Step>,
     /// How the engine runs them.
     pub options: Options,
+    /// The way to an outcome of `explore`, which the run follows.
+    pub schedule: Option<Schedule>,
     /// What L2 holds at the start.
     pub l2: L2State,
     /// What to do with the buffers afterwards.
@@ -108,6 +111,7 @@ impl Description {
             arguments: BTreeMap::new(),
             steps: vec![Step::default()],
             options: Options::default(),
+            schedule: None,
             l2: L2State::Cold,
             outputs: Outputs::default(),
             policy: Policy::default(),

@@ -93,6 +93,7 @@ impl LaunchFile {
         let mut policy = Policy::default();
         policy.choose(&self.allow, &self.warn, &self.deny)?;
         Ok(Description {
+            schedule: None,
             steps: self.steps(folder)?,
             trace: None,
             options: self.options(),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use sim_core::input::parse_integer;
 use sim_core::product::Product;
+use sim_study::explore::Schedule;
 
 use super::description::load_product;
 use super::{Build, Description, L2State, file};
@@ -123,6 +124,9 @@ struct EngineFlags {
     /// Choose another legal timing [default: 0]
     #[arg(long, value_name = "N", value_parser = integer::<u64>)]
     seed: Option<u64>,
+    /// Replay an outcome of `explore`
+    #[arg(long, value_name = "TOKEN", conflicts_with = "seed")]
+    schedule: Option<Schedule>,
     /// Leave out the whole-cache flush that ends each kernel
     #[arg(long)]
     no_exit_flush: bool,
@@ -158,6 +162,11 @@ struct PolicyFlags {
 }
 
 impl LaunchFlags {
+    /// The product and the block count, for a command that brings its own kernel.
+    pub fn product_and_blocks(&self) -> Result<(Product, Option<u32>)> {
+        Ok((self.product.load()?, self.kernel.blocks))
+    }
+
     /// Reads the launch file, if the file is one, and lets the flags override it.
     pub fn describe(&self) -> Result<Description> {
         let mut description = file::describe(&self.file)?;
@@ -200,7 +209,8 @@ impl OutputFlags {
 }
 
 impl EngineFlags {
-    fn apply(&self, Description { options, l2, .. }: &mut Description) {
+    fn apply(&self, Description { options, l2, schedule, .. }: &mut Description) {
+        schedule.clone_from(&self.schedule);
         options.seed = self.seed.unwrap_or(options.seed);
         options.max_cycles = self.max_cycles.unwrap_or(options.max_cycles);
         options.exit_flush &= !self.no_exit_flush;

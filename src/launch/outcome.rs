@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use sim_core::report::{CoreName, Finding, PerPipe, Report};
-use sim_core::{Device, Launch, Observer};
+use sim_core::{Launch, Observer};
 use sim_isa::Pipe;
+use sim_study::explore::Step;
 
 use super::{Buffer, L2State, Prepared};
 use crate::data::{Array, Comparison, Tolerance, check_writable};
@@ -21,6 +22,8 @@ pub struct Outcome {
     pub run: Prepared,
     /// One for each launch, up to the first that did not finish.
     pub reports: Vec<Report>,
+    /// The contested accesses, if a schedule from a search was followed.
+    pub story: Vec<Step>,
     /// The findings that the user allowed, which are no longer in the reports.
     pub allowed: Vec<Finding>,
     /// The buffers to show.
@@ -61,14 +64,20 @@ impl Prepared {
             launch_all(&self.launches, |launch| Ok(earlier.run(launch)?))?;
             self.device.take_l2_from(&earlier);
         }
-        let device: &mut Device = &mut self.device;
-        let mut reports = launch_all(&self.launches, |launch| Ok(device.run_observed(launch, observer)?))?;
+        let (mut reports, story) = match &self.description.schedule {
+            Some(schedule) => {
+                let replay = schedule.replay(&self.device, &self.launches).context("--schedule")?;
+                self.device = replay.device;
+                (replay.reports, replay.story)
+            }
+            None => (launch_all(&self.launches, |launch| Ok(self.device.run_observed(launch, observer)?))?, Vec::new()),
+        };
         let simulate_s = started.elapsed().as_secs_f64();
 
         let allowed = reports.iter_mut().flat_map(|report| self.description.policy.apply(report)).collect();
         let completed = reports.iter().all(|report| report.completed);
         let expectations = expected.into_iter().filter(|_| completed).map(|it| self.compare(it)).collect();
-        Ok(Outcome { run: self, reports, allowed, printed, expectations, simulate_s })
+        Ok(Outcome { run: self, reports, story, allowed, printed, expectations, simulate_s })
     }
 
     /// The buffers that `--print` names.

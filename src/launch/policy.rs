@@ -51,11 +51,16 @@ impl Policy {
     ///
     /// A launch that did not finish has no result, so it keeps its errors if it would otherwise pass.
     pub fn apply(&self, report: &mut Report) -> Vec<Finding> {
+        self.apply_to(&mut report.findings, report.completed)
+    }
+
+    /// As [`apply`](Self::apply), for the findings of launches that were or were not `completed`.
+    pub fn apply_to(&self, findings: &mut Vec<Finding>, completed: bool) -> Vec<Finding> {
         let fails = |finding: &Finding| self.level(finding).is_none_or(|level| level == Level::Deny);
         let is_error = |finding: &&Finding| finding.severity == Severity::Error;
-        let keep_errors = !report.completed && !report.findings.iter().filter(is_error).any(fails);
+        let keep_errors = !completed && !findings.iter().filter(is_error).any(fails);
         let mut allowed = Vec::new();
-        for mut finding in std::mem::take(&mut report.findings) {
+        for mut finding in std::mem::take(findings) {
             match self.level(&finding).filter(|_| !(keep_errors && finding.severity == Severity::Error)) {
                 Some(Level::Allow) => {
                     allowed.push(finding);
@@ -65,9 +70,9 @@ impl Policy {
                 Some(Level::Deny) => finding.severity = Severity::Error,
                 None => {}
             }
-            report.findings.push(finding);
+            findings.push(finding);
         }
-        report.findings.sort_by_key(|finding| finding.severity);
+        findings.sort_by_key(|finding| finding.severity);
         allowed
     }
 }

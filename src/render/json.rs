@@ -37,6 +37,7 @@ pub fn report(outcome: &Outcome) -> Value {
         "buffers": buffers(&outcome.printed, run.device.memory()),
         "expect": outcome.expectations.iter().map(expectation).collect::<Value>(),
         "output": outcome.reports.iter().map(|report| report.output.as_str()).collect::<String>(),
+        "story": super::story::json(&outcome.story, &run.buffers),
         "notes": super::text::caveats(outcome),
         "host": {"compile_s": run.compile_s, "simulate_s": outcome.simulate_s},
     })
@@ -48,7 +49,7 @@ pub fn buffers(buffers: &[Buffer], memory: &GlobalMemory) -> Value {
 }
 
 /// JSON has no infinity or NaN, so those become strings.
-fn number(number: Number) -> Value {
+pub(super) fn number(number: Number) -> Value {
     match number {
         Number::Integer(value) => json!(value),
         Number::Float(value) if value.is_finite() => json!(value),

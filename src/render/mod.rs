@@ -1,9 +1,12 @@
 //! Wording and layout. Each function returns text or JSON; text holds colour codes, which the console may drop.
 
+pub mod align;
+pub mod explore;
 pub mod finding;
 pub mod image;
 pub mod json;
 pub mod product;
+mod story;
 pub mod style;
 pub mod text;
 mod values;

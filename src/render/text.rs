@@ -20,6 +20,7 @@ pub fn report(outcome: &Outcome) -> String {
     if findings.len() > SHOWN_FINDINGS {
         parts.push(format!("... and {} more findings; --json lists them all", findings.len() - SHOWN_FINDINGS));
     }
+    parts.push(super::story::text(&outcome.story, &outcome.run.buffers));
     parts.extend(outcome.printed.iter().map(|buffer| values::buffer(buffer, outcome.run.device.memory())));
     parts.push(outcome.expectations.iter().map(values::expectation).collect());
     parts.push(timing(outcome));
@@ -82,6 +83,10 @@ pub(super) fn caveats(outcome: &Outcome) -> Vec<String> {
     let has_outputs = !description.outputs.save.is_empty() || !description.outputs.expect.is_empty();
     let caveats = [
         (assumed > 0, timing.as_str()),
+        (
+            description.schedule.as_ref().is_some_and(|schedule| !schedule.is_timed()),
+            "the schedule fixes an order and not a timing, so the cycles mean little",
+        ),
         (!description.options.checks, "races and cache hazards were not looked for"),
         (
             outcome.reports.iter().any(|report| report.history_trimmed),

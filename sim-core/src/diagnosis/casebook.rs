@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sim_cache::Allocation;
+use sim_cache::{Allocation, merge_ranges};
 use sim_isa::image::Layout;
 use sim_isa::{ElementType, Memory};
 
@@ -24,7 +24,7 @@ impl<'a> Casebook<'a> {
     pub fn new(launch: &'a mut Running, device: &'a Device) -> Self {
         let mut book = Self { lost: launch.lost.ranges(device.memory()), launch, device };
         let mut lost: Vec<_> = book.lost.iter().map(|bytes| book.whole_elements(bytes)).collect();
-        lost.dedup_by(|next, kept| (next.start <= kept.end).then(|| kept.end = next.end).is_some());
+        merge_ranges(&mut lost, 0);
         book.lost = lost;
         book
     }
@@ -160,9 +160,9 @@ impl<'a> Casebook<'a> {
             self.launch.history.as_mut().map(|history| history.writers(buffer, start)).unwrap_or_default();
         writers.sort_by_key(|(actor, bytes)| (*actor, bytes.start));
         for writes in writers.chunk_by(|a, b| a.0 == b.0) {
-            let mut bytes: Vec<_> =
-                writes.iter().map(|(_, run)| (run.start - start) as u32..(run.end - start) as u32).collect();
-            bytes.dedup_by(|next, kept| (next.start <= kept.end).then(|| kept.end = kept.end.max(next.end)).is_some());
+            let mut runs = writes.iter().map(|write| write.1.clone()).collect();
+            merge_ranges(&mut runs, 0);
+            let bytes = runs.iter().map(|run| (run.start - start) as u32..(run.end - start) as u32).collect();
             line.owners.push(LineOwner {
                 block: self.launch.roster.block(writes[0].0),
                 core: self.core_of(writes[0].0),

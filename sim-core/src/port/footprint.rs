@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sim_cache::hazard::Access;
-use sim_cache::{Allocation, DirtyLine, Region};
+use sim_cache::{Allocation, DirtyLine, Region, merge_ranges};
 
 /// Past this many ranges, the gaps within each buffer are closed.
 const MOST_RANGES: usize = 4096;
@@ -40,28 +40,16 @@ impl Footprint {
         }
         ranges.extend(region.runs());
         if ranges.len() > 2 * MOST_RANGES {
-            merge(ranges, 0);
+            merge_ranges(ranges, 0);
             if ranges.len() > MOST_RANGES {
-                merge(ranges, Allocation::OVERRUN_BYTES);
+                merge_ranges(ranges, Allocation::OVERRUN_BYTES);
             }
         }
     }
 
     pub(crate) fn finish(mut self) -> Self {
-        merge(&mut self.read, 0);
-        merge(&mut self.written, 0);
+        merge_ranges(&mut self.read, 0);
+        merge_ranges(&mut self.written, 0);
         self
     }
-}
-
-/// Sorts `ranges`, and joins those that are at most `gap` apart.
-fn merge(ranges: &mut Vec<Range<u64>>, gap: u64) {
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let joins = next.start <= kept.end + gap;
-        if joins {
-            kept.end = kept.end.max(next.end);
-        }
-        joins
-    });
 }

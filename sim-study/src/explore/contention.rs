@@ -33,8 +33,7 @@ impl Lines {
     fn extend(&mut self, ranges: Vec<Range<u64>>) -> bool {
         let before = self.clone();
         self.0.extend(ranges);
-        self.0.sort_unstable_by_key(|range| range.start);
-        self.0.dedup_by(|next, kept| (next.start <= kept.end).then(|| kept.end = kept.end.max(next.end)).is_some());
+        sim_cache::merge_ranges(&mut self.0, 0);
         *self != before
     }
 }

@@ -84,6 +84,8 @@ pub struct Outcome {
     pub count: u64,
     /// Whether the launches ran to their end on that way.
     pub completed: bool,
+    /// The addresses whose newest value a write-back erased on that way.
+    pub lost: Vec<Range<u64>>,
     /// The contested accesses on that way. A sampled run has none.
     pub story: Vec<Step>,
 }
@@ -133,6 +135,13 @@ impl Exploration {
     pub fn is_exhaustive(&self) -> bool {
         self.caveats.is_empty()
     }
+}
+
+/// The addresses that any of `reports` lost, sorted and apart.
+fn lost_in(reports: &[Report]) -> Vec<Range<u64>> {
+    let mut lost = reports.iter().flat_map(|report| report.lost.iter().cloned()).collect();
+    sim_cache::merge_ranges(&mut lost, 0);
+    lost
 }
 
 /// Adds the findings of `reports` whose causes are not in `findings` yet.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use sim_core::LaunchError;
 
-use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, run_all};
+use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all};
 
 /// Runs are made in batches of at most this many, between which progress is reported.
 const LARGEST_BATCH: u64 = 2048;
@@ -34,17 +34,16 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
         done = batch.end;
         for (seed, contents, reports) in batch.into_par_iter().map(run).collect::<Result<Vec<_>, LaunchError>>()? {
             let completed = reports.iter().all(|report| report.completed);
+            let lost = lost_in(&reports);
             let first = || Outcome {
                 contents: Vec::new(),
                 schedule: Schedule::of_seed(seed),
                 count: 0,
                 completed,
+                lost: lost.clone(),
                 story: Vec::new(),
             };
             outcomes.entry(contents).or_insert_with(first).count += 1;
-            let mut lost: Vec<_> = reports.iter().flat_map(|report| report.lost.iter().cloned()).collect();
-            lost.sort_unstable_by_key(|range| range.start);
-            lost.dedup_by(|next, kept| (next.start <= kept.end).then(|| kept.end = kept.end.max(next.end)).is_some());
             for range in lost {
                 *loss_edges.entry(range.start).or_default() += 1;
                 *loss_edges.entry(range.end).or_default() -= 1;

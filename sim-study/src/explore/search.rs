@@ -13,7 +13,7 @@ use sim_core::{Guide, Launch, LaunchError, Move, Sighting, Stepper};
 use sim_isa::table;
 
 use super::contention::Contention;
-use super::{Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, run_all};
+use super::{Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all};
 
 /// The budgets are looked at once in this many steps.
 const STEPS_PER_LOOK: u32 = 256;
@@ -76,7 +76,17 @@ pub fn search(
     let tell = |(contents, (schedule, count)): (Vec<Vec<u8>>, (Schedule, u64))| {
         let replay = schedule.follow(&checked, subject.launches)?;
         let completed = replay.reports.iter().all(|report| report.completed);
-        Ok((Outcome { contents, schedule, count: count.max(1), completed, story: replay.story }, replay.reports))
+        Ok((
+            Outcome {
+                contents,
+                schedule,
+                count: count.max(1),
+                completed,
+                lost: lost_in(&replay.reports),
+                story: replay.story,
+            },
+            replay.reports,
+        ))
     };
     let told = search.outcomes.into_par_iter().map(tell).collect::<Result<Vec<_>, LaunchError>>()?;
     let (outcomes, reports): (Vec<_>, Vec<_>) = told.into_iter().unzip();

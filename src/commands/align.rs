@@ -1,0 +1,80 @@
+//! `aicsim align`.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use sim_study::align::{self, Grid};
+
+use super::console;
+use crate::launch::{LaunchFlags, integer};
+use crate::render::align::{Map, Placed};
+
+const DEFAULT_BLOCKS: u32 = 8;
+/// Two words, so that an offset can make a write straddle two lines.
+const DEFAULT_BYTES: u32 = 8;
+/// The default grid has this many steps to a line.
+const STEPS_PER_LINE: u32 = 16;
+
+const EXAMPLES: &str = "\
+Examples:
+  aicsim align
+  aicsim align --product inference --blocks 8 --bytes 64 --strides 64,96,128 --offsets 0,4,32
+  aicsim align kernels/slots.ron --arg stride=16";
+
+/// Map which strides and offsets are safe for per-core scalar writes, or test a kernel's placement
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("file", |file| file.required(false).default_value("-").hide_default_value(true)))]
+pub struct Align {
+    /// Print the result as one JSON document
+    #[arg(long)]
+    json: bool,
+    /// How many bytes each core writes [default: 8]
+    #[arg(long, value_name = "N", value_parser = integer::<u32>, conflicts_with = "file")]
+    bytes: Option<u32>,
+    /// The distances between the cores' writes, in bytes [default: up to two lines more than --bytes]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = integer::<u32>, conflicts_with = "file")]
+    strides: Vec<u32>,
+    /// The distances of the first write from a line boundary, in bytes [default: up to a line]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = integer::<u32>, conflicts_with = "file")]
+    offsets: Vec<u32>,
+    #[command(flatten)]
+    launch: LaunchFlags,
+}
+
+impl Align {
+    pub fn execute(self) -> Result<ExitCode> {
+        if self.launch.file.as_os_str() == "-" { self.map() } else { self.placement() }
+    }
+
+    fn map(self) -> Result<ExitCode> {
+        let (product, blocks) = self.launch.product_and_blocks()?;
+        let (line, bytes) = (*product.dcache.line_bytes, self.bytes.unwrap_or(DEFAULT_BYTES));
+        ensure!((1..=1 << 16).contains(&bytes), "--bytes is {bytes}, but must be from 1 to 65536");
+        let step = (line / STEPS_PER_LINE).max(1);
+        let or_default = |given: Vec<u32>, all: std::ops::Range<u32>| match given.is_empty() {
+            true => all.step_by(step as usize).collect(),
+            false => given,
+        };
+        let grid = Grid {
+            blocks: blocks.unwrap_or(DEFAULT_BLOCKS),
+            bytes,
+            strides: or_default(self.strides, bytes.next_multiple_of(step)..bytes.next_multiple_of(line) + line + 1),
+            offsets: or_default(self.offsets, 0..line),
+        };
+        let product = Arc::new(product);
+        let map = Map { cells: align::map(&product, &grid)?, product: &product, grid };
+        if self.json { console::print_json(&map.json()) } else { console::print(&map.text()) }?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn placement(self) -> Result<ExitCode> {
+        let run = self.launch.describe()?.prepare(&console::message)?;
+        let mut placement = align::placement(&run.device, &run.launches)?;
+        run.description.policy.apply_to(&mut placement.findings, true);
+        let placed = Placed { run: &run, placement };
+        if self.json { console::print_json(&placed.json()) } else { console::print(&placed.text()) }?;
+        Ok(ExitCode::from(u8::from(placed.fails())))
+    }
+}
