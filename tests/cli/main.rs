@@ -1,0 +1,3 @@
+//! End-to-end tests, which drive the `aicsim` binary as a user's script would.
+
+mod common;
