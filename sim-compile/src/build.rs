@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, panic, thread};
 
+use sim_isa::CoreKind;
 use sim_isa::image::{Image, Kernel, TaskType};
-use sim_isa::{CoreKind, Pipe};
 
-use crate::object_file::Found;
+use crate::object_file::{Found, Work};
+use crate::operator::{supplied, template_key};
 use crate::source::Sources;
 use crate::task::{self, Hints};
 use crate::toolchain::Toolchain;
@@ -19,9 +20,16 @@ const KEPT_IMAGES: usize = 2000;
 pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
     let sources = Sources::scan(&request.source, &request.includes)?;
     let headers = Headers::gather(request.product)?;
-    let Request { defines, tiling_key, task, prelude, every_core, product, .. } = request;
-    let tools = (ZIG_VERSION, clang::FLAGS, headers.generated(CoreKind::Vector), Vec::from_iter(product.cores.keys()));
-    let options = (defines, request.instantiation(), tiling_key, task, prelude, every_core);
+    let Request { defines, tiling_key, task, every_core, product, .. } = request;
+    let tools = (
+        ZIG_VERSION,
+        clang::FLAGS,
+        clang::linker_script(),
+        headers.generated(CoreKind::Vector),
+        Vec::from_iter(product.cores.keys()),
+    );
+    let kernel = request.instantiation().or(tiling_key.and(request.kernel.as_deref()));
+    let options = (defines, kernel, tiling_key, task, every_core, supplied::text(request, &sources));
     let folder = cache_folder()?.join("images");
     let entry = folder.join(cache::key((tools, options, &sources)));
     if let Some(image) = fs::read(&entry).ok().and_then(|bytes| Image::from_bytes(&bytes).ok()) {
@@ -31,7 +39,12 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
 
     let toolchain = Toolchain::find(on_message)?;
     headers.write()?;
-    let unit = Unit::write(request, &sources, &headers, toolchain)?;
+    let request = &if template_key::is_needed(request, &sources) {
+        template_key::specialise(request, &sources, &Unit::write(request, &sources, &headers, &toolchain)?)?
+    } else {
+        request.clone()
+    };
+    let unit = Unit::write(request, &sources, &headers, &toolchain)?;
     let image = Builder { request, unit, compiled: BTreeMap::new() }.build(&sources)?;
     if sources.is_complete() {
         cache::store(&entry, &image.to_bytes())?;
@@ -102,14 +115,14 @@ impl Builder<'_> {
 
     fn place_by_work(&mut self, symbol: String, hints: &Hints) -> Result<Placed, Error> {
         self.compile_for(&hints.undeclared_kinds())?;
-        let task = task::inferred(self.pipes(&symbol, CoreKind::Cube), self.pipes(&symbol, CoreKind::Vector));
+        let task = task::inferred(self.work(&symbol, CoreKind::Cube), self.work(&symbol, CoreKind::Vector));
         let mut kinds = task.core_kinds();
         // A cube core has no unified buffer, so only purely scalar code can move there. It need not compile for one.
         if self.request.every_core
             && kinds == [CoreKind::Vector]
-            && self.pipes(&symbol, CoreKind::Vector).is_some_and(BTreeSet::is_empty)
+            && self.work(&symbol, CoreKind::Vector) == Some(&Work::default())
             && self.compile_for(&[CoreKind::Cube]).is_ok()
-            && self.pipes(&symbol, CoreKind::Cube).is_some()
+            && self.work(&symbol, CoreKind::Cube).is_some()
         {
             kinds.push(CoreKind::Cube);
         }
@@ -145,7 +158,7 @@ impl Builder<'_> {
         kernels
     }
 
-    fn pipes(&self, symbol: &str, kind: CoreKind) -> Option<&BTreeSet<Pipe>> {
-        Some(&self.compiled.get(&kind)?.iter().find(|kernel| kernel.symbol == symbol)?.pipes)
+    fn work(&self, symbol: &str, kind: CoreKind) -> Option<&Work> {
+        Some(&self.compiled.get(&kind)?.iter().find(|kernel| kernel.symbol == symbol)?.work)
     }
 }

@@ -1,5 +1,6 @@
 //! The command lines that turn C++ into a RISC-V executable.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -57,22 +58,11 @@ pub(crate) struct Clang<'a> {
 }
 
 impl Clang<'_> {
-    /// Compiles `source`, which follows the `precompiled` header if there is one.
-    pub fn compile(
-        &self,
-        source: &Path,
-        precompiled: Option<&Path>,
-        includes: &[PathBuf],
-        object: &Path,
-    ) -> Result<(), Error> {
-        let mut command = self.command();
-        if let Some(precompiled) = precompiled {
-            command.arg("-include-pch").arg(precompiled);
-        }
-        for folder in includes {
-            command.arg("-idirafter").arg(folder);
-        }
-        self.run("the kernel compiler", command.args(["-c", "-xc++"]).arg(source).arg("-o").arg(object))
+    pub fn compile(&self, source: &Path, flags: &[OsString], object: &Path) -> Result<(), Error> {
+        self.run(
+            "the kernel compiler",
+            self.command().args(flags).args(["-c", "-xc++"]).arg(source).arg("-o").arg(object),
+        )
     }
 
     /// The cached, precompiled form of a header that holds `text`.
@@ -98,13 +88,7 @@ impl Clang<'_> {
     fn routines(&self) -> Result<PathBuf, Error> {
         let object = self.headers.root().join(cache::key(FLAGS) + ".o");
         let source = self.headers.device().join("aicsim/freestanding.h");
-        cache::ensure(&object, &|| {
-            let mut command = self.command();
-            self.run(
-                "the kernel compiler",
-                command.args(["-c", "-fno-builtin", "-xc++"]).arg(&source).arg("-o").arg(&object),
-            )
-        })?;
+        cache::ensure(&object, &|| self.compile(&source, &["-fno-builtin".into()], &object))?;
         Ok(object)
     }
 
@@ -141,7 +125,7 @@ impl Clang<'_> {
     }
 }
 
-fn linker_script() -> String {
+pub(crate) fn linker_script() -> String {
     format!(
         "SECTIONS {{
             .text {CODE_BASE:#x} : {{ *(.text .text.*) }}

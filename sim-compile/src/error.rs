@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sim_isa::image::ImageError;
 
+use crate::operator::OperatorError;
 use crate::{Diagnostics, ZIG_VERSION};
 
 /// Why a compile failed.
@@ -40,6 +41,8 @@ pub enum Error {
     Tool { tool: &'static str, output: String },
     #[error("kernel `{kernel}` declares {declared}, which is no task type of {product}")]
     TaskType { kernel: String, declared: String, product: String },
+    #[error(transparent)]
+    Operator(#[from] OperatorError),
     #[error(transparent)]
     Image(#[from] ImageError),
 }

@@ -8,6 +8,7 @@ use std::{env, fs};
 use sim_core::product::Product;
 use sim_isa::CoreKind;
 
+use crate::operator::header_names;
 use crate::target::product_header;
 use crate::{Error, cache, cache_folder};
 
@@ -64,6 +65,9 @@ impl Headers {
         }
         let intrinsics = sim_isa::table::intrinsics_header().into_bytes();
         files.insert(Path::new(DEVICE).join("aicsim/intrinsics.h"), intrinsics.into());
+        for (name, text) in header_names::forwarders() {
+            files.entry(Path::new(HOST).join(name)).or_insert(text.into_bytes().into());
+        }
         let root = cache_folder()?.join("headers").join(cache::key(&files));
 
         let kinds = [CoreKind::Cube, CoreKind::Vector, CoreKind::Coupled];

@@ -11,6 +11,7 @@ mod error;
 mod headers;
 pub mod host;
 mod object_file;
+pub mod operator;
 mod request;
 pub mod source;
 mod target;

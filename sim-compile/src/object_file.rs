@@ -25,8 +25,15 @@ pub(crate) struct Found {
     pub keyword: Option<String>,
     /// Its own task type macros, and then those outside any kernel.
     pub notes: Vec<TaskNote>,
-    /// The pipes that it, or any function that it names, has work for.
+    pub work: Work,
+}
+
+/// What the instructions of a function, and of every function that it names, ask for.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Work {
     pub pipes: BTreeSet<Pipe>,
+    /// Whether it sets or waits for a cross-core flag.
+    pub signals: bool,
 }
 
 /// One use of `KERNEL_TASK_TYPE` or `KERNEL_TASK_TYPE_DEFAULT`.
@@ -68,11 +75,16 @@ pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<Found>> {
                 symbol: name.to_owned(),
                 keyword: section.name()?.strip_prefix(KEYWORD_SECTION).map(str::to_owned),
                 notes: own.chain(shared).map(|&(_, note)| note).collect(),
-                pipes: pipes_reached(&file, section.index())?,
+                work: work_reached(&file, section.index())?,
             });
         }
     }
     Ok(found)
+}
+
+/// The contents of the section called `name`.
+pub(crate) fn section<'a>(object: &'a [u8], name: &str) -> object::Result<Option<&'a [u8]>> {
+    Elf::parse(object)?.section_by_name(name).map(|section| section.data()).transpose()
 }
 
 /// Whether the mangled name `variable` belongs to a static variable of `function`.
@@ -85,16 +97,18 @@ fn is_local_to(variable: &str, function: &str) -> bool {
     }
 }
 
-fn pipes_reached(file: &Elf, start: SectionIndex) -> object::Result<BTreeSet<Pipe>> {
-    let (mut pipes, mut seen, mut pending) = (BTreeSet::new(), HashSet::from([start]), vec![start]);
+fn work_reached(file: &Elf, start: SectionIndex) -> object::Result<Work> {
+    let (mut work, mut seen, mut pending) = (Work::default(), HashSet::from([start]), vec![start]);
     while let Some(index) = pending.pop() {
         let section = file.section_by_index(index)?;
         if section.kind() == object::SectionKind::Text {
             for &word in section.data()?.as_chunks().0 {
                 let entry = table::number_of(u32::from_le_bytes(word)).and_then(table::entry);
                 if let Some(Role::Work(pipe)) = entry.map(|entry| entry.role) {
-                    pipes.insert(pipe);
+                    work.pipes.insert(pipe);
                 }
+                work.signals |=
+                    entry.is_some_and(|entry| ["ffts_cross_core_sync", "wait_flag_dev"].contains(&entry.name));
             }
         }
         for (_, relocation) in section.relocations() {
@@ -103,7 +117,7 @@ fn pipes_reached(file: &Elf, start: SectionIndex) -> object::Result<BTreeSet<Pip
             }
         }
     }
-    Ok(pipes)
+    Ok(work)
 }
 
 /// Hides static constructors and destructors from the linker, which would keep them and the host code that they call.

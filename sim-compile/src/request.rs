@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use sim_core::product::Product;
+use sim_isa::ElementType;
 use sim_isa::image::TaskType;
 
 use crate::Error;
+use crate::operator::TilingStructs;
 
 /// What to compile, and for which product.
 #[derive(Clone, Debug)]
@@ -24,8 +26,10 @@ pub struct Request<'a> {
     pub tiling_key: Option<u64>,
     /// Overrides the task type that the source declares, on a product with split cores.
     pub task: Option<TaskType>,
-    /// C++ text that comes before the source.
-    pub prelude: String,
+    /// The buffers that it will be given, for the `DTYPE_` macros that the source uses and `defines` lacks.
+    pub tensor_types: Vec<(String, ElementType)>,
+    /// The structs that `GET_TILING_DATA` needs.
+    pub tiling_structs: TilingStructs,
     /// Gives a purely scalar kernel that declares no task type an entry on cube cores too, for a loader to choose.
     pub every_core: bool,
 }
@@ -41,7 +45,8 @@ impl<'a> Request<'a> {
             kernel: None,
             tiling_key: None,
             task: None,
-            prelude: String::new(),
+            tensor_types: Vec::new(),
+            tiling_structs: TilingStructs::default(),
             every_core: false,
         }
     }

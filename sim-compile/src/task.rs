@@ -1,12 +1,12 @@
 //! Decides which cores a kernel runs on, on a product with split cores.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use sim_isa::CoreKind::{self, Cube, Vector};
 use sim_isa::Pipe;
 use sim_isa::image::TaskType;
 
-use crate::object_file::Found;
+use crate::object_file::{Found, Work};
 use crate::source::Sources;
 
 /// Each `KernelMetaType` in the order of its value, with its meaning on split cores.
@@ -70,14 +70,19 @@ fn of_keyword(keyword: &str) -> Option<TaskType> {
     }
 }
 
-/// The task type of a kernel that declares none, from the pipes that its two builds have work for.
-pub(crate) fn inferred(on_cube: Option<&BTreeSet<Pipe>>, on_vector: Option<&BTreeSet<Pipe>>) -> TaskType {
-    let cube_work = [Pipe::Cube, Pipe::Mte1, Pipe::Fixpipe];
-    let needs_cube = on_cube.is_some_and(|pipes| cube_work.iter().any(|pipe| pipes.contains(pipe)));
-    match on_vector {
-        Some(_) if !needs_cube => TaskType::Single(Vector),
-        Some(pipes) if pipes.contains(&Pipe::Vector) => TaskType::Mixed { cubes: 1, vectors: 2 },
-        _ => TaskType::Single(Cube),
+/// The task type of a kernel that declares none, from the work in its two builds.
+pub(crate) fn inferred(on_cube: Option<&Work>, on_vector: Option<&Work>) -> TaskType {
+    let multiplies =
+        |work: &&Work| [Pipe::Cube, Pipe::Mte1, Pipe::Fixpipe].iter().any(|pipe| work.pipes.contains(pipe));
+    // Only mixed task types have cross-core flags.
+    match (on_cube.filter(|work| on_vector.is_none() || multiplies(work)), on_vector) {
+        (None, Some(vector)) if vector.signals => TaskType::Mixed { cubes: 0, vectors: 1 },
+        (None, _) => TaskType::Single(Vector),
+        (Some(_), Some(vector)) if vector.signals || vector.pipes.contains(&Pipe::Vector) => {
+            TaskType::Mixed { cubes: 1, vectors: 2 }
+        }
+        (Some(cube), _) if cube.signals => TaskType::Mixed { cubes: 1, vectors: 0 },
+        (Some(_), _) => TaskType::Single(Cube),
     }
 }
 
@@ -91,14 +96,14 @@ pub(crate) struct Hints {
 impl Hints {
     pub fn of(sources: &Sources) -> Self {
         let mut hints = Self { declared: BTreeSet::new(), may_use_cube: false };
-        for name in sources.identifiers().into_iter().map(String::from_utf8_lossy) {
-            let task = match &*name {
+        for name in HashSet::<_>::from_iter(sources.words()) {
+            let task = match name {
                 "__mix__" => of_keyword("mix(1,2)"),
                 "__vector__" | "__cube__" => of_keyword(name.trim_matches('_')),
                 _ => META_TYPES.iter().find(|(known, _)| *known == name).and_then(|&(_, task)| task),
             };
             hints.declared.extend(task.into_iter().flat_map(TaskType::core_kinds));
-            hints.may_use_cube |= ["mad", "AIC"].contains(&&*name) || CUBE_WORDS.iter().any(|word| name.contains(word));
+            hints.may_use_cube |= ["mad", "AIC"].contains(&name) || CUBE_WORDS.iter().any(|word| name.contains(word));
         }
         hints
     }

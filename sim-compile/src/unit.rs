@@ -1,5 +1,6 @@
 //! One request's translation unit, written out and ready to be compiled for any kind of core.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
@@ -9,6 +10,7 @@ use tempfile::TempDir;
 
 use crate::clang::Clang;
 use crate::object_file::{self, CHOICE_SECTION, Found};
+use crate::operator::supplied;
 use crate::source::{Launch, Sources, rewrite};
 use crate::toolchain::Toolchain;
 use crate::{Error, Headers, Request, cache};
@@ -16,7 +18,7 @@ use crate::{Error, Headers, Request, cache};
 pub(crate) struct Unit<'a> {
     request: &'a Request<'a>,
     headers: &'a Headers,
-    toolchain: Toolchain,
+    toolchain: &'a Toolchain,
     folder: TempDir,
     /// What every unit with the same options starts with, if it is worth precompiling.
     shared_start: Option<String>,
@@ -29,7 +31,7 @@ impl<'a> Unit<'a> {
         request: &'a Request,
         sources: &Sources,
         headers: &'a Headers,
-        toolchain: Toolchain,
+        toolchain: &'a Toolchain,
     ) -> Result<Self, Error> {
         let folder =
             tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &std::env::temp_dir()))?;
@@ -51,13 +53,8 @@ impl<'a> Unit<'a> {
             None
         };
 
-        let key = request.tiling_key.map_or("uint64_t(aicsim_tiling_key())".to_owned(), |key| format!("{key}ULL"));
-        text += &format!("#ifndef TILING_KEY_VAR\n#define TILING_KEY_VAR {key}\n#endif\n");
-        text += &format!(
-            "#line 1 \"<generated>\"\n{}\n#include {:?}\n",
-            request.prelude,
-            main.file_name().unwrap_or_default()
-        );
+        text += &format!("#line 1 \"<generated>\"\n{}", supplied::text(request, sources));
+        text += &format!("#include {:?}\n", main.file_name().unwrap_or_default());
         if let Some(kernel) = request.instantiation() {
             text += &format!("[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]] static const auto aicsimChoice = &\n");
             text += &format!("#line 1 \"--kernel\"\n{kernel};\n");
@@ -66,12 +63,21 @@ impl<'a> Unit<'a> {
         Ok(Self { request, headers, toolchain, folder, shared_start, includes: sources.folders() })
     }
 
+    /// Compiles it with further `flags`, and returns the object file.
+    pub fn object(&self, kind: CoreKind, flags: &[String]) -> Result<Vec<u8>, Error> {
+        let (clang, path) = (self.clang(kind), self.output(kind, "o"));
+        let mut words: Vec<OsString> = flags.iter().map(OsString::from).collect();
+        if let Some(text) = &self.shared_start {
+            words.extend(["-include-pch".into(), clang.precompile(text)?.into()]);
+        }
+        words.extend(self.includes.iter().flat_map(|folder| ["-idirafter".into(), folder.into()]));
+        clang.compile(&self.folder.path().join("unit.cpp"), &words, &path)?;
+        fs::read(&path).map_err(Error::io("read", &path))
+    }
+
     /// Compiles it, and returns the kernels that it has on cores of `kind`.
     pub fn compile(&self, kind: CoreKind) -> Result<Vec<Found>, Error> {
-        let (clang, path) = (self.clang(kind), self.output(kind, "o"));
-        let precompiled = self.shared_start.as_ref().map(|text| clang.precompile(text)).transpose()?;
-        clang.compile(&self.folder.path().join("unit.cpp"), precompiled.as_deref(), &self.includes, &path)?;
-        let mut object = fs::read(&path).map_err(Error::io("read", &path))?;
+        let (mut object, path) = (self.object(kind, &[])?, self.output(kind, "o"));
         object_file::drop_constructors(&mut object).map_err(ImageError::from)?;
         cache::store(&path, &object)?;
         Ok(object_file::kernels(&object).map_err(ImageError::from)?)
@@ -85,7 +91,7 @@ impl<'a> Unit<'a> {
     }
 
     fn clang(&self, kind: CoreKind) -> Clang<'_> {
-        Clang { toolchain: &self.toolchain, headers: self.headers, product: self.request.product, kind }
+        Clang { toolchain: self.toolchain, headers: self.headers, product: self.request.product, kind }
     }
 
     fn output(&self, kind: CoreKind, extension: &str) -> PathBuf {

@@ -34,6 +34,16 @@ impl Shape {
         Ok(Self { element, dimensions })
     }
 
+    /// That of a `.npy` file, whose data is not read.
+    pub fn of_npy(path: &Path) -> Result<Self> {
+        // Looking into a pipe would use it up.
+        ensure!(path.metadata()?.is_file(), "it is not a regular file, so its type and shape must be given");
+        let (mut file, mut magic) = (File::open(path)?, Vec::new());
+        file.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut magic)?;
+        ensure!(magic == npy::MAGIC, "it is not a .npy file, so give its type and shape, as in f16[8,64]:@FILE");
+        npy::read_description(&mut file)?.array.shape()
+    }
+
     /// The type of its elements.
     pub fn element(&self) -> ElementType {
         self.element

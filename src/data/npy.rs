@@ -32,6 +32,30 @@ const TYPES: [(&str, Scalar); 13] = [
 
 /// Reads what follows the magic string.
 pub fn read(reader: &mut dyn Read) -> Result<Array> {
+    let Header { mut array, is_big_endian, is_column_major } = read_description(reader)?;
+    let (size, bytes) = (array.scalar.bytes(), &mut array.bytes);
+    let needed = checked_bytes(size, &array.dimensions)?;
+    reader.take(needed).read_to_end(bytes)?;
+    ensure!(bytes.len() as u64 == needed, "it ends after {} of its {needed} bytes of data", bytes.len());
+    if is_big_endian {
+        bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+    }
+    if is_column_major {
+        *bytes = to_row_major(bytes, size, &array.dimensions);
+    }
+    Ok(array)
+}
+
+/// What a file says before its data.
+pub struct Header {
+    /// It has no bytes yet.
+    pub array: Array,
+    is_big_endian: bool,
+    is_column_major: bool,
+}
+
+/// Reads from the magic string up to the data.
+pub fn read_description(reader: &mut dyn Read) -> Result<Header> {
     let header = read_header(reader).context("its .npy header is damaged")?;
     let after = |key: &str| {
         let rest = header.split_once(&format!("'{key}':")).map(|(_, rest)| rest);
@@ -44,18 +68,8 @@ pub fn read(reader: &mut dyn Read) -> Result<Array> {
     let sizes = after("shape")?.trim_start_matches('(').split(')').next().unwrap_or_default().split_terminator(',');
     let dimensions: Result<Vec<u64>, _> = sizes.map(|size| size.trim_end_matches('L').parse()).collect();
     let dimensions = dimensions.context("its shape is damaged")?;
-
-    let needed = checked_bytes(scalar.bytes(), &dimensions)?;
-    let mut bytes = Vec::new();
-    reader.take(needed).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 == needed, "it ends after {} of its {needed} bytes of data", bytes.len());
-    if descr.starts_with('>') {
-        bytes.chunks_exact_mut(scalar.bytes()).for_each(<[u8]>::reverse);
-    }
-    if after("fortran_order")?.starts_with("True") {
-        bytes = to_row_major(&bytes, scalar.bytes(), &dimensions);
-    }
-    Ok(Array { scalar, dimensions, bytes })
+    let (is_big_endian, is_column_major) = (descr.starts_with('>'), after("fortran_order")?.starts_with("True"));
+    Ok(Header { array: Array { scalar, dimensions, bytes: Vec::new() }, is_big_endian, is_column_major })
 }
 
 /// The header's text, without blanks and with one kind of quotation mark.

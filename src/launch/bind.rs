@@ -209,10 +209,32 @@ impl Binder<'_> {
                     Ok(())
                 })?
             }
+            Value::List(items) => self.tensor_list(name, items)?,
             _ => bail!("a pointer takes a buffer such as f16[1024] or @x.npy, a struct, or null"),
         };
         self.buffers.push(buffer.clone());
         Ok(buffer)
+    }
+
+    /// The table that `ListTensorDesc` reads: the offset of the addresses, each tensor's rank and shape, the addresses.
+    fn tensor_list(&mut self, name: &str, items: &[Value]) -> Result<Buffer> {
+        let (mut words, mut addresses) = (vec![0], Vec::new());
+        for (index, item) in items.iter().enumerate() {
+            ensure!(
+                matches!(item, Value::Buffer(..) | Value::File(_)),
+                "a list of tensors is written like [f16[8], @x.npy]"
+            );
+            let Buffer { shape, address, .. } = self.buffer(&format!("{name}.{index}"), None, item)?;
+            words.push(shape.dimensions().len() as u64 | (index as u64) << 32);
+            words.extend(shape.dimensions());
+            addresses.push(address);
+        }
+        words[0] = 8 * words.len() as u64;
+        words.extend(addresses);
+        Buffer::allocate(self.memory, name, Shape::new(ElementType::U64, vec![words.len() as u64])?, |bytes| {
+            bytes.chunks_mut(8).zip(&words).for_each(|(to, word)| to.copy_from_slice(&word.to_le_bytes()));
+            Ok(())
+        })
     }
 
     fn load(&mut self, name: &str, path: &Path, shape: Option<&Shape>) -> Result<Buffer> {

@@ -11,7 +11,7 @@ use sim_core::product::Product;
 use sim_isa::trace::Trace;
 use sim_study::explore::Schedule;
 
-use super::Policy;
+use super::{OperatorBuild, Policy};
 use crate::data::Value;
 
 /// One run: a source, a product, and one or more launches over shared buffers.
@@ -27,6 +27,8 @@ pub struct Description {
     pub overrides: Vec<(String, String)>,
     /// The arguments that all launches share. Each kernel takes those that it has a parameter for.
     pub arguments: BTreeMap<String, Argument>,
+    /// The attributes of an operator project, as they were written.
+    pub attributes: BTreeMap<String, String>,
     /// The launches, in order; at least one.
     pub steps: Vec<Step>,
     /// How the engine runs them.
@@ -44,12 +46,16 @@ pub struct Description {
 /// A file and how to compile it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Build {
-    /// Kernel source or an image.
+    /// Kernel source, an image, or the folder of an operator project.
     pub source: PathBuf,
     /// Macros, as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
     /// Folders to search for headers.
     pub includes: Vec<PathBuf>,
+    /// The files or folders of an operator's host code.
+    pub op_host: Vec<PathBuf>,
+    /// What that code says about the kernel, once it has run.
+    pub operator: OperatorBuild,
 }
 
 /// One launch.
@@ -109,6 +115,7 @@ impl Description {
             product: None,
             overrides: Vec::new(),
             arguments: BTreeMap::new(),
+            attributes: BTreeMap::new(),
             steps: vec![Step::default()],
             options: Options::default(),
             schedule: None,

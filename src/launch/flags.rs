@@ -65,7 +65,7 @@ impl BuildFlags {
 /// The flags of every command that runs a kernel.
 #[derive(Args, Clone, Debug)]
 pub struct LaunchFlags {
-    /// Kernel source, a compiled image, a launch file or a trace
+    /// Kernel source, a compiled image, a launch file, a trace, or an operator project's folder
     pub file: PathBuf,
     #[command(flatten)]
     kernel: KernelFlags,
@@ -96,6 +96,12 @@ struct KernelFlags {
     /// The key that TILING_KEY_IS compares with [default: 0]
     #[arg(long, value_name = "N", value_parser = integer::<u64>)]
     tiling_key: Option<u64>,
+    /// An operator's host code, a file or folder; it runs natively, and gives the tiling, blocks, key and workspace
+    #[arg(long, value_name = "FILE")]
+    op_host: Vec<PathBuf>,
+    /// An attribute of the operator: 2.5, true, mean or [0, 1]
+    #[arg(long = "attr", value_name = "NAME=VALUE", value_parser = assignment)]
+    attributes: Vec<(String, String)>,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -188,6 +194,10 @@ impl KernelFlags {
             step.blocks = self.blocks.or(step.blocks);
             step.tiling_key = self.tiling_key.or(step.tiling_key);
         }
+        if !self.op_host.is_empty() {
+            description.build.op_host.clone_from(&self.op_host);
+        }
+        description.attributes.extend(self.attributes.iter().cloned());
         self.arguments.iter().try_for_each(|(name, text)| description.set_argument(name, text))
     }
 }

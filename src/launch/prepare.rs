@@ -54,7 +54,9 @@ impl Build {
         let mut request = self.request(product);
         request.kernel.clone_from(&step.kernel);
         request.tiling_key = step.tiling_key;
-        Ok(sim_compile::compile(&request, on_message)?)
+        let mut image = sim_compile::compile(&request, on_message)?;
+        self.operator.name_parameters(&mut image, step.kernel.as_deref())?;
+        Ok(image)
     }
 
     /// What the compiler is asked for, whichever kernel will run.
@@ -62,6 +64,7 @@ impl Build {
         let mut request = sim_compile::Request::new(&self.source, product);
         request.defines.clone_from(&self.defines);
         request.includes.clone_from(&self.includes);
+        self.operator.apply(&mut request);
         request
     }
 
@@ -81,11 +84,14 @@ impl Build {
 impl Description {
     /// Compiles the kernels and fills the buffers. `on_message` hears of anything that takes long.
     pub fn prepare(&self, on_message: &dyn Fn(&str)) -> Result<Prepared> {
-        let product = Arc::new(self.load_product()?);
+        let (product, started) = (Arc::new(self.load_product()?), Instant::now());
+        self.with_operator(&product, on_message)?.prepare_on(product, started, on_message)
+    }
+
+    fn prepare_on(&self, product: Arc<Product>, started: Instant, on_message: &dyn Fn(&str)) -> Result<Prepared> {
         for blocks in self.steps.iter().filter_map(|step| step.blocks) {
             ensure!((1..=Launch::MOST_BLOCKS).contains(&blocks), LaunchError::Blocks(blocks));
         }
-        let started = Instant::now();
         let images = self.images(&product, on_message)?;
         let compile_s = started.elapsed().as_secs_f64();
 

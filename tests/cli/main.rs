@@ -1,3 +1,4 @@
 //! End-to-end tests, which drive the `aicsim` binary as a user's script would.
 
 mod common;
+mod operators;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use rayon::prelude::*;
 use sim_core::product::Product;
 use sim_isa::{CoreKind, Memory};
 
@@ -12,7 +13,7 @@ use crate::{Diagnostics, Error, Headers, Request, cache, cache_folder};
 
 const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
 /// Reference results must not depend on whether the host fuses multiplications and additions.
-const FLAGS: [&str; 6] = ["-std=gnu++17", "-O1", "-fPIC", "-pthread", "-ffp-contract=off", "-fno-strict-aliasing"];
+const FLAGS: [&str; 5] = ["-std=gnu++17", "-fPIC", "-pthread", "-ffp-contract=off", "-fno-strict-aliasing"];
 const KEPT_ENTRIES: usize = 400;
 
 /// The system's C++ compiler, set up to see our host headers.
@@ -20,6 +21,7 @@ pub struct HostCompiler {
     command: OsString,
     /// What it prints for `--version`.
     version: Vec<u8>,
+    optimisation: &'static str,
     preprocessor_flags: Vec<OsString>,
     headers: Headers,
     folder: PathBuf,
@@ -38,20 +40,21 @@ impl HostCompiler {
         flags.extend(ours.into_iter().flat_map(|folder| ["-isystem".into(), folder.into()]));
         flags.extend(["-include".into(), "aicsim/host/keywords.h".into()]);
         cache::prune(&folder, KEPT_ENTRIES);
-        Ok(Self { command, version, preprocessor_flags: flags, headers, folder })
+        Ok(Self { command, version, optimisation: "-O1", preprocessor_flags: flags, headers, folder })
     }
 
-    /// Builds a program from plain C++ `sources`, and gives its place in the cache.
-    pub fn executable(&self, sources: &[PathBuf]) -> Result<PathBuf, Error> {
-        let objects = sources.iter().map(|source| self.compile(&self.preprocess(source, &[])?));
-        self.link(&objects.collect::<Result<Vec<_>, _>>()?, &["-pthread"], "program")
+    /// Builds a short-lived program from plain C++ `sources`, unoptimised, and gives its place in the cache.
+    pub fn executable(mut self, sources: &[PathBuf]) -> Result<PathBuf, Error> {
+        self.optimisation = "-O0";
+        let objects: Vec<_> = sources.par_iter().map(|source| self.compile(&self.preprocess(source, &[])?)).collect();
+        self.link(&objects.into_iter().collect::<Result<Vec<_>, _>>()?, &["-pthread"], "program")
     }
 
     /// The text of `source` after preprocessing, with `folders` searched for headers too.
     pub(super) fn preprocess(&self, source: &Path, folders: &[PathBuf]) -> Result<Vec<u8>, Error> {
         fs::File::open(source).map_err(Error::io("read", source))?;
         let mut command = Command::new(&self.command);
-        command.args(FLAGS).args(&self.preprocessor_flags);
+        command.args(FLAGS).arg(self.optimisation).args(&self.preprocessor_flags);
         command.args(folders.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
         if source.extension().is_some_and(|extension| extension == "asc") {
             command.args(["-include", "aicsim/host/device_names.h"]);
@@ -61,10 +64,17 @@ impl HostCompiler {
 
     /// Compiles text that includes nothing of ours into an object file.
     pub(super) fn compile(&self, text: &[u8]) -> Result<PathBuf, Error> {
-        self.make(cache::key((&self.version, FLAGS, text)), "host.o", &|object| {
+        self.make(cache::key((&self.version, FLAGS, self.optimisation, text)), "host.o", &|object| {
             let source = object.with_extension("cpp");
             cache::store(&source, text)?;
-            self.run(Command::new(&self.command).args(FLAGS).args(["-w", "-c"]).arg(&source).arg("-o").arg(object))?;
+            self.run(
+                Command::new(&self.command)
+                    .args(FLAGS)
+                    .args([self.optimisation, "-w", "-c"])
+                    .arg(&source)
+                    .arg("-o")
+                    .arg(object),
+            )?;
             fs::remove_file(&source).map_err(Error::io("remove", &source))
         })
     }

@@ -7,7 +7,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::TokenKind::{Identifier, Newline, Punctuation};
+use super::TokenKind::{Newline, Punctuation};
 use super::umbrella::{self, UMBRELLA};
 use super::{Token, normalise, tokens};
 use crate::{Error, cache};
@@ -109,15 +109,19 @@ impl Sources {
         Ok(folder.join(name(0)))
     }
 
-    /// Every name that the code mentions.
-    pub(crate) fn identifiers(&self) -> HashSet<&[u8]> {
-        let mut names = HashSet::new();
+    /// The text of every token, file after file.
+    pub(crate) fn words(&self) -> Vec<&str> {
+        let mut words = Vec::new();
         for SourceFile { text, .. } in &self.files {
-            names.extend(
-                tokens(text).into_iter().filter(|token| token.kind == Identifier).map(|token| &text[token.span]),
-            );
+            let code = tokens(text).into_iter().filter(|token| token.kind != Newline);
+            words.extend(code.map(|token| str::from_utf8(&text[token.span]).unwrap_or_default()));
         }
-        names
+        words
+    }
+
+    /// Whether `part` occurs anywhere, comments included.
+    pub(crate) fn contains(&self, part: &str) -> bool {
+        self.files.iter().any(|file| String::from_utf8_lossy(&file.text).contains(part))
     }
 
     /// Whether the kernel API is included before any of the macros in `settings` is defined.

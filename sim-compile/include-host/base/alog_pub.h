@@ -1,0 +1,34 @@
+// The system log, on which projects build logging macros of their own.
+#pragma once
+#include <cstdarg>
+#include <cstdio>
+
+enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR, DLOG_NULL, DLOG_EVENT = 16 };
+enum { DLOG_TYPE_DEBUG, DLOG_TYPE_SECURITY, DLOG_TYPE_RUN };
+// The module that operators log as.
+enum { OP = 63 };
+constexpr int MSG_LENGTH = 1024;
+
+namespace aicsim {
+
+inline void Log(const char* file, int line, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    std::fprintf(stderr, "%s:%d: ", file, line);
+    std::vfprintf(stderr, format, arguments);
+    std::fputc('\n', stderr);
+    va_end(arguments);
+}
+
+} // namespace aicsim
+
+inline int AlogCheckDebugLevel(int /* module */, int level)
+{
+    return level == DLOG_WARN || level == DLOG_ERROR;
+}
+
+#define CheckLogLevel AlogCheckDebugLevel
+#define AlogRecord(module, type, level, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
+// Callers log the same text as well.
+#define REPORT_INNER_ERR_MSG(code, ...) do {} while (0)

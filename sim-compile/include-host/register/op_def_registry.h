@@ -1,0 +1,198 @@
+// Declares an operator's inputs, outputs and attributes.
+#pragma once
+#include <deque>
+
+#include "register/op_impl_registry.h"
+
+// A call that only matters to the vendor's code generator and graph engine.
+#define AICSIM_BUILD_OPTION(Class, Name) \
+    template <typename... Arguments>     \
+    Class& Name(const Arguments&...)     \
+    {                                    \
+        return *this;                    \
+    }
+
+namespace ops {
+
+enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
+enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
+enum class DependScope { ALL, TILING };
+enum class FormatCheckOption { DEFAULT, STRICT };
+enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+struct OpParamDef {
+    OpParamDef& ParamType(Option value) { return presence = value, *this; }
+    OpParamDef& DataType(std::vector<ge::DataType> values) { return types = values, typesArePaired = true, *this; }
+    OpParamDef& DataTypeList(std::vector<ge::DataType> values) { return types = values, typesArePaired = false, *this; }
+    OpParamDef& Format(std::vector<ge::Format> values) { return formats = values, *this; }
+    OpParamDef& FormatList(std::vector<ge::Format> values) { return formats = values, *this; }
+    OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) { return needsValues = true, *this; }
+    OpParamDef& OutputShapeDependOnCompute() { return shapeIsComputed = true, *this; }
+    // In the bits of the output's type. Outputs start as zeros unless they are given.
+    OpParamDef& InitValue(uint64_t value) { return initialBits = value, *this; }
+
+    OpParamDef& Follow(const char* other, FollowType what = FollowType::ALL)
+    {
+        typeFollows = what == FollowType::ALL || what == FollowType::DTYPE ? other : typeFollows;
+        shapeFollows = what == FollowType::ALL || what == FollowType::SHAPE ? other : shapeFollows;
+        return *this;
+    }
+
+    OpParamDef& UnknownShapeFormat(std::vector<ge::Format>) { return *this; }
+    OpParamDef& DataTypeForBinQuery(std::vector<ge::DataType>) { return *this; }
+    OpParamDef& FormatForBinQuery(std::vector<ge::Format>) { return *this; }
+    AICSIM_BUILD_OPTION(OpParamDef, AutoContiguous)
+    AICSIM_BUILD_OPTION(OpParamDef, IgnoreContiguous)
+    AICSIM_BUILD_OPTION(OpParamDef, Scalar)
+    AICSIM_BUILD_OPTION(OpParamDef, ScalarList)
+    AICSIM_BUILD_OPTION(OpParamDef, To)
+    AICSIM_BUILD_OPTION(OpParamDef, Version)
+    AICSIM_BUILD_OPTION(OpParamDef, Comment)
+
+    std::string name;
+    Option presence = REQUIRED;
+    std::vector<ge::DataType> types;
+    // Whether its nth type goes with the nth type of the other parameters only.
+    bool typesArePaired = true;
+    std::vector<ge::Format> formats;
+    bool needsValues = false;
+    bool shapeIsComputed = false;
+    uint64_t initialBits = 0;
+    std::string typeFollows;
+    std::string shapeFollows;
+};
+
+struct OpAttrDef {
+    OpAttrDef& AttrType(Option value) { return required = value == REQUIRED, *this; }
+    OpAttrDef& Bool(bool value = false) { return Declare("Bool", &value, 1); }
+    OpAttrDef& Int(int64_t value = 0) { return Declare("Int", &value, 1); }
+    OpAttrDef& Float(float value = 0) { return Declare("Float", &value, 1); }
+    OpAttrDef& String(const char* value = "") { return Declare("String", value, std::strlen(value)); }
+    OpAttrDef& ListInt(std::vector<int64_t> values = {}) { return Declare("ListInt", values.data(), values.size()); }
+    OpAttrDef& ListFloat(std::vector<float> values = {}) { return Declare("ListFloat", values.data(), values.size()); }
+
+    OpAttrDef& ListBool(std::vector<bool> values = {})
+    {
+        return Declare("ListBool", std::string(values.begin(), values.end()).data(), values.size());
+    }
+
+    OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> lists = {})
+    {
+        kind = "ListListInt";
+        rows.clear();
+        for (const auto& list : lists) {
+            rows.emplace_back(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(int64_t));
+        }
+        return *this;
+    }
+
+    bool IsRequired() const { return required; }
+    AICSIM_BUILD_OPTION(OpAttrDef, Version)
+    AICSIM_BUILD_OPTION(OpAttrDef, Comment)
+
+    std::string name;
+    bool required = true;
+    std::string kind = "Int";
+    // The bytes of its value. Only a list of lists has other than one row.
+    std::vector<std::string> rows = {std::string(sizeof(int64_t), 0)};
+
+private:
+    template <typename T>
+    OpAttrDef& Declare(const char* newKind, const T* values, size_t count)
+    {
+        kind = newKind;
+        rows = {std::string(reinterpret_cast<const char*>(values), count * sizeof(T))};
+        return *this;
+    }
+};
+
+} // namespace ops
+
+namespace aicsim {
+
+// The entry called `name`, which is added if there is none. References to the others stay valid.
+template <typename T>
+T& Declared(std::deque<T>& entries, const char* name)
+{
+    for (T& entry : entries) {
+        if (entry.name == name) {
+            return entry;
+        }
+    }
+    entries.emplace_back().name = name;
+    return entries.back();
+}
+
+struct Parameters {
+    ops::OpParamDef& Input(const char* name) { return Declared(inputs, name); }
+    ops::OpParamDef& Output(const char* name) { return Declared(outputs, name); }
+
+    std::deque<ops::OpParamDef> inputs;
+    std::deque<ops::OpParamDef> outputs;
+};
+
+} // namespace aicsim
+
+namespace ops {
+
+// Its parameters replace the operator's own on one family of chips.
+struct OpAICoreConfig : aicsim::Parameters {
+    OpAICoreConfig(const char* /* soc */ = nullptr) {}
+
+    AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicCompileStaticFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicFormatFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicRankSupportFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicShapeSupportFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, NeedCheckSupportFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, PrecisionReduceFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, ExtendCfgInfo)
+};
+
+struct OpAICoreDef {
+    OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function) { return functions.Tiling(function), *this; }
+
+    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {})
+    {
+        configs.emplace_back(soc, config);
+        return *this;
+    }
+
+    AICSIM_BUILD_OPTION(OpAICoreDef, SetCheckSupport)
+    AICSIM_BUILD_OPTION(OpAICoreDef, SetOpSelectFormat)
+    AICSIM_BUILD_OPTION(OpAICoreDef, SetOpSupportInfo)
+    AICSIM_BUILD_OPTION(OpAICoreDef, SetOpSpecInfo)
+    AICSIM_BUILD_OPTION(OpAICoreDef, SetParamGeneralize)
+    AICSIM_BUILD_OPTION(OpAICoreDef, LaunchWithZeroEleOutputTensors)
+
+    gert::OpImplRegisterV2 functions;
+    std::vector<std::pair<std::string, OpAICoreConfig>> configs;
+};
+
+class OpDef : public aicsim::Parameters {
+public:
+    explicit OpDef(const char* type) : core{gert::OpImplRegisterV2(type), {}} {}
+
+    OpAttrDef& Attr(const char* name) { return aicsim::Declared(attributes, name); }
+    OpAICoreDef& AICore() { return core; }
+    OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function) { return core.functions.InferShape(function), *this; }
+    OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function) { return core.functions.InferDataType(function), *this; }
+
+    AICSIM_BUILD_OPTION(OpDef, SetInferShapeRange)
+    AICSIM_BUILD_OPTION(OpDef, FormatMatchMode)
+    AICSIM_BUILD_OPTION(OpDef, EnableFallBack)
+    AICSIM_BUILD_OPTION(OpDef, Comment)
+
+    std::deque<OpAttrDef> attributes;
+    OpAICoreDef core;
+};
+
+} // namespace ops
+
+namespace aicsim {
+
+bool RegisterOperator(const char* type, const ops::OpDef& definition);
+
+} // namespace aicsim
+
+#define OP_ADD(type, ...) [[maybe_unused]] static const bool aicsimOperator##type = aicsim::RegisterOperator(#type, type(#type))

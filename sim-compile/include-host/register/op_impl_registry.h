@@ -1,0 +1,89 @@
+// Registers an operator's host functions.
+#pragma once
+// Operator code counts on getting these through this header.
+#include <array>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
+
+#include "aicsim/operator/context.h"
+
+namespace gert {
+
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
+class OpImplRegisterV2;
+
+} // namespace gert
+
+namespace aicsim {
+
+struct HostFunctions {
+    ge::graphStatus (*tiling)(gert::TilingContext*) = nullptr;
+    ge::graphStatus (*parse)(gert::TilingParseContext*) = nullptr;
+    void* (*newCompileInfo)() = nullptr;
+    ge::graphStatus (*inferShape)(gert::InferShapeContext*) = nullptr;
+    ge::graphStatus (*inferType)(gert::InferDataTypeContext*) = nullptr;
+    // The inputs whose values they read.
+    std::vector<int32_t> valueInputs;
+};
+
+HostFunctions& FunctionsOf(const char* type);
+
+} // namespace aicsim
+
+namespace gert {
+
+class OpImplRegisterV2 {
+public:
+    using TilingKernelFunc = ge::graphStatus (*)(TilingContext*);
+    using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
+    using InferShapeKernelFunc = ge::graphStatus (*)(InferShapeContext*);
+    using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
+    using InferDataTypeKernelFunc = ge::graphStatus (*)(InferDataTypeContext*);
+
+    explicit OpImplRegisterV2(const char* type) : functions_(&aicsim::FunctionsOf(type)) {}
+
+    OpImplRegisterV2& Tiling(TilingKernelFunc function, size_t /* capacity */ = 0) { return functions_->tiling = function, *this; }
+    OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return functions_->inferShape = function, *this; }
+    OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return functions_->inferType = function, *this; }
+    OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
+    OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
+
+    template <typename CompileInfo>
+    OpImplRegisterV2& TilingParse(TilingParseFunc function)
+    {
+        functions_->parse = function;
+        functions_->newCompileInfo = []() -> void* { return new CompileInfo(); };
+        return *this;
+    }
+
+    OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs)
+    {
+        functions_->valueInputs.insert(functions_->valueInputs.end(), inputs);
+        return *this;
+    }
+
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs, std::initializer_list<TilingPlacement> = {})
+    {
+        return InputsDataDependency(inputs);
+    }
+
+private:
+    aicsim::HostFunctions* functions_;
+};
+
+} // namespace gert
+
+#define AICSIM_UNIQUE_NOW(name, number) name##number
+#define AICSIM_UNIQUE(name, number) AICSIM_UNIQUE_NOW(name, number)
+
+#define IMPL_OP(type) \
+    [[maybe_unused]] static gert::OpImplRegisterV2 AICSIM_UNIQUE(aicsimFunctions, __COUNTER__) = gert::OpImplRegisterV2(#type)
+#define IMPL_OP_OPTILING(type) IMPL_OP(type)
+#define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
+#define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)
+#define ASCENDC_EXTERN_C

@@ -1,0 +1,93 @@
+//! What an operator's host code declares, as `aicsim/operator/driver.cpp` reports it.
+
+use serde::Deserialize;
+
+use super::attribute::Attribute;
+use super::data_type::{DataType, PLAIN_FORMAT};
+
+#[derive(Deserialize)]
+pub(super) struct Registry {
+    pub operators: Vec<Definition>,
+    pub structs: Vec<Registration>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Definition {
+    pub name: String,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub attributes: Vec<Attribute>,
+    pub has_tiling: bool,
+    pub infers_shapes: bool,
+}
+
+/// An input or output of an operator.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Port {
+    /// Its name in the operator's definition.
+    pub name: String,
+    /// Whether it takes a list of tensors.
+    pub is_list: bool,
+    /// Whether the host code reads its values, and not only its shape.
+    pub needs_values: bool,
+    /// Whether the kernel reports its true shape, through a parameter after the outputs.
+    pub shape_is_computed: bool,
+    /// The bits that each element of an output starts with.
+    pub initial_bits: u64,
+    pub(super) optional: bool,
+    pub(super) types: Vec<DataType>,
+    /// Its nth type goes only with the nth types of other paired ports. Each such combination is a variant.
+    pub(super) types_are_paired: bool,
+    pub(super) formats: Vec<u64>,
+    /// The name of an input, or empty.
+    pub(super) type_follows: String,
+    pub(super) shape_follows: String,
+}
+
+/// One use of `REGISTER_TILING_DATA_CLASS`.
+#[derive(Deserialize)]
+pub(super) struct Registration {
+    pub owner: String,
+    pub record: TilingStruct,
+}
+
+#[derive(Deserialize)]
+pub(super) struct TilingStruct {
+    pub name: String,
+    /// C++ declarations.
+    pub fields: Vec<String>,
+    pub nested: Vec<TilingStruct>,
+    pub bytes: usize,
+}
+
+impl Definition {
+    pub fn ports(&self) -> impl Iterator<Item = &Port> + Clone {
+        self.inputs.iter().chain(&self.outputs)
+    }
+
+    pub fn variants(&self) -> std::ops::Range<usize> {
+        0..self.ports().filter(|port| port.types_are_paired).map(|port| port.types.len()).max().unwrap_or(0).max(1)
+    }
+}
+
+impl Port {
+    /// The types that it may have in `variant`. None are listed if any will do.
+    pub(super) fn types_in(&self, variant: usize) -> &[DataType] {
+        self.types.get(variant..=variant).filter(|_| self.types_are_paired).unwrap_or(&self.types)
+    }
+
+    pub(super) fn format_in(&self, variant: usize) -> u64 {
+        *self.formats.get(variant).or(self.formats.first()).unwrap_or(&PLAIN_FORMAT)
+    }
+}
+
+impl TilingStruct {
+    /// Adds the C++ definitions of its nested structs and then its own, unless they are there already.
+    pub fn define(&self, definitions: &mut Vec<(String, String)>) {
+        self.nested.iter().for_each(|nested| nested.define(definitions));
+        if definitions.iter().all(|(name, _)| *name != self.name) {
+            let fields: String = self.fields.iter().map(|field| format!(" {field} = {{}};")).collect();
+            definitions.push((self.name.clone(), format!("struct alignas(8) {} {{{fields} }};\n", self.name)));
+        }
+    }
+}

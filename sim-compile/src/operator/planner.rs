@@ -1,0 +1,196 @@
+//! Matches a call's tensors to an operator's definition.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use sim_core::input::unknown;
+
+use super::data_type::{DataType, PLAIN_FORMAT};
+use super::definition::Definition;
+use super::{Call, OperatorError, Port, Tensor};
+
+/// The shape that tells the driver to infer one.
+const UNKNOWN_SHAPE: [i64; 1] = [-2];
+
+/// A tensor on its way to or from the driver.
+#[derive(Clone, Deserialize)]
+pub(super) struct Slot {
+    #[serde(rename = "type")]
+    data_type: DataType,
+    shape: Vec<i64>,
+    #[serde(skip)]
+    values: Vec<u8>,
+}
+
+pub(super) struct Planner<'a> {
+    definition: &'a Definition,
+    call: &'a Call,
+    /// By port. An output that is named like an input is that input.
+    slots: BTreeMap<&'a str, Vec<Slot>>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(definition: &'a Definition, call: &'a Call) -> Result<Self, OperatorError> {
+        let attributes = definition.attributes.iter().map(|attribute| &attribute.name);
+        if let Some(name) = call.attributes.keys().find(|name| attributes.clone().all(|known| known != *name)) {
+            return Err(OperatorError::UnknownName(unknown("attribute", name, attributes)));
+        }
+        let is_missing = |port: &&Port| !port.optional && !call.tensors.contains_key(&port.name);
+        let names: Vec<_> = definition.inputs.iter().filter(is_missing).map(|port| port.name.clone()).collect();
+        if !names.is_empty() {
+            return Err(OperatorError::MissingInputs { operator: definition.name.clone(), names });
+        }
+        let mut slots = BTreeMap::new();
+        for port in definition.ports() {
+            let tensors = call.tensors.get(&port.name).map_or(&[][..], Vec::as_slice);
+            if tensors.len() > 1 && !port.is_list {
+                return Err(OperatorError::NotAList(port.name.clone()));
+            }
+            let slot = |Tensor { element, shape, values }: &Tensor| Slot {
+                data_type: DataType::of(*element),
+                shape: shape.iter().map(|&length| length as i64).collect(),
+                values: values.clone(),
+            };
+            slots.insert(port.name.as_str(), tensors.iter().map(slot).collect());
+        }
+        let planner = Self { definition, call, slots };
+        if planner.variants().is_empty() { Err(planner.wrong_types()) } else { Ok(planner) }
+    }
+
+    /// Those that admit the types known so far. Plain formats come first, since that is how buffers are laid out.
+    fn variants(&self) -> Vec<usize> {
+        let admits = |port: &Port, variant| {
+            let is_listed = |slot: &Slot| port.types_in(variant).contains(&slot.data_type);
+            let mut known = self.slots[&*port.name].iter().filter(|slot| slot.data_type != DataType::UNDEFINED);
+            port.types.is_empty() || known.all(is_listed)
+        };
+        let ports = || self.definition.ports();
+        let mut variants: Vec<_> =
+            self.definition.variants().filter(|&it| ports().all(|port| admits(port, it))).collect();
+        variants.sort_by_key(|&variant| ports().any(|port| port.format_in(variant) != PLAIN_FORMAT));
+        variants
+    }
+
+    fn wrong_types(&self) -> OperatorError {
+        let spell = |types_of: &dyn Fn(&Port) -> Vec<DataType>| {
+            let given =
+                self.definition.ports().filter(|port| !self.slots[&*port.name].is_empty() && !port.types.is_empty());
+            let parts = given.map(|port| {
+                let names: Vec<_> = types_of(port).iter().filter_map(|it| Some(it.element()?.name())).collect();
+                (!names.is_empty()).then(|| format!("{}: {}", port.name, names.join("|")))
+            });
+            Some(format!("({})", parts.collect::<Option<Vec<_>>>()?.join(", ")))
+        };
+        let mut accepted = Vec::new();
+        for variant in self.definition.variants() {
+            let spelt = spell(&|port| port.types_in(variant).to_vec());
+            accepted.extend(spelt.filter(|spelt| !accepted.contains(spelt)));
+        }
+        let given = spell(&|port| self.slots[&*port.name].iter().map(|slot| slot.data_type).collect());
+        OperatorError::Types { operator: self.definition.name.clone(), given: given.unwrap_or_default(), accepted }
+    }
+
+    /// Gives each output that was left out a slot with what the definition says of it, and returns their names.
+    pub fn open_outputs(&mut self) -> Result<Vec<&'a str>, OperatorError> {
+        let mut open = Vec::new();
+        for port in &self.definition.outputs {
+            let leader = |name: &str| self.slots.get(name).and_then(|slots| slots.first());
+            if leader(&port.name).is_some() {
+                continue;
+            }
+            let shape = match leader(&port.shape_follows) {
+                _ if port.is_list => return Err(self.cannot_infer(port, "it is a list")),
+                Some(leader) => leader.shape.clone(),
+                None if self.definition.infers_shapes => UNKNOWN_SHAPE.to_vec(),
+                None if port.optional => continue,
+                None => return Err(self.cannot_infer(port, "the host code has no InferShape")),
+            };
+            let possible = self.possible_types(port);
+            let only = possible.first().copied().filter(|first| possible.iter().all(|other| other == first));
+            let data_type =
+                leader(&port.type_follows).map(|slot| slot.data_type).or(only).unwrap_or(DataType::UNDEFINED);
+            self.slots.insert(&port.name, vec![Slot { data_type, shape, values: Vec::new() }]);
+            open.push(port.name.as_str());
+        }
+        Ok(open)
+    }
+
+    /// The port of each output tensor, in the order in which the driver lists them.
+    pub fn output_ports(&self) -> Vec<&'a Port> {
+        self.definition.outputs.iter().flat_map(|port| vec![port; self.slots[&*port.name].len()]).collect()
+    }
+
+    fn possible_types(&self, port: &Port) -> Vec<DataType> {
+        self.variants().into_iter().flat_map(|variant| port.types_in(variant)).copied().collect()
+    }
+
+    /// Takes the driver's `answer` for an output. Without a usable type from it, the first possible one counts.
+    pub fn settle(&mut self, port: &'a Port, mut answer: Slot) -> Result<Tensor, OperatorError> {
+        let possible = self.possible_types(port);
+        if !possible.contains(&answer.data_type) {
+            answer.data_type = possible.first().copied().unwrap_or(answer.data_type);
+        }
+        let element = answer.data_type.element().ok_or_else(|| self.cannot_infer(port, "no buffer has its type"))?;
+        let shape = answer.shape.iter().map(|&length| u64::try_from(length)).collect::<Result<_, _>>();
+        let shape = shape.map_err(|_| self.cannot_infer(port, &format!("InferShape gives {:?}", answer.shape)))?;
+        self.slots.insert(&port.name, vec![answer]);
+        Ok(Tensor { element, shape, values: Vec::new() })
+    }
+
+    fn cannot_infer(&self, port: &Port, why: &str) -> OperatorError {
+        OperatorError::MissingOutput {
+            operator: self.definition.name.clone(),
+            name: port.name.clone(),
+            why: why.to_owned(),
+        }
+    }
+
+    fn variant(&self) -> usize {
+        self.variants().first().copied().unwrap_or(0)
+    }
+
+    pub fn macros(&self) -> Vec<(String, String)> {
+        let variant = self.variant();
+        let macros = |port: &Port| {
+            let given = self.slots[&*port.name].first().map(|slot| slot.data_type);
+            let data_type = given.or(port.types_in(variant).first().copied()).unwrap_or(DataType::UNDEFINED);
+            data_type.macros(&port.name, port.format_in(variant))
+        };
+        self.definition.ports().flat_map(macros).collect()
+    }
+
+    /// In the form that the driver reads.
+    pub fn request(&self) -> Result<Vec<u8>, OperatorError> {
+        let (Definition { name, inputs, outputs, attributes, .. }, variant) = (self.definition, self.variant());
+        let mut bytes = Vec::new();
+        put_text(&mut bytes, name.as_bytes());
+        for ports in [inputs, outputs] {
+            put(&mut bytes, ports.len() as u64);
+            for port in ports {
+                put(&mut bytes, self.slots[&*port.name].len() as u64);
+                for Slot { data_type, shape, values } in &self.slots[&*port.name] {
+                    let head = [data_type.0, port.format_in(variant), shape.len() as u64];
+                    head.into_iter()
+                        .chain(shape.iter().map(|&length| length as u64))
+                        .for_each(|it| put(&mut bytes, it));
+                    put_text(&mut bytes, values);
+                }
+            }
+        }
+        for attribute in attributes {
+            let rows = attribute.value(name, self.call.attributes.get(&attribute.name).map(String::as_str))?;
+            put(&mut bytes, rows.len() as u64);
+            rows.iter().for_each(|row| put_text(&mut bytes, row));
+        }
+        Ok(bytes)
+    }
+}
+
+fn put(bytes: &mut Vec<u8>, number: u64) {
+    bytes.extend(number.to_ne_bytes());
+}
+
+pub(super) fn put_text(bytes: &mut Vec<u8>, text: &[u8]) {
+    put(bytes, text.len() as u64);
+    bytes.extend(text);
+}

@@ -1,0 +1,224 @@
+//! Completes the launch of an operator project from its own host code.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use sim_compile::operator::{Call, Operator, OperatorError, Plan, Port, Project, Tensor, Tiling, TilingStructs};
+use sim_core::input::unknown;
+use sim_core::product::Product;
+use sim_isa::ElementType;
+use sim_isa::image::Image;
+
+use super::description::quote;
+use super::{Argument, Description};
+use crate::data::{Array, Contents, Fill, Number, Scalar, Shape, Value};
+
+const TILING: &str = "tiling";
+const WORKSPACE: &str = "workspace";
+/// Takes the true shapes of outputs that depend on the data.
+const OUTPUT_SHAPES: &str = "output_shapes";
+/// A rank and eight dimensions.
+const WORDS_PER_SHAPE: u64 = 9;
+
+/// What an operator's host code, or else the arguments, say about its kernel.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OperatorBuild {
+    /// An operator's kernel takes its tensors by position, whatever it calls them. Empty for other kernels.
+    parameter_names: Vec<String>,
+    tensor_types: Vec<(String, ElementType)>,
+    tiling_structs: TilingStructs,
+}
+
+impl OperatorBuild {
+    /// What can be told from the arguments alone.
+    fn guess(arguments: &BTreeMap<&String, &Value>) -> Self {
+        let typed = arguments.iter().filter_map(|(&name, value)| Some((name.clone(), shape_of(value).ok()?.element())));
+        let tiling_structs = match arguments.iter().find(|(name, _)| name.to_lowercase().contains(TILING)) {
+            Some((_, Value::Struct { fields, .. })) => TilingStructs::guessed(&declarations(fields)),
+            _ => TilingStructs::default(),
+        };
+        Self { parameter_names: Vec::new(), tensor_types: typed.collect(), tiling_structs }
+    }
+
+    pub(super) fn apply(&self, request: &mut sim_compile::Request) {
+        request.tensor_types.clone_from(&self.tensor_types);
+        request.tiling_structs.clone_from(&self.tiling_structs);
+    }
+
+    /// Gives the parameters of the kernel called `chosen` the names of the operator's inputs and outputs.
+    pub(super) fn name_parameters(&self, image: &mut Image, chosen: Option<&str>) -> Result<()> {
+        let names = &self.parameter_names;
+        let Some(symbol) = image.kernel(chosen).ok().filter(|_| !names.is_empty()).map(|it| it.symbol.clone()) else {
+            return Ok(());
+        };
+        for kernel in image.kernels.iter_mut().filter(|kernel| kernel.symbol == symbol) {
+            let (count, listed) = (kernel.parameters.len(), names.join(", "));
+            ensure!(
+                count == names.len(),
+                "kernel `{}` has {count} parameters, but its operator passes {listed}",
+                kernel.name
+            );
+            kernel.parameters.iter_mut().zip(names).for_each(|(parameter, name)| parameter.name.clone_from(name));
+        }
+        Ok(())
+    }
+}
+
+impl Description {
+    /// The same run with all that its operator's host code decides filled in.
+    pub(super) fn with_operator(&self, product: &Product, on_message: &dyn Fn(&str)) -> Result<Self> {
+        let mut run = self.clone();
+        if self.build.op_host.is_empty() && !self.build.source.is_dir() {
+            ensure!(self.attributes.is_empty(), "--attr needs an operator's host code; name it with --op-host");
+            let arguments = self.arguments.iter().chain(self.steps.iter().flat_map(|step| &step.arguments));
+            run.build.operator = OperatorBuild::guess(&arguments.map(|(name, it)| (name, &it.value)).collect());
+            return Ok(run);
+        }
+        let [step] = &mut run.steps[..] else { bail!("an operator project runs one launch, not several") };
+        run.arguments.append(&mut step.arguments);
+        let includes = &self.build.includes;
+        let mut project = Project::find(&self.build.source, &self.build.op_host, step.kernel.as_deref(), product)?;
+        project.includes.splice(0..0, includes.iter().cloned());
+        let operator = Operator::load(&project, product, &self.build.defines, on_message)?;
+        (run.build.source, run.build.includes) = (project.kernel, project.includes);
+
+        let is_tiled = run.arguments.contains_key(TILING);
+        if let Some((inputs, outputs)) = operator.ports() {
+            let plan = operator.plan(&run.call(inputs, outputs)?, on_message)?;
+            run.take_plan(&plan, inputs, outputs)?;
+            if !is_tiled {
+                run.take_tiling(&operator.tile(&plan, on_message)?)?;
+            }
+        } else {
+            ensure!(is_tiled, OperatorError::NoOperator);
+        }
+        run.build.operator.tiling_structs = operator.tiling_structs(*run.steps[0].tiling_key.get_or_insert(0));
+        Ok(run)
+    }
+
+    fn call(&self, inputs: &[Port], outputs: &[Port]) -> Result<Call> {
+        let ports = || inputs.iter().chain(outputs);
+        let mut call = Call { attributes: self.attributes.clone(), ..Call::default() };
+        for (name, Argument { text, value }) in &self.arguments {
+            match ports().find(|port| port.name == *name) {
+                Some(_) if *value == Value::Number(Number::Integer(0)) => {}
+                Some(port) => {
+                    let tensors = self.tensors(port, value).with_context(|| quote(name, text))?;
+                    call.tensors.insert(name.clone(), tensors);
+                }
+                None if [TILING, WORKSPACE].contains(&name.as_str()) => {}
+                None => bail!(unknown("input or output", name, ports().map(|port| &port.name))),
+            }
+        }
+        Ok(call)
+    }
+
+    fn tensors(&self, port: &Port, value: &Value) -> Result<Vec<Tensor>> {
+        let one = |name: &str, value| tensor(name, value, port.needs_values);
+        match value {
+            Value::List(items) => {
+                items.iter().enumerate().map(|(at, item)| one(&format!("{}.{at}", port.name), item)).collect()
+            }
+            Value::Reference(other, 0) if self.arguments.contains_key(other) => {
+                Ok(vec![one(other, &self.arguments[other].value)?])
+            }
+            _ if port.is_list => Ok(vec![one(&format!("{}.0", port.name), value)?]),
+            _ => Ok(vec![one(&port.name, value)?]),
+        }
+    }
+
+    fn take_plan(&mut self, plan: &Plan, inputs: &[Port], outputs: &[Port]) -> Result<()> {
+        for port in outputs {
+            if let Some(Tensor { element, shape, .. }) = plan.inferred.get(&port.name) {
+                let first = Scalar::Element(*element).read(&port.initial_bits.to_le_bytes()[..element.bytes()]);
+                self.supply(&port.name, buffer(*element, shape.clone(), Fill::Constant(first))?);
+            }
+        }
+        for (index, port) in inputs.iter().chain(outputs).enumerate() {
+            // An output that is named like an input is written in place.
+            let is_in_place = index >= inputs.len() && inputs.iter().any(|input| input.name == port.name);
+            let name = if is_in_place { format!("{}_out", port.name) } else { port.name.clone() };
+            match self.arguments.get_mut(&name) {
+                None if is_in_place => self.supply(&name, Value::Reference(port.name.clone(), 0)),
+                None => self.supply(&name, Value::Number(Number::Integer(0))),
+                Some(Argument { value: single @ (Value::Buffer(..) | Value::File(_)), .. }) if port.is_list => {
+                    *single = Value::List(vec![single.clone()]);
+                }
+                Some(_) => {}
+            }
+            self.build.operator.parameter_names.push(name);
+        }
+        let computed = outputs.iter().filter(|port| port.shape_is_computed).count() as u64;
+        if computed > 0 {
+            self.supply(OUTPUT_SHAPES, buffer(ElementType::U64, vec![computed, WORDS_PER_SHAPE], Fill::Zeros)?);
+            self.build.operator.parameter_names.push(OUTPUT_SHAPES.to_owned());
+        }
+        self.build.operator.parameter_names.extend([WORKSPACE, TILING].map(str::to_owned));
+        // The user's own macros come last, and so win.
+        self.build.defines.splice(0..0, plan.macros.iter().map(|(name, value)| format!("{name}={value}")));
+        Ok(())
+    }
+
+    /// What the user gave explicitly stays.
+    fn take_tiling(&mut self, tiling: &Tiling) -> Result<()> {
+        let bytes = tiling.data.iter().map(|&byte| Number::Integer(byte.into())).collect();
+        self.supply(TILING, buffer(ElementType::U8, vec![tiling.data.len() as u64], Fill::Listed(bytes))?);
+        let workspace = buffer(ElementType::U8, vec![tiling.workspace_bytes], Fill::Zeros);
+        self.supply(WORKSPACE, workspace.context("the workspace that the tiling function asks for")?);
+        self.steps[0].blocks.get_or_insert(tiling.blocks);
+        self.steps[0].tiling_key.get_or_insert(tiling.key);
+        Ok(())
+    }
+
+    fn supply(&mut self, name: &str, value: Value) {
+        self.arguments.entry(name.to_owned()).or_insert(Argument { text: "<from the host code>".to_owned(), value });
+    }
+}
+
+fn declarations(fields: &[(String, Value)]) -> Vec<String> {
+    let declare = |(name, value): &(String, Value)| match value {
+        Value::List(items) => format!("{} {name}[{}]", type_for(items), items.len()),
+        _ => format!("{} {name}", type_for(std::slice::from_ref(value))),
+    };
+    fields.iter().map(declare).collect()
+}
+
+/// The C++ type that a tiling struct would most likely give to these values.
+fn type_for(values: &[Value]) -> String {
+    let all_fit = |range: std::ops::RangeInclusive<i128>| {
+        values.iter().all(|value| matches!(value, Value::Number(Number::Integer(whole)) if range.contains(whole)))
+    };
+    match values {
+        [Value::Struct { fields, .. }, ..] => format!("struct {{ {}; }}", declarations(fields).join("; ")),
+        _ if all_fit(0..=u32::MAX.into()) => "uint32_t".to_owned(),
+        _ if all_fit(i32::MIN.into()..=i32::MAX.into()) => "int32_t".to_owned(),
+        _ if all_fit(i128::MIN..=i128::MAX) => "int64_t".to_owned(),
+        _ => "float".to_owned(),
+    }
+}
+
+fn buffer(element: ElementType, dimensions: Vec<u64>, fill: Fill) -> Result<Value> {
+    Ok(Value::Buffer(Shape::new(element, dimensions)?, Contents::Generated(fill)))
+}
+
+fn shape_of(value: &Value) -> Result<Shape> {
+    match value {
+        Value::Buffer(shape, _) => Ok(shape.clone()),
+        Value::File(path) => Shape::of_npy(path).with_context(|| path.display().to_string()),
+        _ => bail!("it takes a tensor such as f16[8,1024] or @x.npy"),
+    }
+}
+
+/// The buffer `name` as host code sees it.
+fn tensor(name: &str, value: &Value, with_values: bool) -> Result<Tensor> {
+    let shape = shape_of(value)?;
+    let mut values = vec![0; if with_values { shape.bytes() as usize } else { 0 }];
+    match value {
+        Value::Buffer(_, Contents::Generated(fill)) if with_values => fill.apply(shape.element(), name, &mut values)?,
+        Value::Buffer(_, Contents::File(path)) | Value::File(path) if with_values => {
+            Array::read(path, Some(&shape))?.convert(shape.element(), &mut values)?;
+        }
+        _ => {}
+    }
+    Ok(Tensor { element: shape.element(), shape: shape.dimensions().to_vec(), values })
+}

@@ -1,0 +1,92 @@
+//! Operator projects.
+
+use crate::common::{Folder, Run, aicsim, aicsim_with};
+
+const SCALE: &str = "tests/kernels/operators/scale";
+
+fn scaled(factor: f64) -> Vec<f64> {
+    (0..1000).map(|index| factor * f64::from(index)).collect()
+}
+
+fn scale_kernel(flags: &str) -> Run {
+    aicsim(&format!(
+        "run {SCALE}/op_kernel/scale.cpp --json --print y --arg x=f32[1000]:iota --arg y=f32[1000] {flags}"
+    ))
+}
+
+fn weighted_sum(flags: &str) -> Run {
+    aicsim(&format!("run tests/kernels/operators/weighted_sum --json --print y --arg length=i64[1]:3 {flags}"))
+}
+
+/// `count` terms of 0, 1, 2…, each with weight 1.
+fn terms(count: usize) -> String {
+    format!("--arg x=[{}] --attr weights={}", vec!["f32[8]:iota"; count].join(","), vec!["1"; count].join(","))
+}
+
+#[test]
+fn the_tiling_function_gives_blocks_key_and_data() {
+    for (flags, factor) in [("--attr factor=2.5", 2.5), ("", 1.0), ("--tiling-key 1", 0.0)] {
+        let run = scale_kernel(&format!("--op-host {SCALE}/op_host/scale.cpp {flags}")).clean();
+        assert_eq!(run.buffer("y"), scaled(factor));
+        assert_eq!(run.json()["cores"].as_array().unwrap().len(), 4);
+    }
+}
+
+#[test]
+fn a_launch_file_can_name_a_project() {
+    let (folder, source) = (Folder::new(), std::fs::canonicalize(SCALE).unwrap());
+    let args = r#"args: {"x": "f16[1000]:iota", "y": "f16[1000]"}, attrs: {"factor": 2}, print: ["y"]"#;
+    let file = folder.write("scale.ron", format!("(format: 1, source: {source:?}, {args})"));
+    assert_eq!(aicsim_with("run --json", &[&file]).clean().buffer("y"), scaled(2.0));
+}
+
+#[test]
+fn tiling_fields_can_be_given_by_name_or_as_bytes() {
+    let (flags, header) =
+        ("--blocks 4 --tiling-key 1 --arg tiling=", format!("--op-host {SCALE}/op_host/scale_tiling.h"));
+    for rest in [
+        "(factor:0.5,length:1000,perBlock:256)".to_owned(),
+        format!("(factor:0.5,length:1000,perBlock:256) {header}"),
+        format!("u32[4]:[1000,256,{},0] {header}", 0.5f32.to_bits()),
+    ] {
+        assert_eq!(scale_kernel(&format!("{flags}{rest}")).clean().buffer("y"), scaled(0.5), "{rest}");
+    }
+    scale_kernel(&format!("{flags}(length:1000,factor:0.5)")).refused(&["scale.cpp:8", "perBlock"]);
+    scale_kernel(&format!("{flags}(length:1000,factor:0.5) {header}")).refused(&["ScaleTilingData", "perBlock"]);
+    scale_kernel("").refused(&["scale.cpp:7", "GET_TILING_DATA", "--op-host"]);
+    scale_kernel(&header).refused(&["OP_ADD", "--arg tiling="]);
+}
+
+#[test]
+fn a_folder_with_a_template_key_runs_from_its_inputs_alone() {
+    let floats = weighted_sum("--arg x=[f32[8]:iota,f32[2,4]:1] --attr weights=[0.5,10]");
+    assert_eq!(floats.clean().buffer("y"), [10.0, 10.5, 11.0]);
+    let integers = weighted_sum("--arg x=i32[8]:iota --arg bias=i32[1]:100 --attr weights=2");
+    assert_eq!(integers.clean().buffer("y"), [100.0, 102.0, 104.0]);
+    assert_eq!(weighted_sum(&format!("{} --arg y=f32[4]", terms(2))).clean().buffer("y"), [0.0, 2.0, 4.0, 6.0]);
+}
+
+#[test]
+fn a_wrong_call_is_refused_by_name() {
+    let two = terms(2);
+    weighted_sum("--attr weights=1").refused(&["WeightedSum lacks inputs", "x="]);
+    weighted_sum("--arg x=f32[8]").refused(&["--attr 'weights=[0.5, 2]'"]);
+    weighted_sum("--arg x=f32[8] --attr weights=one").refused(&["weights=one"]);
+    weighted_sum(&format!("{two} --attr fualt=none")).refused(&["fualt", "fault"]);
+    weighted_sum(&format!("{two} --arg bais=f32[1]")).refused(&["bais", "bias"]);
+    weighted_sum(&format!("{two} --arg bias=i32[1]")).refused(&["does not take", "(x: i32, length: i64, bias: i32)"]);
+    aicsim(&format!("run {SCALE} --arg x=f32[8]")).refused(&["`y`", "no InferShape"]);
+    aicsim("run tests/kernels").refused(&["tests/kernels", "op_kernel"]);
+    scale_kernel("--attr factor=2").refused(&["--attr", "--op-host"]);
+}
+
+#[test]
+fn a_tiling_function_that_goes_wrong_is_explained() {
+    let two = terms(2);
+    let logged = ["the tiling function returned an error", "weighted_sum_tiling.cpp:40: 2 weights are needed"];
+    weighted_sum(&format!("{two} --attr weights=1")).refused(&logged);
+    weighted_sum(&format!("{two} --attr fault=crash")).refused(&["the tiling function crashed"]);
+    weighted_sum(&format!("{two} --attr fault=blocks")).refused(&["SetBlockDim"]);
+    weighted_sum(&terms(5)).refused(&["ASCENDC_TPL_ARGS_DECL does not declare"]);
+    weighted_sum(&terms(9)).refused(&["<float, 9, 0>", "ASCENDC_TPL_SEL"]);
+}
