@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 #include "aicsim/base.h"
 #include "aicsim/copy/atomic.h"
@@ -15,6 +16,7 @@
 #include "aicsim/cube/cube.h"
 #include "aicsim/debug/dump.h"
 #include "aicsim/debug/print.h"
+#include "aicsim/library/library.h"
 #include "aicsim/memory/pipe.h"
 #include "aicsim/sync/cache.h"
 #include "aicsim/sync/cross_core.h"

@@ -2,13 +2,17 @@
 #pragma once
 #include "aicsim/base.h"
 
-// Any overload that a kernel defines itself is a better match than these.
-#define AICSIM_REFUSED_CALL(name, refusal)                 \
-    template <typename..., typename T, typename... Rest>   \
-    void name(const LocalTensor<T>&, const Rest&...)       \
-    {                                                      \
-        refusal;                                           \
+// Takes any arguments after the first, and template arguments that are types or values in the usual orders.
+#define AICSIM_REFUSED_FORM(name, refusal, ...)          \
+    template <__VA_ARGS__, typename T, typename... Rest> \
+    void name(const LocalTensor<T>&, const Rest&...)     \
+    {                                                    \
+        refusal;                                         \
     }
+#define AICSIM_REFUSED_CALL(name, refusal)               \
+    AICSIM_REFUSED_FORM(name, refusal, typename...)      \
+    AICSIM_REFUSED_FORM(name, refusal, auto, auto...)    \
+    AICSIM_REFUSED_FORM(name, refusal, typename, auto, auto...)
 #define AICSIM_UNIMPLEMENTED_CALL(name) AICSIM_REFUSED_CALL(name, AICSIM_UNIMPLEMENTED(#name))
 // For a call that only later chips have.
 #define AICSIM_LATER_CALL(name) AICSIM_REFUSED_CALL(name, AICSIM_REQUIRE(false, #name))

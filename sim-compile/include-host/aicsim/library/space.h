@@ -1,0 +1,45 @@
+// How much temporary space the high-level vector calls take. Kernels and tiling functions both work from this.
+#pragma once
+#include <cstdint>
+
+namespace aicsim::library {
+
+// Bytes, for a call that works on some units at a time: lanes or rows.
+struct Space {
+    uint32_t fixed;
+    uint32_t perUnit;
+
+    constexpr uint64_t For(uint64_t units) const { return fixed + units * perUnit; }
+};
+
+// Element-wise calls work on multiples of this many lanes.
+constexpr uint32_t STRIP_LANES = 64;
+// An instruction repeats at most 255 times, and a batch of rows must end on a whole block of bytes.
+constexpr uint32_t MAX_BATCH_ROWS = 224;
+constexpr uint32_t STATISTICS = 4;
+// Spreading values from the middle of a block takes this many rows more.
+constexpr uint32_t SPARE_ROWS = 24;
+
+// The elements that the partial results of one row's reduction take.
+constexpr uint32_t ReductionLanes(uint32_t columns, uint32_t typeSize)
+{
+    const uint32_t block = 32 / typeSize, repeat = 8 * block;
+    uint32_t lanes = 0;
+    while (columns > repeat) {
+        columns = (columns + repeat - 1) / repeat;
+        lanes += (columns + block - 1) / block * block;
+    }
+    return lanes;
+}
+
+// For rows that are worked on in float, in `tiles` copies.
+constexpr Space RowSpace(uint32_t pitch, uint32_t tiles)
+{
+    return {32 * (7 * STATISTICS + SPARE_ROWS), 4 * (tiles * pitch + ReductionLanes(pitch, 4)) + 32 * (STATISTICS + 1)};
+}
+
+constexpr Space RunningSumSpace(uint32_t columns) { return {0, 8 * columns}; }
+constexpr Space BroadcastSpace(uint32_t columns, uint32_t typeSize) { return {0, typeSize == 1 ? 32 + 2 * columns : 32}; }
+constexpr Space TopKSpace(uint32_t columns) { return {0, 20 * columns}; }
+
+} // namespace aicsim::library

@@ -1,0 +1,107 @@
+// Calls that make a large tensor from a small one, or from a rule.
+#pragma once
+#include "aicsim/library/grid.h"
+
+namespace aicsim::library {
+
+// Packs `rows` rows together at `dst`. Their source has these strides, in blocks.
+template <typename T>
+AICSIM_INLINE void PackRows(T* dst, const T* src, uint32_t rows, uint32_t columns, uint8_t srcBlock, uint8_t srcRow)
+{
+    aicsim_count_mask(columns);
+    if (columns % BLOCK_LANES<T> == 0 || rows == 1) {
+        vcopy(dst, src, rows, 1, srcBlock, columns / BLOCK_LANES<T>, srcRow);
+    } else {
+        constexpr uint8_t EVERY_LANE = 7;
+        vreducev2(dst, src, nullptr, rows, srcBlock, EVERY_LANE, srcRow, 0);
+    }
+    Settle();
+}
+
+template <typename T>
+void RepeatRow(T* dst, const T* src, uint32_t rows, uint32_t columns)
+{
+    for (uint32_t row = 0; row < rows; row += MAX_BATCH_ROWS) {
+        PackRows(dst + row * columns, src, Least(rows - row, MAX_BATCH_ROWS), columns, 1, 0);
+    }
+}
+
+// Bytes are too narrow for the vector unit to move one by one, so they go through halves.
+template <typename T>
+void RepeatColumn(Scratch scratch, T* dst, const T* src, uint32_t rows, uint32_t columns)
+{
+    using Lane = std::conditional_t<sizeof(T) == 1, half, T>;
+    const uint32_t wanted = Least(GroupsOf(rows, BLOCK_LANES<T>) * BLOCK_LANES<T>, MAX_BATCH_ROWS);
+    const uint32_t batch = scratch.Fit(BroadcastSpace(columns, sizeof(T)), wanted, BLOCK_LANES<T>);
+    Lane* wide = scratch.Take<Lane>(sizeof(T) == 1 ? batch * columns : 0);
+    Lane* blocks = scratch.Take<Lane>(batch * BLOCK_LANES<Lane>);
+    for (uint32_t row = 0; row < rows; row += batch) {
+        const uint32_t count = Least(batch, rows - row);
+        if constexpr (sizeof(T) == 1) {
+            aicsim_count_mask(count);
+            Cast(wide, src + row);
+            Spread(blocks, wide, count);
+            PackRows(wide, blocks, count, columns, 0, 1);
+            aicsim_count_mask(count * columns);
+            Cast(dst + row * columns, wide);
+        } else {
+            Spread(blocks, src + row, count);
+            PackRows(dst + row * columns, blocks, count, columns, 0, 1);
+        }
+    }
+}
+
+template <int32_t dimensions, int32_t axis, typename T>
+AICSIM_INLINE void Broadcast(Scratch scratch, T* typedDst, const T* typedSrc, const uint32_t* to, const uint32_t* from)
+{
+    AICSIM_ACCEPT(Broadcast, IS_OFFERED, sizeof(T) <= 4);
+    AICSIM_REQUIRE(dimensions >= 1 && dimensions <= 2 && axis >= 0 && axis < dimensions, "Broadcast with this dim and axis");
+    using Bits = UnsignedLike<T>;
+    const auto dst = reinterpret_cast<Bits*>(typedDst);
+    const auto src = reinterpret_cast<const Bits*>(typedSrc);
+    const uint32_t rows = dimensions == 2 ? to[0] : 1, columns = to[dimensions - 1];
+    const bool copies = from[axis] == to[axis];
+    AICSIM_CHECK_ARGUMENT((copies || from[axis] == 1) && (dimensions == 1 || from[1 - axis] == to[1 - axis]),
+                          "Broadcast: the shapes may differ only along the axis, where the source's must be 1");
+    if (!copies && axis == dimensions - 1) {
+        return RepeatColumn(scratch, dst, src, rows, columns);
+    }
+    const uint32_t repeats = copies ? 1 : rows, length = copies ? rows * columns : columns;
+    if constexpr (sizeof(T) == 1) {
+        AICSIM_CHECK_ARGUMENT(repeats <= 1 || length % BLOCK_LANES<T> == 0, "Broadcast: a row must fill whole 32-byte blocks");
+        RepeatRow(reinterpret_cast<uint16_t*>(dst), reinterpret_cast<const uint16_t*>(src), repeats, GroupsOf(length, 2));
+    } else {
+        RepeatRow(dst, src, repeats, length);
+    }
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+#define AICSIM_BROADCAST_CALL(name)                                                                                  \
+    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                     \
+    AICSIM_INLINE void name(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const uint32_t dstShape[],                   \
+                            const uint32_t srcShape[], AICSIM_TENSOR(uint8_t) sharedTmpBuffer = {})                  \
+    {                                                                                                                \
+        AICSIM_COMPOSED(lib::Broadcast<dim, axis>(lib::Scratch{sharedTmpBuffer}, aicsim::Pointer(dst),               \
+                                                  aicsim::Pointer(src), dstShape, srcShape))                         \
+    }
+
+AICSIM_BROADCAST_CALL(Broadcast)
+AICSIM_BROADCAST_CALL(BroadCast)
+
+#define AICSIM_PROGRESSION_CALL(name)                                                                         \
+    template <typename T>                                                                                     \
+    AICSIM_INLINE void name(AICSIM_TENSOR(T) dst, PrimT<T> firstValue, PrimT<T> diffValue, int32_t count)     \
+    {                                                                                                         \
+        AICSIM_ACCEPT(name, aicsim::library::IS_OFFERED, aicsim::HOLDS_NUMBERS<T>);                           \
+        const auto terms = aicsim::Pointer(dst);                                                              \
+        AICSIM_COMPOSED(aicsim_count_mask(count); vci(terms, 0, 1, 1, 0, 8, 0); lib::Settle();                \
+                        lib::Muls(terms, terms, diffValue); lib::Adds(terms, terms, firstValue))              \
+    }
+
+AICSIM_PROGRESSION_CALL(Arange)
+AICSIM_PROGRESSION_CALL(ArithProgression)
+
+} // namespace AscendC

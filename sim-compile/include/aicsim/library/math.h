@@ -1,0 +1,157 @@
+// Element-wise mathematical calls.
+#pragma once
+#include "aicsim/library/functions.h"
+
+namespace aicsim::library {
+
+// Either operand is a pointer, or a scalar that is spread over a temporary.
+template <typename T, typename Base, typename Exponent>
+AICSIM_INLINE void RaiseTo(Scratch scratch, uint32_t count, T* dst, Base base, Exponent exponent)
+{
+    AICSIM_ACCEPT(Power, IS_OFFERED, (HOLDS<T, half, float, int32_t>));
+    using Lane = std::conditional_t<IS_ONE_OF<T, int32_t>, int32_t, float>;
+    constexpr uint32_t vectors = IS_ONE_OF<T, int32_t> ? 5 : 4;
+    constexpr bool inPlace = IS_ONE_OF<T, Lane> && std::is_pointer_v<Base> && std::is_pointer_v<Exponent>;
+    InStrips<Lane>(scratch, inPlace ? vectors : vectors + 2, count, [&](uint32_t first, Temporaries<Lane> t) {
+        const auto lanes = [first](auto operand, Lane* room) -> const Lane* {
+            if constexpr (!std::is_pointer_v<decltype(operand)>) {
+                return Fill(room, operand), room;
+            } else if constexpr (IS_ONE_OF<T, Lane>) {
+                return operand + first;
+            } else {
+                return AsFloats(operand + first, room);
+            }
+        };
+        const Lane* bases = lanes(base, t[vectors]);
+        const Lane* exponents = lanes(exponent, t[vectors + 1]);
+        if constexpr (IS_ONE_OF<T, Lane>) {
+            Power(dst + first, bases, exponents, t);
+        } else {
+            Power(t[vectors], bases, exponents, t);
+            Deliver(dst + first, t[vectors]);
+        }
+    });
+}
+
+template <typename T>
+AICSIM_INLINE void Xor(Scratch scratch, uint32_t count, T* dst, const T* a, const T* b)
+{
+    InStrips<T>(scratch, 1, count, [&](uint32_t first, Temporaries<T> t) {
+        And(t[0], a + first, b + first);
+        Not(t[0], t[0]);
+        Or(dst + first, a + first, b + first);
+        And(dst + first, dst + first, t[0]);
+    });
+}
+
+template <typename T, typename U>
+AICSIM_INLINE void AddScaled(Scratch scratch, uint32_t count, T* dst, const U* src, float scalar)
+{
+    InStrips<float>(scratch, 2, count, [&](uint32_t first, Floats t) {
+        float* sums = const_cast<float*>(AsFloats(dst + first, t[0]));
+        Axpy(sums, AsFloats(src + first, t[1]), scalar);
+        Deliver(dst + first, sums);
+    });
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+AICSIM_FLOAT_FUNCTION(Sin, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Cos, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Tan, lib::IS_OFFERED, 3)
+AICSIM_FLOAT_FUNCTION(Asin, lib::IS_OFFERED, 4)
+AICSIM_FLOAT_FUNCTION(Acos, lib::IS_OFFERED, 4)
+AICSIM_FLOAT_FUNCTION(Atan, lib::IS_OFFERED, 4)
+AICSIM_FLOAT_FUNCTION(Sinh, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Cosh, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Tanh, lib::IS_OFFERED, 1)
+AICSIM_FLOAT_FUNCTION(Asinh, lib::IS_OFFERED, 3)
+AICSIM_FLOAT_FUNCTION(Acosh, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Atanh, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Erf, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Erfc, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Log2, lib::IS_OFFERED, 0)
+AICSIM_FLOAT_FUNCTION(Floor, AICSIM_HAS_EXTENDED_VECTOR, 0)
+AICSIM_FLOAT_FUNCTION(Ceil, lib::IS_OFFERED, 0)
+AICSIM_FLOAT_FUNCTION(Round, lib::IS_OFFERED, 0)
+AICSIM_FLOAT_FUNCTION(Trunc, lib::IS_OFFERED, 0)
+AICSIM_FLOAT_FUNCTION(Frac, lib::IS_OFFERED, 1)
+AICSIM_FLOAT_FUNCTION(Sign, lib::IS_OFFERED, 3)
+
+// These need no temporaries, so they stay in the tensors' own type.
+template <typename T, bool isReuseSource = false>
+AICSIM_INLINE void Log(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_CAL_COUNT)
+{
+    AICSIM_ACCEPT_FLOATS(Log);
+    Ln(dst, src, aicsim::library::CountFor(calCount, src));
+}
+
+template <typename T, bool isReuseSource = false>
+AICSIM_INLINE void Log10(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_CAL_COUNT)
+{
+    AICSIM_ACCEPT_FLOATS(Log10);
+    AICSIM_COMPOSED(aicsim_count_mask(lib::CountFor(calCount, src)); lib::Ln(aicsim::Pointer(dst), aicsim::Pointer(src));
+                    lib::Muls(aicsim::Pointer(dst), aicsim::Pointer(dst), 0.4342944819f))
+}
+
+#define AICSIM_CLAMP(name, step)                                                                                   \
+    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), \
+                        (PrimT<T> scalar, uint32_t calCount), AICSIM_ACCEPT_FLOATS(name); aicsim_count_mask(calCount); \
+                        lib::step(aicsim::Pointer(dst), aicsim::Pointer(src), scalar))
+
+AICSIM_CLAMP(ClampMax, Mins)
+AICSIM_CLAMP(ClampMin, Maxs)
+
+// The simulator's exponential is already as close as a series of any length would be.
+AICSIM_SCRATCH_CALL(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (uint32_t calCount), AICSIM_ACCEPT_FLOATS(Exp);
+                    aicsim_count_mask(calCount); lib::Exp(aicsim::Pointer(dst), aicsim::Pointer(src)))
+
+template <typename T, uint8_t taylorExpandLevel>
+AICSIM_INLINE void Exp(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(uint8_t) sharedTmpBuffer, uint32_t calCount)
+{
+    Exp<T, taylorExpandLevel, false>(dst, src, sharedTmpBuffer, calCount);
+}
+
+template <typename T, uint8_t taylorExpandLevel, std::enable_if_t<(taylorExpandLevel > 1), int> = 0>
+AICSIM_INLINE void Exp(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, uint32_t calCount)
+{
+    Exp<T, taylorExpandLevel, false>(dst, src, calCount);
+}
+
+template <typename T, typename U, bool isReuseSource = false>
+AICSIM_INLINE void Axpy(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, PrimT<U> scalar,
+                        AICSIM_TENSOR(uint8_t) sharedTmpBuffer, uint32_t calCount)
+{
+    AICSIM_ACCEPT(Axpy, aicsim::library::IS_OFFERED, (aicsim::ACCUMULATES<T, U>));
+    AICSIM_COMPOSED(lib::AddScaled(lib::Scratch{sharedTmpBuffer}, calCount, aicsim::Pointer(dst), aicsim::Pointer(src), scalar))
+}
+
+AICSIM_SCRATCH_CALL(Fmod, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),
+                    AICSIM_ACCEPT_FLOATS(Fmod);
+                    lib::MapAsFloats(scratch, 1, lib::CountFor(calCount, src0), lib::Fmod, aicsim::Pointer(dst),
+                                     aicsim::Pointer(src0), aicsim::Pointer(src1)))
+
+AICSIM_SCRATCH_CALL(Xor, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),
+                    AICSIM_ACCEPT(Xor, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_BITS<T>);
+                    lib::Xor(scratch, lib::CountFor(calCount, src0), aicsim::Pointer(dst), aicsim::Pointer(src0),
+                             aicsim::Pointer(src1)))
+
+AICSIM_SCRATCH_CALL(Power, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),
+                    lib::RaiseTo(scratch, lib::CountFor(calCount, src0), aicsim::Pointer(dst), aicsim::Pointer(src0),
+                                 aicsim::Pointer(src1)))
+
+AICSIM_SCRATCH_CALL(Power, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, PrimT<T> src1), (AICSIM_CAL_COUNT),
+                    lib::RaiseTo(scratch, lib::CountFor(calCount, src0), aicsim::Pointer(dst), aicsim::Pointer(src0), src1))
+
+AICSIM_SCRATCH_CALL(Power, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, PrimT<T> src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),
+                    lib::RaiseTo(scratch, lib::CountFor(calCount, src1), aicsim::Pointer(dst), src0, aicsim::Pointer(src1)))
+
+} // namespace AscendC

@@ -1,0 +1,221 @@
+// Normalisation along the last axis.
+#pragma once
+#include "aicsim/library/rows.h"
+#include "aicsim/library/tiling_structs.h"
+
+namespace AscendC {
+
+struct LayerNormConfig {
+    bool isNoBeta = false;
+    bool isNoGamma = false;
+    bool isOnlyOutput = false;
+    bool isOutputRstd = true;
+};
+
+struct NormalizeConfig {
+    ReducePattern reducePattern = ReducePattern::AR;
+    int32_t aLength = -1;
+    bool isNoBeta = false;
+    bool isNoGamma = false;
+    bool isOnlyOutput = false;
+};
+
+struct WelfordUpdateConfig {
+    bool isInplace = false;
+};
+
+inline constexpr LayerNormConfig LNCFG_NORM = {};
+inline constexpr NormalizeConfig NLCFG_NORM = {};
+inline constexpr WelfordUpdateConfig WFUPDATE_DEFAULT_CFG = {};
+
+struct LayerNormPara {
+    uint32_t aLength;
+    uint32_t rLength;
+    uint32_t rLengthWithPadding;
+};
+
+struct NormalizePara {
+    uint32_t aLength;
+    uint32_t rLength;
+    uint32_t rLengthWithPadding;
+};
+
+struct WelfordUpdateParam {
+    uint32_t rnLength;
+    uint32_t abLength;
+    uint32_t abComputeLength;
+    float nRec;
+};
+
+} // namespace AscendC
+
+namespace aicsim::library {
+
+// What differs between the normalisations. Any pointer may be null.
+template <typename T, typename U, typename S>
+struct Normalisation {
+    T* dst;
+    const T* src;
+    const U* gamma;
+    const U* beta;
+    float epsilon;
+    // Without it the mean counts as 0.
+    bool centres = true;
+    // Dense statistics to store.
+    S* mean = nullptr;
+    S* variance = nullptr;
+    S* inverseDeviation = nullptr;
+    // Dense statistics to use instead of computing them.
+    const S* knownMean = nullptr;
+    const S* knownVariance = nullptr;
+    // With it, the input is alpha * src + residual.
+    const T* residual = nullptr;
+    float alpha = 1;
+};
+
+template <typename U>
+AICSIM_INLINE const float* ColumnsAsFloats(Scratch& scratch, const U* vector, uint32_t columns)
+{
+    aicsim_count_mask(columns);
+    return vector ? AsFloats(vector, scratch.Take<float>(IS_ONE_OF<U, float> ? 0 : columns)) : nullptr;
+}
+
+template <typename T, typename U, typename S>
+void NormaliseRows(Scratch scratch, Grid grid, const Normalisation<T, U, S>& job)
+{
+    const float* gamma = ColumnsAsFloats(scratch, job.gamma, grid.columns);
+    const float* beta = ColumnsAsFloats(scratch, job.beta, grid.columns);
+    for (Rows rows(scratch, grid, IS_ONE_OF<T, float> ? 1 : 2); rows.Next();) {
+        float *mean = rows.Statistic(0), *variance = rows.Statistic(1), *scale = rows.Statistic(2), *spare = rows.Tile(0);
+        const auto store = [&](S* values, const float* statistic) {
+            values ? rows.StoreStatistic(values, statistic, Packing::Dense) : void();
+        };
+        const auto average = [&](float* statistic, const S* known, const float* tile) {
+            if (known) {
+                return rows.LoadStatistic(statistic, known, Packing::Dense);
+            }
+            rows.Reduce<ReduceType::SUM>(statistic, tile);
+            Muls(statistic, statistic, 1.0f / grid.columns);
+        };
+        float* y = rows.Target(job.dst, rows.Tile(1));
+        const float* x = rows.Load(job.src, rows.Tile(1));
+        if (job.residual) {
+            Muls(y, x, job.alpha);
+            Add(y, y, rows.Load(job.residual, spare));
+            x = y;
+        }
+        if (job.centres) {
+            average(mean, job.knownMean, x);
+            store(job.mean, mean);
+            rows.ByRow<SUBTRACT>(y, x, mean);
+            x = y;
+        }
+        if (!job.knownVariance) {
+            Mul(spare, x, x);
+        }
+        average(variance, job.knownVariance, spare);
+        store(job.variance, variance);
+        Adds(variance, variance, job.epsilon);
+        Sqrt(variance, variance);
+        Fill(scale, 1);
+        Div(scale, scale, variance);
+        store(job.inverseDeviation, scale);
+        rows.ByRow<MULTIPLY>(y, x, scale);
+        gamma ? rows.ByColumn<MULTIPLY>(y, y, gamma) : void();
+        beta ? rows.ByColumn<ADD>(y, y, beta) : void();
+        rows.Store(job.dst, y);
+    }
+}
+
+template <typename Tiling>
+AICSIM_INLINE Grid NormGrid(const Tiling& tiling)
+{
+    return {tiling.bLength * tiling.sLength, tiling.originalHLength, tiling.hLength};
+}
+
+// For the calls whose configuration can leave out gamma and beta, and whose statistics are floats.
+template <typename T, typename U, typename Config>
+AICSIM_INLINE Normalisation<T, U, float> Configured(const Config& config, Tensor<T> dst, Tensor<T> src, Tensor<U> gamma,
+                                                    Tensor<U> beta, float epsilon)
+{
+    return {Pointer(dst), Pointer(src), config.isNoGamma ? nullptr : Pointer(gamma),
+            config.isNoBeta ? nullptr : Pointer(beta), epsilon};
+}
+
+template <typename T>
+AICSIM_INLINE void UpdateWelford(Scratch scratch, const AscendC::WelfordUpdateParam& para, float* mean, float* squares,
+                                 const float* oldMean, const float* oldSquares, const T* src)
+{
+    InStrips<float>(scratch, 3, para.abComputeLength, [&](uint32_t first, Temporaries<float> t) {
+        const float* x = AsFloats(src + first, t[2]);
+        Sub(t[0], x, oldMean + first);
+        Muls(t[1], t[0], para.nRec);
+        Add(mean + first, oldMean + first, t[1]);
+        Sub(t[1], x, mean + first);
+        Mul(t[0], t[0], t[1]);
+        Add(squares + first, oldSquares + first, t[0]);
+    });
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+AICSIM_SCRATCH_CALL(RmsNorm, (typename T, bool isBasicBlock = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) gamma),
+                    (PrimT<T> epsilon, const RmsNormTiling& tiling), AICSIM_ACCEPT_FLOATS(RmsNorm);
+                    lib::NormaliseRows<T, T, float>(
+                        scratch, lib::NormGrid(tiling),
+                        {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma), nullptr, epsilon, false}))
+
+AICSIM_SCRATCH_CALL(LayerNorm, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) variance, AICSIM_TENSOR(T) src,
+                     AICSIM_TENSOR(T) gamma, AICSIM_TENSOR(T) beta),
+                    (PrimT<T> epsilon, const LayerNormTiling& tiling), AICSIM_ACCEPT_FLOATS(LayerNorm);
+                    lib::NormaliseRows<T, T, T>(scratch, lib::NormGrid(tiling),
+                                                {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
+                                                 aicsim::Pointer(beta), epsilon, true, aicsim::Pointer(mean),
+                                                 aicsim::Pointer(variance)}))
+
+AICSIM_SCRATCH_CALL(LayerNorm,
+                    (typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(float) mean, AICSIM_TENSOR(float) rstd, AICSIM_TENSOR(T) src,
+                     AICSIM_TENSOR(U) gamma, AICSIM_TENSOR(U) beta, float epsilon),
+                    (const LayerNormPara& para, const LayerNormSeparateTiling&), AICSIM_ACCEPT_FLOATS(LayerNorm);
+                    auto job = lib::Configured(config, dst, src, gamma, beta, epsilon);
+                    if (!config.isOnlyOutput) {
+                        job.mean = aicsim::Pointer(mean);
+                        (config.isOutputRstd ? job.inverseDeviation : job.variance) = aicsim::Pointer(rstd);
+                    }
+                    lib::NormaliseRows(scratch, {para.aLength, para.rLength, para.rLengthWithPadding}, job))
+
+AICSIM_SCRATCH_CALL(Normalize,
+                    (typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(float) rstd, AICSIM_TENSOR(float) mean,
+                     AICSIM_TENSOR(float) variance, AICSIM_TENSOR(T) src, AICSIM_TENSOR(U) gamma, AICSIM_TENSOR(U) beta),
+                    (float epsilon, const NormalizePara& para), AICSIM_ACCEPT_FLOATS(Normalize);
+                    auto job = lib::Configured(config, dst, src, gamma, beta, epsilon);
+                    job.inverseDeviation = config.isOnlyOutput ? nullptr : aicsim::Pointer(rstd);
+                    job.knownMean = aicsim::Pointer(mean); job.knownVariance = aicsim::Pointer(variance);
+                    lib::NormaliseRows(scratch, {para.aLength, para.rLength, para.rLengthWithPadding}, job))
+
+AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBasicBlock = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) rstd, AICSIM_TENSOR(T) src,
+                     AICSIM_TENSOR(T) gx, AICSIM_TENSOR(T) beta, AICSIM_TENSOR(T) gamma),
+                    (PrimT<T> alpha, PrimT<T> epsilon, const DeepNormTiling& tiling), AICSIM_ACCEPT_FLOATS(DeepNorm);
+                    lib::Normalisation<T, T, T> job{aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
+                                                    aicsim::Pointer(beta), epsilon};
+                    job.mean = aicsim::Pointer(mean); job.inverseDeviation = aicsim::Pointer(rstd);
+                    job.residual = aicsim::Pointer(gx); job.alpha = alpha;
+                    lib::NormaliseRows(scratch, lib::NormGrid(tiling), job))
+
+AICSIM_SCRATCH_CALL(WelfordUpdate,
+                    (typename T, typename U, bool isReuseSource = false,
+                     const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG),
+                    (AICSIM_TENSOR(U) mean, AICSIM_TENSOR(U) variance, AICSIM_TENSOR(U) oldMean,
+                     AICSIM_TENSOR(U) oldVariance, AICSIM_TENSOR(T) src),
+                    (const WelfordUpdateParam& para), AICSIM_ACCEPT_FLOATS(WelfordUpdate);
+                    lib::UpdateWelford(scratch, para, aicsim::Pointer(mean), aicsim::Pointer(variance),
+                                       aicsim::Pointer(oldMean), aicsim::Pointer(oldVariance), aicsim::Pointer(src)))
+
+} // namespace AscendC

@@ -1,0 +1,176 @@
+// Conversions between floats and scaled integers.
+#pragma once
+#include "aicsim/library/steps.h"
+
+namespace AscendC {
+
+struct AscendQuantConfig {
+    uint32_t calcCount = 0;
+    uint32_t offsetCount = 0;
+    uint32_t scaleCount = 0;
+    uint32_t workLocalSize = 0;
+};
+
+inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {};
+
+enum class DeQuantMode { DEQUANT_WITH_SINGLE_ROW, DEQUANT_WITH_MULTI_ROW };
+
+struct DequantParams {
+    uint32_t m;
+    uint32_t n;
+    uint32_t calCount;
+};
+
+struct AntiQuantShapeInfo {
+    uint32_t offsetHeight = 0;
+    uint32_t offsetWidth = 0;
+    uint32_t scaleHeight = 0;
+    uint32_t scaleWidth = 0;
+};
+
+} // namespace AscendC
+
+namespace aicsim::library {
+
+// Multiplies `values` by `operand`, or adds it. That is a scalar, or a vector which `first` indexes.
+template <bool multiplies, typename T, typename Operand>
+AICSIM_INLINE void Apply(T* values, Operand operand, uint32_t first, T* room)
+{
+    if constexpr (!std::is_pointer_v<Operand>) {
+        multiplies ? Muls(values, values, Convert<T>(operand)) : Adds(values, values, Convert<T>(operand));
+    } else if constexpr (IS_ONE_OF<Operand, T*>) {
+        multiplies ? Mul(values, values, operand + first) : Add(values, values, operand + first);
+    } else {
+        Cast(room, operand + first);
+        Apply<multiplies>(values, room, 0, room);
+    }
+}
+
+// Computes in half, as the documentation says. Vectors have `columns` elements, and each row uses them again.
+template <typename T, typename Scale, typename Offset>
+void Quantise(Scratch scratch, uint32_t count, uint32_t columns, int8_t* dst, const T* src, Scale scale, Offset offset)
+{
+    AICSIM_ACCEPT(AscendQuant, !AICSIM_HAS_PREDICATED_VECTOR, HOLDS_FLOATS<T>);
+    AICSIM_CHECK_ARGUMENT(count == 0 || (columns > 0 && count % columns == 0),
+                          "AscendQuant: calCount must be a multiple of scaleCount");
+    for (uint32_t start = 0; start < count; start += columns) {
+        InStrips<half>(scratch, 2, columns, [&](uint32_t first, Temporaries<half> t) {
+            Cast(t[0], src + start + first);
+            Apply<true>(t[0], scale, first, t[1]);
+            Apply<false>(t[0], offset, first, t[1]);
+            Cast(dst + start + first, t[0]);
+        });
+    }
+}
+
+template <typename T, typename Scale>
+void Dequantise(Scratch scratch, AscendC::DequantParams shape, bool splitsRow, T* dst, const int32_t* src, Scale scale)
+{
+    AICSIM_ACCEPT(AscendDequant, IS_OFFERED, (HOLDS_FLOATS<T> || (AICSIM_HAS_BFLOAT16 && HOLDS<T, bfloat16_t>)));
+    const uint32_t columns = shape.calCount;
+    if (splitsRow && shape.m == 1 && columns > 0 && columns % BLOCK_LANES<T> == 0 && shape.n % columns == 0) {
+        shape = {shape.n / columns, columns, columns};
+    }
+    if constexpr (IS_ONE_OF<Scale, uint64_t*>) {
+        // The low word of each is a float.
+        float* scales = scratch.Take<float>(columns);
+        aicsim_count_mask(2 * columns);
+        vreducev2(scales, scale, nullptr, 1, 1, 1, 8, 0);
+        Settle();
+        Dequantise(scratch, shape, false, dst, src, scales);
+    } else {
+        const uint32_t dstPitch = GroupsOf(shape.n, BLOCK_LANES<T>) * BLOCK_LANES<T>;
+        for (uint32_t row = 0; row < shape.m; row++) {
+            InStrips<float>(scratch, 2, columns, [&](uint32_t first, Temporaries<float> t) {
+                T* results = dst + row * dstPitch + first;
+                float* values = FloatsFor(results, t[0]);
+                Cast(values, src + row * shape.n + first);
+                Apply<true>(values, scale, first, t[1]);
+                Deliver(results, values);
+            });
+        }
+    }
+}
+
+// dst = scale * (src + offset). Vectors have a row for every `group` rows of the source.
+template <typename T, typename U, typename Offset, typename Scale>
+void AntiQuantise(Scratch scratch, uint32_t rows, uint32_t columns, uint32_t group, T* dst, Tensor<U> src, Offset offset,
+                  Scale scale)
+{
+    AICSIM_ACCEPT(AscendAntiQuant, IS_OFFERED, (HOLDS<T, half, bfloat16_t> && HOLDS<U, int8_t, int4b_t>));
+    using Lane = std::conditional_t<IS_ONE_OF<T, half>, half, float>;
+    for (uint32_t row = 0; row < rows; row++) {
+        InStrips<Lane>(scratch, 2, columns, [&](uint32_t first, Temporaries<Lane> t) {
+            const uint32_t start = row * columns + first, parameter = row / group * columns + first;
+            const auto halves = reinterpret_cast<half*>(t[1]);
+            Cast(halves, Pointer(src[start]));
+            Cast(t[0], halves);
+            Apply<false>(t[0], offset, parameter, t[1]);
+            Apply<true>(t[0], scale, parameter, t[1]);
+            Cast(dst + start, t[0]);
+        });
+    }
+}
+
+template <bool isTranspose, typename T, typename U, typename Offset>
+AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const AscendC::AntiQuantShapeInfo& shape, Tensor<T> dst,
+                                        Tensor<U> src, Offset offset, Tensor<T> scale)
+{
+    if constexpr (isTranspose) {
+        AICSIM_UNIMPLEMENTED("AscendAntiQuant by channel with isTranspose");
+    }
+    const uint32_t columns = k > 0 ? src.GetSize() / k : 0;
+    const uint32_t groups = shape.scaleHeight > 0 ? shape.scaleHeight : columns > 0 ? scale.GetSize() / columns : 0;
+    AICSIM_CHECK_ARGUMENT(groups > 0 && groups <= k, "AscendAntiQuant: the scale must have 1 to k rows");
+    AntiQuantise(scratch, k, columns, k / groups, Pointer(dst), src, offset, Pointer(scale));
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+#define AICSIM_QUANT_CALL(parameters, count, columns, scales, offsets)                                              \
+    AICSIM_SCRATCH_CALL(AscendQuant,                                                                                \
+                        (typename T, bool isReuseSource = false,                                                    \
+                         const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG),                               \
+                        (AICSIM_TENSOR(int8_t) dst, AICSIM_TENSOR(T) src), parameters,                              \
+                        const uint32_t all = config.calcCount > 0 ? config.calcCount : lib::CountFor(count, src);   \
+                        lib::Quantise(scratch, all, config.scaleCount > 0 ? config.scaleCount : columns,            \
+                                      aicsim::Pointer(dst), aicsim::Pointer(src), scales, offsets))
+
+AICSIM_QUANT_CALL((float scale, float offset, AICSIM_CAL_COUNT), calCount, all, scale, offset)
+AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, PrimT<T> offset, uint32_t scaleCount = aicsim::library::WHOLE_TENSOR,
+                   AICSIM_CAL_COUNT),
+                  calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), offset)
+AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, AICSIM_TENSOR(T) offset, uint32_t scaleCount = aicsim::library::WHOLE_TENSOR,
+                   uint32_t /* offsetCount */ = 0, AICSIM_CAL_COUNT),
+                  calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), aicsim::Pointer(offset))
+
+#define AICSIM_DEQUANT_FORM(Scale, last, shape, scales)                                                             \
+    AICSIM_SCRATCH_CALL(AscendDequant,                                                                              \
+                        (typename T, typename S, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW),          \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(int32_t) src, Scale deqScale), (last),                 \
+                        lib::Dequantise(scratch, shape, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW,               \
+                                        aicsim::Pointer(dst), aicsim::Pointer(src), scales))
+
+AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), DequantParams params, params, aicsim::Pointer(deqScale))
+AICSIM_DEQUANT_FORM(S, DequantParams params, params, deqScale)
+AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), AICSIM_CAL_COUNT,
+                    (DequantParams{1, lib::CountFor(calCount, src), lib::Least(deqScale.GetSize(), calCount)}),
+                    aicsim::Pointer(deqScale))
+
+#define AICSIM_ANTIQUANT_FORM(operands, ...)                                                       \
+    AICSIM_SCRATCH_CALL(AscendAntiQuant, (typename U, typename T, bool isTranspose),               \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands),        \
+                        (uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}), __VA_ARGS__)
+
+AICSIM_ANTIQUANT_FORM((AICSIM_TENSOR(T) offset, AICSIM_TENSOR(T) scale),
+                      lib::AntiQuantiseChannels<isTranspose>(scratch, k, shapeInfo, dst, src, aicsim::Pointer(offset), scale))
+AICSIM_ANTIQUANT_FORM((AICSIM_TENSOR(T) scale),
+                      lib::AntiQuantiseChannels<isTranspose>(scratch, k, shapeInfo, dst, src, 0.0f, scale))
+AICSIM_ANTIQUANT_FORM((PrimT<T> offset, PrimT<T> scale),
+                      lib::AntiQuantise(scratch, 1, src.GetSize(), 1, aicsim::Pointer(dst), src, offset, scale))
+AICSIM_ANTIQUANT_FORM((PrimT<T> scale),
+                      lib::AntiQuantise(scratch, 1, src.GetSize(), 1, aicsim::Pointer(dst), src, 0.0f, scale))
+
+} // namespace AscendC

@@ -1,0 +1,181 @@
+// Reductions and running sums along one axis of a matrix.
+#pragma once
+#include "aicsim/library/rows.h"
+
+namespace AscendC {
+
+struct SumParams {
+    uint32_t outter = 1;
+    uint32_t inner;
+    uint32_t n;
+};
+
+struct MeanParams {
+    uint32_t outter = 1;
+    uint32_t inner;
+    uint32_t n;
+};
+
+// A is an axis that stays, and R one that is reduced.
+namespace Pattern::Reduce {
+struct AR {};
+struct RA {};
+} // namespace Pattern::Reduce
+
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
+
+struct CumSumConfig {
+    bool isLastAxis = true;
+    bool isReuseSource = false;
+    bool outputLastRow = false;
+    CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;
+};
+
+inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+
+struct CumSumInfo {
+    uint32_t outter = 0;
+    uint32_t inner = 0;
+};
+
+} // namespace AscendC
+
+namespace aicsim::library {
+
+// As ReduceRows, for any number of rows.
+template <ReduceType type, typename T>
+void ReduceAlongRows(Scratch scratch, Grid grid, T* dst, const T* src)
+{
+    const uint32_t rowLanes = ReductionLanes(grid.columns, sizeof(T));
+    const uint32_t batch = scratch.Fit({0, rowLanes * uint32_t{sizeof(T)}}, Least(grid.rows, MAX_BATCH_ROWS));
+    T* work = scratch.Take<T>(batch * rowLanes);
+    for (uint32_t row = 0; row < grid.rows; row += batch) {
+        ReduceRows<type>(dst + row, src + row * grid.pitch, {Least(batch, grid.rows - row), grid.columns, grid.pitch}, work);
+    }
+}
+
+// Folds the rows into `dst` one after the other.
+template <ReduceType type, typename T>
+void ReduceDownColumns(Grid grid, T* dst, const T* src)
+{
+    constexpr auto fold = type == ReduceType::SUM ? vadd<T, T> : type == ReduceType::MAX ? vmax<T, T> : vmin<T, T>;
+    aicsim_count_mask(grid.rows > 0 ? grid.columns : 0);
+    Copy(dst, src);
+    for (uint32_t row = 1; row < grid.rows; row += MAX_BATCH_ROWS) {
+        Sweep<fold, T>({dst, 0}, {src + row * grid.pitch, grid.pitch}, {dst, 0}, Least(grid.rows - row, MAX_BATCH_ROWS),
+                       grid.columns);
+    }
+}
+
+// Leaves the mask set for the results, and returns how many elements went into each.
+template <ReduceType type, typename Pattern, typename T>
+AICSIM_INLINE uint32_t ReduceByPattern(Scratch scratch, const uint32_t* shape, T* dst, const T* src)
+{
+    constexpr bool alongRows = IS_ONE_OF<Pattern, AscendC::Pattern::Reduce::AR>;
+    const Grid grid{shape[0], shape[1], GroupsOf(shape[1], BLOCK_LANES<T>) * BLOCK_LANES<T>};
+    if constexpr (alongRows) {
+        ReduceAlongRows<type>(scratch, grid, dst, src);
+    } else {
+        ReduceDownColumns<type>(grid, dst, src);
+    }
+    aicsim_count_mask(shape[!alongRows]);
+    return shape[alongRows];
+}
+
+template <typename Accumulator, typename T>
+AICSIM_INLINE void MeanOfRows(Scratch scratch, Grid grid, T* dst, const T* src)
+{
+    if constexpr (IS_ONE_OF<T, Accumulator>) {
+        ReduceAlongRows<ReduceType::SUM>(scratch, grid, dst, src);
+        aicsim_count_mask(grid.rows);
+        Muls(dst, dst, 1.0f / grid.columns);
+    } else {
+        for (Rows rows(scratch, grid, 1); rows.Next();) {
+            rows.Reduce<ReduceType::SUM>(rows.Statistic(0), rows.Load(src, rows.Tile(0)));
+            Muls(rows.Statistic(0), rows.Statistic(0), 1.0f / grid.columns);
+            rows.StoreStatistic(dst, rows.Statistic(0), Packing::Dense);
+        }
+    }
+}
+
+// Sums in float.
+template <typename T>
+void RunningSumsDownColumns(Scratch scratch, uint32_t rows, uint32_t columns, T* dst, const T* src)
+{
+    InStrips<float>(scratch, 2, columns, [&](uint32_t first, Temporaries<float> t) {
+        Fill(t[0], -0.0f);
+        for (uint32_t start = first; start < rows * columns; start += columns) {
+            Add(t[0], t[0], AsFloats(src + start, t[1]));
+            Cast(dst + start, t[0]);
+        }
+    });
+}
+
+// Transposes each batch of rows, padded to a whole block of them, so that the sums run down columns.
+template <typename T>
+void RunningSumsAlongRows(Scratch scratch, uint32_t rows, uint32_t columns, T* dst, const T* src)
+{
+    const uint32_t batch = scratch.Fit(RunningSumSpace(columns), GroupsOf(rows, 8) * 8, 8);
+    float *tile = scratch.Take<float>(batch * columns), *turned = scratch.Take<float>(batch * columns);
+    for (uint32_t row = 0; row < rows; row += batch) {
+        const uint32_t count = Least(batch, rows - row) * columns;
+        aicsim_count_mask(count);
+        Cast(tile, src + row * columns);
+        aicsim_transpose(turned, tile, 1, batch, columns);
+        Settle();
+        aicsim_count_mask(batch);
+        for (uint32_t column = 1; column < columns; column++) {
+            Add(turned + column * batch, turned + column * batch, turned + (column - 1) * batch);
+        }
+        aicsim_transpose(tile, turned, 1, columns, batch);
+        Settle();
+        aicsim_count_mask(count);
+        Cast(dst + row * columns, tile);
+    }
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+AICSIM_SCRATCH_CALL(Sum, (typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const SumParams& params), AICSIM_ACCEPT_FLOATS(Sum);
+                    lib::ReduceAlongRows<ReduceType::SUM>(scratch, {params.outter, params.n, params.inner},
+                                                          aicsim::Pointer(dst), aicsim::Pointer(src)))
+
+AICSIM_SCRATCH_CALL(Mean,
+                    (typename T, typename Accumulator = T, bool isReuseSource = false, bool isBasicBlock = false,
+                     int32_t reduceDim = -1),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const MeanParams& params), AICSIM_ACCEPT_FLOATS(Mean);
+                    lib::MeanOfRows<Accumulator>(scratch, {params.outter, params.n, params.inner}, aicsim::Pointer(dst),
+                                                 aicsim::Pointer(src)))
+
+// Any and All are given only zeros and ones, so they are a maximum and a minimum.
+#define AICSIM_PATTERN_REDUCTION(name, type, averages)                                                             \
+    AICSIM_SCRATCH_CALL(name, (typename T, typename Pattern, bool isReuseSource = false),                          \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const uint32_t srcShape[], bool srcInnerPad), \
+                        AICSIM_REQUIRE(AICSIM_HAS_VECTOR_ACCUMULATOR, #name " with a pattern");                    \
+                        if constexpr (aicsim::HOLDS<T, uint8_t>) { AICSIM_UNIMPLEMENTED(#name " of uint8_t"); }    \
+                        AICSIM_REQUIRE_TYPES_IF((aicsim::HOLDS<T, half, float, uint8_t>), #name);                  \
+                        const uint32_t terms = lib::ReduceByPattern<ReduceType::type, Pattern>(                    \
+                            scratch, srcShape, aicsim::Pointer(dst), aicsim::Pointer(src));                        \
+                        if (averages) { lib::Muls(aicsim::Pointer(dst), aicsim::Pointer(dst), 1.0f / terms); })
+
+AICSIM_PATTERN_REDUCTION(ReduceSum, SUM, false)
+AICSIM_PATTERN_REDUCTION(ReduceMean, SUM, true)
+AICSIM_PATTERN_REDUCTION(ReduceMax, MAX, false)
+AICSIM_PATTERN_REDUCTION(ReduceMin, MIN, false)
+AICSIM_PATTERN_REDUCTION(ReduceAny, MAX, false)
+AICSIM_PATTERN_REDUCTION(ReduceAll, MIN, false)
+
+AICSIM_SCRATCH_CALL(CumSum, (typename T, const CumSumConfig& config = defaultCumSumConfig),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) lastRow, AICSIM_TENSOR(T) src), (const CumSumInfo& info),
+                    AICSIM_ACCEPT_FLOATS(CumSum);
+                    AICSIM_CHECK_ARGUMENT(info.outter > 0 && info.inner > 0 && info.inner % aicsim::BLOCK_LANES<T> == 0,
+                                          "CumSum: the shape must not be empty, and a row must fill whole 32-byte blocks");
+                    (config.isLastAxis ? lib::RunningSumsAlongRows<T> : lib::RunningSumsDownColumns<T>)(
+                        scratch, info.outter, info.inner, aicsim::Pointer(dst), aicsim::Pointer(src));
+                    aicsim_count_mask(config.outputLastRow ? info.inner : 0);
+                    lib::Copy(aicsim::Pointer(lastRow), aicsim::Pointer(dst) + (info.outter - 1) * info.inner))
+
+} // namespace AscendC
