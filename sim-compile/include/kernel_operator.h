@@ -28,6 +28,7 @@
 #include "aicsim/utility/tensor_list.h"
 #include "aicsim/utility/traits.h"
 #include "aicsim/vector/vector.h"
+#include "kernel_tiling/kernel_tiling.h"
 
 // The API's first name.
 namespace tik2 {

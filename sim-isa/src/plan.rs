@@ -17,7 +17,7 @@ pub enum Usage {
     ReadIndices,
     /// May read any of them, as a gather may. Such an access is clipped to its buffer and never out of bounds.
     MayRead,
-    /// Reads them as whole fractals, whose padding nobody need have written. Only a read of no written byte is suspect.
+    /// Reads them as whole fractals, whose padding nobody need have written.
     ReadPadded,
     /// Overwrites them.
     Write,
@@ -240,8 +240,8 @@ pub enum UnitFlag {
 }
 
 impl UnitFlag {
-    /// How much of L0C one flag guards.
-    pub const UNIT_BYTES: u64 = 512;
+    /// How much of L0C is handed over at once: a fractal. The chip has a flag for each half of one.
+    pub const UNIT_BYTES: u64 = 1024;
 }
 
 /// The footprint and size of one operation.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::TokenKind::{Newline, Punctuation};
-use super::umbrella::{self, UMBRELLA};
+use super::umbrella;
 use super::{Token, normalise, tokens};
 use crate::{Error, cache};
 
@@ -37,7 +37,7 @@ enum Directive {
     /// `span` is the header's name with its brackets. `file` is `None` for a header that is not the user's.
     Include { span: Range<usize>, file: Option<usize> },
     /// An include of the kernel API or of a part of it.
-    IncludeApi { span: Range<usize> },
+    IncludeApi { span: Range<usize>, header: &'static str },
     /// A macro names the header.
     ComputedInclude,
     /// `span` is the macro's name.
@@ -63,8 +63,8 @@ impl Sources {
                     let folders = if text[span.start] == b'"' { &quoted } else { includes };
                     let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
                     *file = found.map(|path| sources.add(path, &mut known)).transpose()?;
-                    if file.is_none() && umbrella::covers(&name) {
-                        *directive = Directive::IncludeApi { span: span.clone() };
+                    if let Some(header) = umbrella::stand_in(&name).filter(|_| file.is_none()) {
+                        *directive = Directive::IncludeApi { span: span.clone(), header };
                     }
                 }
             }
@@ -97,7 +97,7 @@ impl Sources {
             for directive in directives.iter().rev() {
                 let (span, header) = match directive {
                     Directive::Include { span, file: Some(file) } => (span, name(*file)),
-                    Directive::IncludeApi { span } => (span, UMBRELLA.to_owned()),
+                    Directive::IncludeApi { span, header } => (span, (*header).to_owned()),
                     _ => continue,
                 };
                 text.splice(span.clone(), format!("\"{header}\"").into_bytes());
@@ -133,7 +133,7 @@ impl Sources {
             open.push((index, position + 1));
             match directive {
                 Directive::Include { file: Some(file), .. } if seen.insert(*file) => open.push((*file, 0)),
-                Directive::IncludeApi { .. } => return true,
+                Directive::IncludeApi { header: umbrella::UMBRELLA, .. } => return true,
                 Directive::Define { span } if settings.contains(&text[span.clone()]) => return false,
                 _ => {}
             }

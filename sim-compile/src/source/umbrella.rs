@@ -24,8 +24,21 @@ const GROUPS: [&str; 12] = [
     "transpose/",
 ];
 
-/// Whether an `#include` of `name` should read the umbrella instead. Tiling headers are for the host, and never do.
-pub(super) fn covers(name: &str) -> bool {
+/// The header to read for an `#include` of `name`, if that is one of the vendor's that has no file of its own.
+pub(super) fn stand_in(name: &str) -> Option<&'static str> {
+    let high_level = HIGH_LEVEL.iter().chain(&["tiling/"]).find_map(|folder| name.strip_prefix(folder));
+    match high_level.filter(|rest| rest.contains("matmul")).and_then(|rest| rest.rsplit('/').next()) {
+        Some("tiling.h" | "matmul_config.h") => Some("aicsim/matmul/config.h"),
+        Some("matmul_tiling.h" | "matmul_tiling_base.h" | "matmul_tilingdata.h" | "bmm_tiling.h") => {
+            Some("tiling/tiling_api.h")
+        }
+        Some(_) => Some("lib/matmul_intf.h"),
+        None => covers(name).then_some(UMBRELLA),
+    }
+}
+
+/// Whether the umbrella holds all that `name` does. Tiling headers are for the host, so it never holds those.
+fn covers(name: &str) -> bool {
     let group = HIGH_LEVEL.iter().find_map(|folder| name.strip_prefix(folder));
     let known = BASIC.split(' ').any(|start| name.starts_with(start))
         || group.is_some_and(|group| GROUPS.iter().any(|start| group.starts_with(start)));
@@ -35,6 +48,14 @@ pub(super) fn covers(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn matmul_headers_have_three_stand_ins() {
+        assert_eq!(stand_in("adv_api/matmul/matmul.h"), Some("lib/matmul_intf.h"));
+        assert_eq!(stand_in("lib/matrix/matmul/tiling.h"), Some("aicsim/matmul/config.h"));
+        assert_eq!(stand_in("lib/matmul/bmm_tiling.h"), Some("tiling/tiling_api.h"));
+        assert_eq!(stand_in("my/matmul.h"), None);
+    }
 
     #[test]
     fn only_the_vendors_device_headers_are_covered() {

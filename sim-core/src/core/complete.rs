@@ -5,7 +5,7 @@ use sim_isa::plan::{Usage, Work};
 use sim_isa::{Fault, GlobalPort, LocalMemories, Memories, Memory, Pipe};
 
 use super::pipe::region_of;
-use super::{Abort, Backend, Job, Moment, Parcel, Request, Setup, Shared, Stage};
+use super::{Abort, Backend, Job, Moment, Parcel, Request, Setup, Shared, Stage, partner};
 use crate::Activity;
 use crate::report::{Action, Detail, FindingKind, Severity};
 
@@ -54,6 +54,9 @@ impl Backend {
     pub(super) fn complete(&mut self, pipe: Pipe, shared: &Shared) {
         let at = self.completions[pipe];
         self.unsettle(pipe);
+        if self.pipes[partner(pipe)].follows.1 == self.pipes[pipe].completed + 1 {
+            self.unsettle(partner(pipe));
+        }
         if matches!(self.pipes[pipe].jobs[0].stage, Stage::Due(_)) {
             let mut parcel = self.spare_parcels.pop().unwrap_or_default();
             let moved = if self.setup.options.timing_only && !self.is_computable(pipe, shared) {

@@ -20,6 +20,7 @@ mod spin;
 mod stall;
 mod sync;
 mod timeline;
+mod unit_flags;
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
@@ -37,6 +38,7 @@ use sim_isa::scalar::{Code, Hart};
 use sim_isa::{Control, LocalMemories, Pipe, Site};
 pub(crate) use stall::Stall;
 pub(crate) use timeline::{Moment, Timeline};
+pub(crate) use unit_flags::partner;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::diagnosis::{Causes, Witness};
@@ -110,6 +112,7 @@ pub(crate) struct Backend {
     pub spare_samples: Vec<Vec<u8>>,
     control: Control,
     flags: flags::Flags,
+    unit_flags: unit_flags::UnitFlags,
     auto_sync: auto_sync::AutoSync,
     /// One bit for each pipe that may be able to start something.
     unsettled: u8,
@@ -142,6 +145,7 @@ impl Core {
             spare_samples: Vec::new(),
             control: Control::default(),
             flags: flags::Flags::default(),
+            unit_flags: unit_flags::UnitFlags::default(),
             auto_sync: auto_sync::AutoSync::default(),
             unsettled: 0,
             completions: PerPipe([u64::MAX; Pipe::COUNT]),
@@ -192,6 +196,7 @@ impl Core {
         let mut state = Xxh3Default::new();
         let back = &self.back;
         (&self.hart, &back.local.memories, &back.cached, &back.control, &back.flags, &back.pipes).hash(&mut state);
+        back.unit_flags.hash(&mut state);
         (back.stall.map(Stall::essence), back.reply.as_ref().map(|reply| &reply.bytes[..])).hash(&mut state);
         // Pipes send in an order that depends on time, so the requests are summed.
         let requests = back.outbox.requests.iter().filter(|sent| !sent.1.is_note()).map(|sent| {

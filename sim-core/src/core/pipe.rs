@@ -133,6 +133,8 @@ pub(crate) struct PipeState {
     pub started: u32,
     pub completed: u32,
     pub last_done: Moment,
+    /// Its latest job that waited for unit flags, and the job of the other pipe that it cannot get ahead of.
+    pub(super) follows: (u32, u32),
     pending: VecDeque<Pending>,
     pub(super) clock: Clock,
     /// When the next entry can leave the queue.
@@ -189,6 +191,10 @@ impl PipeState {
         });
         blocked_set.or_else(|| match self.queue.front()? {
             Queued { task: Task::Wait(flag, _), site, .. } => Some((Awaited::Flag(*flag), *site)),
+            Queued { task: Task::Start { .. }, site, .. } => {
+                let next = self.jobs.get((self.started - self.completed) as usize)?;
+                next.plan.unit_flag.map(|_| (Awaited::UnitFlag, *site))
+            }
             _ => None,
         })
     }
@@ -235,6 +241,10 @@ impl Backend {
                 Some(Stage::Due(at) | Stage::Landed(at)) => at.max(state.last_done.at),
                 _ => u64::MAX,
             };
+            if state.follows.0 == state.completed + 1 {
+                self.completions[pipe] =
+                    self.followed_done(pipe).map_or(u64::MAX, |it| it.at.max(self.completions[pipe]));
+            }
         }
     }
 
@@ -269,7 +279,12 @@ impl Backend {
                 } else if state.completed == awaited {
                     start = start.latest(state.last_done);
                 }
-                state.clock.join(clock);
+                let clock = *clock;
+                if matches!(pipe, Pipe::Cube | Pipe::Fixpipe) {
+                    start = self.pass_unit_flags(pipe, start)?;
+                }
+                let state = &mut self.pipes[pipe];
+                state.clock.join(&clock);
                 state.clock.0[lane] = state.clock.0[lane].max(after);
                 self.start_job(pipe, start);
             }

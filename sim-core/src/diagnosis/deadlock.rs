@@ -6,7 +6,7 @@ use sim_cache::order::Actor;
 use sim_isa::Pipe;
 
 use super::Witness;
-use crate::core::{Request, Stall};
+use crate::core::{Request, Stall, partner};
 use crate::device::{Running, Slot};
 use crate::report::{Action, Awaited, Detail, FindingKind, Severity, Stuck};
 
@@ -65,13 +65,14 @@ fn waiters_of(launch: &mut Running, slot: &Slot, live: &[&Slot]) -> Vec<Waiter> 
         let needs = match on {
             Awaited::Flag(flag) => vec![(actor, flag.from)],
             Awaited::RaisedFlag(flag) => vec![(actor, flag.to)],
+            Awaited::UnitFlag => vec![(actor, partner(pipe))],
             Awaited::Pipe(pipe) => vec![(actor, pipe)],
             _ => Vec::new(),
         };
         Waiter { witness: back.witness(pipe, action, site), on, needs }
     };
     let on_flag = |pipe, on: Awaited, site| {
-        waiter(pipe, if matches!(on, Awaited::Flag(_)) { Action::Wait } else { Action::Set }, site, on)
+        waiter(pipe, if matches!(on, Awaited::RaisedFlag(_)) { Action::Set } else { Action::Wait }, site, on)
     };
     let mut waiters: Vec<_> = Pipe::ALL
         .iter()

@@ -61,6 +61,8 @@ features! {
     SparseCube = "sparse_cube",
     /// `DataCopy` with `Nd2NzParams` or `Nz2NdParamsFull`.
     NdToNz = "nd_to_nz",
+    /// The Matmul API.
+    Matmul = "matmul",
     /// `GetSystemCycle`.
     SystemCycle = "system_cycle",
     /// Capturing a stream's work into a model.

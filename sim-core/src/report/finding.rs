@@ -232,6 +232,8 @@ pub enum Awaited {
     RaisedFlag(PipeFlag),
     /// Another pipe of its core, through a barrier, a full queue, automatic sync or the end of the kernel.
     Pipe(Pipe),
+    /// The unit flags of L0C: empty ones for a product, full ones for FixPipe.
+    UnitFlag,
     /// A cross-core flag.
     CrossCore {
         /// The flag.

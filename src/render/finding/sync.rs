@@ -24,6 +24,7 @@ fn awaited(party: &Party, stuck: &Stuck) -> String {
     match &stuck.on {
         Awaited::Flag(flag) => flag_name(*flag),
         Awaited::RaisedFlag(flag) => format!("{} to be lowered, to set it again", flag_name(*flag)),
+        Awaited::UnitFlag => "the unit flags of L0C".to_owned(),
         Awaited::Pipe(pipe) => party::pipe(*pipe),
         Awaited::CrossCore { .. } if party::call(party) == Some("SyncAll") => {
             "the other cores to reach `SyncAll`".into()
@@ -73,6 +74,9 @@ impl Setting<'_> {
             Awaited::RaisedFlag(flag) => {
                 waiting(&format!("put {} between the sets", self.flag_call("WaitFlag", *flag)))
             }
+            Awaited::UnitFlag => waiting(
+                "give the last `Mmad` of each result `unitFlag = 3`, and drain all of that result with `unitFlag = 3`",
+            ),
             Awaited::CrossCore { not_started: unstarted @ 1.., .. } => {
                 waiting(&format!("launch at most as many blocks as {} can run at once", self.product.name))
                     .note(format!("{} cannot start until a core is free", counted((*unstarted).into(), "block")))

@@ -7,10 +7,8 @@
 
 #include "acl/acl_base.h"
 #include "aicsim/host/numbers.h"
-
-#if __has_include("kernel_tiling/kernel_tiling.h")
+#include "aicsim/matmul/config.h"
 #include "kernel_tiling/kernel_tiling.h"
-#endif
 
 namespace AscendC {
 

@@ -36,9 +36,7 @@ template <typename T>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params)
 {
     if (aicsim::MemoryOf(dst) != aicsim::Memory::Ub) {
-        if constexpr (aicsim::HAS_CUBE_UNIT) {
-            aicsim::CubeCopy(dst, src, params);
-        }
+        aicsim::CubeCopy(dst, src, params);
     } else if constexpr (aicsim::HAS_VECTOR_UNIT) {
         copy_gm_to_ubuf(aicsim::Pointer(dst), aicsim::Pointer(src), 0, params.blockCount, params.blockLen,
                         params.srcStride, params.dstStride);

@@ -8,6 +8,40 @@ namespace aicsim {
 constexpr uint32_t BIAS_UNIT_BYTES = 64;
 constexpr uint32_t FIXPIPE_UNIT_BYTES = 128;
 
+// Has the cube core copy into L1, while this vector core has Matmul objects registered. `shape` is as Nd2NzParams, or as
+// DataCopyParams if `elementBytes` is 0.
+inline void (*copyOnCubeCore)(uint64_t l1, uint64_t source, uint32_t sourceBytes, const uint16_t (&shape)[8],
+                              uint8_t elementBytes);
+
+// On a vector core, a copy to TSCM is a request to the cube core. Copies to the cube's other positions are not its own.
+template <typename T, typename Source>
+AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source& src, uint32_t sourceBytes,
+                               const uint16_t (&shape)[8], uint8_t elementBytes)
+{
+    if (dst.GetPosition() == uint8_t(AscendC::TPosition::TSCM)) {
+        AICSIM_CHECK_ARGUMENT(copyOnCubeCore != nullptr, "DataCopy: a vector core reaches TSCM only after REGIST_MATMUL_OBJ");
+        copyOnCubeCore(dst.MarkedAddress(), src.MarkedAddress(), sourceBytes, shape, elementBytes);
+    }
+}
+
+template <typename T, typename Source>
+AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source& src, const AscendC::DataCopyParams& runs)
+{
+    const uint32_t blocks = runs.blockCount * (runs.blockLen + runs.srcStride) - runs.srcStride;
+    RequestCopy(dst, src, blocks * AscendC::ONE_BLK_SIZE, {runs.blockCount, runs.blockLen, runs.srcStride, runs.dstStride}, 0);
+}
+
+template <typename T, typename Source>
+AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source& src, const AscendC::Nd2NzParams& shape)
+{
+    constexpr uint8_t size = sizeof(AscendC::PrimT<T>);
+    const uint32_t elements = (shape.ndNum - 1) * shape.srcNdMatrixStride + (shape.nValue - 1) * shape.srcDValue + shape.dValue;
+    RequestCopy(dst, src, elements * size,
+                {shape.ndNum, shape.nValue, shape.dValue, shape.srcNdMatrixStride, shape.srcDValue, shape.dstNzC0Stride,
+                 shape.dstNzNStride, shape.dstNzMatrixStride},
+                size);
+}
+
 // A pointer as the scalar type that DataCopy's operands are counted in: four-bit elements go in pairs.
 template <typename Tensor, typename T = typename Tensor::PrimType>
 AICSIM_INLINE auto* BytePairedPointer(const Tensor& tensor)
@@ -21,6 +55,8 @@ AICSIM_INLINE void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::G
 {
     if constexpr (HAS_CUBE_UNIT) {
         copy_gm_to_cbuf(Pointer(dst), Pointer(src), 0, runs.blockCount, runs.blockLen, runs.srcStride, runs.dstStride);
+    } else {
+        RequestCopy(dst, src, runs);
     }
 }
 
@@ -41,7 +77,9 @@ AICSIM_INLINE void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::L
     const Memory to = MemoryOf(dst);
     if (AICSIM_SPLIT_CORES && (to == Memory::Ub || MemoryOf(src) == Memory::Ub)) {
         if constexpr (HAS_VECTOR_UNIT) {
-            AICSIM_HALT_UNIMPLEMENTED("DataCopy between UB and L1 on a product with separate cube and vector cores");
+            AICSIM_CHECK_ARGUMENT(dst.GetPosition() == uint8_t(AscendC::TPosition::TSCM),
+                                  "DataCopy: on " AICSIM_PRODUCT " UB has no path to or from the cube's memories, but for TSCM");
+            RequestCopy(dst, src, runs);
         }
     } else if constexpr (HAS_CUBE_UNIT) {
         if (to == Memory::Bias) {
@@ -114,13 +152,18 @@ AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
     } else if constexpr (aicsim::HAS_CUBE_UNIT) {
         copy_gm_to_cbuf_multi_nd2nz(to, from, 0, shape.ndNum, shape.nValue, shape.dValue, shape.srcNdMatrixStride,
                                     shape.srcDValue, shape.dstNzC0Stride, shape.dstNzNStride, shape.dstNzMatrixStride);
+    } else {
+        aicsim::RequestCopy(dst, src, shape);
     }
 }
 
 template <typename T>
-AICSIM_INLINE void DataCopy(const LocalTensor<T>&, const LocalTensor<T>&, const Nd2NzParams&)
+AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& shape)
 {
-    AICSIM_UNIMPLEMENTED("DataCopy from UB to L1 with Nd2NzParams");
+    AICSIM_REQUIRE(AICSIM_SPLIT_CORES, "DataCopy from UB with Nd2NzParams");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        aicsim::RequestCopy(dst, src, shape);
+    }
 }
 
 // One copy for each strip of 16 columns.

@@ -2,13 +2,9 @@
 #pragma once
 #include "aicsim/base.h"
 
-enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = VECTOR + 1 };
-
 enum pad_t { PAD_NONE };
 
 namespace AscendC {
-
-using ::CubeFormat;
 
 struct Nd2NzParams {
     AICSIM_INLINE Nd2NzParams() {}

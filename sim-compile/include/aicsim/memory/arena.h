@@ -8,6 +8,8 @@ AICSIM_INLINE constexpr uint64_t WholeBlocks(uint64_t bytes) { return (bytes + 3
 
 // Where the UB that nothing has been given begins.
 inline uint32_t unclaimedUb;
+// The same for L1.
+inline uint32_t unclaimedL1;
 
 // Tells the checker where a buffer lies, so that it can see accesses that leave it.
 template <Memory memory>
@@ -40,6 +42,8 @@ AICSIM_INLINE uint32_t ClaimBuffers(uint32_t& top, uint32_t count, uint64_t byte
     }
     if constexpr (memory == Memory::Ub) {
         unclaimedUb = top;
+    } else if constexpr (memory == Memory::L1) {
+        unclaimedL1 = top;
     }
     return address;
 }

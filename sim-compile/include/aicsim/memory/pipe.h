@@ -144,7 +144,7 @@ public:
     {
         InitSocState();
         aicsim::currentPipe = this;
-        aicsim::unclaimedUb = 0;
+        aicsim::unclaimedUb = aicsim::unclaimedL1 = 0;
         firstRecord_ = aicsim::bufferRecordsUsed;
         tops_ = {};
         alive_ = true;

@@ -1,0 +1,3 @@
+// The tiling structs of the high-level API, which host and device share byte for byte.
+#pragma once
+#include "aicsim/matmul/cube_tiling.h"

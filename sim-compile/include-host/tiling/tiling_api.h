@@ -1,0 +1,5 @@
+// The tiling calculators of the high-level API.
+#pragma once
+#include "aicsim/matmul/tiling_classes.h"
+#include "kernel_tiling/kernel_tiling.h"
+#include "tiling/platform/platform_ascendc.h"

@@ -1,0 +1,411 @@
+// The calls that make a Matmul object compute. On a vector core they become messages, or else do nothing.
+#pragma once
+#include "aicsim/matmul/batch.h"
+#include "aicsim/matmul/settings.h"
+
+namespace aicsim::matmul {
+
+// The vector cores of a mixed kernel drive a Matmul. A MatmulImpl belongs to the core that has the cube.
+template <bool SERVED, const auto& CONFIG>
+constexpr bool SENDS_JOBS = SERVED && AICSIM_CORE_VECTOR && !ToMatmulConfig(CONFIG).enableMixDualMaster;
+
+template <bool SERVED, class A, class B, class C, class Bias, const auto& CONFIG, class Callbacks, Shape SHAPE>
+class Object : public Settings<A, B, Bias, CONFIG, SENDS_JOBS<SERVED, CONFIG>> {
+public:
+    using Cube = Engine<A, B, C, Bias, CONFIG, Callbacks, SHAPE>;
+    using DstT = typename C::T;
+    using GlobalResult = AscendC::GlobalTensor<DstT>;
+    using LocalResult = AscendC::LocalTensor<DstT>;
+    static constexpr MatmulConfig OPTIONS = Cube::OPTIONS;
+    static constexpr bool IS_SERVED = SERVED && AICSIM_SPLIT_CORES && !OPTIONS.enableMixDualMaster;
+
+    AICSIM_INLINE Object()
+    {
+        AICSIM_REQUIRE(AICSIM_HAS_MATMUL, "Matmul");
+        AICSIM_REQUIRE_TYPES_IF((CanMultiply<typename Cube::Sum, typename A::T, typename B::T>()), "Matmul");
+        AICSIM_REQUIRE(!OPTIONS.intraBlockPartSum && !OPTIONS.enableRelu, "Matmul with intraBlockPartSum or enableRelu");
+    }
+
+    AICSIM_INLINE ~Object() { HAS_CUBE_UNIT ? staging.Settle() : void(); }
+
+    // Not part of the vendor's API: gives it its number among the objects that the cube core serves.
+    AICSIM_INLINE void Register(uint8_t index) { index_ = index; }
+
+    template <bool sync = true>
+    AICSIM_INLINE bool Iterate(bool enPartialSum = false)
+    {
+        // Without waiting, a vector core has all blocks computed into its workspace, and fetches them as they arrive.
+        const bool streams = SENDS && !sync && (MemoryOf(C::pos) == Memory::Ub || workspace_ != 0);
+        const bool isFirst = stage_ == Stage::Fresh;
+        if (!Advance()) {
+            return false;
+        }
+        if (!streams) {
+            Submit({0, 0, 0, true, enPartialSum, false}, false);
+        } else if (isFirst) {
+            AICSIM_CHECK_ARGUMENT(workspace_ != 0, "Matmul: Iterate<false> needs SetWorkspace first");
+            AwaitFetches();
+            Submit({workspace_, 0, 0, true, enPartialSum, true}, false, true);
+            fetched_ = {};
+            fetchAt_ = workspace_;
+        }
+        isStreaming_ = streams;
+        holdsSums_ = !streams;
+        return true;
+    }
+
+    template <bool sync = true, typename T>
+    AICSIM_INLINE bool Iterate(bool enPartialSum, const AscendC::LocalTensor<T>& sums)
+    {
+        AICSIM_REQUIRE(!SENDS && AICSIM_SPLIT_CORES, "Matmul::Iterate into L0C, other than on a cube core,");
+        const bool exists = Advance();
+        if (exists) {
+            Submit({sums.MarkedAddress(), 0, 0, true, enPartialSum, false}, false);
+        }
+        return exists;
+    }
+
+    template <bool sync = true>
+    AICSIM_INLINE void GetTensorC(const GlobalResult& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false)
+    {
+        if (SENDS && isStreaming_) {
+            AICSIM_HALT_UNIMPLEMENTED("Matmul::GetTensorC into GM after Iterate<false> with a workspace");
+        }
+        Submit({gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, false, false, false}, sync);
+        holdsSums_ = false;
+    }
+
+    template <bool sync = true, bool doPad = false>
+    AICSIM_INLINE void GetTensorC(const LocalResult& local, uint8_t enAtomic = 0, bool enSequentialWrite = false)
+    {
+        const uint64_t target = local.MarkedAddress();
+        if (SENDS && isStreaming_) {
+            const Block block(job_, fetched_);
+            Fetch(target, NextStreamed(), Layout::Bytes(block.rows, block.columns), sync);
+            return;
+        }
+        const Block block(job_, job_.position);
+        const uint32_t pitch = enSequentialWrite ? 0 : Layout::Pitch(job_.m, job_.n);
+        SubmitInto(target, {0, pitch, enAtomic, false, false, false});
+        holdsSums_ = false;
+        if (SENDS && IsIn(Memory::Ub, target)) {
+            enSequentialWrite ? Fetch(target, client.MirrorOf(target), Layout::Bytes(block.rows, block.columns), sync)
+                              : FetchInPlace(target, block, pitch);
+        }
+    }
+
+    template <bool sync = true>
+    AICSIM_INLINE void GetTensorC(const GlobalResult&, const LocalResult&, uint8_t = 0, bool = false)
+    {
+        AICSIM_UNIMPLEMENTED("Matmul::GetTensorC into both GM and UB");
+    }
+
+    template <bool sync = true>
+    AICSIM_INLINE GlobalResult GetTensorC(uint8_t = 0, bool = false)
+    {
+        AICSIM_CHECK_ARGUMENT(isStreaming_, "Matmul: GetTensorC without a destination must follow Iterate<false>");
+        return TensorAt(NextStreamed());
+    }
+
+    AICSIM_INLINE void AsyncGetTensorC(const LocalResult& local) { GetTensorC<false>(local, 0, true); }
+    AICSIM_INLINE void WaitGetTensorC() { Order<PIPE_MTE2, PIPE_V>(); }
+
+    template <bool sync = true>
+    AICSIM_INLINE void IterateAll(const GlobalResult& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                  bool waitIterateAll = false, bool fakeMsg = false)
+    {
+        if (fakeMsg) {
+            return;
+        }
+        MeetBefore();
+        // When both factors are shared, the vector cores ask for one product together.
+        if (Begin() && !(IS_SHARED && get_subblockid() != 0)) {
+            Submit({gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, true, false, true}, false, false,
+                   sync || waitIterateAll);
+        }
+        if (HAS_CUBE_UNIT && IsDualMaster() && (sync || waitIterateAll)) {
+            ffts_cross_core_sync(PIPE_FIX, AscendC::GetffstMsg(CUBE_AND_VECTORS, SHARED_FLAG));
+        }
+        if constexpr (sync) {
+            WaitIterateAll();
+        }
+    }
+
+    template <bool sync = true>
+    AICSIM_INLINE void IterateAll(const LocalResult& local, uint8_t enAtomic = 0)
+    {
+        if (Begin()) {
+            const uint64_t target = local.MarkedAddress();
+            SubmitInto(target, {0, Layout::Pitch(job_.m, job_.n), enAtomic, true, false, true});
+            if (SENDS && IsIn(Memory::Ub, target)) {
+                Fetch(target, client.MirrorOf(target), Layout::Bytes(job_.m, job_.n), true);
+            }
+        }
+    }
+
+    AICSIM_INLINE void WaitIterateAll()
+    {
+        WaitIterateBatch();
+        if constexpr (IS_SHARED) {
+            MeetBefore();
+        } else if (!HAS_CUBE_UNIT && IsDualMaster()) {
+            wait_flag_dev(SHARED_FLAG);
+        }
+    }
+
+    // A vector core gives the sizes of the batches here. The core with the cube has them from SetBatchNum, and gives
+    // `enPartialSum` and `enAtomic` in their place.
+    template <bool sync = true, bool waitIterateBatch = false, typename Tensor>
+    AICSIM_INLINE void IterateBatch(const Tensor& result, uint32_t first, uint32_t second, bool enSequentialWrite,
+                                    uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0, bool enPartialSum = false,
+                                    uint8_t enAtomic = 0)
+    {
+        const bool givesSizes = first != 0 && (SERVED || !AICSIM_SPLIT_CORES) && second != 0;
+        if (givesSizes) {
+            this->SetBatchNum(first, second);
+        }
+        if (givesSizes ? enPartialSum : first != 0) {
+            AICSIM_HALT_UNIMPLEMENTED("Matmul::IterateBatch with enPartialSum");
+        }
+        const uint64_t target = result.MarkedAddress();
+        const bool fetches = SENDS && IsIn(Memory::Ub, target);
+        fetches ? AwaitFetches() : void();
+        RunBatch(fetches ? client.MirrorOf(target) : target, 0, enSequentialWrite || fetches, strideA, strideB,
+                 givesSizes ? enAtomic : second, sync || waitIterateBatch || fetches);
+        if (sync || fetches) {
+            WaitIterateBatch();
+        }
+        if (fetches) {
+            Fetch(target, client.MirrorOf(target), BatchBytes(), true);
+        }
+    }
+
+    template <bool sync = true, bool waitIterateBatch = false>
+    AICSIM_INLINE void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0)
+    {
+        AICSIM_CHECK_ARGUMENT(workspace_ != 0, "Matmul: IterateNBatch needs SetWorkspace first");
+        this->SetBatchNum(batchA, batchB);
+        for (uint32_t loop = 0; loop < batchLoop; ++loop) {
+            RunBatch(workspace_, loop, enSequentialWrite, strideA, strideB, 0, true);
+        }
+        fetchAt_ = workspace_;
+        if constexpr (sync) {
+            WaitIterateBatch();
+        }
+    }
+
+    template <bool sync = true>
+    AICSIM_INLINE GlobalResult GetBatchTensorC(uint32_t, uint32_t, bool = false)
+    {
+        WaitIterateBatch();
+        fetchAt_ += BatchBytes();
+        return TensorAt(fetchAt_ - BatchBytes());
+    }
+
+    template <bool sync = true>
+    AICSIM_INLINE void GetBatchTensorC(const LocalResult& local, uint32_t batchA, uint32_t batchB, bool = false)
+    {
+        Fetch(local.MarkedAddress(), GetBatchTensorC(batchA, batchB).MarkedAddress(), BatchBytes(), true);
+    }
+
+    template <bool sync = true, typename... Arguments>
+    AICSIM_INLINE auto GetBatchC(const Arguments&... arguments)
+    {
+        return GetBatchTensorC<sync>(arguments...);
+    }
+
+    AICSIM_INLINE void WaitIterateBatch() { SENDS ? client.AwaitFinished(awaited_) : void(); }
+
+    AICSIM_INLINE void End()
+    {
+        if constexpr (HAS_CUBE_UNIT) {
+            staging.Settle();
+        } else if (SENDS && holdsSums_) {
+            client.Post(Request::Release);
+        }
+        holdsSums_ = false;
+        this->Restart(true, true);
+    }
+
+private:
+    static constexpr bool SENDS = SENDS_JOBS<SERVED, CONFIG>;
+    static constexpr bool IS_SHARED = SENDS && A::ibShare && B::ibShare;
+    using Base = Settings<A, B, Bias, CONFIG, SENDS>;
+    using Layout = typename Cube::Layout;
+    using Base::job_, Base::stage_, Base::tiling_, Base::workspace_;
+    using typename Base::Stage;
+
+    // The fields of a job that differ from call to call.
+    struct Call {
+        uint64_t result;
+        uint32_t pitch;
+        uint8_t atomic;
+        bool computes, accumulates, continues;
+    };
+
+    AICSIM_INLINE static bool IsDualMaster()
+    {
+        return SERVED && OPTIONS.enableMixDualMaster && aicsim_vectors_per_cube() > 0;
+    }
+
+    AICSIM_INLINE static GlobalResult TensorAt(uint64_t address)
+    {
+        GlobalResult tensor;
+        tensor.SetGlobalBuffer(At<DstT>(address));
+        return tensor;
+    }
+
+    // Waits until the other cores that share a product have stored its inputs.
+    AICSIM_INLINE static void MeetBefore()
+    {
+        if (IS_SHARED ? AscendC::GetSubBlockNum() > 1 : IsDualMaster()) {
+            if constexpr (!HAS_CUBE_UNIT) {
+                ffts_cross_core_sync(PIPE_MTE3, AscendC::GetffstMsg(IS_SHARED ? AMONG_VECTORS : CUBE_AND_VECTORS, SHARED_FLAG));
+            }
+            if constexpr (IS_SHARED || HAS_CUBE_UNIT) {
+                wait_flag_dev(SHARED_FLAG);
+            }
+        }
+    }
+
+    // Goes to the first block; false if there is none, or if this core has no part in the product.
+    AICSIM_INLINE bool Begin()
+    {
+        if constexpr (HAS_CUBE_UNIT || SENDS) {
+            this->Prepare();
+        }
+        stage_ = Stage::Fresh;
+        return (HAS_CUBE_UNIT || SENDS) && int32_t(job_.m) > 0 && int32_t(job_.n) > 0 && int32_t(job_.k) > 0;
+    }
+
+    AICSIM_INLINE bool Advance()
+    {
+        Position next = job_.position;
+        const bool exists = stage_ == Stage::Fresh ? Begin() : stage_ == Stage::Started && Cube::Blocks::Next(job_, next);
+        job_.position = exists && stage_ == Stage::Started ? next : job_.position;
+        stage_ = exists ? Stage::Started : Stage::Finished;
+        return exists;
+    }
+
+    AICSIM_INLINE uint32_t GlobalPitch() const
+    {
+        return Layout::Pitch(tiling_.M, this->resultColumns_ != 0 ? this->resultColumns_ : tiling_.N);
+    }
+
+    AICSIM_INLINE void Submit(const Call& call, bool waits, bool streams = false, bool waitsLater = false)
+    {
+        Submit(job_, call, waits || waitsLater, streams);
+        if (waits) {
+            WaitIterateBatch();
+        }
+    }
+
+    __attribute__((noinline)) void Submit(Job& job, const Call& call, bool awaited, bool streams)
+    {
+        job.result = call.result;
+        job.resultPitch = call.pitch;
+        job.atomic = call.atomic;
+        job.computes = call.computes;
+        job.accumulates = call.accumulates;
+        job.continues = call.continues;
+        if constexpr (HAS_CUBE_UNIT) {
+            Cube::Run(job, nullptr);
+        } else if constexpr (SENDS) {
+            AICSIM_CHECK_ARGUMENT(index_ < MOST_OBJECTS, "Matmul: a vector core must pass it to REGIST_MATMUL_OBJ first");
+            const uint32_t number = client.Post(Request::Run, index_, awaited, streams, [&](Message& to) { to.job = job; });
+            awaited_ = awaited ? number : awaited_;
+        }
+    }
+
+    // Submits a call whose result is for `target`, in L1 or UB, and waits for it.
+    AICSIM_INLINE void SubmitInto(uint64_t target, Call call)
+    {
+        call.result = target;
+        if constexpr (SENDS) {
+            AwaitFetches();
+            call.result = IsIn(Memory::Ub, target) ? client.MirrorOf(target) : Client::OwnPartOfL1(target);
+        } else if (HAS_CUBE_UNIT && AICSIM_HAS_FIXPIPE && IsIn(Memory::Ub, target)) {
+            AICSIM_HALT_UNIMPLEMENTED("Matmul with its result in UB, other than from a vector core,");
+        }
+        Submit(call, true);
+    }
+
+    AICSIM_INLINE uint64_t BatchBytes() const
+    {
+        return Most(this->leftBatches_, this->rightBatches_) * Layout::Bytes(job_.m, job_.n);
+    }
+
+    AICSIM_INLINE void RunBatch(uint64_t result, uint32_t loop, bool packs, uint32_t strideA, uint32_t strideB,
+                                uint8_t atomic, bool awaited)
+    {
+        const TCubeTiling& t = tiling_;
+        const uint32_t lefts = this->leftBatches_, rights = this->rightBatches_, batches = Most(lefts, rights);
+        AICSIM_CHECK_ARGUMENT(lefts > 0 && rights > 0 && batches % Least(lefts, rights) == 0,
+                              "Matmul: one batch size must be a multiple of the other");
+        if (t.CLayoutInfoG == 1 && Most(t.ALayoutInfoG, t.BLayoutInfoG) > 1) {
+            AICSIM_HALT_UNIMPLEMENTED("Matmul::IterateBatch that sums over the G axis");
+        }
+        this->Restart(true, true);
+        if (Begin()) {
+            Job job = job_;
+            const auto shape = [](int b, int n, int g, int s, int d) { return BatchShape{uint32_t(b), uint32_t(n * g), uint32_t(s), uint32_t(d)}; };
+            PlaceFactor<A>(job.left, shape(t.ALayoutInfoB, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoS, t.ALayoutInfoD),
+                           lefts, loop, job.m, job.k, strideA);
+            PlaceFactor<B>(job.right, shape(t.BLayoutInfoB, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoS, t.BLayoutInfoD),
+                           rights, loop, job.n, job.k, strideB);
+            const BatchShape results = shape(t.CLayoutInfoB, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS1, t.CLayoutInfoS2);
+            const uint32_t packed = job.m * Layout::Width(job.n);
+            const BatchPlace place = packs ? PlaceBatch<LayoutMode::NORMAL>(results, loop * batches, packed)
+                                           : PlaceBatch<C::layout>(results, loop * batches, packed);
+            job.resultBatchStride = place.stride;
+            job.bias += BytesOf<typename Bias::T>(job.bias != 0 && OPTIONS.isBiasBatch ? loop * batches * job.n : 0);
+            const uint32_t pitch = place.pitch != 0 ? place.pitch : Layout::Pitch(job.m, job.n);
+            Submit(job, {result + BytesOf<DstT>(place.first), pitch, atomic, true, false, true}, awaited, false);
+        }
+        this->Restart(true, true);
+    }
+
+    // The address of the next streamed block, once it is there.
+    AICSIM_INLINE uint64_t NextStreamed()
+    {
+        const Block block(job_, fetched_);
+        const uint64_t address = fetchAt_;
+        client.AwaitStreamed(index_, ++streamed_);
+        fetchAt_ += Layout::Bytes(block.rows, block.columns);
+        Cube::Blocks::Next(job_, fetched_);
+        return address;
+    }
+
+    // Earlier results must have been read from GM before the cube core overwrites them.
+    AICSIM_INLINE static void AwaitFetches() { Order<PIPE_MTE2, PIPE_S>(); }
+
+    AICSIM_INLINE static void Fetch(uint64_t ub, uint64_t gm, uint32_t bytes, bool waits, uint32_t rows = 1, uint32_t gap = 0)
+    {
+        if constexpr (SENDS) {
+            copy_gm_to_ubuf_align_b8(At<uint8_t>(ub), At<uint8_t>(gm), 0, rows, bytes, 0, 0, gap, gap / BLOCK);
+            waits ? Order<PIPE_MTE2, PIPE_V>() : void();
+        }
+    }
+
+    // Copies one block from the mirror to its place in a whole result in UB.
+    AICSIM_INLINE static void FetchInPlace(uint64_t result, const Block& block, uint32_t pitch)
+    {
+        const uint64_t target = result + Layout::Offset(block.row, block.column, pitch);
+        const uint32_t width = Layout::Width(block.columns);
+        const uint32_t bytes = BytesOf<DstT>(Layout::IS_NZ ? block.rows * Layout::STRIP : width);
+        const uint32_t stride = BytesOf<DstT>(Layout::IS_NZ ? pitch * Layout::STRIP : pitch);
+        AICSIM_CHECK_ARGUMENT(stride % BLOCK == 0, "Matmul: the rows of a result in UB must be whole 32-byte blocks");
+        Fetch(target, client.MirrorOf(target), bytes, true, Layout::IS_NZ ? Pieces(width, Layout::STRIP) : block.rows,
+              stride - bytes);
+    }
+
+    // The next block to fetch from a stream, and its address.
+    Position fetched_{};
+    uint64_t fetchAt_ = 0;
+    uint32_t streamed_ = 0, awaited_ = 0;
+    uint8_t index_ = MOST_OBJECTS;
+    bool isStreaming_ = false, holdsSums_ = false;
+};
+
+} // namespace aicsim::matmul

@@ -1,0 +1,231 @@
+// The setters of a Matmul object, which fill in its job.
+#pragma once
+#include "aicsim/matmul/mailbox.h"
+
+namespace aicsim::matmul {
+
+inline uint8_t objectsMade;
+
+// SENDS is set on a vector core that hands its jobs to a cube core.
+template <class A, class B, class Bias, const auto& CONFIG, bool SENDS>
+class Settings {
+public:
+    template <typename Tiling>
+    AICSIM_INLINE void Init(const Tiling* tiling, AscendC::TPipe* = nullptr)
+    {
+#define AICSIM_FIELD(name) tiling_.name = Fixed(FIXED.name, tiling != nullptr ? tiling->name : 0);
+        AICSIM_CUBE_TILING_FIELDS(AICSIM_FIELD)
+#undef AICSIM_FIELD
+        const TCubeTiling& t = tiling_;
+        job_.baseM = t.baseM;
+        job_.baseN = t.baseN;
+        job_.baseK = t.baseK;
+        job_.columnsFirst = t.iterateOrder == 1;
+        SetSteps(job_.left, t.depthA1, t.stepM, t.stepKa);
+        SetSteps(job_.right, t.depthB1, t.stepN, t.stepKb);
+        SetSingleShape(t.singleCoreM, t.singleCoreN, t.singleCoreK);
+        SetOrgShape(t.M ? t.M : job_.m, t.N ? t.N : job_.n, t.Ka ? t.Ka : job_.k, t.Kb ? t.Kb : job_.k);
+        SetBatchNum(Most(t.BatchNum, 1), Most(t.BatchNum, 1));
+    }
+
+    AICSIM_INLINE void Init(decltype(nullptr), AscendC::TPipe* = nullptr) { Init(static_cast<TCubeTiling*>(nullptr)); }
+
+    AICSIM_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
+
+    AICSIM_INLINE void SetOrgShape(int m, int n, int ka, int kb, int kc = 0)
+    {
+        tiling_.M = m;
+        tiling_.N = n;
+        tiling_.Ka = ka;
+        tiling_.Kb = kb;
+        resultColumns_ = kc;
+        Restart(true, true);
+    }
+
+    AICSIM_INLINE void SetSingleShape(int m, int n, int k)
+    {
+        job_.m = m;
+        job_.n = n;
+        job_.k = k;
+        Restart(true, true);
+    }
+
+    AICSIM_INLINE void SetTail(int m = -1, int n = -1, int k = -1)
+    {
+        SetSingleShape(m == -1 ? job_.m : m, n == -1 ? job_.n : n, k == -1 ? job_.k : k);
+    }
+
+    AICSIM_INLINE void SetTensorA(const AscendC::GlobalTensor<typename A::T>& a, bool transposed = false) { SetLeft(a, transposed); }
+    AICSIM_INLINE void SetTensorA(const AscendC::LocalTensor<typename A::T>& a, bool transposed = false) { SetLeft(a, transposed); }
+    AICSIM_INLINE void SetTensorB(const AscendC::GlobalTensor<typename B::T>& b, bool transposed = false) { SetRight(b, transposed); }
+    AICSIM_INLINE void SetTensorB(const AscendC::LocalTensor<typename B::T>& b, bool transposed = false) { SetRight(b, transposed); }
+    AICSIM_INLINE void SetTensorA(typename A::T) { AICSIM_UNIMPLEMENTED("Matmul::SetTensorA with a scalar"); }
+    AICSIM_INLINE void SetTensorB(typename B::T) { AICSIM_UNIMPLEMENTED("Matmul::SetTensorB with a scalar"); }
+
+    template <typename Tensor>
+    AICSIM_INLINE void SetBias(const Tensor& bias)
+    {
+        if constexpr (ToMatmulConfig(CONFIG).enableSetBias) {
+            job_.bias = Reachable(bias, AICSIM_BIAS_BYTES == 0);
+            job_.biasInL1 = IsIn(Memory::L1, job_.bias);
+        }
+    }
+
+    AICSIM_INLINE void DisableBias() { job_.bias = 0; }
+    AICSIM_INLINE void ClearBias() { DisableBias(); }
+
+    AICSIM_INLINE void SetQuantScalar(uint64_t word)
+    {
+        job_.quantisation = word;
+        job_.quantised = Quantisation::Scalar;
+    }
+
+    template <typename Tensor>
+    AICSIM_INLINE void SetQuantVector(const Tensor& words)
+    {
+        job_.quantisation = Reachable(words);
+        job_.quantised = IsIn(Memory::L1, job_.quantisation) ? Quantisation::ColumnsInL1 : Quantisation::ColumnsInGm;
+    }
+
+    AICSIM_INLINE void SetBatchNum(int32_t left, int32_t right)
+    {
+        leftBatches_ = left;
+        rightBatches_ = right;
+    }
+
+    AICSIM_INLINE void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices) { job_.indices = indices.MarkedAddress(); }
+    AICSIM_INLINE void SetHF32(bool enabled = false, int32_t mode = 0) { job_.hf32 = enabled ? 1 + (mode == 1) : 0; }
+    AICSIM_INLINE void SetUserDefInfo(uint64_t tilingPtr) { job_.userInfo = tilingPtr; }
+    AICSIM_INLINE void SetSelfDefineData(uint64_t dataPtr) { job_.userData = dataPtr; }
+    AICSIM_INLINE void SetSubBlockIdx(uint8_t index) { subBlock_ = index; }
+    AICSIM_INLINE uint8_t GetSubBlockIdx() const { return subBlock_; }
+    // The temporaries in UB need no more room than all calls have.
+    AICSIM_INLINE void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>&) {}
+
+    template <typename T>
+    AICSIM_INLINE void SetWorkspace(const AscendC::GlobalTensor<T>& workspace)
+    {
+        workspace_ = workspace.MarkedAddress();
+    }
+
+    template <typename T>
+    AICSIM_INLINE void SetWorkspace(const T* workspace, int)
+    {
+        workspace_ = TENSOR_MARK | reinterpret_cast<uint64_t>(workspace);
+    }
+
+    template <typename... Arguments>
+    AICSIM_INLINE void SetAntiQuantScalar(const Arguments&...)
+    {
+        AICSIM_UNIMPLEMENTED("Matmul::SetAntiQuantScalar");
+    }
+
+    template <typename... Arguments>
+    AICSIM_INLINE void SetAntiQuantVector(const Arguments&...)
+    {
+        AICSIM_UNIMPLEMENTED("Matmul::SetAntiQuantVector");
+    }
+
+protected:
+    // Where an iteration is: before its first block, among its blocks, or past them.
+    enum class Stage : uint8_t { Fresh, Started, Finished };
+
+    AICSIM_INLINE Settings() : subBlock_(AscendC::GetSubBlockIdx())
+    {
+        job_.owner = ++objectsMade | (subBlock_ + 1) << 8;
+        job_.left.batches = job_.right.batches = 1;
+    }
+
+    AICSIM_INLINE void Restart(bool leftChanged, bool rightChanged)
+    {
+        job_.left.version += leftChanged;
+        job_.right.version += rightChanged;
+        stage_ = Stage::Fresh;
+    }
+
+    // Brings the pitches up to date with the shapes and transposes. A matrix in UB is stored on its own.
+    AICSIM_INLINE void Prepare()
+    {
+        AICSIM_CHECK_ARGUMENT(job_.baseM != 0 && job_.baseN != 0 && job_.baseK != 0,
+                              "Matmul: the tiling is missing, or its baseM, baseN or baseK is 0");
+        AICSIM_CHECK_ARGUMENT(job_.left.address != 0 && job_.right.address != 0,
+                              "Matmul: SetTensorA and SetTensorB must come before any Iterate call");
+        constexpr bool leftInUb = MemoryOf(A::pos) == Memory::Ub, rightInUb = MemoryOf(B::pos) == Memory::Ub;
+        job_.left.pitch = PitchOf<A>(job_.left, leftInUb ? job_.m : tiling_.M, leftInUb ? job_.k : tiling_.Ka);
+        job_.right.pitch = PitchOf<B>(job_.right, rightInUb ? job_.n : tiling_.N, rightInUb ? job_.k : tiling_.Kb);
+        job_.right.batchStride = tiling_.N;
+        job_.l1Floor = unclaimedL1 * (SENDS ? AscendC::GetSubBlockNum() : 1);
+        job_.position = {};
+    }
+
+    Job job_{};
+    TCubeTiling tiling_;
+    uint64_t workspace_ = 0;
+    uint32_t resultColumns_ = 0, leftBatches_ = 1, rightBatches_ = 1;
+    Stage stage_ = Stage::Fresh;
+    uint8_t subBlock_;
+
+private:
+    static constexpr MatmulApiStaticTiling FixedPart(const MatmulApiStaticTiling& tiling) { return tiling; }
+    static constexpr MatmulApiStaticTiling FixedPart(const MatmulConfig&) { return {}; }
+    static constexpr MatmulApiStaticTiling FIXED = FixedPart(CONFIG);
+
+    AICSIM_INLINE static int32_t Fixed(int32_t fixed, int32_t given) { return fixed == -1 ? given : fixed; }
+
+    AICSIM_INLINE static void SetSteps(Factor& factor, int32_t depth, int32_t step, int32_t stepK)
+    {
+        factor.depth = depth;
+        factor.step = Most(step, 1);
+        factor.stepK = Most(stepK, 1);
+    }
+
+    template <typename Type>
+    AICSIM_INLINE static uint32_t PitchOf(const Factor& factor, uint32_t own, uint32_t depth)
+    {
+        return factor.kInner == (Type::format == CubeFormat::NZ) ? own : depth;
+    }
+
+    template <typename Tensor>
+    AICSIM_INLINE void SetLeft(const Tensor& tensor, bool transposed)
+    {
+        SetFactor(job_.left, tensor, !transposed);
+        Restart(true, false);
+    }
+
+    template <typename Tensor>
+    AICSIM_INLINE void SetRight(const Tensor& tensor, bool transposed)
+    {
+        SetFactor(job_.right, tensor, transposed);
+        Restart(false, true);
+    }
+
+    template <typename Tensor>
+    AICSIM_INLINE static void SetFactor(Factor& factor, const Tensor& tensor, bool kInner)
+    {
+        factor.address = Reachable(tensor);
+        factor.inL1 = IsIn(Memory::L1, factor.address);
+        factor.kInner = kInner;
+    }
+
+    // The address at which the cube core finds `tensor`.
+    template <typename T>
+    AICSIM_INLINE static uint64_t Reachable(const AscendC::GlobalTensor<T>& tensor, bool = false)
+    {
+        return tensor.MarkedAddress();
+    }
+
+    template <typename T>
+    AICSIM_INLINE static uint64_t Reachable(const AscendC::LocalTensor<T>& tensor, bool readsUb = false)
+    {
+        const uint64_t address = tensor.MarkedAddress();
+        if constexpr (SENDS) {
+            return IsIn(Memory::Ub, address) ? client.Publish(address, tensor.GetLength()) : Client::OwnPartOfL1(address);
+        }
+        if (AICSIM_CORE_COUPLED && !readsUb && IsIn(Memory::Ub, address)) {
+            AICSIM_HALT_UNIMPLEMENTED("Matmul with an input in UB on " AICSIM_PRODUCT);
+        }
+        return address;
+    }
+};
+
+} // namespace aicsim::matmul
