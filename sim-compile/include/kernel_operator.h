@@ -18,6 +18,7 @@
 #include "aicsim/debug/print.h"
 #include "aicsim/library/library.h"
 #include "aicsim/memory/pipe.h"
+#include "aicsim/memory/pool.h"
 #include "aicsim/sync/cache.h"
 #include "aicsim/sync/cross_core.h"
 #include "aicsim/sync/flags.h"

@@ -8,6 +8,8 @@
 using half = __fp16;
 // There is no direct conversion between this type and half: go through float.
 using bfloat16_t = __bf16;
+using float16_t = half;
+using float32_t = float;
 
 namespace AscendC {
 

@@ -67,6 +67,13 @@ extern "C" __global__ __aicore__ void in_block_order(GM_ADDR out, GM_ADDR sync)
     }
 }
 
+extern "C" __global__ __aicore__ void group_barrier(GM_ADDR out, GM_ADDR sync)
+{
+    Scribe scribe(out, sync);
+    GroupBarrier<PipeMode::MTE3_MODE> group(sync, GetBlockNum(), GetBlockNum());
+    scribe.TakeTurns(GetBlockNum(), [&] { group.Arrive(scribe.me), group.Wait(scribe.me); });
+}
+
 extern "C" __global__ __mix__(0, 1) void vector_barrier(GM_ADDR out, GM_ADDR sync)
 {
     Scribe(out, sync).TakeTurns(GetBlockNum(), [] { SyncAll(); });

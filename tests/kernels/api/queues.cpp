@@ -108,6 +108,43 @@ extern "C" __global__ __aicore__ void shared_pools(GM_ADDR x, GM_ADDR y)
     }
 }
 
+// Places a queue's buffers from the top down.
+struct ReversePool {
+    template <typename Queue>
+    __aicore__ inline void InitBuffer(Queue& queue, uint8_t count, uint32_t bytes)
+    {
+        const TBufHandle handle = GetBufHandle(GetCurBufSize());
+        queue.InitStartBufHandle(handle, count, bytes);
+        for (uint32_t i = 0; i < count; ++i) {
+            queue.InitBufHandle(this, i, handle, GetCurAddr() + (count - 1 - i) * bytes, bytes);
+        }
+        SetCurAddr(GetCurAddr() + count * bytes);
+        SetCurBufSize(GetCurBufSize() + count);
+    }
+
+    EXTERN_IMPL_BUFPOOL(ReversePool, TPosition::VECCALC, 2);
+};
+
+// The tiles reach `y` by way of the SPM buffer.
+extern "C" __global__ __aicore__ void own_pool(GM_ADDR x, GM_ADDR y)
+{
+    TPipe pipe;
+    ReversePool pool;
+    Through<1> queue;
+    pipe.InitBufPool(pool, 2 * BYTES);
+    pool.InitBuffer(queue, 2, BYTES);
+    pipe.InitSpmBuffer(TileOf(y, 0), TILES * BYTES);
+    for (uint32_t tile = 0; tile < TILES; ++tile) {
+        Load(queue, x, tile);
+        Tile local = queue.DeQue<int32_t>();
+        assert(local.GetPhyAddr() == (tile + 1) % 2 * BYTES);
+        pipe.WriteSpmBuffer(local, TILE, tile * BYTES);
+        pipe.ReadSpmBuffer(local, {1, 1, 0, 0}, 32);
+        assert(local.GetValue(0) == 8);
+        queue.FreeTensor(local);
+    }
+}
+
 // Each round takes most of UB and 12 of the 64 buffers, and leaves tensors allocated and queued.
 extern "C" __global__ __aicore__ void untidy_rounds(GM_ADDR x, GM_ADDR y)
 {

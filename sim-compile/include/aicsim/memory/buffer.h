@@ -68,6 +68,16 @@ AICSIM_INLINE Buffer& BufferOf(uint8_t* handle)
     return *reinterpret_cast<Buffer*>(handle);
 }
 
+// The next `count` of `limit` records.
+AICSIM_INLINE Buffer* TakeRecords(Buffer* records, uint32_t& used, uint32_t count, uint32_t limit)
+{
+    if (__builtin_expect(used + count > limit, 0)) {
+        ReportMisuse(Misuse::TooManyBuffers, used + count, limit);
+    }
+    used += count;
+    return records + used - count;
+}
+
 // Lowers the flags that the buffers left raised, and frees them.
 AICSIM_INLINE void Settle(Buffer* first, Buffer* end)
 {

@@ -1,5 +1,6 @@
-// TPipe, which owns the local memories and event IDs, and TBufPool, which owns a part of one memory.
+// TPipe, which owns the local memories and the event IDs.
 #pragma once
+#include "aicsim/copy/data_copy.h"
 #include "aicsim/memory/arena.h"
 #include "aicsim/memory/queue.h"
 #include "aicsim/utility/tuple.h"
@@ -31,15 +32,6 @@ inline uint32_t bufferRecordsUsed;
 // It is private to the file so that a kernel that never asks for it does not have to keep its TPipe in memory.
 static AscendC::TPipe* currentPipe;
 
-AICSIM_INLINE Buffer* TakeRecords(Buffer* records, uint32_t& used, uint32_t count, uint32_t limit)
-{
-    if (__builtin_expect(used + count > limit, 0)) {
-        ReportMisuse(Misuse::TooManyBuffers, used + count, limit);
-    }
-    used += count;
-    return records + used - count;
-}
-
 } // namespace aicsim
 
 AICSIM_INLINE AscendC::TPipe* GetTPipePtr() { return aicsim::currentPipe; }
@@ -47,86 +39,6 @@ AICSIM_INLINE AscendC::TPipe* GetTPipePtr() { return aicsim::currentPipe; }
 namespace AscendC {
 
 using ::GetTPipePtr;
-
-// Pools may share their bytes, so the checker knows the outermost pool as one buffer and not what is cut from it.
-template <TPosition pos, uint32_t bufIDSize = 4>
-class TBufPool {
-public:
-    static constexpr TPosition POSITION = pos;
-
-    AICSIM_INLINE TBufPool() {}
-    AICSIM_INLINE ~TBufPool() { aicsim::Settle(records_, records_ + everUsed_); }
-
-    template <typename Queue>
-    AICSIM_INLINE bool InitBuffer(Queue& queue, uint8_t num, uint32_t len)
-    {
-        static_assert(aicsim::MemoryOf(Queue::POSITION) == MEMORY, "aicsim: the buffer and its TBufPool are in different memories");
-        const uint64_t bytes = aicsim::WholeBlocks(len);
-        const uint32_t address = aicsim::Claim<MEMORY>(top_, num * bytes, end_);
-        aicsim::Buffer* records = aicsim::TakeRecords(records_, used_, num, bufIDSize);
-        aicsim::Settle(records, records_ + (everUsed_ < used_ ? everUsed_ : used_));
-        everUsed_ = everUsed_ < used_ ? used_ : everUsed_;
-        queue.Adopt(records, num, address, bytes);
-        return true;
-    }
-
-    template <TPosition bufPos>
-    AICSIM_INLINE bool InitBuffer(TBuf<bufPos>& buffer, uint32_t len)
-    {
-        return InitBuffer(buffer, 1, len);
-    }
-
-    template <typename Pool>
-    AICSIM_INLINE bool InitBufPool(Pool& pool, uint32_t len)
-    {
-        pool.Cover(aicsim::Claim<MEMORY>(top_, aicsim::WholeBlocks(len), end_), len);
-        return true;
-    }
-
-    template <typename Pool, typename Shared>
-    AICSIM_INLINE bool InitBufPool(Pool& pool, uint32_t len, const Shared& shared)
-    {
-        return shared.ShareWith(pool, len);
-    }
-
-    // The queues keep their buffers, so a kernel may go on using them or call InitBuffer again.
-    AICSIM_INLINE void Reset()
-    {
-        aicsim::Settle(records_, records_ + everUsed_);
-        pipe_barrier(PIPE_ALL);
-        used_ = 0;
-        top_ = start_;
-    }
-
-    // Not part of the vendor's API: makes this the pool of `len` bytes at `address`.
-    AICSIM_INLINE void Cover(uint32_t address, uint32_t len)
-    {
-        start_ = top_ = address;
-        end_ = address + aicsim::WholeBlocks(len);
-        used_ = 0;
-    }
-
-    // Not part of the vendor's API: gives `pool` the first `len` bytes of this one.
-    template <typename Pool>
-    AICSIM_INLINE bool ShareWith(Pool& pool, uint32_t len) const
-    {
-        if (len > end_ - start_) {
-            aicsim::ReportMisuse(aicsim::Misuse::ViewTooLarge, len, end_ - start_);
-        }
-        pool.Cover(start_, len);
-        return true;
-    }
-
-private:
-    static constexpr aicsim::Memory MEMORY = aicsim::MemoryOf(pos);
-
-    aicsim::Buffer records_[bufIDSize];
-    uint32_t used_ = 0;
-    uint32_t everUsed_ = 0;
-    uint32_t start_ = 0;
-    uint32_t top_ = 0;
-    uint32_t end_ = 0;
-};
 
 class TPipe {
 public:
@@ -231,10 +143,30 @@ public:
 
     AICSIM_INLINE static TEventID FetchEventID(HardEvent event) { return aicsim::EventPool::Peek(event); }
 
-    template <typename... Arguments>
-    AICSIM_INLINE void InitSpmBuffer(const Arguments&...)
+    // The SPM buffer is room in GM for what does not fit in UB. Its offsets count bytes.
+    template <typename T>
+    AICSIM_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t)
     {
-        AICSIM_UNIMPLEMENTED("TPipe::InitSpmBuffer");
+        spill_ = workspace.template ReinterpretCast<uint8_t>();
+    }
+
+    AICSIM_LAZY AICSIM_INLINE void InitSpmBuffer(int32_t) { AICSIM_UNIMPLEMENTED("TPipe::InitSpmBuffer in L1"); }
+
+    // `extent` is a count of elements or a DataCopyParams.
+    template <typename T, typename Extent = DataCopyParams>
+    AICSIM_INLINE void WriteSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0)
+    {
+        pipe_barrier(PIPE_ALL);
+        DataCopy(spill_[offset].template ReinterpretCast<T>(), tensor, extent);
+        pipe_barrier(PIPE_ALL);
+    }
+
+    template <typename T, typename Extent = DataCopyParams>
+    AICSIM_INLINE void ReadSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0)
+    {
+        pipe_barrier(PIPE_ALL);
+        DataCopy(tensor, spill_[offset].template ReinterpretCast<T>(), extent);
+        pipe_barrier(PIPE_ALL);
     }
 
 private:
@@ -268,6 +200,7 @@ private:
     }
 
     Tops tops_;
+    GlobalTensor<uint8_t> spill_;
     uint32_t firstRecord_;
     bool alive_;
 };

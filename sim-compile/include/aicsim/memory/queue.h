@@ -23,14 +23,17 @@ constexpr HardEvent QueueEvent(TPosition source, TPosition target)
                 return source == TPosition::CO2 ? HardEvent::V_V : HardEvent::MTE2_MTE3;
             }
             return from == Memory::Gm ? HardEvent::MTE2_V : HardEvent::MTE1_V;
-        default: return from == Memory::Gm ? HardEvent::MTE2_M : from == Memory::Ub ? HardEvent::V_M : HardEvent::MTE1_M;
+        default: return EventOf(from == Memory::Gm ? PIPE_MTE2 : from == Memory::Ub ? PIPE_V : PIPE_MTE1, PIPE_M);
     }
 }
 
 // The event for one stage of a buffer that goes from GM through the vector unit and back in place.
 constexpr HardEvent StageEvent(TPosition source, TPosition target)
 {
-    return source == TPosition::GM ? HardEvent::MTE2_V : target == TPosition::GM ? HardEvent::V_MTE3 : HardEvent::MTE2_MTE3;
+    if (source == TPosition::GM) {
+        return HardEvent::MTE2_V;
+    }
+    return target == TPosition::GM ? HardEvent::V_MTE3 : HardEvent::MTE2_MTE3;
 }
 
 // The two ends of the path that a TQue's single position stands for.
@@ -177,6 +180,19 @@ public:
     AICSIM_INLINE bool HasTensorInQue() const { return queued_ > 0; }
     AICSIM_INLINE int32_t GetTensorCountInQue() const { return queued_; }
 
+    // With these two, a kernel's own pool places each buffer.
+    AICSIM_INLINE void InitStartBufHandle(TBufHandle handle, uint8_t num, uint32_t len)
+    {
+        Adopt(&aicsim::BufferOf(handle), num, 0, len);
+    }
+
+    AICSIM_INLINE void InitBufHandle(const void*, uint32_t index, TBufHandle handle, uint32_t address, uint32_t len)
+    {
+        Buffer& buffer = (&aicsim::BufferOf(handle))[index];
+        buffer.address = address;
+        buffer.bytes = len;
+    }
+
     // Not part of the vendor's API: takes over `count` records, for buffers of `bytes` each from `address` on.
     AICSIM_INLINE void Adopt(aicsim::Buffer* records, uint32_t count, uint32_t address, uint32_t bytes)
     {
@@ -186,7 +202,8 @@ public:
             }
         }
         for (uint32_t i = 0; i < count; ++i) {
-            records[i] = {&records[i + 1 < count ? i + 1 : 0], nullptr, address + i * bytes, bytes, 0, 0, Buffer::FREE, FREED};
+            Buffer* sibling = &records[i + 1 < count ? i + 1 : 0];
+            records[i] = {sibling, nullptr, address + i * bytes, bytes, 0, 0, Buffer::FREE, FREED};
         }
         cursor_ = count > 0 ? records : nullptr;
         buffers_ = count;
@@ -209,7 +226,8 @@ private:
     {
         Buffer& buffer = aicsim::BufferOf(handle);
         if (__builtin_expect(buffer.state != Buffer::ALLOCATED, 0)) {
-            aicsim::ReportMisuse(buffer.state == Buffer::FREE ? aicsim::Misuse::NotAllocated : aicsim::Misuse::StillQueued);
+            using aicsim::Misuse;
+            aicsim::ReportMisuse(buffer.state == Buffer::FREE ? Misuse::NotAllocated : Misuse::StillQueued);
         }
         return buffer;
     }
@@ -307,6 +325,16 @@ public:
     template <typename T>
     AICSIM_INLINE void FreeTensor(const LocalTensor<T>&) const
     {
+    }
+
+    AICSIM_INLINE void InitStartBufHandle(TBufHandle handle, uint8_t, uint32_t len)
+    {
+        InitBufHandle(nullptr, 0, handle, 0, len);
+    }
+
+    AICSIM_INLINE void InitBufHandle(const void*, uint32_t, TBufHandle handle, uint32_t address, uint32_t len)
+    {
+        Adopt(&aicsim::BufferOf(handle), 1, address, len);
     }
 
     // Not part of the vendor's API: see TQueBind::Adopt.

@@ -45,7 +45,8 @@ AICSIM_INLINE constexpr pipe_t TargetOf(HardEvent event) { return pipe_t(uint8_t
 
 constexpr bool CoreHas(pipe_t pipe)
 {
-    return pipe == PIPE_V ? HAS_VECTOR_UNIT : pipe == PIPE_M || pipe == PIPE_MTE1 || pipe == PIPE_FIX ? HAS_CUBE_UNIT : true;
+    const bool servesCube = pipe == PIPE_M || pipe == PIPE_MTE1 || pipe == PIPE_FIX;
+    return servesCube ? HAS_CUBE_UNIT : pipe != PIPE_V || HAS_VECTOR_UNIT;
 }
 
 constexpr bool CoreHas(HardEvent event) { return CoreHas(SourceOf(event)) && CoreHas(TargetOf(event)); }

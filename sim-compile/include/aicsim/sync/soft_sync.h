@@ -8,7 +8,7 @@ namespace aicsim {
 class SyncSlots {
 public:
     // The most that one poll reads.
-    static constexpr uint32_t MAX_POLLED = 64;
+    static constexpr uint32_t MAX_POLLED = 50;
 
     AICSIM_INLINE SyncSlots(const AscendC::GlobalTensor<int32_t>& slots, const AscendC::LocalTensor<int32_t>& staging)
         : slots_(slots), staging_(staging)
@@ -43,6 +43,16 @@ public:
                 ++passed;
             }
         } while (passed < count);
+    }
+
+    // Waits until each of the first `slots` slots has counted to `arrivals`.
+    AICSIM_INLINE void AwaitArrivals(uint32_t slots, int32_t arrivals) const
+    {
+        for (uint32_t first = 0; first < slots; first += MAX_POLLED) {
+            const uint32_t count = slots - first < MAX_POLLED ? slots - first : MAX_POLLED;
+            Await(first, count, [=](int32_t theirs) { return theirs >= arrivals; });
+        }
+        pipe_barrier(PIPE_ALL);
     }
 
     // Waits for a slot to hold `token`, or with `present` false for it not to, and then flips it.
@@ -94,11 +104,7 @@ AICSIM_INLINE void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const Local
         pipe_barrier(PIPE_ALL);
         const int32_t arrivals = slots.Read(GetBlockIdx()) + 1;
         slots.Write(GetBlockIdx(), arrivals);
-        for (uint32_t first = 0; first < cores; first += slots.MAX_POLLED) {
-            const uint32_t count = cores - first < slots.MAX_POLLED ? cores - first : slots.MAX_POLLED;
-            slots.Await(first, count, [=](int32_t theirs) { return theirs >= arrivals; });
-        }
-        pipe_barrier(PIPE_ALL);
+        slots.AwaitArrivals(cores, arrivals);
     }
 }
 
@@ -121,6 +127,51 @@ AICSIM_INLINE void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalT
         aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(aicsim::EventSlot(isAIVOnly, blockIdx, eventID), 1, true);
     }
 }
+
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE, MAX };
+
+// One group of cores arrives and another waits for all of them. It works in the last bytes of UB, as documented.
+template <PipeMode pipeMode>
+class GroupBarrier {
+public:
+    AICSIM_INLINE GroupBarrier(GM_ADDR groupWorkspace, uint32_t arriveSize, uint32_t waitSize)
+        : arrivers_(arriveSize), waiters_(waitSize)
+    {
+        AICSIM_REQUIRE(AICSIM_HAS_CROSS_CORE_FLAGS && pipeMode == PipeMode::MTE3_MODE, "this GroupBarrier");
+        workspace_.SetGlobalBuffer(reinterpret_cast<int32_t*>(groupWorkspace));
+    }
+
+    AICSIM_INLINE void Arrive(uint32_t arriveIndex)
+    {
+        if constexpr (aicsim::HAS_VECTOR_UNIT) {
+            pipe_barrier(PIPE_ALL);
+            Slots().Write(arriveIndex, ++arrivals_);
+        }
+    }
+
+    AICSIM_INLINE void Wait(uint32_t)
+    {
+        if constexpr (aicsim::HAS_VECTOR_UNIT) {
+            Slots().AwaitArrivals(arrivers_, ++waits_);
+        }
+    }
+
+    // A multiple of 512 bytes, so that the next barrier's workspace can follow.
+    AICSIM_INLINE uint64_t GetWorkspaceLen() const { return 512 * (arrivers_ > waiters_ ? arrivers_ : waiters_); }
+
+private:
+    AICSIM_INLINE aicsim::SyncSlots Slots() const
+    {
+        constexpr uint32_t bytes = aicsim::SyncSlots::MAX_POLLED * ONE_BLK_SIZE;
+        return {workspace_, LocalTensor<int32_t>(TPosition::VECCALC, TOTAL_UB_SIZE - bytes, bytes / sizeof(int32_t))};
+    }
+
+    GlobalTensor<int32_t> workspace_;
+    uint32_t arrivers_;
+    uint32_t waiters_;
+    int32_t arrivals_ = 0;
+    int32_t waits_ = 0;
+};
 
 // The turn goes round in a ring and ends in block 0's slot, which is therefore the only one to clear.
 AICSIM_LAZY AICSIM_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspace,
@@ -150,7 +201,8 @@ AICSIM_LAZY AICSIM_INLINE void NotifyNextBlock(const GlobalTensor<int32_t>& gmWo
     AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "NotifyNextBlock");
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         pipe_barrier(PIPE_ALL);
-        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Write((GetBlockIdx() + 1) % aicsim::VectorCoreCount(), aicsim::TURN);
+        const uint32_t next = (GetBlockIdx() + 1) % aicsim::VectorCoreCount();
+        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Write(next, aicsim::TURN);
     }
 }
 

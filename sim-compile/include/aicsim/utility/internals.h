@@ -1,6 +1,7 @@
 // Undocumented names from the vendor's library that public kernels rely on.
 #pragma once
 #include "aicsim/copy/data_copy_pad.h"
+#include "aicsim/core.h"
 #include "aicsim/vector/vector.h"
 
 namespace AscendC {
@@ -52,6 +53,13 @@ template <typename T>
 AICSIM_INLINE void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams& p)
 {
     AICSIM_VECTOR(copy_ubuf_to_gm(dst, src, 0, p.blockCount, p.blockLen, p.srcStride, p.dstStride))
+}
+
+// This block's share of a parameter that is cut into equal parts of `blockLength` elements.
+template <typename T>
+AICSIM_INLINE GM_ADDR ParamOffset(GM_ADDR parameter, uint32_t blockLength)
+{
+    return parameter + GetBlockIdx() * blockLength * sizeof(T);
 }
 
 // Keeps the compiler from moving loads and stores across it.

@@ -113,7 +113,7 @@ AICSIM_INLINE U Cast(T valueIn)
     constexpr bool toHalf = aicsim::IS_ONE_OF<U, half> && roundMode == RoundMode::CAST_ODD;
     constexpr bool toInteger = aicsim::IS_ONE_OF<U, int32_t> && roundMode != RoundMode::CAST_ODD &&
                                roundMode != RoundMode::CAST_TRUNC && roundMode != RoundMode::CAST_NONE;
-    AICSIM_REQUIRE_TYPES_IF((aicsim::IS_ONE_OF<T, float> && (toHalf || toInteger)), "a scalar Cast with this RoundMode");
+    AICSIM_REQUIRE_TYPES_IF((aicsim::IS_ONE_OF<T, float> && (toHalf || toInteger)), "a scalar Cast in this mode");
     switch (roundMode) {
         case RoundMode::CAST_ODD: return conv_f322f16o(valueIn);
         case RoundMode::CAST_ROUND: return conv_f322s32a(valueIn);
