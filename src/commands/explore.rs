@@ -94,12 +94,15 @@ impl Explore {
         };
         drop(progress);
 
+        let states = exploration.outcomes.iter().map(|outcome| outcome.contents.iter().map(Vec::as_slice).collect());
+        let surprises = run.surprises(&exploration.findings, states, exploration.is_exhaustive());
         let completed = exploration.outcomes.iter().all(|outcome| outcome.completed);
         run.description.policy.apply_to(&mut exploration.findings, completed);
         let failed = exploration.findings.iter().any(|finding| finding.severity == Severity::Error);
         let explored =
             Explored { run: &run, observed: &observed, exploration, simulate_s: started.elapsed().as_secs_f64() };
         if self.json { console::print_json(&explored.json()) } else { console::print(&explored.text()) }?;
-        Ok(ExitCode::from(u8::from(failed)))
+        surprises.iter().for_each(|surprise| console::message(surprise));
+        Ok(ExitCode::from(u8::from(failed || !surprises.is_empty())))
     }
 }

@@ -3,4 +3,6 @@
 mod common;
 mod kernel_api;
 mod operators;
+mod scalar;
+mod traces;
 mod vector;
