@@ -14,7 +14,7 @@
 #define AICSIM_FLOAT_FIELD(name) AICSIM_TILING_FIELD(float, name)
 
 // `fields` is a macro that applies its first argument to each unsigned field, and its second to each float.
-#define AICSIM_TILING_STRUCT(name, fields)                                 \
+#define AICSIM_SHARED_STRUCT(name, fields)                                 \
     namespace AscendC::tiling {                                            \
     struct name {                                                          \
         fields(AICSIM_UNSIGNED_FIELD, AICSIM_FLOAT_FIELD)                  \
@@ -52,12 +52,12 @@
 #define AICSIM_TOPK_FIELDS(U, F) \
     U(tmpLocalSize) U(allDataSize) U(innerDataSize) U(sortRepeat) uint32_t reserved[24] = {};
 
-AICSIM_TILING_STRUCT(SoftMaxTiling, AICSIM_SOFTMAX_FIELDS)
-AICSIM_TILING_STRUCT(RmsNormTiling, AICSIM_RMS_NORM_FIELDS)
-AICSIM_TILING_STRUCT(LayerNormTiling, AICSIM_LAYER_NORM_FIELDS)
-AICSIM_TILING_STRUCT(DeepNormTiling, AICSIM_LAYER_NORM_FIELDS)
-AICSIM_TILING_STRUCT(LayerNormSeparateTiling, AICSIM_SEPARATE_NORM_FIELDS)
-AICSIM_TILING_STRUCT(TopkTiling, AICSIM_TOPK_FIELDS)
+AICSIM_SHARED_STRUCT(SoftMaxTiling, AICSIM_SOFTMAX_FIELDS)
+AICSIM_SHARED_STRUCT(RmsNormTiling, AICSIM_RMS_NORM_FIELDS)
+AICSIM_SHARED_STRUCT(LayerNormTiling, AICSIM_LAYER_NORM_FIELDS)
+AICSIM_SHARED_STRUCT(DeepNormTiling, AICSIM_LAYER_NORM_FIELDS)
+AICSIM_SHARED_STRUCT(LayerNormSeparateTiling, AICSIM_SEPARATE_NORM_FIELDS)
+AICSIM_SHARED_STRUCT(TopkTiling, AICSIM_TOPK_FIELDS)
 
 namespace AscendC {
 
