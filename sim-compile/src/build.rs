@@ -12,7 +12,7 @@ use crate::source::Sources;
 use crate::task::{self, Hints};
 use crate::toolchain::Toolchain;
 use crate::unit::Unit;
-use crate::{Error, Headers, Request, ZIG_VERSION, cache, cache_folder, clang, target_of};
+use crate::{Error, Headers, Request, ZIG_VERSION, cache, cache_folder, clang};
 
 const KEPT_IMAGES: usize = 2000;
 
@@ -82,9 +82,11 @@ impl Builder<'_> {
             let own: Vec<_> = programs.iter().filter(|program| kinds.contains(&program.kind)).collect();
             let mut kernel = Kernel::compiled(&symbol, task, &own)?;
             kernel.name = self.request.instantiation().map_or(kernel.name, str::to_owned);
+            let mut builds = kinds.iter().flat_map(|kind| &self.compiled[kind]);
+            kernel.reads_workspace = builds.any(|found| found.symbol == symbol && found.work.reads_workspace);
             kernels.push(kernel);
         }
-        Ok(Image { programs, kernels, target: Some(target_of(product)) })
+        Ok(Image { programs, kernels, target: Some(product.target()) })
     }
 
     fn place_all(&mut self, task: TaskType) -> Result<Vec<Placed>, Error> {

@@ -88,14 +88,9 @@ impl Headers {
         Ok(())
     }
 
-    /// Writes a stand-in for each public device header, for host builds of files that include them. Gives their folder.
-    pub(crate) fn write_stand_ins(&self) -> Result<PathBuf, Error> {
-        let folder = self.root.join("stand-ins");
-        let names = self.files.keys().filter_map(|path| path.strip_prefix(DEVICE).ok());
-        for name in names.filter(|name| !name.starts_with("aicsim")) {
-            cache::store(&folder.join(name), b"#include \"aicsim/host/device_names.h\"\n")?;
-        }
-        Ok(folder)
+    /// The names by which programs include the device headers.
+    pub(crate) fn public_device_headers(&self) -> impl Iterator<Item = &Path> {
+        self.files.keys().filter_map(|path| path.strip_prefix(DEVICE).ok()).filter(|name| !name.starts_with("aicsim"))
     }
 
     pub(crate) fn root(&self) -> &Path {

@@ -25,5 +25,4 @@ pub use diagnostic::{Diagnostic, Diagnostics, Position};
 pub use error::Error;
 pub use headers::Headers;
 pub use request::Request;
-pub use target::target_of;
 pub use toolchain::ZIG_VERSION;

@@ -34,6 +34,8 @@ pub(crate) struct Work {
     pub pipes: BTreeSet<Pipe>,
     /// Whether it sets or waits for a cross-core flag.
     pub signals: bool,
+    /// Whether it asks for the launch's workspace.
+    pub reads_workspace: bool,
 }
 
 /// One use of `KERNEL_TASK_TYPE` or `KERNEL_TASK_TYPE_DEFAULT`.
@@ -107,6 +109,7 @@ fn work_reached(file: &Elf, start: SectionIndex) -> object::Result<Work> {
                 if let Some(Role::Work(pipe)) = entry.map(|entry| entry.role) {
                     work.pipes.insert(pipe);
                 }
+                work.reads_workspace |= entry.is_some_and(|entry| entry.name == "aicsim_workspace");
                 work.signals |=
                     entry.is_some_and(|entry| ["ffts_cross_core_sync", "wait_flag_dev"].contains(&entry.name));
             }

@@ -46,7 +46,7 @@ impl Cc {
             let is_source = output.canonicalize().is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
             ensure!(!is_source, "the image would replace its source, {}", output.display());
         }
-        let mut build = Build { source: self.file, ..Build::default() };
+        let mut build = Build { source: self.file, every_core: true, ..Build::default() };
         self.build.apply(&mut build);
         let step = Step { kernel: self.kernel, tiling_key: self.tiling_key, ..Step::default() };
         let image = build.image(&self.product.load()?, &step, &console::message)?;

@@ -4,6 +4,7 @@ mod align;
 mod cc;
 mod completions;
 pub mod console;
+mod exec;
 mod explore;
 mod products;
 mod run;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
+pub use exec::install_from_environment;
 
 use crate::launch::integer;
 
@@ -43,6 +45,7 @@ enum Command {
     Explore(explore::Explore),
     Align(align::Align),
     Cc(cc::Cc),
+    Exec(exec::Exec),
     Products(products::Products),
     Completions(completions::Completions),
 }
@@ -65,6 +68,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Explore(command) => command.execute(),
         Command::Align(command) => command.execute(),
         Command::Cc(command) => command.execute(),
+        Command::Exec(command) => command.execute(),
         Command::Products(command) => command.execute(),
         Command::Completions(command) => command.execute(),
     }

@@ -52,6 +52,8 @@ pub struct Build {
     pub defines: Vec<String>,
     /// Folders to search for headers.
     pub includes: Vec<PathBuf>,
+    /// Whether a kernel gets an entry on every kind of core that can run it, for a loader to choose from.
+    pub every_core: bool,
     /// The files or folders of an operator's host code.
     pub op_host: Vec<PathBuf>,
     /// What that code says about the kernel, once it has run.

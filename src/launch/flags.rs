@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use sim_core::Options;
 use sim_core::input::parse_integer;
 use sim_core::product::Product;
 use sim_study::explore::Schedule;
 
 use super::description::load_product;
-use super::{Build, Description, L2State, file};
+use super::{Build, Description, L2State, Policy, file};
 
 /// Parses a flag's `NAME=VALUE`.
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -127,24 +128,32 @@ struct OutputFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Simulation")]
 struct EngineFlags {
-    /// Choose another legal timing [default: 0]
-    #[arg(long, value_name = "N", value_parser = integer::<u64>)]
-    seed: Option<u64>,
     /// Replay an outcome of `explore`
     #[arg(long, value_name = "TOKEN", conflicts_with = "seed")]
     schedule: Option<Schedule>,
-    /// Leave out the whole-cache flush that ends each kernel
-    #[arg(long)]
-    no_exit_flush: bool,
-    /// Leave out the synchronisation that the vendor's compiler inserts
-    #[arg(long)]
-    no_auto_sync: bool,
     /// What L2 holds at the start [default: cold]
     #[arg(long, value_name = "STATE", ignore_case = true)]
     l2: Option<L2State>,
     /// Skip vector and cube arithmetic, unless control flow or an address depends on it
     #[arg(long)]
     timing_only: bool,
+    #[command(flatten)]
+    simulation: SimulationFlags,
+}
+
+/// The flags that say how a device simulates.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Simulation")]
+pub struct SimulationFlags {
+    /// Choose another legal timing [default: 0]
+    #[arg(long, value_name = "N", value_parser = integer::<u64>)]
+    seed: Option<u64>,
+    /// Leave out the whole-cache flush that ends each kernel
+    #[arg(long)]
+    no_exit_flush: bool,
+    /// Leave out the synchronisation that the vendor's compiler inserts
+    #[arg(long)]
+    no_auto_sync: bool,
     /// Skip the search for races and cache hazards
     #[arg(long)]
     no_check: bool,
@@ -153,9 +162,10 @@ struct EngineFlags {
     max_cycles: Option<u64>,
 }
 
+/// The flags that say which findings fail a run.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Findings")]
-struct PolicyFlags {
+pub struct PolicyFlags {
     /// Hide a kind of finding, or all `warnings`
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     allow: Vec<String>,
@@ -182,7 +192,7 @@ impl LaunchFlags {
         self.kernel.apply(&mut description)?;
         self.outputs.apply(&mut description);
         self.engine.apply(&mut description);
-        description.policy.choose(&self.policy.allow, &self.policy.warn, &self.policy.deny)?;
+        self.policy.apply(&mut description.policy)?;
         Ok(description)
     }
 }
@@ -221,12 +231,26 @@ impl OutputFlags {
 impl EngineFlags {
     fn apply(&self, Description { options, l2, schedule, .. }: &mut Description) {
         schedule.clone_from(&self.schedule);
+        self.simulation.apply(options);
+        options.timing_only |= self.timing_only;
+        *l2 = self.l2.unwrap_or(*l2);
+    }
+}
+
+impl SimulationFlags {
+    /// Overrides `options` where a flag was given.
+    pub fn apply(&self, options: &mut Options) {
         options.seed = self.seed.unwrap_or(options.seed);
         options.max_cycles = self.max_cycles.unwrap_or(options.max_cycles);
         options.exit_flush &= !self.no_exit_flush;
         options.auto_sync &= !self.no_auto_sync;
         options.checks &= !self.no_check;
-        options.timing_only |= self.timing_only;
-        *l2 = self.l2.unwrap_or(*l2);
+    }
+}
+
+impl PolicyFlags {
+    /// Adds the chosen levels to `policy`.
+    pub fn apply(&self, policy: &mut Policy) -> Result<()> {
+        policy.choose(&self.allow, &self.warn, &self.deny)
     }
 }

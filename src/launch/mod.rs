@@ -15,7 +15,7 @@ mod trace;
 
 pub use bind::Buffer;
 pub use description::{Argument, Build, Description, L2State, Outputs, Step};
-pub use flags::{BuildFlags, LaunchFlags, ProductFlags, assignment, integer};
+pub use flags::{BuildFlags, LaunchFlags, PolicyFlags, ProductFlags, SimulationFlags, assignment, integer};
 pub use operator::OperatorBuild;
 pub use outcome::{CoreTime, Expectation, Outcome};
 pub use policy::Policy;

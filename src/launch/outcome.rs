@@ -151,15 +151,11 @@ impl Outcome {
 
     /// The findings of all launches. A cause that recurs in several is listed once.
     pub fn findings(&self) -> Vec<Finding> {
-        let cause = |it: &Finding| {
-            let stacks: Vec<_> = it.parties.iter().map(|party| party.frames.clone()).collect();
-            (it.kind, it.severity, std::mem::discriminant(&it.detail), stacks)
-        };
         let mut merged: Vec<Finding> = Vec::new();
         for report in &self.reports {
             let earlier = merged.len();
             for finding in &report.findings {
-                match merged[..earlier].iter_mut().find(|known| cause(known) == cause(finding)) {
+                match merged[..earlier].iter_mut().find(|known| known.cause() == finding.cause()) {
                     Some(known) => known.count += finding.count,
                     None => merged.push(finding.clone()),
                 }

@@ -47,6 +47,15 @@ impl Policy {
         self.kinds.get(&finding.kind).copied().or(self.warnings.filter(|_| finding.severity == Severity::Warning))
     }
 
+    /// The severity that an error of `kind` is shown with, or `None` if it is allowed.
+    pub fn severity_of_error(&self, kind: FindingKind) -> Option<Severity> {
+        match self.kinds.get(&kind) {
+            Some(Level::Allow) => None,
+            Some(Level::Warn) => Some(Severity::Warning),
+            Some(Level::Deny) | None => Some(Severity::Error),
+        }
+    }
+
     /// Changes the severities in `report`, and takes out and returns the findings that are allowed.
     ///
     /// A launch that did not finish has no result, so it keeps its errors if it would otherwise pass.

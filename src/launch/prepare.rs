@@ -48,7 +48,7 @@ impl Build {
         if let Some(bytes) = self.read_if_image().with_context(|| format!("cannot read {name}"))? {
             ensure!(self.defines.is_empty(), "{name} is compiled already, so it cannot be given macros");
             let image = Image::from_bytes(&bytes).with_context(|| name.to_string())?;
-            image.check_target(&sim_compile::target_of(product)).with_context(|| name.to_string())?;
+            image.check_target(&product.target()).with_context(|| name.to_string())?;
             return Ok(image);
         }
         let mut request = self.request(product);
@@ -64,6 +64,7 @@ impl Build {
         let mut request = sim_compile::Request::new(&self.source, product);
         request.defines.clone_from(&self.defines);
         request.includes.clone_from(&self.includes);
+        request.every_core = self.every_core;
         self.operator.apply(&mut request);
         request
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sim_cache::GlobalMemory;
-use sim_core::report::Report;
+use sim_core::report::{CoreName, PerPipe, Report};
 use sim_isa::Pipe;
 
 use super::finding::Setting;
@@ -15,10 +15,7 @@ pub const SCHEMA: u32 = 1;
 /// The report of a run. With several launches, the figures at the top are totals.
 pub fn report(outcome: &Outcome) -> Value {
     let (run, setting) = (&outcome.run, Setting::of(&outcome.run));
-    let cores = outcome.cores().into_iter().map(|(name, time)| {
-        let busy: Value = Pipe::ALL.into_iter().map(|pipe| (pipe.name(), time.busy[pipe])).collect();
-        json!({"name": name.to_string(), "cycles": time.cycles, "busy": busy})
-    });
+    let cores = outcome.cores().into_iter().map(|(name, time)| core(name, time.cycles, time.busy));
     let allowed = outcome.allowed.iter().map(|finding| json!({"kind": finding.kind.name(), "count": finding.count}));
     let (assumed, numbers) = run.product.assumed_timing();
     json!({
@@ -55,6 +52,18 @@ pub(super) fn number(number: Number) -> Value {
         Number::Float(value) if value.is_finite() => json!(value),
         Number::Float(value) => json!(value.to_string().to_lowercase()),
     }
+}
+
+fn core(name: CoreName, cycles: u64, busy: PerPipe<u64>) -> Value {
+    let busy: Value = Pipe::ALL.into_iter().map(|pipe| (pipe.name(), busy[pipe])).collect();
+    json!({"name": name.to_string(), "cycles": cycles, "busy": busy})
+}
+
+/// One launch, with the cores that it ran on.
+pub fn launch_in_full(report: &Report) -> Value {
+    let mut value = launch(report);
+    value["cores"] = report.cores.iter().map(|it| core(it.name, it.cycles, it.counters.busy)).collect();
+    value
 }
 
 fn launch(report: &Report) -> Value {

@@ -3,6 +3,7 @@
 pub mod align;
 pub mod explore;
 pub mod finding;
+pub mod hazard;
 pub mod image;
 pub mod json;
 pub mod product;

@@ -1,5 +1,6 @@
 //! The text report.
 
+use sim_core::product::Product;
 use sim_core::report::{Report, Severity};
 use sim_isa::Pipe;
 
@@ -34,14 +35,16 @@ fn time(cycles: u64, time_us: f64) -> String {
     paint(STRONG, format!("{}, {time_us:.2} us", counted(cycles, "cycle")))
 }
 
+/// One line with a launch's size and time.
+pub fn headline(report: &Report, product: &Product) -> String {
+    let (blocks, cores) = (counted(report.blocks.into(), "block"), counted(report.cores.len() as u64, "core"));
+    let stopped = if report.completed { "" } else { "stopped after " };
+    let (product, time) = (&product.name, time(report.cycles, report.time_us));
+    format!("{} on {product}, {blocks} on {cores}: {stopped}{time}\n", paint(STRONG, &report.kernel))
+}
+
 fn timing(outcome: &Outcome) -> String {
-    let headline = |report: &Report| {
-        let (blocks, cores) = (counted(report.blocks.into(), "block"), counted(report.cores.len() as u64, "core"));
-        let stopped = if report.completed { "" } else { "stopped after " };
-        let (product, time) = (&outcome.run.product.name, time(report.cycles, report.time_us));
-        format!("{} on {product}, {blocks} on {cores}: {stopped}{time}\n", paint(STRONG, &report.kernel))
-    };
-    let mut text: String = outcome.reports.iter().map(headline).collect();
+    let mut text: String = outcome.reports.iter().map(|report| headline(report, &outcome.run.product)).collect();
     if outcome.reports.len() > 1 {
         text += &format!("{} launches: {}\n", outcome.reports.len(), time(outcome.cycles(), outcome.time_us()));
     }

@@ -9,11 +9,14 @@ use rayon::prelude::*;
 use sim_core::product::Product;
 use sim_isa::{CoreKind, Memory};
 
+use crate::source::stand_in;
 use crate::{Diagnostics, Error, Headers, Request, cache, cache_folder};
 
 const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
 /// Reference results must not depend on whether the host fuses multiplications and additions.
 const FLAGS: [&str; 5] = ["-std=gnu++17", "-fPIC", "-pthread", "-ffp-contract=off", "-fno-strict-aliasing"];
+/// The folder, beside our headers, of the files that host builds read instead of device headers.
+const STAND_INS: &str = "stand-ins";
 const KEPT_ENTRIES: usize = 400;
 
 /// The system's C++ compiler, set up to see our host headers.
@@ -33,10 +36,11 @@ impl HostCompiler {
         Request { defines: defines.to_vec(), ..Request::new("", product) }.macros()?;
         let (command, version) = find()?;
         let (headers, folder) = (Headers::unpack(product)?, cache_folder()?.join("host"));
+        headers.public_device_headers().try_for_each(|name| write_stand_in(&headers, name))?;
         let mut flags: Vec<OsString> = vec![format!("-D{}", platform_macro(product)).into()];
         flags.extend(defines.iter().map(|define| format!("-D{define}").into()));
         flags.extend(includes.iter().flat_map(|folder| ["-I".into(), folder.into()]));
-        let ours = [headers.host(), headers.write_stand_ins()?, headers.generated(CoreKind::Vector)];
+        let ours = [headers.host(), headers.root().join(STAND_INS), headers.generated(CoreKind::Vector)];
         flags.extend(ours.into_iter().flat_map(|folder| ["-isystem".into(), folder.into()]));
         flags.extend(["-include".into(), "aicsim/host/keywords.h".into()]);
         cache::prune(&folder, KEPT_ENTRIES);
@@ -53,13 +57,44 @@ impl HostCompiler {
     /// The text of `source` after preprocessing, with `folders` searched for headers too.
     pub(super) fn preprocess(&self, source: &Path, folders: &[PathBuf]) -> Result<Vec<u8>, Error> {
         fs::File::open(source).map_err(Error::io("read", source))?;
-        let mut command = Command::new(&self.command);
-        command.args(FLAGS).arg(self.optimisation).args(&self.preprocessor_flags);
-        command.args(folders.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
-        if source.extension().is_some_and(|extension| extension == "asc") {
-            command.args(["-include", "aicsim/host/device_names.h"]);
-        }
-        self.run(command.args(["-E", "-x", "c++"]).arg(source))
+        let run = |mode: &[&str]| {
+            let mut command = Command::new(&self.command);
+            command.args(FLAGS).arg(self.optimisation).args(&self.preprocessor_flags);
+            command.args(folders.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
+            if source.extension().is_some_and(|extension| extension == "asc") {
+                command.args(["-include", "aicsim/host/device_names.h"]);
+            }
+            self.run(command.args(mode).args(["-E", "-x", "c++"]).arg(source))
+        };
+        run(&[]).or_else(|_| {
+            // The vendor has too many device headers to list, so those that this file misses get stand-ins now.
+            let included = run(&["-M", "-MG"]).unwrap_or_default();
+            let names = String::from_utf8_lossy(&included);
+            let mut covered = names.split_whitespace().filter(|name| stand_in(name).is_some() && !name.contains(".."));
+            covered.try_for_each(|name| write_stand_in(&self.headers, Path::new(name)))?;
+            run(&[])
+        })
+    }
+
+    /// The device headers after preprocessing, as a user's own files.
+    pub(super) fn preprocess_kernel_api(&self) -> Result<Vec<u8>, Error> {
+        let (device, generated) = (self.headers.device(), self.headers.generated(CoreKind::Vector));
+        let path = self.make(cache::key((&self.version, &generated)), "api.ii", &|path| {
+            let mut command = Command::new(&self.command);
+            command
+                .args(FLAGS)
+                .arg("-I")
+                .arg(&device)
+                .arg("-I")
+                .arg(&generated)
+                .arg("-isystem")
+                .arg(self.headers.host());
+            let mut headers = vec!["aicsim/entry.h", "kernel_operator.h"];
+            headers.extend(Some("lib/matmul_intf.h").filter(|name| device.join(name).exists()));
+            command.args(headers.into_iter().flat_map(|name| ["-include", name]));
+            cache::store(path, &self.run(command.args(["-E", "-x", "c++", "/dev/null"]))?)
+        })?;
+        fs::read(&path).map_err(Error::io("read", &path))
     }
 
     /// Compiles text that includes nothing of ours into an object file.
@@ -120,6 +155,13 @@ impl HostCompiler {
     }
 }
 
+/// Makes an `#include` of the vendor's header `name` read our host header for it, or else `device_names.h`.
+fn write_stand_in(headers: &Headers, name: &Path) -> Result<(), Error> {
+    let for_host = name.to_str().and_then(stand_in).filter(|ours| headers.host().join(ours).exists());
+    let text = format!("#include \"{}\"\n", for_host.unwrap_or("aicsim/host/device_names.h"));
+    cache::store(&headers.root().join(STAND_INS).join(name), text.as_bytes())
+}
+
 fn find() -> Result<(OsString, Vec<u8>), Error> {
     let version = |command: &OsStr| {
         let output = Command::new(command).arg("--version").output().ok().filter(|output| output.status.success())?;
@@ -137,7 +179,7 @@ fn find() -> Result<(OsString, Vec<u8>), Error> {
 }
 
 /// The definition of `AICSIM_PLATFORM`, from which `platform_ascendc.h` answers its queries.
-pub fn platform_macro(product: &Product) -> String {
+pub(crate) fn platform_macro(product: &Product) -> String {
     let cores = |kind| product.cores.get(&kind).map_or(0, |cores| u64::from(*cores.count));
     let local = |memory| u64::from(product.memory_bytes(memory));
     let per_cycle = |gb_per_s: f64| (gb_per_s * 1e3 / *product.clock_mhz) as u64;

@@ -3,7 +3,7 @@
 //! Kernels become stubs and `__aicore__` functions go. Types, constants and inline functions may serve either side, so
 //! they stay only if some host code names them, directly or through others.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::declaration::{Code, Declaration};
@@ -17,12 +17,18 @@ const DEVICE: &[u8] = b"__aicsim_device";
 const HOST: &[u8] = b"__aicsim_host";
 /// Functions that the language or the standard library calls without the program naming them.
 const CALLED_UNNAMED: [&[u8]; 5] = [b"operator", b"begin", b"end", b"swap", b"get"];
+const API_NAMESPACES: [&[u8]; 3] = [b"AscendC", b"tik2", b"matmul"];
+/// The names for which `device_names.h` has declarations of its own.
+const STOOD_IN: [&[u8]; 8] =
+    [b"half", b"bfloat16_t", b"GlobalTensor", b"LocalTensor", b"TQue", b"TQueBind", b"TBuf", b"TPipe"];
 
 /// One source file, ready for the host's compiler.
 pub(super) struct HostUnit {
     pub text: Vec<u8>,
     /// Whether it defines a kernel, and so must be compiled for the device too.
     pub has_kernels: bool,
+    /// The names in its host code that could be the kernel API's.
+    pub api_names: BTreeSet<Vec<u8>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -42,13 +48,20 @@ struct Item<'a> {
     class: Option<usize>,
 }
 
+impl Item<'_> {
+    /// The positions of the names that it needs.
+    fn names(&self, code: Code) -> impl Iterator<Item = usize> {
+        self.whole.clone().filter(move |at| code.is_name(*at) && !self.holes.iter().any(|hole| hole.contains(at)))
+    }
+}
+
 /// Turns the preprocessor's `output` into host code. Stubs launch from the `aicsimImage` called `image`.
 pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
     let preprocessed = Preprocessed::new(output);
     let words = preprocessed.user_words();
     let code = Code(&words);
     let mut editor = Editor::new(&preprocessed.text);
-    let mut has_kernels = false;
+    let (mut has_kernels, mut api_names) = (false, BTreeSet::new());
     if (0..words.len()).any(|at| code.word(at) == KERNEL || marks_device(code, at)) {
         let mut items = Vec::new();
         for declaration in code.declarations(0..words.len()) {
@@ -61,8 +74,12 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
                 add_item(code, declaration, fate, None, &mut items);
             }
         }
-        for (item, _) in items.iter().zip(kept(code, &items)).filter(|(_, kept)| !kept) {
-            editor.erase(&words[item.whole.clone()]);
+        for (item, kept) in items.iter().zip(kept(code, &items, HashSet::new())) {
+            if kept {
+                api_names.extend(item.names(code).filter(|&at| may_be_api(code, at)).map(|at| code.word(at).to_vec()));
+            } else {
+                editor.erase(&words[item.whole.clone()]);
+            }
         }
     }
     for at in (0..words.len()).filter(|&at| [KERNEL, DEVICE, HOST, WORKSPACE].contains(&code.word(at))) {
@@ -72,7 +89,43 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
         let Launch { callee, configuration, arguments } = *launch;
         [b"(::aicsim::host::Configure(", configuration, b"), ", callee, b"(", arguments, b"))"].concat()
     };
-    HostUnit { text: source::rewrite(&editor.finish(), &configure), has_kernels }
+    HostUnit { text: source::rewrite(&editor.finish(), &configure), has_kernels, api_names }
+}
+
+fn may_be_api(code: Code, at: usize) -> bool {
+    let name = code.word(at);
+    let in_reach = !code.is_qualified(at) || API_NAMESPACES.contains(&code.word_before(at, 3));
+    in_reach && code.word_before(at, 1) != b"." && (name[0].is_ascii_uppercase() || name.ends_with(b"_t"))
+}
+
+/// The types, constants and `constexpr` functions that `names` need from the preprocessed kernel API, on one line.
+pub(super) fn borrowed_declarations(api: &[u8], names: &BTreeSet<Vec<u8>>) -> Vec<u8> {
+    let preprocessed = Preprocessed::new(api);
+    let words = preprocessed.user_words();
+    let code = Code(&words);
+    let item = |declaration: Declaration| {
+        let runs_on_device = declaration.parameters.is_some() && !has(code, &declaration, b"constexpr");
+        let fate = match fate(code, &declaration, b"") {
+            Fate::IfNamed(names) if !runs_on_device && !names.iter().any(|it| STOOD_IN.contains(it)) => {
+                Fate::IfNamed(names)
+            }
+            _ => Fate::Remove,
+        };
+        Item { whole: declaration.whole, fate, holes: Vec::new(), class: None }
+    };
+    let items: Vec<_> = code.declarations(0..words.len()).into_iter().map(item).collect();
+    let mut wanted = vec![true; words.len()];
+    for (item, kept) in items.iter().zip(kept(code, &items, names.iter().map(Vec::as_slice).collect())) {
+        wanted[item.whole.clone()].fill(kept);
+    }
+    let mut line = Vec::new();
+    for at in (0..words.len()).filter(|&at| wanted[at]) {
+        if at > 0 && words[at - 1].span.end < words[at].span.start {
+            line.push(b' ');
+        }
+        line.extend(words[at].text);
+    }
+    line
 }
 
 /// Whether the word at `at` is `__aicore__`, in either of its spellings.
@@ -174,9 +227,9 @@ fn add_item<'a>(
     }
 }
 
-/// For each item, whether host code needs it.
-fn kept(code: Code, items: &[Item]) -> Vec<bool> {
-    let (mut kept, mut used) = (vec![false; items.len()], HashSet::new());
+/// For each item, whether it is needed by those that always stay, or for the names in `used`.
+fn kept<'a>(code: Code<'a>, items: &[Item<'a>], mut used: HashSet<&'a [u8]>) -> Vec<bool> {
+    let mut kept = vec![false; items.len()];
     loop {
         let mut changed = false;
         for (index, item) in items.iter().enumerate() {
@@ -187,8 +240,7 @@ fn kept(code: Code, items: &[Item]) -> Vec<bool> {
             };
             if wanted && !kept[index] && item.class.is_none_or(|class| kept[class]) {
                 (kept[index], changed) = (true, true);
-                let own = item.whole.clone().filter(|at| !item.holes.iter().any(|hole| hole.contains(at)));
-                used.extend(own.filter(|&at| code.is_name(at)).map(|at| code.word(at)));
+                used.extend(item.names(code).map(|at| code.word(at)));
             }
         }
         if !changed {

@@ -15,7 +15,8 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::{fs, panic, thread};
 
-pub use compiler::{HostCompiler, platform_macro};
+pub use compiler::HostCompiler;
+pub(crate) use compiler::platform_macro;
 use device_code::HostUnit;
 use rayon::prelude::*;
 use sim_core::product::Product;
@@ -25,6 +26,8 @@ use crate::{Error, Request, cache, compile};
 
 /// Files with these extensions go straight to the linker.
 const LINKED_EXTENSIONS: [&str; 3] = ["o", "a", "so"];
+/// Where `device_names.h` takes declarations from the kernel API.
+const BORROWED: &[u8] = b"#pragma aicsim borrowed declarations";
 
 /// A host program with its kernels.
 #[derive(Clone, Copy)]
@@ -110,7 +113,12 @@ impl HostProgram<'_> {
         folders: &[PathBuf],
     ) -> Result<Built, Error> {
         let symbol = format!("aicsimImage_{}", cache::key(fs::canonicalize(source).ok()));
-        let HostUnit { text, has_kernels } = device_code::host_unit(output, &symbol);
+        let HostUnit { mut text, has_kernels, api_names } = device_code::host_unit(output, &symbol);
+        let place = || text.windows(BORROWED.len()).position(|window| window == BORROWED);
+        if let Some(start) = (!api_names.is_empty()).then(place).flatten() {
+            let borrowed = device_code::borrowed_declarations(&compiler.preprocess_kernel_api()?, &api_names);
+            text.splice(start..start + BORROWED.len(), borrowed);
+        }
         if !has_kernels {
             return Ok(Built { objects: vec![compiler.compile(&text)?], image: None });
         }

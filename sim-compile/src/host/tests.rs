@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::device_code::host_unit;
+use super::device_code::{borrowed_declarations, host_unit};
 
 /// The host's side of `source`, with its blanks evened out.
 fn host_side(source: &str) -> String {
@@ -80,6 +80,16 @@ fn system_headers_and_line_numbers_are_left_alone() {
     let lines: Vec<_> = text.lines().map(str::trim).collect();
     assert_eq!(lines[2], "constexpr int unused = 1;");
     assert_eq!(lines[4..], ["", "void g() { (::aicsim::host::Configure(1, __null), k()); }", "", "", "int six;"]);
+}
+
+#[test]
+fn host_code_borrows_only_the_plain_parts_of_the_api_that_it_names() {
+    let api = "namespace AscendC { constexpr int BASE = 4, UNUSED = 1; enum class Mode { A = BASE << 1 };
+        enum Other {}; struct TPipe {}; inline void Add(Mode) { vadd(); } }";
+    let unit =
+        host_unit(b"__aicsim_kernel void k(); void f() { Add(AscendC::Mode::A, std::Other(), TPipe()); }", "image");
+    let expected = "namespace AscendC { constexpr int BASE = 4, UNUSED = 1; enum class Mode { A = BASE << 1 }; }";
+    assert_eq!(String::from_utf8(borrowed_declarations(api.as_bytes(), &unit.api_names)).unwrap(), expected);
 }
 
 proptest! {

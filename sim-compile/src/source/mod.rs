@@ -10,3 +10,4 @@ pub use encoding::normalise;
 pub use files::Sources;
 pub use lexer::{Token, TokenKind, tokens};
 pub use rewrite::{Launch, rewrite};
+pub(crate) use umbrella::stand_in;

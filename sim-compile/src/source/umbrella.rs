@@ -25,7 +25,7 @@ const GROUPS: [&str; 12] = [
 ];
 
 /// The header to read for an `#include` of `name`, if that is one of the vendor's that has no file of its own.
-pub(super) fn stand_in(name: &str) -> Option<&'static str> {
+pub(crate) fn stand_in(name: &str) -> Option<&'static str> {
     let high_level = HIGH_LEVEL.iter().chain(&["tiling/"]).find_map(|folder| name.strip_prefix(folder));
     match high_level.filter(|rest| rest.contains("matmul")).and_then(|rest| rest.rsplit('/').next()) {
         Some("tiling.h" | "matmul_config.h") => Some("aicsim/matmul/config.h"),

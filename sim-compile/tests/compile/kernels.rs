@@ -98,7 +98,7 @@ fn host_code_and_its_constructors_are_left_out() {
 #[test]
 fn an_image_is_refused_only_where_it_would_have_compiled_differently() {
     let image = Image::from_bytes(&compile("__global__ void k() {}").to_bytes()).unwrap();
-    let check = |name| image.check_target(&sim_compile::target_of(&Product::named(name).unwrap()));
+    let check = |name| image.check_target(&Product::named(name).unwrap().target());
     assert_eq!(check("Ascend910B4"), Ok(()));
     assert!(check("training").unwrap_err().to_string().contains("__NPU_ARCH__ is 2201 in the image"));
 }

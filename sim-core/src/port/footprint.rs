@@ -47,7 +47,8 @@ impl Footprint {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Self {
+    /// Sorts and joins its ranges.
+    pub fn finish(mut self) -> Self {
         merge_ranges(&mut self.read, 0);
         merge_ranges(&mut self.written, 0);
         self

@@ -9,6 +9,7 @@ mod fact;
 mod feature;
 mod numbers;
 mod spec;
+mod target;
 #[cfg(test)]
 mod tests;
 mod validate;

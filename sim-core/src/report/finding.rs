@@ -44,11 +44,15 @@ pub enum FindingKind {
     IllegalInstruction,
     /// The kernel's own assertion failed.
     Assertion,
+    /// The host touches bytes that queued work uses, with no synchronisation between.
+    HostRace,
+    /// Work on two streams touches the same bytes, with no event between.
+    StreamRace,
 }
 
 impl FindingKind {
     /// Every kind with its name.
-    pub const NAMED: [(Self, &str); 17] = [
+    pub const NAMED: [(Self, &str); 19] = [
         (Self::FalseSharing, "false-sharing"),
         (Self::WritebackClobber, "writeback-clobber"),
         (Self::StaleRead, "stale-read"),
@@ -66,6 +70,8 @@ impl FindingKind {
         (Self::UninitializedRead, "uninitialized-read"),
         (Self::IllegalInstruction, "illegal-instruction"),
         (Self::Assertion, "assertion"),
+        (Self::HostRace, "host-race"),
+        (Self::StreamRace, "stream-race"),
     ];
 
     /// Its name in reports and on the command line.
@@ -96,6 +102,18 @@ pub struct Finding {
     pub parties: Vec<Party>,
     /// What is particular to it.
     pub detail: Detail,
+}
+
+/// What findings of different launches have in common if they have one cause.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cause(FindingKind, Severity, std::mem::Discriminant<Detail>, Vec<Vec<Frame>>);
+
+impl Finding {
+    /// Its cause.
+    pub fn cause(&self) -> Cause {
+        let stacks = self.parties.iter().map(|party| party.frames.clone()).collect();
+        Cause(self.kind, self.severity, std::mem::discriminant(&self.detail), stacks)
+    }
 }
 
 /// One execution of an instruction that takes part in a finding.

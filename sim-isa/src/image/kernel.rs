@@ -47,6 +47,9 @@ pub struct Kernel {
     pub entries: Vec<(CoreKind, u32)>,
     /// Its parameters, in order.
     pub parameters: Vec<Member>,
+    /// Whether it can ask for the launch's workspace.
+    #[serde(default)]
+    pub reads_workspace: bool,
     /// One for each parameter.
     passing: Vec<Passing>,
 }
@@ -55,7 +58,7 @@ impl Kernel {
     /// A kernel that no compiler made. Its parameters all travel by the integer calling convention.
     pub fn new(name: String, task: TaskType, entries: Vec<(CoreKind, u32)>, parameters: Vec<Member>) -> Self {
         let passing = parameters.iter().map(|_| Passing::default()).collect();
-        Self { symbol: name.clone(), name, task, entries, parameters, passing }
+        Self { symbol: name.clone(), name, task, entries, parameters, reads_workspace: false, passing }
     }
 
     /// Describes the function `symbol` from the debug information of `programs`, each of which must define it.
@@ -69,7 +72,15 @@ impl Kernel {
         }
         let signature = signature.ok_or_else(missing)?;
         let (parameters, passing) = signature.parameters.into_iter().unzip();
-        Ok(Self { name: signature.name, symbol: symbol.to_owned(), task, entries, parameters, passing })
+        Ok(Self {
+            name: signature.name,
+            symbol: symbol.to_owned(),
+            task,
+            entries,
+            parameters,
+            reads_workspace: false,
+            passing,
+        })
     }
 
     /// The size of its argument block, without padding at the end.

@@ -1,5 +1,5 @@
 // Stands in for every device header in a host build. Device code is removed before the host compiles it, so this holds
-// only what host code shares with kernels: number types, and the types of template arguments and data members.
+// only what host code shares with kernels: number types, and the types of data members.
 #pragma once
 
 #include <cstdint>
@@ -26,4 +26,9 @@ class TPipe {};
 
 } // namespace AscendC
 
-namespace tik2 = AscendC;
+namespace tik2 {
+using namespace AscendC;
+}
+
+// The build puts here whichever other types and constants of the kernel API the file's host code names.
+#pragma aicsim borrowed declarations

@@ -27,5 +27,8 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __local_mem__
+#define __BLOCK_LOCAL__ __aicsim_device
+#define __WORKGROUP_LOCAL__ __aicsim_device
 #define GM_ADDR uint8_t*
 #endif

@@ -1,0 +1,209 @@
+//! Argument lists, and the calls that launch a loaded function.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use super::binary::{Setting, Settings};
+use super::pointer::{Bytes, In, Nullable, Out};
+use super::process::Process;
+use super::{Status, call};
+use crate::error::{ensure, error};
+use crate::handle::{ArgumentList, Handle, Parameter, Table};
+use crate::{Arguments, Function, KernelLaunch, Placeholder, Result, Space, Stream};
+
+const MAX_PARAMETERS: usize = 128;
+const MAX_ARGUMENT_BYTES: usize = 64 << 10;
+/// Each value that is appended for a kernel starts at a multiple of this. Those for an AI CPU operator are packed.
+const KERNEL_ALIGNMENT: usize = 8;
+
+/// Each thread has one argument list, which `aclrtKernelArgsInit` empties.
+#[derive(Default)]
+pub(super) struct ArgumentLists {
+    lists: Table<ArgumentList, List>,
+    of_thread: HashMap<ThreadId, ArgumentList>,
+}
+
+#[derive(Default)]
+struct List {
+    alignment: usize,
+    block: Vec<u8>,
+    parameters: Table<Parameter, Range<usize>>,
+    finalized: bool,
+}
+
+fn launch(
+    process: &Process,
+    function: Nullable<Function>,
+    blocks: u32,
+    stream: Nullable<Stream>,
+    settings: &[Setting],
+    arguments: Arguments,
+) -> Result<()> {
+    let mut launch = KernelLaunch { arguments, ..KernelLaunch::new(function.required()?, blocks, Vec::new()) };
+    for &Setting { id, value: [low, high, ..] } in settings {
+        match (id, low) {
+            // How blocks are scheduled, prefetched and dumped changes no result.
+            (1 | 5 | 6, _) | (2..=4, 0) => {}
+            (2, _) => return Err(error!(Unsupported, "no simulated product has a dynamic unified buffer")),
+            (3, _) => {
+                return Err(error!(Unsupported, "aicsim does not implement ACL_RT_LAUNCH_KERNEL_ATTR_ENGINE_TYPE"));
+            }
+            (4, _) => {
+                return Err(error!(Unsupported, "aicsim does not implement ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET"));
+            }
+            (7, _) => launch.timeout = Some(Duration::from_secs((low as u16).into())),
+            (8, _) => launch.timeout = Some(Duration::from_micros(u64::from(high) << 32 | u64::from(low))),
+            _ => return Err(error!(BadValue, "{id} is no launch attribute")),
+        }
+    }
+    launch.timeout.take_if(|limit| limit.is_zero());
+    let (runtime, stream) = process.on(stream)?;
+    runtime.launch(launch, stream)
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtKernelArgsInit(function: Nullable<Function>, list: Out<ArgumentList>) -> Status {
+    call("aclrtKernelArgsInit", |process| {
+        list.set("argsHandle", || {
+            let alignment = if process.root.is_operator(function.required()?)? { 1 } else { KERNEL_ALIGNMENT };
+            let ArgumentLists { lists, of_thread } = &mut process.state().argument_lists;
+            let handle = *of_thread.entry(thread::current().id()).or_insert_with(|| lists.add(List::default()));
+            *lists.get_mut(handle)? = List { alignment, ..List::default() };
+            Ok(handle)
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtKernelArgsAppend(
+    list: Nullable<ArgumentList>,
+    value: Bytes,
+    size: usize,
+    parameter: Out<Parameter>,
+) -> Status {
+    call("aclrtKernelArgsAppend", |process| {
+        parameter.set("paramHandle", || {
+            ensure!(size > 0, InvalidParameter, "the value has 0 bytes");
+            let mut state = process.state();
+            let list = state.argument_lists.lists.get_mut(list.required()?)?;
+            ensure!(!list.finalized, Unsupported, "nothing can be appended after aclrtKernelArgsFinalize");
+            let start = list.block.len().next_multiple_of(list.alignment);
+            let fits = list.parameters.values().count() < MAX_PARAMETERS && size <= MAX_ARGUMENT_BYTES - start;
+            ensure!(fits, BadValue, "a list holds at most {MAX_PARAMETERS} values and {MAX_ARGUMENT_BYTES} bytes");
+            let value = value.host(size, "param")?;
+            list.block.resize(start, 0);
+            list.block.extend(value);
+            Ok(list.parameters.add(start..start + size))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtKernelArgsParaUpdate(
+    list: Nullable<ArgumentList>,
+    parameter: Nullable<Parameter>,
+    value: Bytes,
+    size: usize,
+) -> Status {
+    call("aclrtKernelArgsParaUpdate", |process| {
+        let mut state = process.state();
+        let list = state.argument_lists.lists.get_mut(list.required()?)?;
+        let place = list.parameters.get(parameter.required()?)?.clone();
+        ensure!(size == place.len(), BadValue, "the parameter has {} bytes, not {size}", place.len());
+        list.block[place].copy_from_slice(value.host(size, "param")?);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtKernelArgsFinalize(list: Nullable<ArgumentList>) -> Status {
+    call("aclrtKernelArgsFinalize", |process| {
+        process.state().argument_lists.lists.get_mut(list.required()?).map(|list| list.finalized = true)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtLaunchKernel(
+    function: Nullable<Function>,
+    blocks: u32,
+    block: Bytes,
+    size: usize,
+    stream: Nullable<Stream>,
+) -> Status {
+    call("aclrtLaunchKernel", |process| {
+        let arguments = match block.address("argsData") {
+            Ok(address) if process.root.space_of(address) == Some(Space::Device) => {
+                Arguments::Device(address, size as u64)
+            }
+            _ => Arguments::Host(block.host(size, "argsData")?.to_vec(), Vec::new()),
+        };
+        launch(process, function, blocks, stream, &[], arguments)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtLaunchKernelWithConfig(
+    function: Nullable<Function>,
+    blocks: u32,
+    stream: Nullable<Stream>,
+    configuration: In<Settings>,
+    list: Nullable<ArgumentList>,
+    reserved: Bytes,
+) -> Status {
+    call("aclrtLaunchKernelWithConfig", |process| {
+        ensure!(reserved.is_null(), InvalidParameter, "reserve must be null");
+        let state = process.state();
+        let List { block, finalized, .. } = state.argument_lists.lists.get(list.required()?)?;
+        ensure!(*finalized, BadValue, "the {} needs aclrtKernelArgsFinalize first", ArgumentList::NOUN);
+        let arguments = Arguments::Host(block.clone(), Vec::new());
+        drop(state);
+        launch(process, function, blocks, stream, configuration.settings()?, arguments)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtLaunchKernelWithHostArgs(
+    function: Nullable<Function>,
+    blocks: u32,
+    stream: Nullable<Stream>,
+    configuration: In<Settings>,
+    block: Bytes,
+    size: usize,
+    placeholders: In<Placeholder>,
+    count: usize,
+) -> Status {
+    call("aclrtLaunchKernelWithHostArgs", |process| {
+        let placeholders = placeholders.array(count, "placeHolderArray")?.to_vec();
+        let arguments = Arguments::Host(block.host(size, "hostArgs")?.to_vec(), placeholders);
+        launch(process, function, blocks, stream, configuration.settings()?, arguments)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtLaunchKernelWithArgsArray(
+    function: Nullable<Function>,
+    blocks: u32,
+    stream: Nullable<Stream>,
+    configuration: In<Settings>,
+    values: In<Bytes>,
+) -> Status {
+    call("aclrtLaunchKernelWithArgsArray", |process| {
+        let kernel = function.required()?;
+        let sizes = process.root.parameter_sizes(kernel)?;
+        let block = process.root.pack(kernel, &values.values(&sizes)?)?;
+        launch(process, function, blocks, stream, configuration.settings()?, Arguments::Host(block, Vec::new()))
+    })
+}
+
+impl In<Bytes> {
+    /// The values that this array of pointers leads to.
+    pub(super) fn values(&self, sizes: &[usize]) -> Result<Vec<&[u8]>> {
+        self.array(sizes.len(), "args")?
+            .iter()
+            .zip(sizes)
+            .map(|(value, &size)| value.host(size, "an argument"))
+            .collect()
+    }
+}

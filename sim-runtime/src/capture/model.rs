@@ -1,0 +1,156 @@
+//! A model: captured work as a graph, and its replay.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::thread::ThreadId;
+
+use petgraph::Direction::Incoming;
+use petgraph::algo::has_path_connecting;
+use petgraph::dot::{Config, Dot};
+use petgraph::graph::{DiGraph, NodeIndex};
+use serde_json::json;
+
+use crate::error::ensure;
+use crate::handle::ContextId;
+use crate::schedule::{Clock, Lane, Scheduler, Work};
+use crate::stream::StreamState;
+use crate::{Address, CaptureMode, Result, Stream};
+
+pub(crate) struct ModelState {
+    pub context: ContextId,
+    /// The stream on which its capture began.
+    pub origin: Stream,
+    /// `None` once its capture has ended.
+    pub capture: Option<Capture>,
+    /// Allocations that were freed under capture, which replays still use.
+    pub kept: Vec<Address>,
+    /// The end of its latest replay.
+    pub last_run: Clock,
+    /// An edge leads from a task to one that waits for it. Nodes are added after all that they wait for.
+    graph: DiGraph<Node, &'static str>,
+    /// The last node of each stream in the capture.
+    tails: BTreeMap<Stream, NodeIndex>,
+    /// Where the work of each stream but the origin is replayed.
+    lanes: BTreeMap<Stream, Lane>,
+}
+
+pub(crate) struct Capture {
+    pub mode: CaptureMode,
+    pub thread: ThreadId,
+    pub invalidated: bool,
+}
+
+struct Node {
+    stream: Stream,
+    number: u32,
+    work: Work,
+}
+
+impl fmt::Display for Node {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "stream {}: {}", self.number, self.work)
+    }
+}
+
+impl ModelState {
+    pub fn new(origin: Stream, state: StreamState, capture: Capture) -> Self {
+        let mut graph = DiGraph::new();
+        let root = graph.add_node(Node { stream: origin, number: state.number, work: Work::Begin });
+        Self {
+            context: state.context,
+            origin,
+            capture: Some(capture),
+            kept: Vec::new(),
+            last_run: Clock::default(),
+            graph,
+            tails: [(origin, root)].into(),
+            lanes: BTreeMap::new(),
+        }
+    }
+
+    pub fn is_capturing(&self) -> bool {
+        self.capture.is_some()
+    }
+
+    pub fn invalidate(&mut self) {
+        if let Some(capture) = &mut self.capture {
+            capture.invalidated = true;
+        }
+    }
+
+    pub fn check_valid(&self) -> Result<()> {
+        let invalidated = self.capture.as_ref().is_some_and(|capture| capture.invalidated);
+        ensure!(!invalidated, CaptureInvalidated, "the capture was invalidated when it met another");
+        Ok(())
+    }
+
+    /// Adds `work` behind the rest of `stream`, and behind the event record `awaited`.
+    pub fn add(&mut self, stream: Stream, number: u32, work: Work, awaited: Option<NodeIndex>) -> Result<NodeIndex> {
+        self.check_valid()?;
+        let node = self.graph.add_node(Node { stream, number, work });
+        for (before, reason) in [(self.tails.insert(stream, node), "stream"), (awaited, "event")] {
+            if let Some(before) = before {
+                self.graph.update_edge(before, node, reason);
+            }
+        }
+        Ok(node)
+    }
+
+    /// Refuses a graph in which some stream's work does not lead back to the origin.
+    pub fn check_joined(&self) -> Result<()> {
+        for &tail in self.tails.values() {
+            let (joined, number) =
+                (has_path_connecting(&self.graph, tail, self.tails[&self.origin], None), self.graph[tail].number);
+            ensure!(
+                joined,
+                StreamUnjoined,
+                "stream {number} does not end with an event that the first stream waits for"
+            );
+        }
+        Ok(())
+    }
+
+    /// Queues one run on `target`, which takes the origin's part. Runs of one model never overlap.
+    pub fn replay(&mut self, scheduler: &mut Scheduler, target: StreamState) {
+        let origin_number = self.graph[self.tails[&self.origin]].number;
+        let mut ends: Vec<Clock> = Vec::with_capacity(self.graph.node_count());
+        for index in self.graph.node_indices() {
+            let node = &self.graph[index];
+            let lane = if node.stream == self.origin {
+                target.lane
+            } else {
+                *self.lanes.entry(node.stream).or_insert_with(|| scheduler.open_lane())
+            };
+            let mut after = self.last_run.clone();
+            for before in self.graph.neighbors_directed(index, Incoming) {
+                after.join(&ends[before.index()]);
+            }
+            let number = if node.number == origin_number { target.number } else { node.number };
+            scheduler.enqueue(lane, number, node.work.clone(), after);
+            ends.push(scheduler.tail(lane));
+        }
+        self.last_run = scheduler.tail(target.lane);
+    }
+
+    pub fn lanes(&self) -> impl Iterator<Item = Lane> {
+        self.lanes.values().copied()
+    }
+
+    pub fn to_dot(&self) -> String {
+        let style = |_, edge: petgraph::graph::EdgeReference<&str>| {
+            if *edge.weight() == "event" { "style = dashed ".to_owned() } else { String::new() }
+        };
+        Dot::with_attr_getters(&self.graph, &[Config::EdgeNoLabel], &style, &|_, _| "shape = box ".to_owned())
+            .to_string()
+    }
+
+    pub fn to_json(&self) -> String {
+        let task = |index: NodeIndex| {
+            let mut after: Vec<_> = self.graph.neighbors_directed(index, Incoming).map(NodeIndex::index).collect();
+            after.sort_unstable();
+            let node = &self.graph[index];
+            json!({"id": index.index(), "stream": node.number, "name": node.work.to_string(), "after": after})
+        };
+        format!("{:#}\n", json!({"tasks": self.graph.node_indices().map(task).collect::<Vec<_>>()}))
+    }
+}

@@ -1,0 +1,204 @@
+//! The runtime itself: one chip, its contexts, and its memory.
+
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use sim_core::product::Product;
+use sim_core::{Footprint, Options};
+
+use crate::binary::{BinaryState, Callable};
+use crate::capture::ModelState;
+use crate::event::EventState;
+use crate::handle::{ContextId, Handle, Table};
+use crate::schedule::Scheduler;
+use crate::stream::StreamState;
+use crate::workspace::Workspaces;
+use crate::{Address, Binary, Event, Function, Model, Monitor, Notice, Operation, Result, Space, Stream};
+
+/// One simulated chip, seen from one of its AscendCL contexts. Clones share both, and any thread may use one.
+///
+/// Streams, models and binaries belong to the context that made them. Memory and events belong to the chip.
+#[derive(Clone)]
+pub struct Runtime {
+    shared: Arc<Shared>,
+    pub(crate) context: ContextId,
+}
+
+pub(crate) struct Shared {
+    product: Arc<Product>,
+    state: Mutex<State>,
+    /// Signalled when a thread leaves a workspace.
+    pub workspace_left: Condvar,
+}
+
+pub(crate) struct State {
+    pub scheduler: Scheduler,
+    pub contexts: Table<ContextId, ContextState>,
+    pub streams: Table<Stream, StreamState>,
+    /// How many streams have ever been made, which numbers them in reports.
+    pub streams_made: u32,
+    pub events: Table<Event, EventState>,
+    pub models: Table<Model, ModelState>,
+    pub binaries: Table<Binary, BinaryState>,
+    pub functions: Table<Function, Callable>,
+    pub workspaces: Workspaces,
+}
+
+#[derive(Default)]
+pub(crate) struct ContextState {
+    /// Made on first use.
+    pub default_stream: Option<Stream>,
+    /// The streams of threads that have ended, for new threads to take.
+    pub spare_streams: Vec<Stream>,
+}
+
+impl Shared {
+    /// A panic under the lock is reported by the call that it interrupted, and later calls go on as best they can.
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Runtime {
+    /// A new chip with one context. `monitor` hears of each launch and hazard; pass `()` to ignore them.
+    pub fn new(product: impl Into<Arc<Product>>, options: Options, monitor: impl Monitor + 'static) -> Self {
+        let product = product.into();
+        let mut state = State {
+            scheduler: Scheduler::new(product.clone(), options, Box::new(monitor)),
+            contexts: Table::default(),
+            streams: Table::default(),
+            streams_made: 0,
+            events: Table::default(),
+            models: Table::default(),
+            binaries: Table::default(),
+            functions: Table::default(),
+            workspaces: Workspaces::new(),
+        };
+        let context = state.contexts.add(ContextState::default());
+        Self { shared: Arc::new(Shared { product, state: Mutex::new(state), workspace_left: Condvar::new() }), context }
+    }
+
+    pub(crate) fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    pub(crate) fn downgrade(&self) -> Weak<Shared> {
+        Arc::downgrade(&self.shared)
+    }
+
+    /// The state, provided that this context still exists.
+    pub(crate) fn enter(&self) -> Result<MutexGuard<'_, State>> {
+        let state = self.shared.lock();
+        state.contexts.get(self.context)?;
+        Ok(state)
+    }
+
+    /// The same chip, seen from `context`.
+    pub(crate) fn in_context(&self, context: ContextId) -> Self {
+        Self { shared: self.shared.clone(), context }
+    }
+
+    pub(crate) fn notify(&self, notice: Notice) {
+        self.shared.lock().scheduler.monitor.notice(notice);
+    }
+
+    /// The chip.
+    pub fn product(&self) -> &Product {
+        &self.shared.product
+    }
+
+    /// The simulated time since the runtime was made.
+    pub fn now(&self) -> Duration {
+        let scheduler = &self.shared.lock().scheduler;
+        Duration::from_secs_f64(scheduler.microseconds(scheduler.now()) / 1e6)
+    }
+
+    /// Another context on the same chip.
+    pub fn create_context(&self) -> Self {
+        self.in_context(self.shared.lock().contexts.add(ContextState::default()))
+    }
+
+    /// Waits for this context's work, then destroys it with its streams, models, binaries and workspaces.
+    pub fn destroy_context(&self) -> Result<()> {
+        let mut state = self.enter()?;
+        let outcome = state.synchronize_context(self.context);
+        for model in state.models.select(|model| model.context == self.context) {
+            state.drop_model(model)?;
+        }
+        state.drop_workspaces(|key| key.context == self.context)?;
+        for stream in state.streams.select(|stream| stream.context == self.context) {
+            state.drop_stream(stream)?;
+        }
+        for binary in state.binaries.select(|binary| binary.context == self.context) {
+            state.drop_binary(binary)?;
+        }
+        state.contexts.remove(self.context)?;
+        outcome
+    }
+
+    /// Runs all queued work of every context to its end, as when the program exits.
+    pub fn drain(&self) {
+        let scheduler = &mut self.shared.lock().scheduler;
+        scheduler.wait(&scheduler.everything(), None);
+    }
+
+    /// Allocates exactly `bytes` of device memory, zeroed and on a 512-byte boundary.
+    pub fn allocate(&self, bytes: u64) -> Result<Address> {
+        self.enter()?.scheduler.board.allocate(Space::Device, bytes)
+    }
+
+    /// Allocates pinned host memory, zeroed and on a page boundary.
+    pub fn allocate_pinned(&self, bytes: u64) -> Result<Address> {
+        self.enter()?.scheduler.board.allocate(Space::Pinned, bytes)
+    }
+
+    /// Frees an allocation without waiting. Work that may still use it is reported as a hazard.
+    pub fn free(&self, address: Address, space: Space) -> Result<()> {
+        let scheduler = &mut self.enter()?.scheduler;
+        let bytes = scheduler.board.retire(address, space)?;
+        scheduler.host_did(Operation::Free, Footprint { read: Vec::new(), written: [address.span(bytes)].into() });
+        scheduler.release_later(address);
+        Ok(())
+    }
+
+    /// Frees device memory that work already on `stream` may still use. Under capture, it lasts as long as the model.
+    pub fn free_async(&self, address: Address, stream: Stream) -> Result<()> {
+        let mut state = self.enter()?;
+        let capture = state.own_stream(self.context, stream)?.capture;
+        state.scheduler.board.retire(address, Space::Device)?;
+        state.release_after(address, capture)
+    }
+
+    /// Where `address` lives, or `None` if it is in no allocation, as pageable host memory is.
+    pub fn space_of(&self, address: Address) -> Option<Space> {
+        self.shared.lock().scheduler.board.locate(address).map(|(_, name)| name.space)
+    }
+
+    /// The device memory in use, uploaded binaries and workspaces included.
+    pub fn used_bytes(&self) -> u64 {
+        self.shared.lock().scheduler.board.used_bytes()
+    }
+}
+
+impl State {
+    /// Releases a retired allocation after the work that is now queued, or with `model` if there is one.
+    pub fn release_after(&mut self, address: Address, model: Option<Model>) -> Result<()> {
+        match model {
+            Some(model) => self.models.get_mut(model)?.kept.push(address),
+            None => self.scheduler.release_later(address),
+        }
+        Ok(())
+    }
+
+    /// Frees device memory of the runtime's own.
+    pub fn discard(&mut self, address: Address, model: Option<Model>) -> Result<()> {
+        self.scheduler.board.retire(address, Space::Device)?;
+        self.release_after(address, model)
+    }
+}
+
+impl std::fmt::Debug for Runtime {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Runtime({}, context {:#x})", self.product().name, self.context.raw())
+    }
+}

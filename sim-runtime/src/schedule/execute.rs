@@ -1,0 +1,213 @@
+//! Starts and ends each kind of task. Bytes move when a task ends.
+
+use sim_core::report::{FindingKind, Report, Severity};
+use sim_core::{Finished, Footprint, Launch, LaunchError, LaunchId};
+
+use super::{Lane, Progress, Record, Scheduler, Task, Work};
+use crate::binary::{CpuOperator, Kernel};
+use crate::error::error;
+use crate::launch::StagedArguments;
+use crate::{Address, Destination, Error, ErrorCode, KernelLaunch, Notice, Operation, Result, Source, Space};
+
+pub(super) struct RunningKernel {
+    id: LaunchId,
+    started: u64,
+    arguments: StagedArguments,
+}
+
+impl Scheduler {
+    pub(super) fn start(&mut self, lane: Lane, task: &Task) -> Progress {
+        Progress::Until(match &task.work {
+            Work::Begin | Work::Wait | Work::Record(_) => self.now,
+            Work::Copy { to, from, extent } => {
+                self.book_copy(self.on_device(*to), self.on_device(*from), extent.bytes())
+            }
+            Work::Fill { to, bytes, .. } => self.book_copy(self.on_device(*to), self.on_device(*to), *bytes),
+            Work::Operator(_, launch) => self.now + self.operator_cycles(launch),
+            Work::Kernel(kernel, launch) => match self.start_kernel(task, kernel, launch) {
+                Ok(running) => return Progress::OnCores(running),
+                Err(error) => {
+                    self.fail(lane, error);
+                    self.now
+                }
+            },
+        })
+    }
+
+    pub(super) fn end(&mut self, lane: Lane, task: &Task) {
+        let outcome = match &task.work {
+            Work::Begin | Work::Wait | Work::Kernel(..) => return,
+            Work::Record(timestamp) => {
+                timestamp.get_or_init(|| self.now);
+                return;
+            }
+            Work::Copy { to, from, extent } => {
+                let moved = self.board.copy(Destination::Memory(*to), Source::Memory(*from), *extent);
+                moved.map(|footprint| (Operation::Copy, footprint))
+            }
+            Work::Fill { to, value, bytes } => {
+                self.board.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
+            }
+            Work::Operator(operator, launch) => self.run_operator(lane, task, operator, launch),
+        };
+        match outcome {
+            Ok((operation, footprint)) => self.note(lane, task, operation, footprint),
+            Err(cause) => {
+                self.fail(lane, error!(TaskFailed, "`{}` on stream {} failed: {cause}", task.work, task.stream))
+            }
+        }
+    }
+
+    fn note(&mut self, lane: Lane, task: &Task, operation: Operation, footprint: Footprint) {
+        let mut clock = task.after.clone();
+        clock.tick(lane);
+        self.check(Record { lane, stream: Some(task.stream), request: task.request, operation, footprint }, &clock);
+    }
+
+    /// Keeps the failure of the first task of `lane` for the next synchronisation.
+    fn fail(&mut self, lane: Lane, error: Error) {
+        self.faults.push((lane, self.ended.get(lane) + 1, error));
+    }
+
+    pub fn on_device(&self, address: Address) -> bool {
+        self.board.locate(address).is_some_and(|(_, name)| name.space == Space::Device)
+    }
+
+    /// When a copy that starts now ends. Copies in one direction take turns on the host link.
+    pub fn book_copy(&mut self, to_device: bool, from_device: bool, bytes: u64) -> u64 {
+        let host = &self.product.host;
+        let overhead = self.cycles(*host.copy_overhead_us);
+        let at_rate = |gb_per_s: f64| self.cycles(bytes as f64 / gb_per_s / 1e3);
+        match (to_device, from_device) {
+            (false, false) => self.now,
+            // Each byte is both read and written.
+            (true, true) => self.now + overhead + at_rate(*self.product.memory.gb_per_s / 2.0),
+            _ => {
+                let sent = self.now.max(self.link_free[usize::from(to_device)]) + at_rate(*host.link_gb_per_s);
+                self.link_free[usize::from(to_device)] = sent;
+                sent + overhead
+            }
+        }
+    }
+
+    fn operator_cycles(&self, launch: &KernelLaunch) -> u64 {
+        let rounds = launch.blocks.div_ceil(self.product.host.ai_cpus.value.max(1));
+        self.cycles(f64::from(rounds) * *self.product.host.ai_cpu_task_us)
+    }
+
+    fn run_operator(
+        &mut self,
+        lane: Lane,
+        task: &Task,
+        operator: &CpuOperator,
+        launch: &KernelLaunch,
+    ) -> Result<(Operation, Footprint)> {
+        let arguments = launch.stage(&mut self.board)?;
+        let (status, footprint) = operator.run(&arguments.block, launch.blocks, &mut self.board);
+        arguments.release(&mut self.board);
+        let (name, cycles) = (operator.name.clone(), self.operator_cycles(launch));
+        let (start_us, time_us) = (self.microseconds(self.now - cycles), self.microseconds(cycles));
+        self.monitor.notice(Notice::Operator { name: name.clone(), stream: task.stream, start_us, time_us, status });
+        if status != 0 {
+            self.fail(lane, error!(AiCpuFault, "AI CPU operator `{name}` returned {status}"));
+        }
+        Ok((Operation::Operator(name), footprint))
+    }
+
+    fn start_kernel(&mut self, task: &Task, kernel: &Kernel, request: &KernelLaunch) -> Result<RunningKernel> {
+        let arguments = request.stage(&mut self.board)?;
+        let mut launch = Launch::new(kernel.image.clone(), kernel.index, request.blocks, arguments.block.clone());
+        launch.tiling_key = request.tiling_key;
+        launch.workspace = request.workspace.or_else(|| kernel.workspace_in(&arguments.block)).map_or(0, |it| it.0);
+        match self.board.device.submit(&launch, self.now) {
+            Ok(id) => {
+                self.monitor.kernel_started(id, &launch);
+                Ok(RunningKernel { id, started: self.now, arguments })
+            }
+            Err(cause) => {
+                arguments.release(&mut self.board);
+                let error = cannot_run(kernel, &cause);
+                self.announce(task, kernel, None, self.now, Err(cause));
+                Err(error)
+            }
+        }
+    }
+
+    /// Simulates the cores up to cycle `until`. Says whether they stopped sooner, because a kernel ended.
+    pub(super) fn advance_cores(&mut self, until: u64) -> bool {
+        let finished = match self.monitor.observer() {
+            Some(observer) => self.board.device.advance(until, observer),
+            None => self.board.device.advance(until, &mut ()),
+        };
+        let Some(finished) = finished else { return false };
+        let owns = |task: &Task| matches!(&task.progress, Progress::OnCores(running) if running.id == finished.id);
+        if let Some((&lane, _)) = self.queues.iter().find(|(_, queue)| queue.front().is_some_and(owns)) {
+            self.with_front(lane, |scheduler, task| Some(scheduler.kernel_ended(lane, task, finished)));
+        }
+        true
+    }
+
+    fn kernel_ended(&mut self, lane: Lane, mut task: Task, finished: Finished) -> Task {
+        let progress = std::mem::replace(&mut task.progress, Progress::Until(finished.end_cycle.max(self.now)));
+        if let (Progress::OnCores(running), Work::Kernel(kernel, launch)) = (progress, &task.work) {
+            let fault = match &finished.result {
+                Ok(report) => fault_in(report, kernel, launch),
+                Err(cause) => Some(cannot_run(kernel, cause)),
+            };
+            if let Some(error) = fault {
+                self.fail(lane, error);
+            }
+            self.announce(&task, kernel, Some(finished.id), running.started, finished.result);
+            let mut footprint = finished.footprint;
+            footprint.read.extend(launch.arguments.device_range());
+            let footprint = footprint.finish();
+            self.note(lane, &task, Operation::Kernel(kernel.name().to_owned()), footprint);
+            running.arguments.release(&mut self.board);
+        }
+        task
+    }
+
+    fn announce(
+        &mut self,
+        task: &Task,
+        kernel: &Kernel,
+        id: Option<LaunchId>,
+        started: u64,
+        result: Result<Report, LaunchError>,
+    ) {
+        let (name, start_us) = (kernel.name().to_owned(), self.microseconds(started));
+        self.monitor.notice(Notice::Kernel { id, name, stream: task.stream, start_us, result: Box::new(result) });
+    }
+}
+
+fn cannot_run(kernel: &Kernel, cause: &LaunchError) -> Error {
+    error!(TaskFailed, "kernel `{}` cannot run: {cause}", kernel.name())
+}
+
+/// The error that the chip would raise. Races and cache hazards raise none: there they only give wrong values.
+fn fault_in(report: &Report, kernel: &Kernel, launch: &KernelLaunch) -> Option<Error> {
+    use FindingKind::*;
+    let name = kernel.name();
+    if let Some(limit) = launch.timeout.filter(|limit| report.time_us > limit.as_secs_f64() * 1e6) {
+        return Some(error!(
+            KernelTimeout,
+            "kernel `{name}` ran for {:.1} us, past its limit of {limit:?}", report.time_us
+        ));
+    }
+    let traps = |kind| matches!(kind, OutOfBounds | Misaligned | IllegalInstruction | Assertion);
+    let stops = |kind| matches!(kind, Deadlock | Timeout | BufferMisuse) && !report.completed;
+    let mut errors = report.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let finding = errors.find(|finding| traps(finding.kind) || stops(finding.kind));
+    if report.completed && finding.is_none() {
+        return None;
+    }
+    let place = finding.and_then(|finding| finding.parties.iter().find_map(|party| party.location()));
+    let place = place.map_or(String::new(), |frame| format!(" at {}:{}", frame.file, frame.line));
+    let cause = finding.map_or("an error", |finding| finding.kind.name());
+    let code = match finding.map(|finding| finding.kind) {
+        Some(Deadlock | Timeout) => ErrorCode::KernelTimeout,
+        _ if kernel.uses_only_vector_cores() => ErrorCode::VectorCoreFault,
+        _ => ErrorCode::AiCoreFault,
+    };
+    Some(Error { code, message: format!("kernel `{name}` faulted: {cause}{place}") })
+}

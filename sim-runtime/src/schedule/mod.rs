@@ -1,0 +1,260 @@
+//! Runs queued work in simulated time. Nothing runs until the host waits.
+
+mod clock;
+mod execute;
+mod hazard;
+mod work;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use clock::{Clock, Lane};
+use execute::RunningKernel;
+use hazard::{History, Record};
+use sim_core::product::Product;
+use sim_core::{Device, Footprint, Options};
+pub(crate) use work::{Timestamp, Work};
+
+use crate::memory::Board;
+use crate::{Address, Error, Monitor, Notice, Operation, Result};
+
+/// The time that passes when the host asks whether work has ended and it has not, so that polling makes progress.
+const POLL_INTERVAL: Duration = Duration::from_micros(10);
+
+struct Task {
+    work: Work,
+    /// The number of the stream that it is reported under.
+    stream: u32,
+    /// Its place among all the program's requests.
+    request: u64,
+    /// What must end before it starts.
+    after: Clock,
+    progress: Progress,
+}
+
+enum Progress {
+    Queued,
+    OnCores(RunningKernel),
+    /// It ends at this cycle.
+    Until(u64),
+}
+
+pub(crate) struct Scheduler {
+    pub product: Arc<Product>,
+    pub board: Board,
+    pub monitor: Box<dyn Monitor>,
+    now: u64,
+    /// For each lane, its last queued task and all that comes before that.
+    tails: Vec<Clock>,
+    spare_lanes: Vec<Lane>,
+    /// The lanes that have work. Only the first task of each can be under way.
+    queues: BTreeMap<Lane, VecDeque<Task>>,
+    /// What has been asked for, and what of that has ended.
+    queued: Clock,
+    ended: Clock,
+    requests: u64,
+    /// When the host link is next free, for each direction.
+    link_free: [u64; 2],
+    /// Failures that no synchronisation has returned yet, each under its task's lane and place.
+    faults: Vec<(Lane, u64, Error)>,
+    /// Retired allocations, and what must end before each is released.
+    retired: Vec<(Address, Clock)>,
+    history: History,
+}
+
+impl Scheduler {
+    pub fn new(product: Arc<Product>, options: Options, monitor: Box<dyn Monitor>) -> Self {
+        Self {
+            board: Board::new(Device::new(product.clone(), options)),
+            product,
+            monitor,
+            now: 0,
+            tails: vec![Clock::default()],
+            spare_lanes: Vec::new(),
+            queues: BTreeMap::new(),
+            queued: Clock::default(),
+            ended: Clock::default(),
+            requests: 0,
+            link_free: [0; 2],
+            faults: Vec::new(),
+            retired: Vec::new(),
+            history: History::default(),
+        }
+    }
+
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    pub fn microseconds(&self, cycles: u64) -> f64 {
+        cycles as f64 / *self.product.clock_mhz
+    }
+
+    fn cycles(&self, microseconds: f64) -> u64 {
+        (microseconds * *self.product.clock_mhz).ceil() as u64
+    }
+
+    pub fn open_lane(&mut self) -> Lane {
+        self.spare_lanes.pop().unwrap_or_else(|| {
+            self.tails.push(Clock::default());
+            Lane(self.tails.len() - 1)
+        })
+    }
+
+    /// Gives back a lane that the host has waited for. Using lanes again keeps clocks short.
+    pub fn close_lane(&mut self, lane: Lane) {
+        self.spare_lanes.push(lane);
+    }
+
+    /// The moment at which all that is now on `lane` has ended.
+    pub fn tail(&self, lane: Lane) -> Clock {
+        self.tails[lane.0].clone()
+    }
+
+    /// The moment at which all that is now on any lane has ended.
+    pub fn everything(&self) -> Clock {
+        self.queued.clone()
+    }
+
+    /// Queues `work` behind the rest of `lane` and behind the moment `after`.
+    pub fn enqueue(&mut self, lane: Lane, stream: u32, work: Work, mut after: Clock) {
+        if let Work::Copy { to, extent, .. } = &work
+            && extent.is_dense()
+        {
+            self.board.watch(*to, extent.bytes(), stream);
+        }
+        after.join(&self.tails[Lane::HOST.0]);
+        after.join(&self.tails[lane.0]);
+        self.tails[lane.0].clone_from(&after);
+        self.tails[lane.0].tick(lane);
+        self.queued.tick(lane);
+        self.requests += 1;
+        let task = Task { work, stream, request: self.requests, after, progress: Progress::Queued };
+        self.queues.entry(lane).or_default().push_back(task);
+    }
+
+    /// Notes something that the host has just done to memory.
+    pub fn host_did(&mut self, operation: Operation, footprint: Footprint) {
+        for clock in [&mut self.tails[Lane::HOST.0], &mut self.queued, &mut self.ended] {
+            clock.tick(Lane::HOST);
+        }
+        self.requests += 1;
+        let record = Record { lane: Lane::HOST, stream: None, request: self.requests, operation, footprint };
+        self.check(record, &self.tail(Lane::HOST));
+        self.tidy();
+    }
+
+    fn check(&mut self, record: Record, clock: &Clock) {
+        let hazards = self.history.add(record, clock, &self.board);
+        for hazard in self.board.take_early_accesses().into_iter().chain(hazards) {
+            self.monitor.notice(Notice::Hazard(hazard));
+        }
+    }
+
+    /// Releases an allocation once the work that is now queued, which may use it, has ended.
+    pub fn release_later(&mut self, address: Address) {
+        self.retired.push((address, self.everything()));
+        self.tidy();
+    }
+
+    fn tidy(&mut self) {
+        for (address, _) in self.retired.extract_if(.., |(_, users)| self.ended.covers(users)) {
+            self.board.release(address);
+        }
+        if self.queues.is_empty() {
+            self.history.forget(&self.tails[Lane::HOST.0]);
+        }
+    }
+
+    /// Lets time pass until `moment`, or for at most `limit`. Says whether the host now comes after that moment.
+    pub fn wait(&mut self, moment: &Clock, limit: Option<Duration>) -> bool {
+        let deadline = limit.map_or(u64::MAX, |limit| self.after(limit));
+        let reached = self.run(Some(moment), deadline);
+        if reached {
+            self.tails[Lane::HOST.0].join(moment);
+        }
+        self.tidy();
+        reached
+    }
+
+    /// Waits for `moment`, and returns the first failure before it that has not been returned yet.
+    pub fn synchronize(&mut self, moment: &Clock) -> Result<()> {
+        self.wait(moment, None);
+        let seen: Vec<_> = self.faults.extract_if(.., |(lane, place, _)| *place <= moment.get(*lane)).collect();
+        seen.into_iter().next().map_or(Ok(()), |(.., error)| Err(error))
+    }
+
+    /// Says whether `moment` has come.
+    pub fn poll(&mut self, moment: &Clock) -> bool {
+        let reached = self.wait(moment, Some(Duration::ZERO));
+        if !reached {
+            self.pass_until(self.after(POLL_INTERVAL));
+        }
+        reached
+    }
+
+    /// Lets time pass while the host waits for nothing.
+    pub fn pass_until(&mut self, cycle: u64) {
+        self.run(None, cycle);
+        self.tidy();
+    }
+
+    fn after(&self, duration: Duration) -> u64 {
+        self.now.saturating_add(self.cycles(duration.as_secs_f64() * 1e6))
+    }
+
+    fn run(&mut self, goal: Option<&Clock>, deadline: u64) -> bool {
+        loop {
+            while self.step_lanes() {}
+            let reached = goal.is_some_and(|goal| self.ended.covers(goal));
+            if reached || self.now >= deadline {
+                return reached;
+            }
+            let (mut next, mut cores_busy) = (deadline, false);
+            for task in self.queues.values().filter_map(VecDeque::front) {
+                match task.progress {
+                    Progress::Queued => {}
+                    Progress::OnCores(_) => cores_busy = true,
+                    Progress::Until(cycle) => next = next.min(cycle),
+                }
+            }
+            if !(cores_busy && self.advance_cores(next)) {
+                self.now = next;
+            }
+        }
+    }
+
+    /// Starts and ends the tasks that are due. Says whether there were any.
+    fn step_lanes(&mut self) -> bool {
+        let is_due = |task: &Task| match task.progress {
+            Progress::Queued => self.ended.covers(&task.after),
+            Progress::OnCores(_) => false,
+            Progress::Until(cycle) => cycle <= self.now,
+        };
+        // Taking the oldest request first makes the order independent of how lanes are numbered.
+        let due = self.queues.iter().filter_map(|(&lane, queue)| Some((lane, queue.front().filter(|it| is_due(it))?)));
+        let Some((lane, _)) = due.min_by_key(|(_, task)| task.request) else { return false };
+        self.with_front(lane, |scheduler, mut task| {
+            if let Progress::Queued = task.progress {
+                task.progress = scheduler.start(lane, &task);
+                return Some(task);
+            }
+            scheduler.end(lane, &task);
+            scheduler.ended.tick(lane);
+            None
+        });
+        true
+    }
+
+    /// Hands the first task of `lane` to `step`, which gives it back unless it is over.
+    fn with_front(&mut self, lane: Lane, step: impl FnOnce(&mut Self, Task) -> Option<Task>) {
+        let Some(mut queue) = self.queues.remove(&lane) else { return };
+        if let Some(task) = queue.pop_front().and_then(|task| step(self, task)) {
+            queue.push_front(task);
+        }
+        if !queue.is_empty() {
+            self.queues.insert(lane, queue);
+        }
+    }
+}

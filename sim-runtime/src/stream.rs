@@ -1,0 +1,148 @@
+//! Streams: queues of work that run in order, side by side with each other.
+
+use std::time::Duration;
+
+use crate::error::ensure;
+use crate::handle::ContextId;
+use crate::runtime::State;
+use crate::schedule::{Clock, Lane, Work};
+use crate::{Model, Result, Runtime, Stream};
+
+#[derive(Clone, Copy)]
+pub(crate) struct StreamState {
+    pub context: ContextId,
+    /// Its name in reports: 0 for a default stream, and from 1 for the others.
+    pub number: u32,
+    pub lane: Lane,
+    /// The model that takes its work, while it is being captured.
+    pub capture: Option<Model>,
+}
+
+impl StreamState {
+    pub fn is_default(&self) -> bool {
+        self.number == 0
+    }
+}
+
+impl Runtime {
+    /// The context's default stream. It is not ordered with other streams.
+    pub fn default_stream(&self) -> Result<Stream> {
+        let mut state = self.enter()?;
+        if let Some(stream) = state.contexts.get(self.context)?.default_stream {
+            return Ok(stream);
+        }
+        let stream = state.add_stream(self.context, 0);
+        state.contexts.get_mut(self.context)?.default_stream = Some(stream);
+        Ok(stream)
+    }
+
+    /// A new stream.
+    pub fn create_stream(&self) -> Result<Stream> {
+        self.enter()?.create_stream(self.context)
+    }
+
+    /// Waits for a stream, then destroys it. Returns a fault of its work that nothing has returned yet.
+    pub fn destroy_stream(&self, stream: Stream) -> Result<()> {
+        let mut state = self.enter()?;
+        let found = state.uncaptured_stream(self.context, stream)?;
+        ensure!(!found.is_default(), BadValue, "the default stream cannot be destroyed");
+        let tail = state.scheduler.tail(found.lane);
+        let outcome = state.scheduler.synchronize(&tail);
+        state.drop_stream(stream)?;
+        outcome
+    }
+
+    /// Waits for the work on a stream, and returns its first fault.
+    pub fn synchronize_stream(&self, stream: Stream) -> Result<()> {
+        self.synchronize_stream_within(stream, None)
+    }
+
+    /// The same, but gives up after `limit` of simulated time.
+    pub fn synchronize_stream_within(&self, stream: Stream, limit: Option<Duration>) -> Result<()> {
+        let mut state = self.enter()?;
+        let found = state.uncaptured_stream(self.context, stream)?;
+        let tail = state.scheduler.tail(found.lane);
+        let in_time = state.scheduler.wait(&tail, limit);
+        ensure!(
+            in_time,
+            SynchronizeTimeout,
+            "stream {} is still busy after {:?}",
+            found.number,
+            limit.unwrap_or_default()
+        );
+        state.scheduler.synchronize(&tail)
+    }
+
+    /// Whether the work on a stream has ended. If not, a little simulated time passes.
+    pub fn query_stream(&self, stream: Stream) -> Result<bool> {
+        let mut state = self.enter()?;
+        let tail = state.scheduler.tail(state.uncaptured_stream(self.context, stream)?.lane);
+        Ok(state.scheduler.poll(&tail))
+    }
+
+    /// Waits for every stream of this context, and returns the first fault.
+    pub fn synchronize(&self) -> Result<()> {
+        let mut state = self.enter()?;
+        let capturing = state.captures(self.context).next().is_some();
+        ensure!(!capturing, StreamCapturing, "a stream of this context is being captured");
+        state.synchronize_context(self.context)
+    }
+}
+
+impl State {
+    pub fn create_stream(&mut self, context: ContextId) -> Result<Stream> {
+        let limit = *self.scheduler.product.host.streams;
+        let live = self.streams.values().filter(|stream| !stream.is_default()).count();
+        ensure!(live < limit as usize, OutOfStreams, "all {limit} streams of the device are in use");
+        self.streams_made += 1;
+        Ok(self.add_stream(context, self.streams_made))
+    }
+
+    fn add_stream(&mut self, context: ContextId, number: u32) -> Stream {
+        self.streams.add(StreamState { context, number, lane: self.scheduler.open_lane(), capture: None })
+    }
+
+    pub fn drop_stream(&mut self, stream: Stream) -> Result<()> {
+        let lane = self.streams.remove(stream)?.lane;
+        self.scheduler.wait(&self.scheduler.tail(lane), None);
+        self.scheduler.close_lane(lane);
+        Ok(())
+    }
+
+    pub fn own_stream(&self, context: ContextId, stream: Stream) -> Result<StreamState> {
+        let found = *self.streams.get(stream)?;
+        ensure!(found.context == context, StreamContext, "stream {} belongs to another context", found.number);
+        Ok(found)
+    }
+
+    pub fn uncaptured_stream(&self, context: ContextId, stream: Stream) -> Result<StreamState> {
+        let found = self.own_stream(context, stream)?;
+        ensure!(found.capture.is_none(), StreamCapturing, "stream {} is being captured", found.number);
+        Ok(found)
+    }
+
+    pub fn synchronize_context(&mut self, context: ContextId) -> Result<()> {
+        let mut tails = Clock::default();
+        for stream in self.streams.values().filter(|stream| stream.context == context) {
+            tails.join(&self.scheduler.tail(stream.lane));
+        }
+        self.scheduler.synchronize(&tails)
+    }
+
+    /// Queues `work` on a stream, or adds it to the model that is capturing the stream.
+    pub fn submit(&mut self, context: ContextId, stream: Stream, work: Work) -> Result<()> {
+        self.submit_as(context, stream, stream, work)
+    }
+
+    /// The same, for work that is reported under the stream `owner`.
+    pub fn submit_as(&mut self, context: ContextId, stream: Stream, owner: Stream, work: Work) -> Result<()> {
+        let (found, number) = (self.own_stream(context, stream)?, self.own_stream(context, owner)?.number);
+        match found.capture {
+            Some(model) => self.models.get_mut(model)?.add(stream, number, work, None).map(drop),
+            None => {
+                self.scheduler.enqueue(found.lane, number, work, Clock::default());
+                Ok(())
+            }
+        }
+    }
+}
