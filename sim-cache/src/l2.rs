@@ -1,4 +1,4 @@
-//! Which lines the shared cache holds. It is coherent, so it needs no bytes of its own.
+//! Which bytes the shared cache holds. It is coherent, so it needs no bytes of its own.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -6,23 +6,27 @@ use crate::Region;
 
 /// Lines whose states are allocated together.
 const PAGE_LINES: u64 = 4096;
+/// A line is allocated whole, but is filled and written back in this many parts.
+const SECTOR_BITS: u32 = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
-    Absent,
-    Clean,
-    Dirty,
+/// One bit for each sector. A line with none present is not in the cache.
+#[derive(Clone, Copy, Debug, Default)]
+struct Line {
+    present: u8,
+    dirty: u8,
 }
 
 /// The bytes that one access makes L2 and memory move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Traffic {
-    /// Bytes of the access whose lines were present.
+    /// Bytes of the access that were present.
     pub hit_bytes: u64,
-    /// Bytes of the access whose lines were not.
+    /// Bytes of the access that were not.
     pub miss_bytes: u64,
-    /// Bytes to or from memory: fills, evicted dirty lines, and accesses that go past L2.
-    pub memory_bytes: u64,
+    /// Whole sectors that are read from memory.
+    pub fetched_bytes: u64,
+    /// Whole sectors that are written to memory: evicted ones, and those of a write that goes past L2.
+    pub stored_bytes: u64,
 }
 
 /// A write-back cache that replaces its oldest line. Writes allocate without a fill.
@@ -30,7 +34,7 @@ pub struct Traffic {
 pub struct L2 {
     line_shift: u32,
     capacity: usize,
-    pages: BTreeMap<u64, Box<[State]>>,
+    pages: BTreeMap<u64, Box<[Line]>>,
     /// The lines that are present, oldest first.
     arrivals: VecDeque<u64>,
 }
@@ -42,47 +46,55 @@ impl L2 {
         Self { line_shift, capacity: (bytes >> line_shift) as usize, pages: BTreeMap::new(), arrivals: VecDeque::new() }
     }
 
-    /// Looks `region` up, and brings its missing lines in unless it `bypasses` the cache.
+    /// The least that moves between L2 and memory.
+    pub fn sector_bytes(&self) -> u64 {
+        1 << (self.line_shift - SECTOR_BITS)
+    }
+
+    /// Looks `region` up, and brings its missing parts in unless it `bypasses` the cache.
     pub fn access(&mut self, region: &Region, writes: bool, bypasses: bool) -> Traffic {
         let mut traffic = Traffic::default();
-        let shift = self.line_shift;
-        let mut page: (u64, &mut [State]) = (u64::MAX, &mut []);
+        let (shift, sector_shift) = (self.line_shift, self.line_shift - SECTOR_BITS);
+        let mut page: (u64, &mut [Line]) = (u64::MAX, &mut []);
         for run in region.runs() {
-            for line in run.start >> shift..=(run.end - 1) >> shift {
-                if page.0 != line / PAGE_LINES {
-                    let empty = || vec![State::Absent; PAGE_LINES as usize].into();
-                    page = (line / PAGE_LINES, self.pages.entry(line / PAGE_LINES).or_insert_with(empty));
+            for number in run.start >> shift..=(run.end - 1) >> shift {
+                if page.0 != number / PAGE_LINES {
+                    let empty = || vec![Line::default(); PAGE_LINES as usize].into();
+                    page = (number / PAGE_LINES, self.pages.entry(number / PAGE_LINES).or_insert_with(empty));
                 }
-                let state = &mut page.1[(line % PAGE_LINES) as usize];
-                let bytes = run.end.min((line + 1) << shift) - run.start.max(line << shift);
-                if *state != State::Absent {
-                    traffic.hit_bytes += bytes;
-                } else if bypasses {
-                    traffic.miss_bytes += bytes;
-                    traffic.memory_bytes += bytes;
-                    continue;
+                let (line, base) = (&mut page.1[(number % PAGE_LINES) as usize], number << shift);
+                let (start, end) = (run.start.saturating_sub(base), (run.end - base).min(1 << shift));
+                let sectors = (2 << ((end - 1) >> sector_shift)) - (1u8 << (start >> sector_shift));
+                let missing = sectors & !line.present;
+                if missing == 0 {
+                    traffic.hit_bytes += end - start;
                 } else {
-                    traffic.miss_bytes += bytes;
-                    traffic.memory_bytes += if writes { 0 } else { 1 << shift };
-                    *state = State::Clean;
-                    self.arrivals.push_back(line);
+                    traffic.miss_bytes += end - start;
+                    let moved = u64::from(missing.count_ones()) << sector_shift;
+                    traffic.fetched_bytes += if writes { 0 } else { moved };
+                    if bypasses {
+                        traffic.stored_bytes += if writes { moved } else { 0 };
+                        continue;
+                    } else if line.present == 0 {
+                        self.arrivals.push_back(number);
+                    }
+                    line.present |= sectors;
                 }
                 if writes {
-                    *state = State::Dirty;
+                    line.dirty |= sectors;
                 }
             }
         }
-        traffic.memory_bytes += self.evict_surplus() << shift;
+        traffic.stored_bytes += self.evict_surplus() << sector_shift;
         traffic
     }
 
-    /// Returns how many of the evicted lines were dirty.
+    /// Returns how many of the evicted sectors were dirty.
     fn evict_surplus(&mut self) -> u64 {
         let mut dirty = 0;
-        for line in self.arrivals.drain(..self.arrivals.len().saturating_sub(self.capacity)) {
-            if let Some(page) = self.pages.get_mut(&(line / PAGE_LINES)) {
-                let state = std::mem::replace(&mut page[(line % PAGE_LINES) as usize], State::Absent);
-                dirty += u64::from(state == State::Dirty);
+        for number in self.arrivals.drain(..self.arrivals.len().saturating_sub(self.capacity)) {
+            if let Some(page) = self.pages.get_mut(&(number / PAGE_LINES)) {
+                dirty += u64::from(std::mem::take(&mut page[(number % PAGE_LINES) as usize]).dirty.count_ones());
             }
         }
         dirty
@@ -97,18 +109,21 @@ mod tests {
     fn a_second_pass_hits_only_if_the_data_fits() {
         for (bytes, hit_bytes) in [(2048, 2048), (4096, 0)] {
             let mut l2 = L2::new(2048, 512);
-            let mut pass = || {
-                (0..bytes).step_by(512).map(|at| l2.access(&Region::new(at, 512), false, false).hit_bytes).sum::<u64>()
-            };
-            assert_eq!([pass(), pass()], [0u64, hit_bytes]);
+            let mut read = |at| l2.access(&Region::new(at, 512), false, false).hit_bytes;
+            assert_eq!([(); 2].map(|()| (0..bytes).step_by(512).map(&mut read).sum::<u64>()), [0, hit_bytes]);
         }
     }
 
     #[test]
-    fn a_write_reaches_memory_when_it_is_evicted() {
+    fn only_the_sectors_that_were_touched_move() {
         let mut l2 = L2::new(512, 512);
-        assert_eq!(l2.access(&Region::new(0, 100), true, false).memory_bytes, 0);
-        assert_eq!(l2.access(&Region::new(512, 100), false, false).memory_bytes, 1024);
-        assert_eq!(l2.access(&Region::new(0, 100), true, true).memory_bytes, 100);
+        let mut moved = |start, writes, bypasses| {
+            let traffic = l2.access(&Region::new(start, 100), writes, bypasses);
+            (traffic.fetched_bytes, traffic.stored_bytes)
+        };
+        assert_eq!(moved(0, true, false), (0, 0));
+        assert_eq!(moved(100, false, false), (128, 0));
+        assert_eq!(moved(512, false, false), (128, 128));
+        assert_eq!(moved(100, true, true), (0, 256));
     }
 }

@@ -50,6 +50,12 @@ impl Region {
         self.bytes == self.stride
     }
 
+    /// How many runs it has.
+    #[inline]
+    pub fn rows(&self) -> u64 {
+        if self.is_contiguous() { 1 } else { (self.span() - self.bytes) / self.stride + 1 }
+    }
+
     /// Its runs, in order.
     #[inline]
     pub fn runs(&self) -> impl Iterator<Item = Range<u64>> + use<> {
@@ -105,7 +111,7 @@ impl Region {
             let touches = (self.start..=self.end).contains(&next.start);
             return touches.then(|| Self::new(self.start, self.end.max(next.end) - self.start));
         }
-        let rows = (self.span() - self.bytes) / self.stride + 1;
+        let rows = self.rows();
         if self.stride != next.stride {
             None
         } else if next.start == self.start + self.bytes && next.end == self.end + next.bytes {

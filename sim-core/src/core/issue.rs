@@ -36,6 +36,7 @@ impl Core {
         }
         match self.hart.run(&self.code, &mut ScalarBus { back: &mut self.back, shared }, until) {
             Stop::Custom(number) => {
+                self.fetch_code();
                 self.back.order.position += 1;
                 if let Some(result) = self.execute(number, shared) {
                     self.hart.finish_custom(&self.code, result);
@@ -111,6 +112,7 @@ impl Core {
         if back.admit(&mut plan, pipe, site, self.hart.cycle, &shared.memory).is_none() {
             return Ok(None);
         }
+        back.timeline.counters.bank_conflict_cycles += cost.conflicts;
         let (mut after, mut synced_epoch) = (0, 0);
         if back.setup.limits.auto_sync && AutoSync::covers(pipe) {
             after = back.auto_sync.note_job(pipe, back.pipes[pipe].issued() + 1, &plan);

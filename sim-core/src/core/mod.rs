@@ -9,6 +9,7 @@ mod cache_control;
 mod cached;
 mod complete;
 mod flags;
+mod icache;
 mod issue;
 mod local;
 mod order;
@@ -111,6 +112,7 @@ pub(crate) struct Backend {
     pub spare_parcels: Vec<Box<Parcel>>,
     pub spare_samples: Vec<Vec<u8>>,
     control: Control,
+    icache: icache::ICache,
     flags: flags::Flags,
     unit_flags: unit_flags::UnitFlags,
     auto_sync: auto_sync::AutoSync,
@@ -144,6 +146,7 @@ impl Core {
             spare_parcels: Vec::new(),
             spare_samples: Vec::new(),
             control: Control::default(),
+            icache: icache::ICache::default(),
             flags: flags::Flags::default(),
             unit_flags: unit_flags::UnitFlags::default(),
             auto_sync: auto_sync::AutoSync::default(),

@@ -272,8 +272,7 @@ impl Backend {
         let mut start = ready;
         match task {
             Task::Start { after } => {
-                // A pipe keeps no more jobs under way than its queue holds.
-                let awaited = after.max((state.started + 1).saturating_sub(depth as u32));
+                let awaited = after.max((state.started + 1).saturating_sub(*self.setup.product.dma.in_flight));
                 if state.completed < awaited {
                     return None;
                 } else if state.completed == awaited {

@@ -92,11 +92,23 @@ impl Backend {
     fn clear_way(&mut self, access: &ScalarAccess) -> Option<()> {
         if access.cycle >= self.scalar_limit {
             None
+        } else if self.follows_all_vector_work(access) {
+            self.stall = Some(Stall::Job(Pipe::Vector, self.pipes[Pipe::Vector].started));
+            None
         } else if self.local.is_in_gap(access) {
             Some(())
         } else {
             self.meet_pipes(access)
         }
+    }
+
+    /// The vendor's compiler cannot tell tensors apart at run time, so it makes a load wait for all vector work. That
+    /// costs time here too, but orders nothing that a kernel may rely on.
+    #[inline]
+    fn follows_all_vector_work(&self, access: &ScalarAccess) -> bool {
+        let vector = &self.pipes[Pipe::Vector];
+        let is_local_load = !access.writes && access.from_tensor && access.address < GLOBAL_BASE;
+        vector.completed < vector.started && is_local_load && self.setup.limits.auto_sync
     }
 
     #[inline(never)]

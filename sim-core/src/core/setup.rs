@@ -35,6 +35,8 @@ pub(crate) struct Setup {
     pub scheduling: Scheduling,
     pub kind: CoreKind,
     pub code: Arc<Code>,
+    /// Whether the code has to come from memory.
+    pub is_cold: bool,
     pub entry: u32,
     pub call: Call,
     /// How many cores of this kind a block has.

@@ -54,7 +54,11 @@ impl Device {
         if slots().any(|slot| launch.cores.contains_key(&slot)) {
             return Moment { at: at + u64::from(*spec.block_switch_cycles), by: free.by };
         }
-        let spread = if launch.roster.blocks > 1 && launch.roster.places > 1 { *spec.start_spread_cycles } else { 0 };
+        let places = launch.roster.blocks.min(launch.roster.places);
+        let per_core =
+            *spec.spread_per_core_cycles + if launch.setup().is_cold { *spec.cold_spread_per_core_cycles } else { 0 };
+        let spread =
+            if places > 1 { per_core.saturating_mul(places).saturating_add(*spec.start_spread_cycles) } else { 0 };
         Moment { at: at + jitter(!self.options.seed, place.into(), spread), by: SpanId::NONE }
     }
 

@@ -138,7 +138,7 @@ impl Device {
     /// Gives L2 the lines that it holds on `other`, a clone of this device.
     pub fn take_l2_from(&mut self, other: &Self) {
         if let (Some(mine), Some(theirs)) = (&mut self.fabric, &other.fabric) {
-            mine.l2 = theirs.l2.clone();
+            mine.take_contents_from(theirs);
         }
     }
 
@@ -197,9 +197,13 @@ impl Device {
         let call = kernel.call(&launch.arguments).map_err(|error| LaunchError::Arguments(error.to_string()))?;
         let launch = Arc::new(launch.clone());
         let has_cube = roster.siblings(CoreKind::Cube) > 0;
-        let setup = |&kind: &CoreKind| {
+        let codes: Vec<_> = roster.kinds.iter().map(|&kind| (kind, self.code(&launch.image, kind))).collect();
+        let first_code = codes.first().and_then(|(_, code)| code.as_ref());
+        let is_cold = self.fabric.as_mut().zip(first_code).is_some_and(|(fabric, code)| fabric.fetch_code(code));
+        let setup = |kind: CoreKind, code: Option<Arc<Code>>| {
             Some(Arc::new(Setup {
-                code: self.code(&launch.image, kind)?,
+                code: code?,
+                is_cold,
                 entry: kernel.entries.iter().find(|entry| entry.0 == kind)?.1,
                 launch: launch.clone(),
                 product: self.product.clone(),
@@ -213,8 +217,10 @@ impl Device {
                 limits: Limits::new(&self.product, kind, &self.options),
             }))
         };
-        let setups =
-            roster.kinds.iter().map(|kind| setup(kind).ok_or_else(|| lacking(*kind))).collect::<Result<_, _>>()?;
+        let setups = codes
+            .into_iter()
+            .map(|(kind, code)| setup(kind, code).ok_or_else(|| lacking(kind)))
+            .collect::<Result<_, _>>()?;
         self.launch_count += 1;
         let id = LaunchId(self.launch_count);
         self.launches.push(Running::new(id, roster, setups, not_before, tracks_footprint));

@@ -125,6 +125,7 @@ impl Counters {
         ];
         let totals = [
             (&mut self.cross_core_waiting, &other.cross_core_waiting),
+            (&mut self.bank_conflict_cycles, &other.bank_conflict_cycles),
             (&mut self.dcache_hits, &other.dcache_hits),
             (&mut self.dcache_misses, &other.dcache_misses),
             (&mut self.gm_read_bytes, &other.gm_read_bytes),

@@ -1,11 +1,11 @@
 //! Serves reads and writes of GM.
 
-use std::ops::Range;
-
+use crate::timing::Demand;
 use sim_cache::hazard::Way;
 use sim_cache::order::Snapshot;
 use sim_cache::{DirtyLine, LineBytes, Region};
 use sim_isa::Pipe;
+use sim_isa::plan::Access;
 use smallvec::{SmallVec, smallvec};
 
 use crate::core::{Abort, Core, Moment, Parcel, Reply, Request, Seen, Shared, Stage, region_of, sample};
@@ -115,29 +115,42 @@ impl Device {
     fn time_transfer(&mut self, slot: usize, at: u64, pipe: Pipe, serial: u32) -> u64 {
         let job = self.slots[slot].core_mut().back.pipes[pipe].job(serial);
         let sent = at..at + job.cost.occupancy;
-        let parts: SmallVec<[_; 2]> =
-            job.global_accesses().map(|it| (region_of(it), it.usage.writes(), it.operand.bypasses_l2)).collect();
-        let done = parts
-            .iter()
-            .map(|(region, writes, bypasses)| self.time_access(slot, sent.clone(), region, *writes, *bypasses));
-        done.max().unwrap_or(sent.end)
+        let demand = |access: &Access| Demand {
+            core: slot,
+            sent: sent.clone(),
+            region: region_of(access),
+            writes: access.usage.writes(),
+            bypasses_l2: access.operand.bypasses_l2,
+            is_atomic: job.plan.atomic.is_some(),
+        };
+        let demands: SmallVec<[_; 2]> = job.global_accesses().map(demand).collect();
+        demands.iter().map(|demand| self.time_access(demand)).max().unwrap_or(sent.end)
     }
 
     fn time_scalar_access(&mut self, slot: usize, at: u64, how: LineAccess, region: Region, site: u64) -> u64 {
         let writes = matches!(how, LineAccess::WriteBack | LineAccess::BypassStore);
-        let done = self.time_access(slot, at..at, &region, writes, false);
+        let done = self.time_access(&Demand {
+            core: slot,
+            sent: at..at,
+            region,
+            writes,
+            bypasses_l2: false,
+            is_atomic: false,
+        });
         let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, region));
         self.slots[slot].core_mut().back.timeline.spend(Pipe::Scalar, unpack(site), start, done - at, activity);
         done
     }
 
     /// When an access is complete. Under a stepper every access takes the same time, and L2 is left alone.
-    fn time_access(&mut self, slot: usize, sent: Range<u64>, region: &Region, writes: bool, bypasses_l2: bool) -> u64 {
-        let Some(fabric) = &mut self.fabric else { return sent.end + u64::from(*self.product.l2.latency_cycles) };
-        let (done, traffic) = fabric.access(self.options.seed, sent, region, writes, bypasses_l2);
-        let counters = &mut self.slots[slot].core_mut().back.timeline.counters;
-        counters.memory_bytes += traffic.memory_bytes;
-        let (moved, hit) = if writes {
+    fn time_access(&mut self, demand: &Demand) -> u64 {
+        let Some(fabric) = &mut self.fabric else {
+            return demand.sent.end + u64::from(*self.product.l2.latency_cycles);
+        };
+        let (done, traffic) = fabric.access(self.options.seed, demand);
+        let counters = &mut self.slots[demand.core].core_mut().back.timeline.counters;
+        counters.memory_bytes += traffic.fetched_bytes + traffic.stored_bytes;
+        let (moved, hit) = if demand.writes {
             (&mut counters.gm_written_bytes, &mut counters.l2_write_hit_bytes)
         } else {
             (&mut counters.gm_read_bytes, &mut counters.l2_read_hit_bytes)
@@ -180,7 +193,11 @@ impl Device {
         self.seated(slot).1.lost.note_write(region.start()..region.end());
         self.check(slot, seen, None);
         self.note_written(slot, at, &region);
-        if self.fabric.is_some() { self.acknowledge(slot, at, LineAccess::BypassStore, seen) } else { self.resume(slot, at) }
+        if self.fabric.is_some() {
+            self.acknowledge(slot, at, LineAccess::BypassStore, seen)
+        } else {
+            self.resume(slot, at)
+        }
     }
 
     /// Lets a scalar unit go on that waited for nothing but its turn.

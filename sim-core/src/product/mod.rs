@@ -50,6 +50,12 @@ pub struct Product {
     pub event_ids: Fact<u32>,
     /// Each core's scalar data cache.
     pub dcache: DCacheSpec,
+    /// Each core's instruction cache.
+    pub icache: ICacheSpec,
+    /// The banks of UB.
+    pub banks: BankSpec,
+    /// How copies reach GM.
+    pub dma: DmaSpec,
     /// The shared cache.
     pub l2: L2Spec,
     /// Off-chip memory.

@@ -94,7 +94,15 @@ impl Product {
         list!(false, "l2.", self.l2; bytes: 65536.0..=TEBIBYTE, line_bytes: 32.0..=4096.0);
         list!(true, "l2.", self.l2; latency_cycles: SOME_CYCLES, gb_per_s: RATE);
         list!(false, "memory.", self.memory; bytes: 65536.0..=TEBIBYTE);
-        list!(true, "memory.", self.memory; latency_cycles: CYCLES, latency_spread_cycles: CYCLES, gb_per_s: RATE);
+        list!(true, "memory.", self.memory; latency_cycles: CYCLES, latency_spread_cycles: CYCLES, gb_per_s: RATE,
+            write_cost: RATE, uncached_latency_cycles: CYCLES, uncached_request_bytes: CYCLES,
+            same_address_cycles: CYCLES);
+        list!(true, "icache.", self.icache; bytes: 64.0..=1e6, vector_bytes: 64.0..=1e6, unit_bytes: 64.0..=65536.0);
+        list!(true, "banks.", self.banks; groups: 1.0..=64.0, bytes: 32.0..=f64::from(1 << 24),
+            read_write_cycles: 1.0..=64.0);
+        list!(true, "dma.", self.dma; in_flight: 1.0..=4096.0, request_bytes: 32.0..=65536.0,
+            outstanding_requests: 1.0..=65536.0, misaligned_row_bytes: CYCLES, reshape_row_cycles: CYCLES,
+            reshape_bytes_per_cycle: RATE);
         list!(true, "scalar.", self.scalar; issue_width: 1.0..=8.0, multiply_cycles: SOME_CYCLES,
             divide_cycles: SOME_CYCLES, float_cycles: SOME_CYCLES, load_cycles: SOME_CYCLES,
             taken_branch_cycles: CYCLES, ub_load_cycles: CYCLES, ub_store_cycles: CYCLES);
@@ -108,7 +116,7 @@ impl Product {
             if let Some(fact) = &mut cube.hf32_depth_per_cycle {
                 all.push(Number { path: "cube.hf32_depth_per_cycle".into(), fact, range: 1.0..=4096.0, times: true });
             }
-            list!(true, "cube.", cube; latency_cycles: CYCLES);
+            list!(true, "cube.", cube; latency_cycles: CYCLES, issue_cycles: CYCLES);
         }
         for path in &mut self.paths {
             let prefix = format!("paths.{}-{}.", key(path.from), key(path.to));
@@ -118,7 +126,8 @@ impl Product {
         list!(true, "sync.", self.sync; flag_cycles: CYCLES, cross_core_cycles: SOME_CYCLES);
         list!(false, "sync.", self.sync; counter_limit: 1.0..=65535.0);
         list!(true, "launch.", self.launch; overhead_us: MICROSECONDS, overhead_per_core_us: MICROSECONDS,
-            start_spread_cycles: CYCLES, block_switch_cycles: CYCLES);
+            start_spread_cycles: CYCLES, block_switch_cycles: CYCLES, spread_per_core_cycles: CYCLES,
+            cold_spread_per_core_cycles: CYCLES);
         all
     }
 
@@ -132,6 +141,16 @@ impl Product {
         let mut copy = self.clone();
         let timing: Vec<_> = copy.numbers().into_iter().filter(|number| number.times).collect();
         (timing.iter().filter(|number| number.fact.get().provenance == Provenance::Assumed).count(), timing.len())
+    }
+
+    /// The product with the number at `path` multiplied by `factor`, rounded if it is whole, and marked as fitted.
+    pub fn scaled(mut self, path: &str, factor: f64, note: &str) -> Result<Self, ProductError> {
+        let old = self.facts().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(path));
+        // An unknown path is refused by `put`.
+        let value = old.map_or(0.0, |(_, fact)| fact.value * factor);
+        let fitted = |value| Fact { value, provenance: Provenance::Fitted, note: note.to_owned() };
+        self.put(path, fitted((value * 1e3).round() / 1e3)).or_else(|_| self.put(path, fitted(value.round())))?;
+        self.with([])
     }
 
     pub(super) fn put(&mut self, path: &str, fact: Fact<f64>) -> Result<(), ProductError> {

@@ -34,6 +34,48 @@ pub struct DCacheSpec {
     pub flush_all_cycles: Fact<u32>,
 }
 
+/// The instruction caches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ICacheSpec {
+    /// Its size on a core with a cube unit.
+    pub bytes: Fact<u32>,
+    /// Its size on a vector core.
+    pub vector_bytes: Fact<u32>,
+    /// What one miss fetches.
+    pub unit_bytes: Fact<u32>,
+}
+
+/// The banks of UB.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BankSpec {
+    /// Consecutive 32-byte blocks lie in consecutive groups. A power of two.
+    pub groups: Fact<u32>,
+    /// The size of one bank.
+    pub bytes: Fact<u32>,
+    /// What a repeat takes when it reads a bank that is being written.
+    pub read_write_cycles: Fact<f64>,
+}
+
+/// How copies reach GM.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DmaSpec {
+    /// How many instructions a pipe keeps under way.
+    pub in_flight: Fact<u32>,
+    /// The most that one request carries. Each row takes at least one.
+    pub request_bytes: Fact<u32>,
+    /// How many reads of memory one core can wait for at once.
+    pub outstanding_requests: Fact<u32>,
+    /// The traffic that a row adds if it starts inside a sector of L2 and leaves it.
+    pub misaligned_row_bytes: Fact<f64>,
+    /// What each row adds to a load that changes the layout.
+    pub reshape_row_cycles: Fact<f64>,
+    /// The rate of such a load, apart from that.
+    pub reshape_bytes_per_cycle: Fact<f64>,
+}
+
 /// The shared cache.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,6 +102,14 @@ pub struct MemorySpec {
     pub latency_spread_cycles: Fact<u32>,
     /// Shared by all cores and by reads and writes, in units of 10^9 bytes a second.
     pub gb_per_s: Fact<f64>,
+    /// How many bytes read take as much of that bandwidth as one byte written.
+    pub write_cost: Fact<f64>,
+    /// What going past L2 adds to the latency.
+    pub uncached_latency_cycles: Fact<u32>,
+    /// The least bandwidth that a request takes when it goes past L2.
+    pub uncached_request_bytes: Fact<f64>,
+    /// What an uncached or atomic request takes of L2 while another core has one for the same address.
+    pub same_address_cycles: Fact<f64>,
 }
 
 /// The scalar unit. A latency runs from an instruction's issue to that of one that needs its result.
@@ -116,6 +166,8 @@ pub struct CubeSpec {
     pub hf32_depth_per_cycle: Option<Fact<u32>>,
     /// From the last step to completion.
     pub latency_cycles: Fact<u32>,
+    /// What an instruction adds to its steps.
+    pub issue_cycles: Fact<u32>,
 }
 
 /// A path between two memories of one core, or between one of them and GM.
@@ -158,6 +210,10 @@ pub struct LaunchSpec {
     pub start_spread_cycles: Fact<u32>,
     /// From the end of a block to the start of the next one on its core.
     pub block_switch_cycles: Fact<u32>,
+    /// What each core in use adds to the spread of their starts.
+    pub spread_per_core_cycles: Fact<u32>,
+    /// What it adds to that when the code is not in L2, since cores take turns to fetch it.
+    pub cold_spread_per_core_cycles: Fact<u32>,
 }
 
 /// What host programs see.

@@ -66,7 +66,11 @@ impl Product {
     }
 
     fn validate_caches(&self) -> Result<(), ProductError> {
-        for (field, bytes) in [("dcache.line_bytes", *self.dcache.line_bytes), ("l2.line_bytes", *self.l2.line_bytes)] {
+        for (field, bytes) in [
+            ("dcache.line_bytes", *self.dcache.line_bytes),
+            ("l2.line_bytes", *self.l2.line_bytes),
+            ("banks.groups", *self.banks.groups),
+        ] {
             require(bytes.is_power_of_two(), field, format!("is {bytes}, but must be a power of two"))?;
         }
         let set_bytes = *self.dcache.line_bytes * *self.dcache.ways;

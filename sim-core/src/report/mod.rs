@@ -105,6 +105,8 @@ pub struct Counters {
     pub queue_full: PerPipe<u64>,
     /// Cycles for which the scalar unit waited for other cores.
     pub cross_core_waiting: u64,
+    /// Cycles that conflicts in the banks of UB added to the vector pipe.
+    pub bank_conflict_cycles: u64,
     /// Scalar accesses to GM that found their line in the DCache.
     pub dcache_hits: u64,
     /// Those that did not.

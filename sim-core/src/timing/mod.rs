@@ -1,10 +1,11 @@
 //! How long things take. Every number comes from the product.
 
+mod banks;
 mod fabric;
 mod scalar;
 mod work;
 
-pub(crate) use fabric::Fabric;
+pub(crate) use fabric::{Demand, Fabric};
 pub(crate) use scalar::predecode;
 pub(crate) use work::{Cost, Costs};
 

@@ -3,7 +3,8 @@
 use sim_isa::Memory;
 use sim_isa::plan::{VectorClass, Work};
 
-use crate::product::{CubeSpec, PathSpec, Product, VectorRate};
+use super::banks::Banks;
+use crate::product::{CubeSpec, DmaSpec, PathSpec, Product, VectorRate};
 
 /// The side of the square that the cube works on.
 const CUBE_SIDE: u32 = 16;
@@ -18,12 +19,16 @@ pub(crate) struct Cost {
     pub occupancy: u64,
     /// From then to its completion.
     pub latency: u64,
+    /// The part of its occupancy that bank conflicts add.
+    pub conflicts: u64,
 }
 
 /// A product's rates, arranged for quick look-up.
 #[derive(Debug)]
 pub(crate) struct Costs {
     vector_issue: u64,
+    banks: Banks,
+    dma: DmaSpec,
     vector: [Option<VectorRate>; VectorClass::ALL.len()],
     paths: [[Option<PathSpec>; MEMORIES]; MEMORIES],
     cube: Option<CubeSpec>,
@@ -38,6 +43,8 @@ impl Costs {
         Self {
             vector_issue: (*product.vector.issue_cycles).into(),
             vector: VectorClass::ALL.map(|class| product.vector.rates.get(&class).cloned()),
+            banks: Banks::new(&product.banks),
+            dma: product.dma.clone(),
             paths,
             cube: product.cube.clone(),
         }
@@ -45,25 +52,33 @@ impl Costs {
 
     /// `None` if the product has no unit for `work`.
     pub fn of(&self, work: &Work) -> Option<Cost> {
+        let mut conflicts = 0;
         let (occupancy, latency) = match *work {
             Work::None => (1, 0),
-            Work::Vector { class, element, repeats, .. } => {
+            Work::Vector { class, element, repeats, ref reads, ref write, .. } => {
                 let rate = self.vector[class as usize].as_ref()?;
                 let each = if element.bits() <= 16 { *rate.narrow_cycles } else { *rate.wide_cycles };
-                (((repeats as f64 * each) as u64).max(self.vector_issue), *rate.latency_cycles)
+                let cycles = |each: f64| ((repeats as f64 * each) as u64).max(self.vector_issue);
+                let occupancy = cycles(each.max(self.banks.cycles_per_repeat(reads, write, repeats)));
+                conflicts = occupancy - cycles(each);
+                (occupancy, *rate.latency_cycles)
             }
-            Work::Transfer { from, to, bytes, bursts, .. } => {
+            Work::Transfer { from, to, bytes, bursts, reshapes } => {
                 let path = self.paths[from as usize][to as usize].as_ref()?;
-                let streaming = bytes.max(bursts.saturating_mul(BLOCK_BYTES)) as f64 / *path.bytes_per_cycle;
+                let mut streaming = bytes.max(bursts.saturating_mul(BLOCK_BYTES)) as f64 / *path.bytes_per_cycle;
+                if reshapes && from == Memory::Gm {
+                    let rows = bursts as f64 * *self.dma.reshape_row_cycles;
+                    streaming = streaming.max(rows + bytes as f64 / *self.dma.reshape_bytes_per_cycle);
+                }
                 ((streaming as u64).max((*path.issue_cycles).into()), *path.latency_cycles)
             }
             Work::Cube { element, hf32, m, n, k } => {
                 let cube = self.cube.as_ref()?;
                 let depth = if hf32 { cube.hf32_depth_per_cycle.as_ref() } else { cube.depth_per_cycle.get(&element) };
                 let steps = [m.div_ceil(CUBE_SIDE), n.div_ceil(CUBE_SIDE), k.div_ceil(**depth?)];
-                (steps.map(u64::from).iter().product(), *cube.latency_cycles)
+                (steps.map(u64::from).iter().product::<u64>() + u64::from(*cube.issue_cycles), *cube.latency_cycles)
             }
         };
-        Some(Cost { occupancy: occupancy.max(1), latency: latency.into() })
+        Some(Cost { occupancy: occupancy.max(1), latency: latency.into(), conflicts })
     }
 }
