@@ -4,3 +4,4 @@ pub mod align;
 pub mod explore;
 pub mod profile;
 pub mod sweep;
+pub mod fit;

@@ -1,6 +1,7 @@
 //! The commands, one to a file. Only this module prints.
 
 mod align;
+mod calibrate;
 mod cc;
 mod completions;
 pub mod console;
@@ -8,6 +9,7 @@ mod exec;
 mod explore;
 mod products;
 mod run;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -47,6 +49,8 @@ enum Command {
     Cc(cc::Cc),
     Exec(exec::Exec),
     Products(products::Products),
+    Validate(validate::Validate),
+    Calibrate(calibrate::Calibrate),
     Completions(completions::Completions),
 }
 
@@ -70,6 +74,8 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Cc(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Products(command) => command.execute(),
+        Command::Validate(command) => command.execute(),
+        Command::Calibrate(command) => command.execute(),
         Command::Completions(command) => command.execute(),
     }
 }

@@ -10,4 +10,5 @@ pub mod product;
 mod story;
 pub mod style;
 pub mod text;
+pub mod validate;
 mod values;

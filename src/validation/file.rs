@@ -1,0 +1,101 @@
+//! Reads a file of measurements.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Parser;
+use serde::Deserialize;
+use sim_core::input::{parse_ron, read_text};
+
+use super::Row;
+use crate::launch::LaunchFlags;
+
+const FORMAT: u32 = 1;
+/// The column of `OpBasicInfo.csv` and of `op_summary_*.csv`.
+const DURATION: &str = "Task Duration(us)";
+const NAME: &str = "Op Name";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: u32,
+    families: Vec<Family>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Family {
+    name: String,
+    #[serde(default)]
+    source: String,
+    rows: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: String,
+    us: Option<f64>,
+    /// A file of the vendor's profiler, in place of `us`.
+    profile: Option<PathBuf>,
+    /// The operator in that file, if it has several.
+    op: Option<String>,
+    /// What would follow `aicsim run`.
+    run: String,
+}
+
+#[derive(Parser)]
+#[command(name = "run", no_binary_name = true)]
+struct Run {
+    #[command(flatten)]
+    launch: LaunchFlags,
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<Row>> {
+    let file: File = parse_ron(&read_text(path)?)?;
+    ensure!(file.format == FORMAT, "`format` is {}, but this aicsim reads {FORMAT}", file.format);
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let entries = file.families.iter().flat_map(|family| family.rows.iter().map(move |entry| (family, entry)));
+    entries.map(|(family, entry)| row(family, entry, folder).with_context(|| format!("row `{}`", entry.id))).collect()
+}
+
+fn row(family: &Family, entry: &Entry, folder: &Path) -> Result<Row> {
+    let measured_us = match (entry.us, &entry.profile) {
+        (Some(us), None) => us,
+        (None, Some(profile)) => median_duration(&folder.join(profile), entry.op.as_deref())
+            .with_context(|| profile.display().to_string())?,
+        _ => bail!("it needs either `us` or `profile`"),
+    };
+    ensure!(measured_us.is_finite() && measured_us > 0.0, "its time is {measured_us} us, but must be positive");
+    let words = shlex::split(&entry.run).context("`run` has an open quote")?;
+    let mut flags = Run::try_parse_from(words).map_err(|error| anyhow!("in `run`: {}", error.render()))?.launch;
+    flags.file = folder.join(flags.file);
+    Ok(Row {
+        id: entry.id.clone(),
+        family: family.name.clone(),
+        source: family.source.clone(),
+        measured_us,
+        launch: flags.describe()?,
+    })
+}
+
+/// The median is not moved by the first launches, which find the caches cold.
+fn median_duration(path: &Path, op: Option<&str>) -> Result<f64> {
+    let text = read_text(path)?;
+    let mut reader = csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
+    let header = reader.headers()?.clone();
+    let column =
+        |name| header.iter().position(|title| title == name).with_context(|| format!("it has no column `{name}`"));
+    let (name, duration) = (column(NAME)?, column(DURATION)?);
+    let mut records = reader.records().collect::<Result<Vec<_>, _>>()?;
+    records.retain(|record| record.get(name).is_some_and(|name| !name.is_empty() && op.is_none_or(|op| op == name)));
+    let first = records.first().with_context(|| format!("it has no launch of {}", op.unwrap_or("any operator")))?;
+    if let Some(other) = records.iter().find(|record| record[name] != first[name]) {
+        bail!("it holds both `{}` and `{}`; choose one with `op`", &first[name], &other[name]);
+    }
+    let parse = |cell: &str| cell.parse::<f64>().with_context(|| format!("`{cell}` is not a duration"));
+    let mut times =
+        records.iter().map(|record| parse(record.get(duration).unwrap_or(""))).collect::<Result<Vec<_>>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times[times.len() / 2])
+}
