@@ -107,6 +107,8 @@ fn calls_on_matrices_match_their_definitions() {
                     Some(record.tensors[2][index] + 0.75 * (x[index] - other[index]).powi(2))
                 });
             }
+            "ReduceAny" => exactly(&|row| largest(&x[row * 32..][..2])),
+            "finished" => exactly(&|_| 77.0),
             "Arange" => exactly(&|index| 2.0 - 0.5 * index as f64),
             "AscendAntiQuant" => exactly(&|index| (x[index] + other[index % 32]) * other[index % 32]),
             "AscendQuant by channel" => exactly(&|index| x[index] * other[index % 32] + 3.0),

@@ -5,16 +5,35 @@ template <typename T>
 void Arithmetic(Bench& bench)
 {
     const auto a = bench.Random<T>(200, 0.5, 4), b = bench.Random<T>(200, -4, 4), y = bench.Random<T>(200, -1, 1);
-#define CHECK(name, ...)           \
-    Duplicate(y, T(2), 200);       \
-    PipeBarrier<PIPE_V>();         \
-    name(y, __VA_ARGS__, 200);     \
+#define CHECK(name, ...)       \
+    Duplicate(y, T(2), 200);   \
+    PipeBarrier<PIPE_V>();     \
+    name(y, __VA_ARGS__, 200); \
     bench.Record(#name, a, b, y)
-    CHECK(Add, a, b); CHECK(Sub, a, b); CHECK(Mul, a, b); CHECK(Div, b, a); CHECK(Max, a, b); CHECK(Min, a, b);
-    CHECK(AddRelu, a, b); CHECK(SubRelu, a, b); CHECK(MulAddDst, a, b); CHECK(FusedMulAdd, a, b); CHECK(MulAddRelu, a, b);
-    CHECK(Adds, b, T(3)); CHECK(Muls, b, T(3)); CHECK(Maxs, b, T(3)); CHECK(Mins, b, T(3)); CHECK(LeakyRelu, b, T(3));
-    CHECK(Axpy, b, T(3)); CHECK(Exp, b); CHECK(Abs, b); CHECK(Relu, b);
-    CHECK(Ln, a); CHECK(Sqrt, a); CHECK(Rsqrt, a); CHECK(Reciprocal, a);
+    CHECK(Add, a, b);
+    CHECK(Sub, a, b);
+    CHECK(Mul, a, b);
+    CHECK(Div, b, a);
+    CHECK(Max, a, b);
+    CHECK(Min, a, b);
+    CHECK(AddRelu, a, b);
+    CHECK(SubRelu, a, b);
+    CHECK(MulAddDst, a, b);
+    CHECK(FusedMulAdd, a, b);
+    CHECK(MulAddRelu, a, b);
+    CHECK(Adds, b, T(3));
+    CHECK(Muls, b, T(3));
+    CHECK(Maxs, b, T(3));
+    CHECK(Mins, b, T(3));
+    CHECK(LeakyRelu, b, T(3));
+    CHECK(Axpy, b, T(3));
+    CHECK(Exp, b);
+    CHECK(Abs, b);
+    CHECK(Relu, b);
+    CHECK(Ln, a);
+    CHECK(Sqrt, a);
+    CHECK(Rsqrt, a);
+    CHECK(Reciprocal, a);
     y = a * b;
     bench.Record("Mul", a, b, y);
 }

@@ -9,22 +9,42 @@ void Functions(Bench& bench)
 {
     const auto y = bench.Empty<T>(COUNT);
     const auto room = bench.Empty<uint8_t>(2048);
-#define UNARY(name, low, high)                                   \
-    {                                                            \
-        const auto x = bench.Random<T>(COUNT, low, high);        \
-        if constexpr (sizeof(T) == 2) {                          \
-            name(y, x, room, COUNT);                             \
-        } else {                                                 \
-            Adds(y, x, 0.0f, COUNT);                             \
-            name(y, y);                                          \
-        }                                                        \
-        bench.Record(#name, x, y);                               \
+#define UNARY(name, low, high)                            \
+    {                                                     \
+        const auto x = bench.Random<T>(COUNT, low, high); \
+        if constexpr (sizeof(T) == 2) {                   \
+            name(y, x, room, COUNT);                      \
+        } else {                                          \
+            Adds(y, x, 0.0f, COUNT);                      \
+            name(y, y);                                   \
+        }                                                 \
+        bench.Record(#name, x, y);                        \
     }
-    UNARY(Sin, -1000, 1000) UNARY(Cos, -1000, 1000) UNARY(Tan, -9, 9) UNARY(Asin, -1, 1) UNARY(Acos, -1, 1)
-    UNARY(Atan, -5, 5) UNARY(Sinh, -9, 9) UNARY(Cosh, -9, 9) UNARY(Tanh, -12, 12) UNARY(Asinh, -50, 50)
-    UNARY(Acosh, 1, 50) UNARY(Atanh, -0.99, 0.99) UNARY(Erf, -5, 5) UNARY(Erfc, -3, 5) UNARY(Log2, 0.01, 99)
-    UNARY(Floor, -9, 9) UNARY(Ceil, -9, 9) UNARY(Round, -9, 9) UNARY(Trunc, -9, 9) UNARY(Frac, -9, 9)
-    UNARY(Sign, -9, 9) UNARY(Sigmoid, -20, 20) UNARY(Gelu, -6, 6) UNARY(FasterGelu, -6, 6) UNARY(FasterGeluV2, -6, 6)
+    UNARY(Sin, -1000, 1000)
+    UNARY(Cos, -1000, 1000)
+    UNARY(Tan, -9, 9)
+    UNARY(Asin, -1, 1)
+    UNARY(Acos, -1, 1)
+    UNARY(Atan, -5, 5)
+    UNARY(Sinh, -9, 9)
+    UNARY(Cosh, -9, 9)
+    UNARY(Tanh, -12, 12)
+    UNARY(Asinh, -50, 50)
+    UNARY(Acosh, 1, 50)
+    UNARY(Atanh, -0.99, 0.99)
+    UNARY(Erf, -5, 5)
+    UNARY(Erfc, -3, 5)
+    UNARY(Log2, 0.01, 99)
+    UNARY(Floor, -9, 9)
+    UNARY(Ceil, -9, 9)
+    UNARY(Round, -9, 9)
+    UNARY(Trunc, -9, 9)
+    UNARY(Frac, -9, 9)
+    UNARY(Sign, -9, 9)
+    UNARY(Sigmoid, -20, 20)
+    UNARY(Gelu, -6, 6)
+    UNARY(FasterGelu, -6, 6)
+    UNARY(FasterGeluV2, -6, 6)
 
     const auto a = bench.Random<T>(COUNT, 0.25, 4), b = bench.Random<T>(COUNT, -3, 3);
 #define CALL(name, ...) \

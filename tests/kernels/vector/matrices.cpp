@@ -100,9 +100,12 @@ void Sorts(Bench& bench, uint32_t count)
     const auto places = bench.Empty<int32_t>(5);
     TopK(few, places, x, {}, {}, 5, {}, {1, int32_t(count), int32_t(count)}, false);
     bench.Record("smallest", x, places, few);
+    TopK<T, true, true>(few, places, x, numbers, bench.Of<bool>({1}), 5, {}, {1, int32_t(count), 77});
+    bench.Record("finished", places);
     const auto each = bench.Empty<T>(count / 32 * 3);
     const auto eachPlace = bench.Empty<int32_t>(count / 32 * 3);
-    TopK<T, false, false, false, TopKMode::TOPK_NSMALL>(each, eachPlace, x, {}, {}, 3, {}, {int32_t(count / 32), 32, 32});
+    TopK<T, false, false, false, TopKMode::TOPK_NSMALL>(each, eachPlace, x, {}, {}, 3, {},
+                                                        {int32_t(count / 32), 32, 32});
     bench.Record("largest three of each run", x, eachPlace, each);
     bench.Clear();
 }
@@ -117,16 +120,22 @@ void Filters(Bench& bench)
     bench.Record("DropOut by bytes", x, mask, y);
     DropOut(y, x, mask, 0.5f, {2, 40, 5});
     bench.Record("DropOut by bits", x, mask, y);
-    const auto mean = bench.Random<float>(80, -1, 1), squares = bench.Random<float>(80, 0, 1), newMean = bench.Empty<float>(80);
+    const auto mean = bench.Random<float>(80, -1, 1), squares = bench.Random<float>(80, 0, 1),
+               newMean = bench.Empty<float>(80);
     WelfordUpdate(newMean, y, mean, squares, x, {1, 80, 80, 0.25f});
     bench.Record("WelfordUpdate", x, mean, squares, y);
+    const auto any = bench.Empty<uint8_t>(4);
+    const uint32_t extent[] = {4, 2};
+    ReduceAny<uint8_t, Pattern::Reduce::AR>(any, mask, extent, true);
+    bench.Record("ReduceAny", mask, any);
     Arange(y, 2.0f, -0.5f, 80);
     bench.Record("Arange", y);
 }
 
 void Quantisation(Bench& bench)
 {
-    const auto whole = bench.Random<int8_t>(64, -20, 20), scales = bench.Random<int8_t>(32, 1, 5), bytes = bench.Empty<int8_t>(64);
+    const auto whole = bench.Random<int8_t>(64, -20, 20), scales = bench.Random<int8_t>(32, 1, 5),
+               bytes = bench.Empty<int8_t>(64);
     const auto halves = bench.Empty<half>(64), halfScales = bench.Empty<half>(32);
     AscendAntiQuant<int8_t, half, false>(halfScales, scales, half(1), 1);
     AscendAntiQuant<int8_t, half, false>(halves, whole, halfScales, halfScales, 2);

@@ -39,7 +39,10 @@ constexpr Space RowSpace(uint32_t pitch, uint32_t tiles)
 }
 
 constexpr Space RunningSumSpace(uint32_t columns) { return {0, 8 * columns}; }
-constexpr Space BroadcastSpace(uint32_t columns, uint32_t typeSize) { return {0, typeSize == 1 ? 32 + 2 * columns : 32}; }
+constexpr Space BroadcastSpace(uint32_t columns, uint32_t typeSize)
+{
+    return {0, typeSize == 1 ? 32 + 2 * columns : 32};
+}
 constexpr Space TopKSpace(uint32_t columns) { return {0, 20 * columns}; }
 
 } // namespace aicsim::library

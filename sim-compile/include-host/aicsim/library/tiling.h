@@ -49,7 +49,10 @@ inline Bounds BatchBounds(Space space, uint32_t rows, uint32_t granule = 1)
     return {space.For(granule), space.For(std::min<uint64_t>(RoundedUp(rows, granule), MAX_BATCH_ROWS))};
 }
 
-inline Bounds RowBounds(Shape shape, uint32_t tiles) { return BatchBounds(RowSpace(ColumnsOf(shape), tiles), RowsOf(shape)); }
+inline Bounds RowBounds(Shape shape, uint32_t tiles)
+{
+    return BatchBounds(RowSpace(ColumnsOf(shape), tiles), RowsOf(shape));
+}
 
 // Halves also need gamma and beta as floats.
 inline Space NormSpace(Shape shape, uint32_t typeSize)
@@ -58,7 +61,10 @@ inline Space NormSpace(Shape shape, uint32_t typeSize)
     return {rows.fixed + uint32_t(typeSize < 4 ? 8 * RoundedUp(ColumnsOf(shape), 16) : 0), rows.perUnit};
 }
 
-inline Bounds NormBounds(Shape shape, uint32_t typeSize) { return BatchBounds(NormSpace(shape, typeSize), RowsOf(shape)); }
+inline Bounds NormBounds(Shape shape, uint32_t typeSize)
+{
+    return BatchBounds(NormSpace(shape, typeSize), RowsOf(shape));
+}
 
 // Never 0, since kernels make a buffer of whatever size they are told.
 inline Bounds ReductionBounds(uint32_t rows, uint32_t columns)
@@ -100,9 +106,17 @@ bool SetLayerNormTiling(Tiling& tiling, Shape shape, uint32_t originalColumns)
         using namespace ::aicsim::library;        \
         return (bounds).Into(maxValue, minValue); \
     }
-#define AICSIM_SIZE_PAIR(name, bounds, ...)                                                                   \
-    inline uint32_t Get##name##MinTmpSize(__VA_ARGS__) { using namespace ::aicsim::library; return (bounds).least; } \
-    inline uint32_t Get##name##MaxTmpSize(__VA_ARGS__) { using namespace ::aicsim::library; return (bounds).most; }
+#define AICSIM_SIZE_PAIR(name, bounds, ...)            \
+    inline uint32_t Get##name##MinTmpSize(__VA_ARGS__) \
+    {                                                  \
+        using namespace ::aicsim::library;             \
+        return (bounds).least;                         \
+    }                                                  \
+    inline uint32_t Get##name##MaxTmpSize(__VA_ARGS__) \
+    {                                                  \
+        using namespace ::aicsim::library;             \
+        return (bounds).most;                          \
+    }
 
 // Halves take one more float vector for each of `sources`. The factor counts vectors of the tensors' own type.
 #define AICSIM_STRIP_SIZES(name, vectors, sources)                                                                \
@@ -150,12 +164,13 @@ AICSIM_STRIP_SIZES(ReGlu, 1, 2)
 AICSIM_STRIP_SIZES(SwiGLU, 1, 2)
 AICSIM_STRIP_SIZES(DropOut, 2, 0)
 
-AICSIM_SIZE_FUNCTION(GetRoundMaxMinTmpSize, StripBounds(shape, typeSize < 4), AICSIM_PLATFORM_PARAMETER, AICSIM_SHAPE shape,
-                     uint32_t typeSize, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetRoundMaxMinTmpSize, StripBounds(shape, typeSize < 4), AICSIM_PLATFORM_PARAMETER,
+                     AICSIM_SHAPE shape, uint32_t typeSize, bool, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetSwiGLUMaxMinTmpSize, StripBounds(shape, typeSize < 4 ? 3 : 1), AICSIM_SHAPE shape,
                      uint32_t typeSize, AICSIM_BOUNDS, bool = false)
-AICSIM_SIZE_FUNCTION(GetPowerMaxMinTmpSize, StripBounds(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, 7),
-                     AICSIM_SHAPE base, AICSIM_SHAPE exponent, bool, uint32_t, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetPowerMaxMinTmpSize,
+                     StripBounds(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, 7), AICSIM_SHAPE base,
+                     AICSIM_SHAPE exponent, bool, uint32_t, bool, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetGeluMaxMinTmpSize, StripBounds(shape, 3), AICSIM_SHAPE shape, uint32_t, AICSIM_BOUNDS)
 AICSIM_SIZE_PAIR(Gelu, StripBounds(shape, 3), AICSIM_SHAPE shape, uint32_t)
 AICSIM_SIZE_PAIR(DropOut, StripBounds(shape, 2), AICSIM_SHAPE shape, uint32_t, bool)
@@ -164,7 +179,8 @@ AICSIM_SIZE_FUNCTION(GetSwishTmpSize, Bounds{}, AICSIM_SHAPE, uint32_t, bool, AI
 AICSIM_SIZE_FUNCTION(GetArangeMaxMinTmpSize, Bounds{}, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetArithProgressionMaxMinTmpSize, Bounds{}, AICSIM_BOUNDS)
 
-inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
+inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t typeSize, uint32_t& maxLiveNodeCount,
+                                        uint32_t& extraBuf)
 {
     maxLiveNodeCount = typeSize < 4 ? 12 : 7;
     extraBuf = 0;
@@ -173,7 +189,8 @@ inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t typeSize, uin
 #define AICSIM_SELECT_SIZES(name)                                                                                   \
     AICSIM_SIZE_FUNCTION(Get##name##MaxMinTmpSize, StripBounds(mask, 2), AICSIM_SHAPE, AICSIM_SHAPE, uint32_t,      \
                          AICSIM_SHAPE mask, uint32_t, bool, AICSIM_BOUNDS)                                          \
-    AICSIM_SIZE_PAIR(name, StripBounds(mask, 2), AICSIM_SHAPE, AICSIM_SHAPE, uint32_t, AICSIM_SHAPE mask, uint32_t, bool)
+    AICSIM_SIZE_PAIR(name, StripBounds(mask, 2), AICSIM_SHAPE, AICSIM_SHAPE, uint32_t, AICSIM_SHAPE mask, uint32_t, \
+                     bool)
 
 AICSIM_SELECT_SIZES(Select)
 AICSIM_SELECT_SIZES(SelectWithBytesMask)
@@ -182,10 +199,12 @@ AICSIM_SIZE_FUNCTION(GetAscendQuantMaxMinTmpSize, StripBounds(shape, 1), AICSIM_
 AICSIM_SIZE_FUNCTION(GetAscendDequantMaxMinTmpSize, StripBounds(shape, 3), AICSIM_SHAPE shape, uint32_t, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetAscendAntiQuantMaxMinTmpSize, StripBounds(shape, 2), AICSIM_SHAPE shape, AICSIM_SHAPE, bool,
                      ge::DataType, ge::DataType, AICSIM_BOUNDS)
-AICSIM_SIZE_PAIR(AscendAntiQuant, StripBounds(shape, 2), AICSIM_SHAPE shape, AICSIM_SHAPE, bool, ge::DataType, ge::DataType)
+AICSIM_SIZE_PAIR(AscendAntiQuant, StripBounds(shape, 2), AICSIM_SHAPE shape, AICSIM_SHAPE, bool, ge::DataType,
+                 ge::DataType)
 
 AICSIM_SIZE_FUNCTION(GetBroadCastMaxMinTmpSize,
-                     BatchBounds(BroadcastSpace(ColumnsOf(dst), typeSize), RowsOf(dst), typeSize > 0 ? 32 / typeSize : 1),
+                     BatchBounds(BroadcastSpace(ColumnsOf(dst), typeSize), RowsOf(dst),
+                                 typeSize > 0 ? 32 / typeSize : 1),
                      AICSIM_PLATFORM_PARAMETER, AICSIM_SHAPE, AICSIM_SHAPE dst, uint32_t typeSize, bool, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetSumMaxMinTmpSize, ReductionBounds(1, n), uint32_t n, uint32_t, bool, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetMeanMaxMinTmpSize,
@@ -196,8 +215,8 @@ AICSIM_SIZE_FUNCTION(GetCumSumMaxMinTmpSize,
                                 : StripBounds(ge::Shape({ColumnsOf(shape)}), 2),
                      AICSIM_SHAPE shape, uint32_t, bool isLastAxis, bool, AICSIM_BOUNDS)
 
-#define AICSIM_REDUCTION_SIZES(name)                                                                             \
-    AICSIM_SIZE_FUNCTION(GetReduce##name##MaxMinTmpSize, ReductionBounds(RowsOf(shape), ColumnsOf(shape)),       \
+#define AICSIM_REDUCTION_SIZES(name)                                                                       \
+    AICSIM_SIZE_FUNCTION(GetReduce##name##MaxMinTmpSize, ReductionBounds(RowsOf(shape), ColumnsOf(shape)), \
                          AICSIM_SHAPE shape, ge::DataType, ReducePattern, bool, bool, AICSIM_BOUNDS)
 
 AICSIM_REDUCTION_SIZES(Sum)
@@ -215,17 +234,17 @@ AICSIM_SIZE_PAIR(SoftMaxFlashV2, RowBounds(shape, typeSize < 4), AICSIM_SHAPE sh
                  bool = false, bool = false)
 
 inline void SoftMaxFlashV2TilingFunc(AICSIM_SHAPE shape, uint32_t dataTypeSize1, uint32_t dataTypeSize2,
-                                     uint32_t localWorkSpaceSize, SoftMaxTiling& tiling, bool /* isUpdate */, bool = false,
-                                     bool = false)
+                                     uint32_t localWorkSpaceSize, SoftMaxTiling& tiling, bool /* isUpdate */,
+                                     bool = false, bool = false)
 {
     using namespace aicsim::library;
     tiling = SoftMaxTilingFor(RowsOf(shape), ColumnsOf(shape), dataTypeSize1, dataTypeSize2, localWorkSpaceSize);
 }
 
-#define AICSIM_SOFTMAX_TILING_FUNCTION(name)                                                                          \
-    inline void name(AICSIM_SHAPE shape, uint32_t typeSize, uint32_t bytes, SoftMaxTiling& tiling, bool = false)      \
-    {                                                                                                                 \
-        SoftMaxFlashV2TilingFunc(shape, typeSize, typeSize, bytes, tiling, false);                                    \
+#define AICSIM_SOFTMAX_TILING_FUNCTION(name)                                                                     \
+    inline void name(AICSIM_SHAPE shape, uint32_t typeSize, uint32_t bytes, SoftMaxTiling& tiling, bool = false) \
+    {                                                                                                            \
+        SoftMaxFlashV2TilingFunc(shape, typeSize, typeSize, bytes, tiling, false);                               \
     }
 
 AICSIM_SOFTMAX_TILING_FUNCTION(SoftMaxTilingFunc)
@@ -241,18 +260,18 @@ inline bool IsBasicBlockInSoftMax(const SoftMaxTiling& tiling, uint32_t dataType
 
 AICSIM_SIZE_FUNCTION(GetRmsNormMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t typeSize,
                      AICSIM_BOUNDS, bool = false)
-AICSIM_SIZE_FUNCTION(GetDeepNormMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t typeSize, bool, bool,
-                     AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetDeepNormMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t typeSize, bool,
+                     bool, AICSIM_BOUNDS)
 // The fourth axis of this shape is the third without its padding.
 AICSIM_SIZE_FUNCTION(GetLayerNormMaxMinTmpSize,
-                     NormBounds(ge::Shape({shape.GetDim(0), shape.GetDim(1), shape.GetDim(2)}), typeSize), AICSIM_SHAPE shape,
-                     uint32_t typeSize, bool, AICSIM_BOUNDS)
-AICSIM_SIZE_FUNCTION(GetLayerNormMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t typeSize, bool, bool,
-                     bool, AICSIM_BOUNDS)
-AICSIM_SIZE_FUNCTION(GetNormalizeMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t, uint32_t typeSize,
+                     NormBounds(ge::Shape({shape.GetDim(0), shape.GetDim(1), shape.GetDim(2)}), typeSize),
+                     AICSIM_SHAPE shape, uint32_t typeSize, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetLayerNormMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t typeSize,
                      bool, bool, bool, AICSIM_BOUNDS)
-AICSIM_SIZE_FUNCTION(GetWelfordUpdateMaxMinTmpSize, StripBounds(shape, 3), AICSIM_SHAPE shape, uint32_t, uint32_t, bool, bool,
-                     AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetNormalizeMaxMinTmpSize, NormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t,
+                     uint32_t typeSize, bool, bool, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetWelfordUpdateMaxMinTmpSize, StripBounds(shape, 3), AICSIM_SHAPE shape, uint32_t, uint32_t, bool,
+                     bool, AICSIM_BOUNDS)
 
 inline bool GetRmsNormTilingInfo(AICSIM_SHAPE shape, AICSIM_SHAPE originalShape, uint32_t bytes, uint32_t typeSize,
                                  RmsNormTiling& tiling, bool = false)
@@ -287,7 +306,8 @@ inline void GetLayerNormNDTillingInfo(AICSIM_SHAPE shape, uint32_t bytes, uint32
     GetLayerNormNDTilingInfo(shape, bytes, typeSize, isReuseSource, tiling);
 }
 
-inline void GetLayerNormNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, bool, bool, LayerNormSeparateTiling& tiling)
+inline void GetLayerNormNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, bool, bool,
+                                     LayerNormSeparateTiling& tiling)
 {
     tiling.aLength = tiling.aCurLength = aicsim::library::RowsOf(shape);
     tiling.rLength = aicsim::library::ColumnsOf(shape);
@@ -300,12 +320,13 @@ inline uint32_t GetConcatTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t, uint32_t) 
 inline uint32_t GetSortTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t elemCount, uint32_t) { return 8 * elemCount; }
 
 AICSIM_SIZE_FUNCTION(GetTopKMaxMinTmpSize,
-                     mode == TopKMode::TOPK_NSMALL ? BatchBounds(TopKSpace(inner), outter, 16) : BatchBounds(TopKSpace(inner), 1),
-                     AICSIM_PLATFORM_PARAMETER, int32_t inner, int32_t outter, bool, bool, TopKMode mode, bool, uint32_t,
-                     AICSIM_BOUNDS)
+                     mode == TopKMode::TOPK_NSMALL ? BatchBounds(TopKSpace(inner), outter, 16)
+                                                   : BatchBounds(TopKSpace(inner), 1),
+                     AICSIM_PLATFORM_PARAMETER, int32_t inner, int32_t outter, bool, bool, TopKMode mode, bool,
+                     uint32_t, AICSIM_BOUNDS)
 
-inline bool TopKTilingFunc(AICSIM_PLATFORM_PARAMETER, int32_t inner, int32_t outter, int32_t k, uint32_t dataTypeSize, bool,
-                           TopKMode, bool, TopkTiling& tiling)
+inline bool TopKTilingFunc(AICSIM_PLATFORM_PARAMETER, int32_t inner, int32_t outter, int32_t k, uint32_t dataTypeSize,
+                           bool, TopKMode, bool, TopkTiling& tiling)
 {
     tiling.tmpLocalSize = dataTypeSize > 0 ? aicsim::library::TopKSpace(inner).For(1) / dataTypeSize : 0;
     tiling.allDataSize = inner * outter;

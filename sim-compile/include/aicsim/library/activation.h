@@ -76,6 +76,14 @@ AICSIM_INLINE void SwishInOwnType(T* dst, const T* src, uint32_t count, float be
     });
 }
 
+AICSIM_INLINE auto SwiGLU(float beta)
+{
+    return [beta](float* y, const float* a, const float* gate, Floats t) {
+        Swish(t[0], gate, beta, t[0]);
+        Mul(y, a, t[0]);
+    };
+}
+
 } // namespace aicsim::library
 
 namespace AscendC {
@@ -99,10 +107,10 @@ AICSIM_INLINE void Silu(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, uint32_t dat
     AICSIM_COMPOSED(lib::SwishInOwnType(aicsim::Pointer(dst), aicsim::Pointer(src), dataSize, 1))
 }
 
-#define AICSIM_GATED_CALL(name, supported)                                                                         \
-    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false),                                            \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),  \
-                        AICSIM_ACCEPT(name, lib::IS_OFFERED, supported);                                           \
+#define AICSIM_GATED_CALL(name, supported)                                                                           \
+    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false),                                              \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),    \
+                        AICSIM_ACCEPT(name, lib::IS_OFFERED, supported);                                             \
                         lib::MapAsFloats(scratch, 1, lib::CountFor(calCount, src0), lib::name, aicsim::Pointer(dst), \
                                          aicsim::Pointer(src0), aicsim::Pointer(src1)))
 
@@ -110,13 +118,9 @@ AICSIM_GATED_CALL(GeGLU, aicsim::HOLDS_FLOATS<T>)
 AICSIM_GATED_CALL(ReGlu, (aicsim::HOLDS_FLOATS<T> || (AICSIM_HAS_BFLOAT16 && aicsim::HOLDS<T, bfloat16_t>)))
 
 AICSIM_SCRATCH_CALL(SwiGLU, (typename T, bool isReuseSource = false),
-                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1, float beta), (AICSIM_CAL_COUNT),
-                    AICSIM_ACCEPT_FLOATS(SwiGLU);
-                    const auto gated = [beta](float* y, const float* a, const float* gate, lib::Floats t) {
-                        lib::Swish(t[0], gate, beta, t[0]);
-                        lib::Mul(y, a, t[0]);
-                    };
-                    lib::MapAsFloats(scratch, 1, lib::CountFor(calCount, src0), gated, aicsim::Pointer(dst),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1, float beta),
+                    (AICSIM_CAL_COUNT), AICSIM_ACCEPT_FLOATS(SwiGLU);
+                    lib::MapAsFloats(scratch, 1, lib::CountFor(calCount, src0), lib::SwiGLU(beta), aicsim::Pointer(dst),
                                      aicsim::Pointer(src0), aicsim::Pointer(src1)))
 
 } // namespace AscendC

@@ -55,7 +55,8 @@ template <int32_t dimensions, int32_t axis, typename T>
 AICSIM_INLINE void Broadcast(Scratch scratch, T* typedDst, const T* typedSrc, const uint32_t* to, const uint32_t* from)
 {
     AICSIM_ACCEPT(Broadcast, IS_OFFERED, sizeof(T) <= 4);
-    AICSIM_REQUIRE(dimensions >= 1 && dimensions <= 2 && axis >= 0 && axis < dimensions, "Broadcast with this dim and axis");
+    AICSIM_REQUIRE(dimensions >= 1 && dimensions <= 2 && axis >= 0 && axis < dimensions,
+                   "Broadcast with this dim and axis");
     using Bits = UnsignedLike<T>;
     const auto dst = reinterpret_cast<Bits*>(typedDst);
     const auto src = reinterpret_cast<const Bits*>(typedSrc);
@@ -68,8 +69,10 @@ AICSIM_INLINE void Broadcast(Scratch scratch, T* typedDst, const T* typedSrc, co
     }
     const uint32_t repeats = copies ? 1 : rows, length = copies ? rows * columns : columns;
     if constexpr (sizeof(T) == 1) {
-        AICSIM_CHECK_ARGUMENT(repeats <= 1 || length % BLOCK_LANES<T> == 0, "Broadcast: a row must fill whole 32-byte blocks");
-        RepeatRow(reinterpret_cast<uint16_t*>(dst), reinterpret_cast<const uint16_t*>(src), repeats, GroupsOf(length, 2));
+        AICSIM_CHECK_ARGUMENT(repeats <= 1 || length % BLOCK_LANES<T> == 0,
+                              "Broadcast: a row must fill whole 32-byte blocks");
+        RepeatRow(reinterpret_cast<uint16_t*>(dst), reinterpret_cast<const uint16_t*>(src), repeats,
+                  GroupsOf(length, 2));
     } else {
         RepeatRow(dst, src, repeats, length);
     }
@@ -79,26 +82,26 @@ AICSIM_INLINE void Broadcast(Scratch scratch, T* typedDst, const T* typedSrc, co
 
 namespace AscendC {
 
-#define AICSIM_BROADCAST_CALL(name)                                                                                  \
-    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                     \
-    AICSIM_INLINE void name(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const uint32_t dstShape[],                   \
-                            const uint32_t srcShape[], AICSIM_TENSOR(uint8_t) sharedTmpBuffer = {})                  \
-    {                                                                                                                \
-        AICSIM_COMPOSED(lib::Broadcast<dim, axis>(lib::Scratch{sharedTmpBuffer}, aicsim::Pointer(dst),               \
-                                                  aicsim::Pointer(src), dstShape, srcShape))                         \
+#define AICSIM_BROADCAST_CALL(name)                                                                    \
+    template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                       \
+    AICSIM_INLINE void name(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const uint32_t dstShape[],     \
+                            const uint32_t srcShape[], AICSIM_TENSOR(uint8_t) sharedTmpBuffer = {})    \
+    {                                                                                                  \
+        AICSIM_COMPOSED(lib::Broadcast<dim, axis>(lib::Scratch{sharedTmpBuffer}, aicsim::Pointer(dst), \
+                                                  aicsim::Pointer(src), dstShape, srcShape))           \
     }
 
 AICSIM_BROADCAST_CALL(Broadcast)
 AICSIM_BROADCAST_CALL(BroadCast)
 
-#define AICSIM_PROGRESSION_CALL(name)                                                                         \
-    template <typename T>                                                                                     \
-    AICSIM_INLINE void name(AICSIM_TENSOR(T) dst, PrimT<T> firstValue, PrimT<T> diffValue, int32_t count)     \
-    {                                                                                                         \
-        AICSIM_ACCEPT(name, aicsim::library::IS_OFFERED, aicsim::HOLDS_NUMBERS<T>);                           \
-        const auto terms = aicsim::Pointer(dst);                                                              \
-        AICSIM_COMPOSED(aicsim_count_mask(count); vci(terms, 0, 1, 1, 0, 8, 0); lib::Settle();                \
-                        lib::Muls(terms, terms, diffValue); lib::Adds(terms, terms, firstValue))              \
+#define AICSIM_PROGRESSION_CALL(name)                                                                     \
+    template <typename T>                                                                                 \
+    AICSIM_INLINE void name(AICSIM_TENSOR(T) dst, PrimT<T> firstValue, PrimT<T> diffValue, int32_t count) \
+    {                                                                                                     \
+        AICSIM_ACCEPT(name, aicsim::library::IS_OFFERED, aicsim::HOLDS_NUMBERS<T>);                       \
+        const auto terms = aicsim::Pointer(dst);                                                          \
+        AICSIM_COMPOSED(aicsim_count_mask(count); vci(terms, 0, 1, 1, 0, 8, 0); lib::Settle();            \
+                        lib::Muls(terms, terms, diffValue); lib::Adds(terms, terms, firstValue))          \
     }
 
 AICSIM_PROGRESSION_CALL(Arange)

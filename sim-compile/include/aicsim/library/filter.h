@@ -53,7 +53,8 @@ void DropOut(Scratch scratch, AscendC::DropOutShapeInfo shape, uint32_t mode, T*
     if (mode <= 2) {
         KeepByElements(scratch, shape, dst, src, mask, CMPMODE::NE, T(0));
     } else {
-        const uint32_t rows = mode == 3 ? 1 : shape.firstAxis, columns = shape.srcLastAxis * (mode == 3 ? shape.firstAxis : 1);
+        const uint32_t rows = mode == 3 ? 1 : shape.firstAxis,
+                       columns = shape.srcLastAxis * (mode == 3 ? shape.firstAxis : 1);
         aicsim_count_mask(columns);
         for (uint32_t row = 0; row < rows; row++) {
             Keep(dst + row * columns, mask + row * shape.maskLastAxis, src + row * columns, 0);
@@ -68,11 +69,11 @@ void DropOut(Scratch scratch, AscendC::DropOutShapeInfo shape, uint32_t mode, T*
 namespace AscendC {
 
 // A mask element of zero picks the first operand.
-#define AICSIM_BYTES_MASK_CALL(name, relation, ...)                                                                 \
-    AICSIM_SCRATCH_CALL(name, (typename T, typename U, bool isReuseMask = true),                                    \
-                        (AICSIM_TENSOR(T) dst, __VA_ARGS__, AICSIM_TENSOR(U) mask),                                 \
-                        (const SelectWithBytesMaskShapeInfo& info), AICSIM_ACCEPT_FLOATS(name);                     \
-                        lib::KeepByElements(scratch, info, aicsim::Pointer(dst), aicsim::Pointer(src),              \
+#define AICSIM_BYTES_MASK_CALL(name, relation, ...)                                                    \
+    AICSIM_SCRATCH_CALL(name, (typename T, typename U, bool isReuseMask = true),                       \
+                        (AICSIM_TENSOR(T) dst, __VA_ARGS__, AICSIM_TENSOR(U) mask),                    \
+                        (const SelectWithBytesMaskShapeInfo& info), AICSIM_ACCEPT_FLOATS(name);        \
+                        lib::KeepByElements(scratch, info, aicsim::Pointer(dst), aicsim::Pointer(src), \
                                             aicsim::Pointer(mask), CMPMODE::relation, scalar))
 
 AICSIM_BYTES_MASK_CALL(Select, EQ, AICSIM_TENSOR(T) src, PrimT<T> scalar)

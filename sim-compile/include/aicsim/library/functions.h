@@ -44,8 +44,10 @@ inline void WithSign(float* y, const float* magnitude, const float* x, Floats t)
 // sin(x + turn * pi). Pi is taken off in pieces whose multiples are exact, as far as the documented |x| <= 65504.
 inline void ShiftedSine(float* y, const float* x, float turn, Floats t)
 {
-    constexpr float PI_PIECES[] = {3.140625f, 0.0009670257568359375f, 6.2771141529083251953e-7f, 1.2154201256553421e-10f};
-    constexpr float TAYLOR[] = {1.0f / 6227020800, -1.0f / 39916800, 1.0f / 362880, -1.0f / 5040, 1.0f / 120, -1.0f / 6, 1};
+    constexpr float PI_PIECES[] = {3.140625f, 0.0009670257568359375f, 6.2771141529083251953e-7f,
+                                   1.2154201256553421e-10f};
+    constexpr float TAYLOR[] = {
+        1.0f / 6227020800, -1.0f / 39916800, 1.0f / 362880, -1.0f / 5040, 1.0f / 120, -1.0f / 6, 1};
     Muls(t[0], x, 1 / PI);
     Adds(t[0], t[0], turn);
     Cast(t[0], t[0], RoundMode::CAST_RINT);
@@ -182,7 +184,8 @@ inline void Atanh(float* y, const float* x, Floats t)
 // A rational function fitted up to 3.92, past which the result rounds to 1.
 inline void Erf(float* y, const float* x, Floats t)
 {
-    constexpr float ABOVE[] = {2.06767248e-6f, 2.83682841e-4f, 0.00369535624f, 0.0525311775f, 0.188717523f, 1.12837916f};
+    constexpr float ABOVE[] = {2.06767248e-6f, 2.83682841e-4f, 0.00369535624f,
+                               0.0525311775f,  0.188717523f,   1.12837916f};
     constexpr float BELOW[] = {3.82120165e-5f, 0.00114625295f, 0.0148274744f, 0.113416417f, 0.500579554f, 1};
     Mins(y, x, 3.92f);
     Maxs(y, y, -3.92f);

@@ -92,14 +92,15 @@ template <typename T, bool isReuseSource = false>
 AICSIM_INLINE void Log10(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_CAL_COUNT)
 {
     AICSIM_ACCEPT_FLOATS(Log10);
-    AICSIM_COMPOSED(aicsim_count_mask(lib::CountFor(calCount, src)); lib::Ln(aicsim::Pointer(dst), aicsim::Pointer(src));
+    AICSIM_COMPOSED(aicsim_count_mask(lib::CountFor(calCount, src));
+                    lib::Ln(aicsim::Pointer(dst), aicsim::Pointer(src));
                     lib::Muls(aicsim::Pointer(dst), aicsim::Pointer(dst), 0.4342944819f))
 }
 
-#define AICSIM_CLAMP(name, step)                                                                                   \
+#define AICSIM_CLAMP(name, step)                                                                                      \
     AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), \
-                        (PrimT<T> scalar, uint32_t calCount), AICSIM_ACCEPT_FLOATS(name); aicsim_count_mask(calCount); \
-                        lib::step(aicsim::Pointer(dst), aicsim::Pointer(src), scalar))
+                        (PrimT<T> scalar, uint32_t calCount), AICSIM_ACCEPT_FLOATS(name);                             \
+                        aicsim_count_mask(calCount); lib::step(aicsim::Pointer(dst), aicsim::Pointer(src), scalar))
 
 AICSIM_CLAMP(ClampMax, Mins)
 AICSIM_CLAMP(ClampMin, Maxs)
@@ -110,7 +111,8 @@ AICSIM_SCRATCH_CALL(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSou
                     aicsim_count_mask(calCount); lib::Exp(aicsim::Pointer(dst), aicsim::Pointer(src)))
 
 template <typename T, uint8_t taylorExpandLevel>
-AICSIM_INLINE void Exp(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(uint8_t) sharedTmpBuffer, uint32_t calCount)
+AICSIM_INLINE void Exp(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(uint8_t) sharedTmpBuffer,
+                       uint32_t calCount)
 {
     Exp<T, taylorExpandLevel, false>(dst, src, sharedTmpBuffer, calCount);
 }
@@ -126,7 +128,8 @@ AICSIM_INLINE void Axpy(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, PrimT<U> sca
                         AICSIM_TENSOR(uint8_t) sharedTmpBuffer, uint32_t calCount)
 {
     AICSIM_ACCEPT(Axpy, aicsim::library::IS_OFFERED, (aicsim::ACCUMULATES<T, U>));
-    AICSIM_COMPOSED(lib::AddScaled(lib::Scratch{sharedTmpBuffer}, calCount, aicsim::Pointer(dst), aicsim::Pointer(src), scalar))
+    AICSIM_COMPOSED(
+        lib::AddScaled(lib::Scratch{sharedTmpBuffer}, calCount, aicsim::Pointer(dst), aicsim::Pointer(src), scalar))
 }
 
 AICSIM_SCRATCH_CALL(Fmod, (typename T, bool isReuseSource = false),
@@ -148,10 +151,12 @@ AICSIM_SCRATCH_CALL(Power, (typename T, bool isReuseSource = false),
 
 AICSIM_SCRATCH_CALL(Power, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, PrimT<T> src1), (AICSIM_CAL_COUNT),
-                    lib::RaiseTo(scratch, lib::CountFor(calCount, src0), aicsim::Pointer(dst), aicsim::Pointer(src0), src1))
+                    lib::RaiseTo(scratch, lib::CountFor(calCount, src0), aicsim::Pointer(dst), aicsim::Pointer(src0),
+                                 src1))
 
 AICSIM_SCRATCH_CALL(Power, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, PrimT<T> src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),
-                    lib::RaiseTo(scratch, lib::CountFor(calCount, src1), aicsim::Pointer(dst), src0, aicsim::Pointer(src1)))
+                    lib::RaiseTo(scratch, lib::CountFor(calCount, src1), aicsim::Pointer(dst), src0,
+                                 aicsim::Pointer(src1)))
 
 } // namespace AscendC

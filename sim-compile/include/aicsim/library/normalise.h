@@ -86,7 +86,8 @@ void NormaliseRows(Scratch scratch, Grid grid, const Normalisation<T, U, S>& job
     const float* gamma = ColumnsAsFloats(scratch, job.gamma, grid.columns);
     const float* beta = ColumnsAsFloats(scratch, job.beta, grid.columns);
     for (Rows rows(scratch, grid, IS_ONE_OF<T, float> ? 1 : 2); rows.Next();) {
-        float *mean = rows.Statistic(0), *variance = rows.Statistic(1), *scale = rows.Statistic(2), *spare = rows.Tile(0);
+        float *mean = rows.Statistic(0), *variance = rows.Statistic(1), *scale = rows.Statistic(2),
+              *spare = rows.Tile(0);
         const auto store = [&](S* values, const float* statistic) {
             values ? rows.StoreStatistic(values, statistic, Packing::Dense) : void();
         };
@@ -134,12 +135,16 @@ AICSIM_INLINE Grid NormGrid(const Tiling& tiling)
 }
 
 // For the calls whose configuration can leave out gamma and beta, and whose statistics are floats.
-template <typename T, typename U, typename Config>
-AICSIM_INLINE Normalisation<T, U, float> Configured(const Config& config, Tensor<T> dst, Tensor<T> src, Tensor<U> gamma,
-                                                    Tensor<U> beta, float epsilon)
+template <typename T, typename U, typename Config, typename Shape>
+AICSIM_INLINE void NormaliseAsConfigured(Scratch scratch, const Config& config, const Shape& shape,
+                                         Normalisation<T, U, float> job)
 {
-    return {Pointer(dst), Pointer(src), config.isNoGamma ? nullptr : Pointer(gamma),
-            config.isNoBeta ? nullptr : Pointer(beta), epsilon};
+    job.gamma = config.isNoGamma ? nullptr : job.gamma;
+    job.beta = config.isNoBeta ? nullptr : job.beta;
+    if (config.isOnlyOutput) {
+        job.mean = job.variance = job.inverseDeviation = nullptr;
+    }
+    NormaliseRows(scratch, {shape.aLength, shape.rLength, shape.rLengthWithPadding}, job);
 }
 
 template <typename T>
@@ -164,9 +169,9 @@ namespace AscendC {
 AICSIM_SCRATCH_CALL(RmsNorm, (typename T, bool isBasicBlock = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) gamma),
                     (PrimT<T> epsilon, const RmsNormTiling& tiling), AICSIM_ACCEPT_FLOATS(RmsNorm);
-                    lib::NormaliseRows<T, T, float>(
-                        scratch, lib::NormGrid(tiling),
-                        {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma), nullptr, epsilon, false}))
+                    lib::NormaliseRows<T, T, float>(scratch, lib::NormGrid(tiling),
+                                                    {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
+                                                     nullptr, epsilon, false}))
 
 AICSIM_SCRATCH_CALL(LayerNorm, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) variance, AICSIM_TENSOR(T) src,
@@ -182,32 +187,47 @@ AICSIM_SCRATCH_CALL(LayerNorm,
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(float) mean, AICSIM_TENSOR(float) rstd, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(U) gamma, AICSIM_TENSOR(U) beta, float epsilon),
                     (const LayerNormPara& para, const LayerNormSeparateTiling&), AICSIM_ACCEPT_FLOATS(LayerNorm);
-                    auto job = lib::Configured(config, dst, src, gamma, beta, epsilon);
-                    if (!config.isOnlyOutput) {
-                        job.mean = aicsim::Pointer(mean);
-                        (config.isOutputRstd ? job.inverseDeviation : job.variance) = aicsim::Pointer(rstd);
-                    }
-                    lib::NormaliseRows(scratch, {para.aLength, para.rLength, para.rLengthWithPadding}, job))
+                    lib::NormaliseAsConfigured<T, U>(scratch, config, para,
+                                                     {.dst = aicsim::Pointer(dst),
+                                                      .src = aicsim::Pointer(src),
+                                                      .gamma = aicsim::Pointer(gamma),
+                                                      .beta = aicsim::Pointer(beta),
+                                                      .epsilon = epsilon,
+                                                      .mean = aicsim::Pointer(mean),
+                                                      .variance = config.isOutputRstd ? nullptr : aicsim::Pointer(rstd),
+                                                      .inverseDeviation = config.isOutputRstd ? aicsim::Pointer(rstd)
+                                                                                              : nullptr}))
 
 AICSIM_SCRATCH_CALL(Normalize,
                     (typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(float) rstd, AICSIM_TENSOR(float) mean,
-                     AICSIM_TENSOR(float) variance, AICSIM_TENSOR(T) src, AICSIM_TENSOR(U) gamma, AICSIM_TENSOR(U) beta),
+                     AICSIM_TENSOR(float) variance, AICSIM_TENSOR(T) src, AICSIM_TENSOR(U) gamma,
+                     AICSIM_TENSOR(U) beta),
                     (float epsilon, const NormalizePara& para), AICSIM_ACCEPT_FLOATS(Normalize);
-                    auto job = lib::Configured(config, dst, src, gamma, beta, epsilon);
-                    job.inverseDeviation = config.isOnlyOutput ? nullptr : aicsim::Pointer(rstd);
-                    job.knownMean = aicsim::Pointer(mean); job.knownVariance = aicsim::Pointer(variance);
-                    lib::NormaliseRows(scratch, {para.aLength, para.rLength, para.rLengthWithPadding}, job))
+                    lib::NormaliseAsConfigured<T, U>(scratch, config, para,
+                                                     {.dst = aicsim::Pointer(dst),
+                                                      .src = aicsim::Pointer(src),
+                                                      .gamma = aicsim::Pointer(gamma),
+                                                      .beta = aicsim::Pointer(beta),
+                                                      .epsilon = epsilon,
+                                                      .inverseDeviation = aicsim::Pointer(rstd),
+                                                      .knownMean = aicsim::Pointer(mean),
+                                                      .knownVariance = aicsim::Pointer(variance)}))
 
 AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBasicBlock = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) rstd, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(T) gx, AICSIM_TENSOR(T) beta, AICSIM_TENSOR(T) gamma),
                     (PrimT<T> alpha, PrimT<T> epsilon, const DeepNormTiling& tiling), AICSIM_ACCEPT_FLOATS(DeepNorm);
-                    lib::Normalisation<T, T, T> job{aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
-                                                    aicsim::Pointer(beta), epsilon};
-                    job.mean = aicsim::Pointer(mean); job.inverseDeviation = aicsim::Pointer(rstd);
-                    job.residual = aicsim::Pointer(gx); job.alpha = alpha;
-                    lib::NormaliseRows(scratch, lib::NormGrid(tiling), job))
+                    lib::NormaliseRows<T, T, T>(scratch, lib::NormGrid(tiling),
+                                                {.dst = aicsim::Pointer(dst),
+                                                 .src = aicsim::Pointer(src),
+                                                 .gamma = aicsim::Pointer(gamma),
+                                                 .beta = aicsim::Pointer(beta),
+                                                 .epsilon = epsilon,
+                                                 .mean = aicsim::Pointer(mean),
+                                                 .inverseDeviation = aicsim::Pointer(rstd),
+                                                 .residual = aicsim::Pointer(gx),
+                                                 .alpha = alpha}))
 
 AICSIM_SCRATCH_CALL(WelfordUpdate,
                     (typename T, typename U, bool isReuseSource = false,

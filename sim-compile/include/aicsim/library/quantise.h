@@ -94,8 +94,8 @@ void Dequantise(Scratch scratch, AscendC::DequantParams shape, bool splitsRow, T
 
 // dst = scale * (src + offset). Vectors have a row for every `group` rows of the source.
 template <typename T, typename U, typename Offset, typename Scale>
-void AntiQuantise(Scratch scratch, uint32_t rows, uint32_t columns, uint32_t group, T* dst, Tensor<U> src, Offset offset,
-                  Scale scale)
+void AntiQuantise(Scratch scratch, uint32_t rows, uint32_t columns, uint32_t group, T* dst, Tensor<U> src,
+                  Offset offset, Scale scale)
 {
     AICSIM_ACCEPT(AscendAntiQuant, IS_OFFERED, (HOLDS<T, half, bfloat16_t> && HOLDS<U, int8_t, int4b_t>));
     using Lane = std::conditional_t<IS_ONE_OF<T, half>, half, float>;
@@ -113,8 +113,8 @@ void AntiQuantise(Scratch scratch, uint32_t rows, uint32_t columns, uint32_t gro
 }
 
 template <bool isTranspose, typename T, typename U, typename Offset>
-AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const AscendC::AntiQuantShapeInfo& shape, Tensor<T> dst,
-                                        Tensor<U> src, Offset offset, Tensor<T> scale)
+AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const AscendC::AntiQuantShapeInfo& shape,
+                                        Tensor<T> dst, Tensor<U> src, Offset offset, Tensor<T> scale)
 {
     if constexpr (isTranspose) {
         AICSIM_UNIMPLEMENTED("AscendAntiQuant by channel with isTranspose");
@@ -129,14 +129,14 @@ AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const Ascen
 
 namespace AscendC {
 
-#define AICSIM_QUANT_CALL(parameters, count, columns, scales, offsets)                                              \
-    AICSIM_SCRATCH_CALL(AscendQuant,                                                                                \
-                        (typename T, bool isReuseSource = false,                                                    \
-                         const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG),                               \
-                        (AICSIM_TENSOR(int8_t) dst, AICSIM_TENSOR(T) src), parameters,                              \
-                        const uint32_t all = config.calcCount > 0 ? config.calcCount : lib::CountFor(count, src);   \
-                        lib::Quantise(scratch, all, config.scaleCount > 0 ? config.scaleCount : columns,            \
-                                      aicsim::Pointer(dst), aicsim::Pointer(src), scales, offsets))
+#define AICSIM_QUANT_CALL(parameters, count, columns, scales, offsets)                                         \
+    AICSIM_SCRATCH_CALL(                                                                                       \
+        AscendQuant,                                                                                           \
+        (typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG),  \
+        (AICSIM_TENSOR(int8_t) dst, AICSIM_TENSOR(T) src), parameters,                                         \
+        const uint32_t all = config.calcCount > 0 ? config.calcCount : lib::CountFor(count, src);              \
+        lib::Quantise(scratch, all, config.scaleCount > 0 ? config.scaleCount : columns, aicsim::Pointer(dst), \
+                      aicsim::Pointer(src), scales, offsets))
 
 AICSIM_QUANT_CALL((float scale, float offset, AICSIM_CAL_COUNT), calCount, all, scale, offset)
 AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, PrimT<T> offset, uint32_t scaleCount = aicsim::library::WHOLE_TENSOR,
@@ -146,11 +146,11 @@ AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, AICSIM_TENSOR(T) offset, uint32_t sca
                    uint32_t /* offsetCount */ = 0, AICSIM_CAL_COUNT),
                   calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), aicsim::Pointer(offset))
 
-#define AICSIM_DEQUANT_FORM(Scale, last, shape, scales)                                                             \
-    AICSIM_SCRATCH_CALL(AscendDequant,                                                                              \
-                        (typename T, typename S, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW),          \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(int32_t) src, Scale deqScale), (last),                 \
-                        lib::Dequantise(scratch, shape, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW,               \
+#define AICSIM_DEQUANT_FORM(Scale, last, shape, scales)                                                    \
+    AICSIM_SCRATCH_CALL(AscendDequant,                                                                     \
+                        (typename T, typename S, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW), \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(int32_t) src, Scale deqScale), (last),        \
+                        lib::Dequantise(scratch, shape, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW,      \
                                         aicsim::Pointer(dst), aicsim::Pointer(src), scales))
 
 AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), DequantParams params, params, aicsim::Pointer(deqScale))
@@ -159,13 +159,14 @@ AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), AICSIM_CAL_COUNT,
                     (DequantParams{1, lib::CountFor(calCount, src), lib::Least(deqScale.GetSize(), calCount)}),
                     aicsim::Pointer(deqScale))
 
-#define AICSIM_ANTIQUANT_FORM(operands, ...)                                                       \
-    AICSIM_SCRATCH_CALL(AscendAntiQuant, (typename U, typename T, bool isTranspose),               \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands),        \
+#define AICSIM_ANTIQUANT_FORM(operands, ...)                                                \
+    AICSIM_SCRATCH_CALL(AscendAntiQuant, (typename U, typename T, bool isTranspose),        \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands), \
                         (uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}), __VA_ARGS__)
 
 AICSIM_ANTIQUANT_FORM((AICSIM_TENSOR(T) offset, AICSIM_TENSOR(T) scale),
-                      lib::AntiQuantiseChannels<isTranspose>(scratch, k, shapeInfo, dst, src, aicsim::Pointer(offset), scale))
+                      lib::AntiQuantiseChannels<isTranspose>(scratch, k, shapeInfo, dst, src, aicsim::Pointer(offset),
+                                                             scale))
 AICSIM_ANTIQUANT_FORM((AICSIM_TENSOR(T) scale),
                       lib::AntiQuantiseChannels<isTranspose>(scratch, k, shapeInfo, dst, src, 0.0f, scale))
 AICSIM_ANTIQUANT_FORM((PrimT<T> offset, PrimT<T> scale),

@@ -50,7 +50,8 @@ void ReduceAlongRows(Scratch scratch, Grid grid, T* dst, const T* src)
     const uint32_t batch = scratch.Fit({0, rowLanes * uint32_t{sizeof(T)}}, Least(grid.rows, MAX_BATCH_ROWS));
     T* work = scratch.Take<T>(batch * rowLanes);
     for (uint32_t row = 0; row < grid.rows; row += batch) {
-        ReduceRows<type>(dst + row, src + row * grid.pitch, {Least(batch, grid.rows - row), grid.columns, grid.pitch}, work);
+        ReduceRows<type>(dst + row, src + row * grid.pitch, {Least(batch, grid.rows - row), grid.columns, grid.pitch},
+                         work);
     }
 }
 
@@ -67,19 +68,28 @@ void ReduceDownColumns(Grid grid, T* dst, const T* src)
     }
 }
 
-// Leaves the mask set for the results, and returns how many elements went into each.
-template <ReduceType type, typename Pattern, typename T>
-AICSIM_INLINE uint32_t ReduceByPattern(Scratch scratch, const uint32_t* shape, T* dst, const T* src)
+// Rows are padded to whole blocks.
+template <ReduceType type, typename Pattern, bool averages, typename T>
+AICSIM_INLINE void ReduceByPattern(Scratch scratch, const uint32_t* shape, T* dst, const T* src)
 {
     constexpr bool alongRows = IS_ONE_OF<Pattern, AscendC::Pattern::Reduce::AR>;
     const Grid grid{shape[0], shape[1], GroupsOf(shape[1], BLOCK_LANES<T>) * BLOCK_LANES<T>};
-    if constexpr (alongRows) {
-        ReduceAlongRows<type>(scratch, grid, dst, src);
+    if constexpr (sizeof(T) == 1) {
+        // The vector unit cannot compare bytes, so they go through halves.
+        half *results = scratch.Take<half>(shape[!alongRows]), *halves = scratch.Take<half>(grid.rows * grid.pitch);
+        aicsim_count_mask(grid.rows * grid.pitch);
+        Cast(halves, src);
+        alongRows ? ReduceAlongRows<type>(scratch, grid, results, halves)
+                  : ReduceDownColumns<type>(grid, results, halves);
+        aicsim_count_mask(shape[!alongRows]);
+        Cast(dst, results);
     } else {
-        ReduceDownColumns<type>(grid, dst, src);
+        alongRows ? ReduceAlongRows<type>(scratch, grid, dst, src) : ReduceDownColumns<type>(grid, dst, src);
     }
-    aicsim_count_mask(shape[!alongRows]);
-    return shape[alongRows];
+    if constexpr (averages) {
+        aicsim_count_mask(shape[!alongRows]);
+        Muls(dst, dst, 1.0f / shape[alongRows]);
+    }
 }
 
 template <typename Accumulator, typename T>
@@ -134,6 +144,22 @@ void RunningSumsAlongRows(Scratch scratch, uint32_t rows, uint32_t columns, T* d
     }
 }
 
+template <const AscendC::CumSumConfig& config, typename T>
+AICSIM_INLINE void RunningSums(Scratch scratch, AscendC::CumSumInfo shape, T* dst, T* lastRow, const T* src)
+{
+    AICSIM_CHECK_ARGUMENT(shape.outter > 0 && shape.inner > 0 && shape.inner % BLOCK_LANES<T> == 0,
+                          "CumSum: the shape must not be empty, and a row must fill whole 32-byte blocks");
+    if constexpr (config.isLastAxis) {
+        RunningSumsAlongRows(scratch, shape.outter, shape.inner, dst, src);
+    } else {
+        RunningSumsDownColumns(scratch, shape.outter, shape.inner, dst, src);
+    }
+    if constexpr (config.outputLastRow) {
+        aicsim_count_mask(shape.inner);
+        Copy(lastRow, dst + (shape.outter - 1) * shape.inner);
+    }
+}
+
 } // namespace aicsim::library
 
 namespace AscendC {
@@ -146,36 +172,31 @@ AICSIM_SCRATCH_CALL(Sum, (typename T, int32_t reduceDim = -1, bool isReuseSource
 AICSIM_SCRATCH_CALL(Mean,
                     (typename T, typename Accumulator = T, bool isReuseSource = false, bool isBasicBlock = false,
                      int32_t reduceDim = -1),
-                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const MeanParams& params), AICSIM_ACCEPT_FLOATS(Mean);
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const MeanParams& params),
+                    AICSIM_ACCEPT_FLOATS(Mean);
                     lib::MeanOfRows<Accumulator>(scratch, {params.outter, params.n, params.inner}, aicsim::Pointer(dst),
                                                  aicsim::Pointer(src)))
 
-// Any and All are given only zeros and ones, so they are a maximum and a minimum.
-#define AICSIM_PATTERN_REDUCTION(name, type, averages)                                                             \
-    AICSIM_SCRATCH_CALL(name, (typename T, typename Pattern, bool isReuseSource = false),                          \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const uint32_t srcShape[], bool srcInnerPad), \
-                        AICSIM_REQUIRE(AICSIM_HAS_VECTOR_ACCUMULATOR, #name " with a pattern");                    \
-                        if constexpr (aicsim::HOLDS<T, uint8_t>) { AICSIM_UNIMPLEMENTED(#name " of uint8_t"); }    \
-                        AICSIM_REQUIRE_TYPES_IF((aicsim::HOLDS<T, half, float, uint8_t>), #name);                  \
-                        const uint32_t terms = lib::ReduceByPattern<ReduceType::type, Pattern>(                    \
-                            scratch, srcShape, aicsim::Pointer(dst), aicsim::Pointer(src));                        \
-                        if (averages) { lib::Muls(aicsim::Pointer(dst), aicsim::Pointer(dst), 1.0f / terms); })
+#define AICSIM_PATTERN_REDUCTION(name, type, averages, ...)                                                 \
+    AICSIM_SCRATCH_CALL(                                                                                    \
+        name, (typename T, typename Pattern, bool isReuseSource = false),                                   \
+        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const uint32_t srcShape[], bool srcInnerPad),        \
+        AICSIM_ACCEPT(name with a pattern, AICSIM_HAS_VECTOR_ACCUMULATOR, (aicsim::HOLDS<T, __VA_ARGS__>)); \
+        lib::ReduceByPattern<ReduceType::type, Pattern, averages>(scratch, srcShape, aicsim::Pointer(dst),  \
+                                                                  aicsim::Pointer(src)))
 
-AICSIM_PATTERN_REDUCTION(ReduceSum, SUM, false)
-AICSIM_PATTERN_REDUCTION(ReduceMean, SUM, true)
-AICSIM_PATTERN_REDUCTION(ReduceMax, MAX, false)
-AICSIM_PATTERN_REDUCTION(ReduceMin, MIN, false)
-AICSIM_PATTERN_REDUCTION(ReduceAny, MAX, false)
-AICSIM_PATTERN_REDUCTION(ReduceAll, MIN, false)
+AICSIM_PATTERN_REDUCTION(ReduceSum, SUM, false, half, float)
+AICSIM_PATTERN_REDUCTION(ReduceMean, SUM, true, half, float)
+AICSIM_PATTERN_REDUCTION(ReduceMax, MAX, false, half, float)
+AICSIM_PATTERN_REDUCTION(ReduceMin, MIN, false, half, float)
+// These are given only zeros and ones.
+AICSIM_PATTERN_REDUCTION(ReduceAny, MAX, false, uint8_t, float)
+AICSIM_PATTERN_REDUCTION(ReduceAll, MIN, false, uint8_t, float)
 
 AICSIM_SCRATCH_CALL(CumSum, (typename T, const CumSumConfig& config = defaultCumSumConfig),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) lastRow, AICSIM_TENSOR(T) src), (const CumSumInfo& info),
                     AICSIM_ACCEPT_FLOATS(CumSum);
-                    AICSIM_CHECK_ARGUMENT(info.outter > 0 && info.inner > 0 && info.inner % aicsim::BLOCK_LANES<T> == 0,
-                                          "CumSum: the shape must not be empty, and a row must fill whole 32-byte blocks");
-                    (config.isLastAxis ? lib::RunningSumsAlongRows<T> : lib::RunningSumsDownColumns<T>)(
-                        scratch, info.outter, info.inner, aicsim::Pointer(dst), aicsim::Pointer(src));
-                    aicsim_count_mask(config.outputLastRow ? info.inner : 0);
-                    lib::Copy(aicsim::Pointer(lastRow), aicsim::Pointer(dst) + (info.outter - 1) * info.inner))
+                    lib::RunningSums<config>(scratch, info, aicsim::Pointer(dst), aicsim::Pointer(lastRow),
+                                             aicsim::Pointer(src)))
 
 } // namespace AscendC

@@ -84,18 +84,18 @@ private:
 
 // Declares a call with and without a sharedTmpBuffer between the parameters `before` and `after`. The lists are in
 // parentheses, and the body may use `scratch`.
-#define AICSIM_SCRATCH_CALL(name, types, before, after, ...)                                                   \
-    template <AICSIM_LIST types>                                                                               \
+#define AICSIM_SCRATCH_CALL(name, types, before, after, ...)                                                    \
+    template <AICSIM_LIST types>                                                                                \
     AICSIM_INLINE void name(AICSIM_LIST before, const LocalTensor<uint8_t>& sharedTmpBuffer, AICSIM_LIST after) \
-    {                                                                                                          \
-        [[maybe_unused]] ::aicsim::library::Scratch scratch{sharedTmpBuffer};                                  \
-        AICSIM_COMPOSED(__VA_ARGS__)                                                                           \
-    }                                                                                                          \
-    template <AICSIM_LIST types>                                                                               \
-    AICSIM_INLINE void name(AICSIM_LIST before, AICSIM_LIST after)                                             \
-    {                                                                                                          \
-        [[maybe_unused]] ::aicsim::library::Scratch scratch;                                                   \
-        AICSIM_COMPOSED(__VA_ARGS__)                                                                           \
+    {                                                                                                           \
+        [[maybe_unused]] ::aicsim::library::Scratch scratch{sharedTmpBuffer};                                   \
+        AICSIM_COMPOSED(__VA_ARGS__)                                                                            \
+    }                                                                                                           \
+    template <AICSIM_LIST types>                                                                                \
+    AICSIM_INLINE void name(AICSIM_LIST before, AICSIM_LIST after)                                              \
+    {                                                                                                           \
+        [[maybe_unused]] ::aicsim::library::Scratch scratch;                                                    \
+        AICSIM_COMPOSED(__VA_ARGS__)                                                                            \
     }
 
 // Short for a tensor parameter, and for the check that most calls start with.

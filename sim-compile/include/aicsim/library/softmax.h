@@ -76,7 +76,8 @@ template <typename T, typename S>
 void SoftMaxRows(Scratch scratch, Grid grid, SoftMaxOutput output, T* dst, const T* src, SoftMaxStatistics<T, S> io)
 {
     for (Rows rows(scratch, grid, !IS_ONE_OF<T, float>); rows.Next();) {
-        float *maximum = rows.Statistic(0), *sum = rows.Statistic(1), *factor = rows.Statistic(2), *old = rows.Statistic(3);
+        float *maximum = rows.Statistic(0), *sum = rows.Statistic(1), *factor = rows.Statistic(2),
+              *old = rows.Statistic(3);
         const auto store = [&](auto* values, const float* statistic) {
             values ? rows.StoreStatistic(values, statistic, io.packing) : void();
         };
@@ -173,7 +174,7 @@ namespace AscendC {
     bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
          const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, typename S
 #define AICSIM_SOFTMAX_SHAPE const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
-#define AICSIM_SOFTMAX_ROWS(isFractal, output, ...)                                                       \
+#define AICSIM_SOFTMAX_ROWS(isFractal, output, ...)                                                           \
     lib::SoftMaxRows(scratch, lib::SoftMaxGrid<T, isFractal>(src, tiling, shape), lib::SoftMaxOutput::output, \
                      aicsim::Pointer(dst), aicsim::Pointer(src), __VA_ARGS__)
 
@@ -203,9 +204,10 @@ AICSIM_SCRATCH_CALL(SimpleSoftMax, (typename T, AICSIM_SOFTMAX_OPTIONS),
                                            aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(sum),
                                            aicsim::Pointer(max)))
 
-#define AICSIM_FLASH_TENSORS                                                                  \
-    AICSIM_TENSOR(S) sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) expMax, \
-        AICSIM_TENSOR(S) inSum, AICSIM_TENSOR(S) inMax
+#define AICSIM_FLASH_TENSORS                                                                          \
+    AICSIM_TENSOR(S)                                                                                  \
+    sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) expMax, AICSIM_TENSOR(S) inSum, \
+        AICSIM_TENSOR(S) inMax
 
 AICSIM_SCRATCH_CALL(SoftmaxFlash, (typename T, bool isReuseSource = false, bool isBasicBlock = false, typename S),
                     (AICSIM_TENSOR(T) dst, AICSIM_FLASH_TENSORS),

@@ -13,11 +13,10 @@ struct TopKInfo {
 
 } // namespace AscendC
 
-#define AICSIM_ACCEPT_PAIRS(name)                                       \
-    AICSIM_ACCEPT_FLOATS(name);                                         \
-    if constexpr (AICSIM_HAS_REGION_PROPOSALS && sizeof(T) > 0) {       \
-        AICSIM_UNIMPLEMENTED(#name " over region proposals");           \
-    }
+#define AICSIM_ACCEPT_PAIRS(name)                               \
+    AICSIM_ACCEPT_FLOATS(name);                                 \
+    if constexpr (AICSIM_HAS_REGION_PROPOSALS && sizeof(T) > 0) \
+    AICSIM_UNIMPLEMENTED(#name " over region proposals")
 
 namespace aicsim::library {
 
@@ -34,7 +33,9 @@ T* MergeRuns(T* runs, T* other, uint32_t count)
     for (uint32_t length = RUN_PAIRS; length < count; length *= 4) {
         const auto merge = [&](uint32_t first, uint32_t groups) {
             const auto list = [&](uint32_t index) { return runs + (first + index * length) * PAIR_LANES<T>; };
-            const auto size = [&](uint32_t index) { return Least(length, count - Least(count, first + index * length)); };
+            const auto size = [&](uint32_t index) {
+                return Least(length, count - Least(count, first + index * length));
+            };
             vmrgsort4(other + first * PAIR_LANES<T>, list(0), list(1), list(2), list(3),
                       PackedLengths(size(0), size(1), size(2), size(3)), groups, 0xf, false, false);
         };
@@ -50,8 +51,8 @@ T* MergeRuns(T* runs, T* other, uint32_t count)
 }
 
 // Packs the scores and the indices of the first `count` pairs of each of `runs` runs.
-template <typename T>
-AICSIM_INLINE void SplitPairs(T* scores, uint32_t* indices, const T* pairs, uint32_t count, uint32_t runs)
+template <typename T, typename Index>
+AICSIM_INLINE void SplitPairs(T* scores, Index* indices, const T* pairs, uint32_t count, uint32_t runs)
 {
     constexpr uint8_t FIRST_OF_TWO = 1, SECOND_OF_TWO = 2, FIRST_OF_FOUR = 3;
     aicsim_count_mask(count * PAIR_LANES<T>);
@@ -63,13 +64,15 @@ AICSIM_INLINE void SplitPairs(T* scores, uint32_t* indices, const T* pairs, uint
 
 // With `isSmall`, rows are single runs, have indices of their own, and give results without padding.
 template <bool isSmall, typename T>
-void TopK(Scratch scratch, const AscendC::TopKInfo& shape, uint32_t k, bool isLargest, T* scores, uint32_t* indices,
-          const T* src, const uint32_t* givenIndices)
+void TopK(Scratch scratch, const AscendC::TopKInfo& shape, uint32_t k, bool isLargest, T* scores, int32_t* indices,
+          const T* src, const int32_t* givenIndices)
 {
     const uint32_t inner = shape.inner, rows = shape.outter;
+    AICSIM_CHECK_ARGUMENT(k >= 1 && k <= inner && inner % RUN_PAIRS == 0 && inner <= (isSmall ? RUN_PAIRS : 4096),
+                          "TopK: inner must be a multiple of 32 from k to 4096, and 32 in small mode");
     const uint32_t batch = isSmall ? scratch.Fit(TopKSpace(inner), Least(rows, MAX_BATCH_ROWS), 16) : 1;
     T *pairs = scratch.Take<T>(batch * inner * PAIR_LANES<T>), *other = scratch.Take<T>(batch * inner * PAIR_LANES<T>);
-    uint32_t* const numbers = scratch.Take<uint32_t>(givenIndices ? 0 : batch * inner);
+    int32_t* const numbers = scratch.Take<int32_t>(givenIndices ? 0 : batch * inner);
     if (!givenIndices) {
         aicsim_count_mask(inner);
         vci(numbers, 0, 1, 1, 0, 8, 0);
@@ -87,13 +90,35 @@ void TopK(Scratch scratch, const AscendC::TopKInfo& shape, uint32_t k, bool isLa
             Muls(other, values, -1);
             values = other;
         }
-        vbitsort(pairs, values, givenIndices ? givenIndices + isSmall * row * inner : numbers, count * inner / RUN_PAIRS);
+        vbitsort(pairs, values, givenIndices ? givenIndices + isSmall * row * inner : numbers,
+                 count * inner / RUN_PAIRS);
         Settle();
         SplitPairs(scores + row * scorePitch, indices + row * indexPitch, MergeRuns(pairs, other, inner), k, count);
         if (!isLargest) {
             aicsim_count_mask(count * k);
             Muls(scores + row * scorePitch, scores + row * scorePitch, -1);
         }
+    }
+}
+
+// Gives each row that is marked as finished the invalid index n throughout.
+AICSIM_INLINE void InvalidateRows(const AscendC::TopKInfo& shape, uint32_t k, int32_t* indices, Tensor<bool> finished)
+{
+    Order<PIPE_V, PIPE_S>();
+    aicsim_count_mask(k);
+    for (int32_t row = 0; row < shape.outter; row++) {
+        if (finished.GetValue(row)) {
+            Fill(indices + row * GroupsOf(k, 8) * 8, shape.n);
+        }
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void MergeAllRuns(T* runs, T* other, uint32_t count)
+{
+    if (MergeRuns(runs, other, count) != runs) {
+        aicsim_count_mask(count * PAIR_LANES<T>);
+        Copy(runs, other);
     }
 }
 
@@ -116,30 +141,28 @@ AICSIM_INLINE constexpr uint32_t GetSortOffset(uint32_t elemOffset)
 
 // Scores need no preparation to be sorted into pairs.
 template <typename T>
-AICSIM_INLINE void Concat(LocalTensor<T>& concat, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) /* tmp */, int32_t /* repeatTime */)
+AICSIM_INLINE void Concat(LocalTensor<T>& concat, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) /* tmp */,
+                          int32_t /* repeatTime */)
 {
-    AICSIM_ACCEPT_PAIRS(Concat)
+    AICSIM_ACCEPT_PAIRS(Concat);
     concat = src;
 }
 
 template <typename T, bool isFullSort>
-AICSIM_INLINE void Sort(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) concat, AICSIM_TENSOR(uint32_t) index, AICSIM_TENSOR(T) tmp,
-                        int32_t repeatTime)
+AICSIM_INLINE void Sort(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) concat, AICSIM_TENSOR(uint32_t) index,
+                        AICSIM_TENSOR(T) tmp, int32_t repeatTime)
 {
-    AICSIM_ACCEPT_PAIRS(Sort)
-    const uint32_t count = repeatTime * aicsim::library::RUN_PAIRS;
-    AICSIM_COMPOSED(Sort32(dst, concat, index, repeatTime); lib::Settle();
-                    if (isFullSort && lib::MergeRuns(aicsim::Pointer(dst), aicsim::Pointer(tmp), count) != aicsim::Pointer(dst)) {
-                        aicsim_count_mask(GetSortLen<T>(count));
-                        lib::Copy(aicsim::Pointer(dst), aicsim::Pointer(tmp));
-                    })
+    AICSIM_ACCEPT_PAIRS(Sort);
+    Sort32(dst, concat, index, repeatTime);
+    AICSIM_COMPOSED(
+        lib::MergeAllRuns(aicsim::Pointer(dst), aicsim::Pointer(tmp), isFullSort ? repeatTime * lib::RUN_PAIRS : 0))
 }
 
 template <typename T>
 AICSIM_INLINE void Extract(AICSIM_TENSOR(T) dstValue, AICSIM_TENSOR(uint32_t) dstIndex, AICSIM_TENSOR(T) sorted,
                            int32_t repeatTime)
 {
-    AICSIM_ACCEPT_PAIRS(Extract)
+    AICSIM_ACCEPT_PAIRS(Extract);
     AICSIM_COMPOSED(lib::SplitPairs(aicsim::Pointer(dstValue), aicsim::Pointer(dstIndex), aicsim::Pointer(sorted),
                                     lib::RUN_PAIRS, repeatTime))
 }
@@ -149,7 +172,8 @@ AICSIM_INLINE void MrgSort(AICSIM_TENSOR(T) dst, const MrgSortSrcList<T>& sortLi
                            uint32_t sortedNum[], uint16_t validBit, int32_t repeatTime)
 {
     AICSIM_ACCEPT_FLOATS(MrgSort);
-    AICSIM_VECTOR(aicsim::IssueMerge(dst, sortList, {elementCountList, isExhaustedSuspension, validBit, uint16_t(repeatTime)}))
+    AICSIM_VECTOR(
+        aicsim::IssueMerge(dst, sortList, {elementCountList, isExhaustedSuspension, validBit, uint16_t(repeatTime)}))
     if constexpr (isExhaustedSuspension) {
         const uint64_t counts = aicsim::ReadResult(aicsim::ResultRegister::MergedCounts);
         for (uint32_t list = 0; list < MRG_SORT_ELEMENT_LEN; list++) {
@@ -158,24 +182,16 @@ AICSIM_INLINE void MrgSort(AICSIM_TENSOR(T) dst, const MrgSortSrcList<T>& sortLi
     }
 }
 
-// A row that `finish` marks gets the invalid index n throughout.
 AICSIM_SCRATCH_CALL(TopK,
                     (typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
                      TopKMode topkMode = TopKMode::TOPK_NORMAL),
                     (AICSIM_TENSOR(T) dstValue, AICSIM_TENSOR(int32_t) dstIndex, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(int32_t) srcIndex, AICSIM_TENSOR(bool) finish),
-                    (int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true), AICSIM_ACCEPT_PAIRS(TopK)
-                    constexpr bool isSmall = topkMode == TopKMode::TOPK_NSMALL;
-                    AICSIM_CHECK_ARGUMENT(k >= 1 && k <= info.inner && info.inner % 32 == 0 && info.inner <= (isSmall ? 32 : 4096),
-                                          "TopK: inner must be a multiple of 32 from k to 4096, and 32 in small mode");
-                    lib::TopK<isSmall>(scratch, info, k, isLargest, aicsim::Pointer(dstValue),
-                                       reinterpret_cast<uint32_t*>(aicsim::Pointer(dstIndex)), aicsim::Pointer(src),
-                                       isInitIndex ? reinterpret_cast<uint32_t*>(aicsim::Pointer(srcIndex)) : nullptr);
-                    if constexpr (isHasfinish) {
-                        aicsim::Order<PIPE_V, PIPE_S>();
-                        for (int32_t row = 0; row < info.outter; row++) {
-                            Duplicate(dstIndex[row * aicsim::GroupsOf(k, 8) * 8], info.n, finish.GetValue(row) ? k : 0);
-                        }
-                    })
+                    (int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true),
+                    AICSIM_ACCEPT_PAIRS(TopK);
+                    lib::TopK<topkMode == TopKMode::TOPK_NSMALL>(scratch, info, k, isLargest, aicsim::Pointer(dstValue),
+                                                                 aicsim::Pointer(dstIndex), aicsim::Pointer(src),
+                                                                 isInitIndex ? aicsim::Pointer(srcIndex) : nullptr);
+                    isHasfinish ? lib::InvalidateRows(info, k, aicsim::Pointer(dstIndex), finish) : void())
 
 } // namespace AscendC

@@ -16,19 +16,19 @@ AICSIM_INLINE void Settle() { pipe_barrier(PIPE_V); }
         intrinsic(dst, src, 1, 1, 1, 8, 8);       \
         Settle();                                 \
     }
-#define AICSIM_BINARY_STEP(name, intrinsic)                         \
-    template <typename T>                                           \
-    AICSIM_INLINE void name(T* dst, const T* left, const T* right)  \
-    {                                                               \
-        intrinsic(dst, left, right, 1, 1, 1, 1, 8, 8, 8);           \
-        Settle();                                                   \
+#define AICSIM_BINARY_STEP(name, intrinsic)                        \
+    template <typename T>                                          \
+    AICSIM_INLINE void name(T* dst, const T* left, const T* right) \
+    {                                                              \
+        intrinsic(dst, left, right, 1, 1, 1, 1, 8, 8, 8);          \
+        Settle();                                                  \
     }
-#define AICSIM_SCALAR_STEP(name, intrinsic)                             \
-    template <typename T>                                               \
-    AICSIM_INLINE void name(T* dst, const T* left, Exactly<T> scalar)   \
-    {                                                                   \
-        intrinsic(dst, left, scalar, 1, 1, 1, 8, 8);                    \
-        Settle();                                                       \
+#define AICSIM_SCALAR_STEP(name, intrinsic)                           \
+    template <typename T>                                             \
+    AICSIM_INLINE void name(T* dst, const T* left, Exactly<T> scalar) \
+    {                                                                 \
+        intrinsic(dst, left, scalar, 1, 1, 1, 8, 8);                  \
+        Settle();                                                     \
     }
 
 AICSIM_UNARY_STEP(Abs, vabs)
@@ -146,7 +146,8 @@ AICSIM_INLINE void InStrips(Scratch scratch, uint32_t vectors, uint32_t count, S
 
 // Computes `function(y, x, temporaries)` in float. It must allow `y` to be `x`.
 template <typename T, typename Function>
-AICSIM_INLINE void MapAsFloats(Scratch scratch, uint32_t vectors, uint32_t count, Function function, T* dst, const T* src)
+AICSIM_INLINE void MapAsFloats(Scratch scratch, uint32_t vectors, uint32_t count, Function function, T* dst,
+                               const T* src)
 {
     InStrips<float>(scratch, vectors + !IS_ONE_OF<T, float>, count, [&](uint32_t first, Temporaries<float> t) {
         float* y = FloatsFor(dst + first, t[vectors]);
@@ -182,9 +183,9 @@ AICSIM_INLINE uint32_t CountFor(uint32_t calCount, Tensor<T> src)
 #define AICSIM_CAL_COUNT uint32_t calCount = ::aicsim::library::WHOLE_TENSOR
 
 // An element-wise call that is computed in float by the function of the same name, with `vectors` temporaries.
-#define AICSIM_FLOAT_FUNCTION(name, available, vectors)                                                              \
-    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false, bool = false),                                \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (AICSIM_CAL_COUNT),                            \
-                        AICSIM_ACCEPT(name, available, aicsim::HOLDS_FLOATS<T>);                                     \
-                        lib::MapAsFloats(scratch, vectors, lib::CountFor(calCount, src), lib::name,                  \
+#define AICSIM_FLOAT_FUNCTION(name, available, vectors)                                             \
+    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false, bool = false),               \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (AICSIM_CAL_COUNT),           \
+                        AICSIM_ACCEPT(name, available, aicsim::HOLDS_FLOATS<T>);                    \
+                        lib::MapAsFloats(scratch, vectors, lib::CountFor(calCount, src), lib::name, \
                                          aicsim::Pointer(dst), aicsim::Pointer(src)))

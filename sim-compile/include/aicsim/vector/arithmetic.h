@@ -95,9 +95,9 @@ AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& s
                               aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn)
 {
     AICSIM_ACCEPT(ShiftRight, AICSIM_HAS_VECTOR_SHIFTS, aicsim::HOLDS_INTEGERS<T>);
-    AICSIM_MASKED(isSetMask, T, mask,
-                  vshr(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params),
-                       roundEn))
+    AICSIM_MASKED(
+        isSetMask, T, mask,
+        vshr(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params), roundEn))
 }
 
 } // namespace AscendC

@@ -133,7 +133,8 @@ AICSIM_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info)
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         aicsim::Order<PIPE_V, PIPE_S>();
         for (uint32_t lane = 0; lane < VDEQ_TENSOR_SIZE; lane++) {
-            vdeq.SetValue(lane, aicsim::ScaleEntry(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]));
+            vdeq.SetValue(lane,
+                          aicsim::ScaleEntry(info.vdeqScale[lane], info.vdeqOffset[lane], info.vdeqSignMode[lane]));
         }
         aicsim::Order<PIPE_S, PIPE_V>();
         set_deqscale(vdeq.GetPhyAddr() / ONE_BLK_SIZE);
@@ -141,21 +142,22 @@ AICSIM_INLINE void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info)
 }
 
 // An 8-bit result takes half of each block, so it is as far apart as its source.
-#define AICSIM_DEQUANT_CALL(name)                                                                                  \
-    template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                                 \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count)                  \
-    {                                                                                                              \
-        constexpr UnaryRepeatParams dense{1, 1, aicsim::HOLDS<T, half> ? 4 : 8, 8};                                \
-        AICSIM_COUNTED(true, count,                                                                                \
-                       aicsim::IssueDequant<isVecDeq>(aicsim::Pointer(dst), aicsim::Pointer(src), 1, dense, halfBlock)) \
-    }                                                                                                              \
-    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>          \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src, aicsim::LaneMask mask,           \
-                            uint8_t repeatTime, const UnaryRepeatParams& params)                                   \
-    {                                                                                                              \
-        AICSIM_MASKED(isSetMask, U, mask,                                                                          \
-                      aicsim::IssueDequant<isVecDeq>(aicsim::Pointer(dst), aicsim::Pointer(src), repeatTime, params, \
-                                                     halfBlock))                                                   \
+#define AICSIM_DEQUANT_CALL(name)                                                                                      \
+    template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                                     \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count)                      \
+    {                                                                                                                  \
+        constexpr UnaryRepeatParams dense{1, 1, aicsim::HOLDS<T, half> ? 4 : 8, 8};                                    \
+        AICSIM_COUNTED(                                                                                                \
+            true, count,                                                                                               \
+            aicsim::IssueDequant<isVecDeq>(aicsim::Pointer(dst), aicsim::Pointer(src), 1, dense, halfBlock))           \
+    }                                                                                                                  \
+    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>              \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src, aicsim::LaneMask mask,               \
+                            uint8_t repeatTime, const UnaryRepeatParams& params)                                       \
+    {                                                                                                                  \
+        AICSIM_MASKED(                                                                                                 \
+            isSetMask, U, mask,                                                                                        \
+            aicsim::IssueDequant<isVecDeq>(aicsim::Pointer(dst), aicsim::Pointer(src), repeatTime, params, halfBlock)) \
     }
 
 AICSIM_DEQUANT_CALL(CastDequant)

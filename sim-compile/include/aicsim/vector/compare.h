@@ -65,26 +65,27 @@ AICSIM_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src
                            aicsim::LaneMask mask, const BinaryRepeatParams& params)
 {
     AICSIM_ACCEPT(Compare into the compare mask, AICSIM_HAS_VECTOR_REGISTERS, aicsim::HOLDS_FLOATS<T>);
-    AICSIM_MASKED(isSetMask, T, mask,
-                  vcmp(aicsim::Pointer(src0), aicsim::Pointer(src1), params.src0BlkStride, params.src1BlkStride, cmpMode))
+    AICSIM_MASKED(
+        isSetMask, T, mask,
+        vcmp(aicsim::Pointer(src0), aicsim::Pointer(src1), params.src0BlkStride, params.src1BlkStride, cmpMode))
 }
 
-#define AICSIM_SCALAR_COMPARISON(name)                                                                            \
-    template <typename T, typename U, bool isSetMask = true>                                                      \
+#define AICSIM_SCALAR_COMPARISON(name)                                                                              \
+    template <typename T, typename U, bool isSetMask = true>                                                        \
     AICSIM_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE cmpMode, \
-                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)           \
-    {                                                                                                             \
-        AICSIM_ACCEPT(name, AICSIM_HAS_EXTENDED_VECTOR, aicsim::COMPARES_WITH_SCALARS<T>);                        \
-        AICSIM_MASKED(isSetMask, T, mask, aicsim::CheckRelation<T>(cmpMode);                                      \
-                      vcmpvs(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, params.srcBlkStride, \
-                             params.srcRepStride, cmpMode, AICSIM_HAS_PREDICATED_VECTOR))                         \
-    }                                                                                                             \
-    template <typename T, typename U>                                                                             \
+                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)             \
+    {                                                                                                               \
+        AICSIM_ACCEPT(name, AICSIM_HAS_EXTENDED_VECTOR, aicsim::COMPARES_WITH_SCALARS<T>);                          \
+        AICSIM_MASKED(isSetMask, T, mask, aicsim::CheckRelation<T>(cmpMode);                                        \
+                      vcmpvs(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, params.srcBlkStride,   \
+                             params.srcRepStride, cmpMode, AICSIM_HAS_PREDICATED_VECTOR))                           \
+    }                                                                                                               \
+    template <typename T, typename U>                                                                               \
     AICSIM_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE cmpMode, \
-                            uint32_t count)                                                                       \
-    {                                                                                                             \
-        AICSIM_COUNTED(true, aicsim::InWholeRepeats<T>(count),                                                    \
-                       name<T, U, false>(dst, src, scalar, cmpMode, MASK_PLACEHOLDER, 1, {}))                     \
+                            uint32_t count)                                                                         \
+    {                                                                                                               \
+        AICSIM_COUNTED(true, aicsim::InWholeRepeats<T>(count),                                                      \
+                       name<T, U, false>(dst, src, scalar, cmpMode, MASK_PLACEHOLDER, 1, {}))                       \
     }
 
 AICSIM_SCALAR_COMPARISON(Compares)
@@ -124,7 +125,8 @@ AICSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMa
     AICSIM_REQUIRE(AICSIM_HAS_EXTENDED_VECTOR, "Select with a scalar");
     AICSIM_MASKED(isSetMask, T, mask,
                   aicsim::IssueSelect(aicsim::Pointer(dst), aicsim::Pointer(selMask), aicsim::Pointer(src0),
-                                      aicsim::Pointer(src0), src1, SELMODE::VSEL_TENSOR_SCALAR_MODE, repeatTime, params))
+                                      aicsim::Pointer(src0), src1, SELMODE::VSEL_TENSOR_SCALAR_MODE, repeatTime,
+                                      params))
 }
 
 template <typename T, typename U>

@@ -4,20 +4,20 @@
 
 namespace AscendC {
 
-#define AICSIM_FILL_CALL(name, intrinsic, available, supported)                                                  \
-    template <typename T, bool isSetMask = true>                                                                 \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, PrimT<T> scalar, int32_t count)                           \
-    {                                                                                                            \
-        AICSIM_ACCEPT(name, available, supported);                                                               \
-        AICSIM_COUNTED(isSetMask, count, intrinsic(aicsim::Pointer(dst), scalar, 1, 1, 0, 8, 0))                 \
-    }                                                                                                            \
-    template <typename T, bool isSetMask = true>                                                                 \
+#define AICSIM_FILL_CALL(name, intrinsic, available, supported)                                                    \
+    template <typename T, bool isSetMask = true>                                                                   \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, PrimT<T> scalar, int32_t count)                             \
+    {                                                                                                              \
+        AICSIM_ACCEPT(name, available, supported);                                                                 \
+        AICSIM_COUNTED(isSetMask, count, intrinsic(aicsim::Pointer(dst), scalar, 1, 1, 0, 8, 0))                   \
+    }                                                                                                              \
+    template <typename T, bool isSetMask = true>                                                                   \
     AICSIM_INLINE void name(const LocalTensor<T>& dst, PrimT<T> scalar, aicsim::LaneMask mask, uint8_t repeatTime, \
-                            uint16_t dstBlockStride, uint8_t dstRepeatStride)                                    \
-    {                                                                                                            \
-        AICSIM_ACCEPT(name, available, supported);                                                               \
-        AICSIM_MASKED(isSetMask, T, mask,                                                                        \
-                      intrinsic(aicsim::Pointer(dst), scalar, repeatTime, dstBlockStride, 0, dstRepeatStride, 0)) \
+                            uint16_t dstBlockStride, uint8_t dstRepeatStride)                                      \
+    {                                                                                                              \
+        AICSIM_ACCEPT(name, available, supported);                                                                 \
+        AICSIM_MASKED(isSetMask, T, mask,                                                                          \
+                      intrinsic(aicsim::Pointer(dst), scalar, repeatTime, dstBlockStride, 0, dstRepeatStride, 0))  \
     }
 
 AICSIM_FILL_CALL(Duplicate, vector_dup, true, aicsim::HOLDS_WORDS<T>)
@@ -28,7 +28,8 @@ AICSIM_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, ui
                         const BrcbRepeatParams& params)
 {
     AICSIM_ACCEPT(Brcb, AICSIM_HAS_VECTOR_REGISTERS, aicsim::HOLDS_WORDS<T>);
-    AICSIM_VECTOR(vbrcb(aicsim::Pointer(dst), aicsim::Pointer(src), params.dstBlkStride, params.dstRepStride, repeatTime))
+    AICSIM_VECTOR(
+        vbrcb(aicsim::Pointer(dst), aicsim::Pointer(src), params.dstBlkStride, params.dstRepStride, repeatTime))
 }
 
 template <typename T, bool isSetMask = true>

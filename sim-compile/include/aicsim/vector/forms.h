@@ -30,64 +30,63 @@ constexpr bool HOLDS_WORDS = HOLDS<T, half, bfloat16_t, float, int16_t, uint16_t
 #define AICSIM_TYPES_T typename T
 #define AICSIM_TYPES_U typename T, typename U
 
-#define AICSIM_UNARY_CALL(name, intrinsic, supported)                                                             \
-    template <typename T, bool isSetMask = true>                                                                  \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count)                  \
-    {                                                                                                             \
-        AICSIM_REQUIRE_TYPES_IF(supported, #name);                                                                \
-        AICSIM_COUNTED(isSetMask, count, intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), 1, 1, 1, 8, 8))    \
-    }                                                                                                             \
-    template <typename T, bool isSetMask = true>                                                                  \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, aicsim::LaneMask mask,          \
-                            uint8_t repeatTime, const UnaryRepeatParams& params)                                  \
-    {                                                                                                             \
-        AICSIM_REQUIRE_TYPES_IF(supported, #name);                                                                \
-        AICSIM_MASKED(isSetMask, T, mask,                                                                         \
+#define AICSIM_UNARY_CALL(name, intrinsic, supported)                                                                  \
+    template <typename T, bool isSetMask = true>                                                                       \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count)                       \
+    {                                                                                                                  \
+        AICSIM_REQUIRE_TYPES_IF(supported, #name);                                                                     \
+        AICSIM_COUNTED(isSetMask, count, intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), 1, 1, 1, 8, 8))         \
+    }                                                                                                                  \
+    template <typename T, bool isSetMask = true>                                                                       \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, aicsim::LaneMask mask,               \
+                            uint8_t repeatTime, const UnaryRepeatParams& params)                                       \
+    {                                                                                                                  \
+        AICSIM_REQUIRE_TYPES_IF(supported, #name);                                                                     \
+        AICSIM_MASKED(isSetMask, T, mask,                                                                              \
                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), repeatTime, AICSIM_UNARY_STRIDES(params))) \
     }
 
 // `U` is the sources' type parameter: T itself, or U.
-#define AICSIM_BINARY_CALL(name, U, intrinsic, available, supported)                                              \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                            \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,    \
-                            int32_t count)                                                                        \
-    {                                                                                                             \
-        AICSIM_ACCEPT(name, available, supported);                                                                \
-        constexpr uint8_t dstStride = aicsim::DENSE_STRIDE<T, U>, srcStride = aicsim::DENSE_STRIDE<U, T>;         \
-        AICSIM_COUNTED(isSetMask, count,                                                                          \
-                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), 1, 1, 1, 1,  \
-                                 dstStride, srcStride, srcStride))                                                \
-    }                                                                                                             \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                            \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,    \
-                            aicsim::LaneMask mask, uint8_t repeatTime, const BinaryRepeatParams& params)          \
-    {                                                                                                             \
-        AICSIM_ACCEPT(name, available, supported);                                                                \
-        using Lane = aicsim::Wider<T, U>;                                                                         \
-        AICSIM_MASKED(isSetMask, Lane, mask,                                                                      \
-                      intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), repeatTime,   \
-                                AICSIM_BINARY_STRIDES(params)))                                                   \
+#define AICSIM_BINARY_CALL(name, U, intrinsic, available, supported)                                             \
+    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                           \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,   \
+                            int32_t count)                                                                       \
+    {                                                                                                            \
+        AICSIM_ACCEPT(name, available, supported);                                                               \
+        constexpr uint8_t dstStride = aicsim::DENSE_STRIDE<T, U>, srcStride = aicsim::DENSE_STRIDE<U, T>;        \
+        AICSIM_COUNTED(isSetMask, count,                                                                         \
+                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), 1, 1, 1, 1, \
+                                 dstStride, srcStride, srcStride))                                               \
+    }                                                                                                            \
+    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                           \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,   \
+                            aicsim::LaneMask mask, uint8_t repeatTime, const BinaryRepeatParams& params)         \
+    {                                                                                                            \
+        AICSIM_ACCEPT(name, available, supported);                                                               \
+        using Lane = aicsim::Wider<T, U>;                                                                        \
+        AICSIM_MASKED(isSetMask, Lane, mask,                                                                     \
+                      intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), repeatTime,  \
+                                AICSIM_BINARY_STRIDES(params)))                                                  \
     }
 
 // `Source` is the type parameter of the source, and `U` that of the scalar.
-#define AICSIM_SCALAR_FORMS(name, Source, U, intrinsic, available, supported)                                     \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                            \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<U> scalar,           \
-                            int32_t count)                                                                        \
-    {                                                                                                             \
-        AICSIM_ACCEPT(name, available, supported);                                                                \
-        constexpr uint8_t srcStride = aicsim::DENSE_STRIDE<Source, T>;                                            \
-        AICSIM_COUNTED(isSetMask, count,                                                                          \
-                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, 1, 1, 1, 8, srcStride))      \
-    }                                                                                                             \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                            \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<U> scalar,           \
-                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)           \
-    {                                                                                                             \
-        AICSIM_ACCEPT(name, available, supported);                                                                \
-        AICSIM_MASKED(isSetMask, T, mask,                                                                         \
-                      intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime,                   \
-                                AICSIM_UNARY_STRIDES(params)))                                                    \
+#define AICSIM_SCALAR_FORMS(name, Source, U, intrinsic, available, supported)                                          \
+    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                                 \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<U> scalar, int32_t count) \
+    {                                                                                                                  \
+        AICSIM_ACCEPT(name, available, supported);                                                                     \
+        constexpr uint8_t srcStride = aicsim::DENSE_STRIDE<Source, T>;                                                 \
+        AICSIM_COUNTED(isSetMask, count,                                                                               \
+                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, 1, 1, 1, 8, srcStride))           \
+    }                                                                                                                  \
+    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                                 \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<U> scalar,                \
+                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)                \
+    {                                                                                                                  \
+        AICSIM_ACCEPT(name, available, supported);                                                                     \
+        AICSIM_MASKED(                                                                                                 \
+            isSetMask, T, mask,                                                                                        \
+            intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params)))   \
     }
 
 // The second pair is chosen only where a kernel spells out the scalar's type.

@@ -55,8 +55,9 @@ template <typename T>
 AICSIM_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
                           uint32_t srcBaseAddr, uint32_t count)
 {
-    AICSIM_COUNTED(true, count,
-                   Gather<T, false>(dst, src, srcOffset, srcBaseAddr, MASK_PLACEHOLDER, 1, aicsim::DENSE_STRIDE<T, half>))
+    AICSIM_COUNTED(
+        true, count,
+        Gather<T, false>(dst, src, srcOffset, srcBaseAddr, MASK_PLACEHOLDER, 1, aicsim::DENSE_STRIDE<T, half>))
 }
 
 template <typename T, bool isSetMask = true>
@@ -73,8 +74,9 @@ template <typename T>
 AICSIM_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
                            uint32_t dstBaseAddr, uint32_t count)
 {
-    AICSIM_COUNTED(true, count,
-                   Scatter<T, false>(dst, src, dstOffset, dstBaseAddr, MASK_PLACEHOLDER, 1, aicsim::DENSE_STRIDE<T, half>))
+    AICSIM_COUNTED(
+        true, count,
+        Scatter<T, false>(dst, src, dstOffset, dstBaseAddr, MASK_PLACEHOLDER, 1, aicsim::DENSE_STRIDE<T, half>))
 }
 
 template <typename T>
@@ -107,8 +109,8 @@ AICSIM_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& s
 {
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         AICSIM_CHECK_ARGUMENT(src1Pattern >= 1 && src1Pattern <= 7, "GatherMask: src1Pattern must be 1 to 7");
-        const uint64_t lanes = aicsim::IssueCompaction(aicsim::Pointer(dst), aicsim::Pointer(src0), nullptr, src1Pattern,
-                                                       reduceMode, mask, params);
+        const uint64_t lanes = aicsim::IssueCompaction(aicsim::Pointer(dst), aicsim::Pointer(src0), nullptr,
+                                                       src1Pattern, reduceMode, mask, params);
         const uint64_t kept = src1Pattern == 7   ? lanes
                               : src1Pattern <= 2 ? (lanes + 2 - src1Pattern) / 2
                                                  : (lanes + 6 - src1Pattern) / 4;

@@ -3,11 +3,11 @@
 #include "aicsim/vector/results.h"
 
 // `name` is `intrinsic` with some last operands fixed.
-#define AICSIM_FORM(name, intrinsic, ...)               \
-    template <typename... Operands>                     \
-    AICSIM_INLINE void name(Operands... operands)       \
-    {                                                   \
-        intrinsic(operands..., __VA_ARGS__);            \
+#define AICSIM_FORM(name, intrinsic, ...)         \
+    template <typename... Operands>               \
+    AICSIM_INLINE void name(Operands... operands) \
+    {                                             \
+        intrinsic(operands..., __VA_ARGS__);      \
     }
 
 #define AICSIM_CONVERSION(name, mode) AICSIM_FORM(vconv_##name, vconv, AscendC::RoundMode::CAST_##mode)
@@ -81,11 +81,11 @@ AICSIM_COMPARISONS(le, LE)
 AICSIM_COMPARISONS(ge, GE)
 AICSIM_COMPARISONS(ne, NE)
 
-#define AICSIM_SHORT_REDUCTION(name, last)                                                                        \
-    template <typename T>                                                                                         \
+#define AICSIM_SHORT_REDUCTION(name, last)                                                                             \
+    template <typename T>                                                                                              \
     AICSIM_INLINE void name(T* dst, T* src, uint8_t repeat, uint16_t dstRepeat, uint16_t srcBlock, uint16_t srcRepeat) \
-    {                                                                                                             \
-        name(dst, src, repeat, dstRepeat, srcBlock, srcRepeat, last);                                             \
+    {                                                                                                                  \
+        name(dst, src, repeat, dstRepeat, srcBlock, srcRepeat, last);                                                  \
     }
 
 AICSIM_SHORT_REDUCTION(vcadd, false)

@@ -40,12 +40,15 @@ using Wider = std::conditional_t<(BLOCK_LANES<T> < BLOCK_LANES<U>), T, U>;
 } // namespace aicsim
 
 // Runs the statements where there is a vector unit. The cube core of a mixed kernel skips vector calls.
-#define AICSIM_VECTOR(...) \
-    if constexpr (::aicsim::HAS_VECTOR_UNIT) { __VA_ARGS__; }
+#define AICSIM_VECTOR(...)                     \
+    if constexpr (::aicsim::HAS_VECTOR_UNIT) { \
+        __VA_ARGS__;                           \
+    }
 
 // Runs them on the first `count` lanes, and leaves every lane enabled in normal mode.
-#define AICSIM_COUNTED(setsMask, count, ...) \
-    AICSIM_VECTOR(if constexpr (setsMask) aicsim_count_mask(count); __VA_ARGS__; if constexpr (setsMask) aicsim_reset_mask())
+#define AICSIM_COUNTED(setsMask, count, ...)                                     \
+    AICSIM_VECTOR(if constexpr (setsMask) aicsim_count_mask(count); __VA_ARGS__; \
+                  if constexpr (setsMask) aicsim_reset_mask())
 
 // Runs them under `mask`, which stays set.
 #define AICSIM_MASKED(setsMask, T, mask, ...) AICSIM_VECTOR(if constexpr (setsMask) mask.Set<T>(); __VA_ARGS__)

@@ -124,24 +124,24 @@ AICSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& sr
                                                         srcRepStride, false))
 }
 
-#define AICSIM_SEARCH_CALL(name, type)                                                                            \
-    template <typename T>                                                                                         \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                 \
-                            const LocalTensor<T>& sharedTmpBuffer, int32_t count, bool calIndex = false)          \
-    {                                                                                                             \
-        AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, #name);                                                       \
-        AICSIM_VECTOR(aicsim::ReduceCounted<type>(aicsim::Pointer(dst), aicsim::Pointer(src),                     \
-                                                  aicsim::Pointer(sharedTmpBuffer), count, calIndex))             \
-    }                                                                                                             \
-    template <typename T>                                                                                         \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                 \
-                            const LocalTensor<T>& sharedTmpBuffer, aicsim::LaneMask mask, int32_t repeatTime,     \
-                            int32_t srcRepStride, bool calIndex = false)                                          \
-    {                                                                                                             \
-        AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, #name);                                                       \
-        AICSIM_VECTOR(aicsim::ReduceMasked<type>(aicsim::Pointer(dst), aicsim::Pointer(src),                      \
+#define AICSIM_SEARCH_CALL(name, type)                                                                             \
+    template <typename T>                                                                                          \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
+                            const LocalTensor<T>& sharedTmpBuffer, int32_t count, bool calIndex = false)           \
+    {                                                                                                              \
+        AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, #name);                                                        \
+        AICSIM_VECTOR(aicsim::ReduceCounted<type>(aicsim::Pointer(dst), aicsim::Pointer(src),                      \
+                                                  aicsim::Pointer(sharedTmpBuffer), count, calIndex))              \
+    }                                                                                                              \
+    template <typename T>                                                                                          \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
+                            const LocalTensor<T>& sharedTmpBuffer, aicsim::LaneMask mask, int32_t repeatTime,      \
+                            int32_t srcRepStride, bool calIndex = false)                                           \
+    {                                                                                                              \
+        AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, #name);                                                        \
+        AICSIM_VECTOR(aicsim::ReduceMasked<type>(aicsim::Pointer(dst), aicsim::Pointer(src),                       \
                                                  aicsim::Pointer(sharedTmpBuffer), mask, repeatTime, srcRepStride, \
-                                                 calIndex))                                                       \
+                                                 calIndex))                                                        \
     }
 
 AICSIM_SEARCH_CALL(ReduceMax, ReduceType::MAX)

@@ -101,14 +101,15 @@ AICSIM_INLINE void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U
                             int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride, \
                             ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)                                   \
     {                                                                                                             \
-        ReduceRepeat<type, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride, order); \
+        ReduceRepeat<type, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride, \
+                                            order);                                                               \
     }
-#define AICSIM_GROUP_REDUCTION(name, successor, type)                                                             \
-    template <typename T, bool isSetMask = true>                                                                  \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,             \
+#define AICSIM_GROUP_REDUCTION(name, successor, type)                                                                \
+    template <typename T, bool isSetMask = true>                                                                     \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,                \
                             aicsim::LaneMask mask, int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride) \
-    {                                                                                                             \
-        successor<type, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride);   \
+    {                                                                                                                \
+        successor<type, T, T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride);      \
     }
 
 AICSIM_WHOLE_REDUCTION(WholeReduceSum, ReduceType::SUM)
@@ -127,26 +128,26 @@ AICSIM_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<
     WholeReduceSum<T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride, srcRepStride);
 }
 
-#define AICSIM_REDUCTION_RESULTS(sum, extreme)                                         \
-    template <typename T>                                                              \
-    AICSIM_INLINE T sum()                                                              \
-    {                                                                                  \
-        AICSIM_ACCEPT(sum, AICSIM_HAS_VECTOR_ACCUMULATOR, aicsim::HOLDS_FLOATS<T>);    \
+#define AICSIM_REDUCTION_RESULTS(sum, extreme)                                               \
+    template <typename T>                                                                    \
+    AICSIM_INLINE T sum()                                                                    \
+    {                                                                                        \
+        AICSIM_ACCEPT(sum, AICSIM_HAS_VECTOR_ACCUMULATOR, aicsim::HOLDS_FLOATS<T>);          \
         return aicsim::FromBits<T>(aicsim::ReadResult(aicsim::ResultRegister::Accumulator)); \
-    }                                                                                  \
-    template <typename T>                                                              \
-    AICSIM_INLINE void extreme(T& value)                                               \
-    {                                                                                  \
-        AICSIM_ACCEPT(extreme, AICSIM_HAS_VECTOR_REGISTERS, aicsim::HOLDS_FLOATS<T>);  \
-        value = aicsim::FromBits<T>(aicsim::ReadResult(aicsim::ResultRegister::Extreme)); \
-    }                                                                                  \
-    template <typename T>                                                              \
-    AICSIM_INLINE void extreme(T& value, T& index)                                     \
-    {                                                                                  \
-        AICSIM_ACCEPT(extreme, AICSIM_HAS_VECTOR_ACCUMULATOR, aicsim::HOLDS_FLOATS<T>); \
-        const uint64_t both = aicsim::ReadResult(aicsim::ResultRegister::Extreme);     \
-        value = aicsim::FromBits<T>(both);                                             \
-        index = aicsim::FromBits<T>(both >> 32);                                       \
+    }                                                                                        \
+    template <typename T>                                                                    \
+    AICSIM_INLINE void extreme(T& value)                                                     \
+    {                                                                                        \
+        AICSIM_ACCEPT(extreme, AICSIM_HAS_VECTOR_REGISTERS, aicsim::HOLDS_FLOATS<T>);        \
+        value = aicsim::FromBits<T>(aicsim::ReadResult(aicsim::ResultRegister::Extreme));    \
+    }                                                                                        \
+    template <typename T>                                                                    \
+    AICSIM_INLINE void extreme(T& value, T& index)                                           \
+    {                                                                                        \
+        AICSIM_ACCEPT(extreme, AICSIM_HAS_VECTOR_ACCUMULATOR, aicsim::HOLDS_FLOATS<T>);      \
+        const uint64_t both = aicsim::ReadResult(aicsim::ResultRegister::Extreme);           \
+        value = aicsim::FromBits<T>(both);                                                   \
+        index = aicsim::FromBits<T>(both >> 32);                                             \
     }
 
 AICSIM_REDUCTION_RESULTS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)

@@ -9,9 +9,9 @@
     {                                                    \
         refusal;                                         \
     }
-#define AICSIM_REFUSED_CALL(name, refusal)               \
-    AICSIM_REFUSED_FORM(name, refusal, typename...)      \
-    AICSIM_REFUSED_FORM(name, refusal, auto, auto...)    \
+#define AICSIM_REFUSED_CALL(name, refusal)            \
+    AICSIM_REFUSED_FORM(name, refusal, typename...)   \
+    AICSIM_REFUSED_FORM(name, refusal, auto, auto...) \
     AICSIM_REFUSED_FORM(name, refusal, typename, auto, auto...)
 #define AICSIM_UNIMPLEMENTED_CALL(name) AICSIM_REFUSED_CALL(name, AICSIM_UNIMPLEMENTED(#name))
 // For a call that only later chips have.

@@ -12,7 +12,7 @@ enum class ResultRegister : uint64_t { Accumulator = 16, Extreme = 24, KeptCount
 AICSIM_INLINE uint64_t ReadResult(ResultRegister which)
 {
     AICSIM_VECTOR(Order<PIPE_V, PIPE_S>(); return LoadElement<uint64_t>(
-        TENSOR_MARK | WindowOf(Memory::Results) | static_cast<uint64_t>(which), 0))
+                      TENSOR_MARK | WindowOf(Memory::Results) | static_cast<uint64_t>(which), 0))
     return 0;
 }
 

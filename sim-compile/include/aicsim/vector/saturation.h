@@ -28,7 +28,7 @@ AICSIM_INLINE void set_ctrl(uint64_t value)
         aicsim_saturate_casts(!(value & CONTROL_CASTS_WRAP));
     }
     if (changed & CONTROL_COUNTER_MODE) {
-        value & CONTROL_COUNTER_MODE ? set_mask_count() : set_mask_norm();
+        value& CONTROL_COUNTER_MODE ? set_mask_count() : set_mask_norm();
     }
 }
 
@@ -63,7 +63,8 @@ template <SaturationMode mode>
 AICSIM_INLINE bool GetSaturationFlag()
 {
     AICSIM_REQUIRE(AICSIM_HAS_VECTOR_ACCUMULATOR, "GetSaturationFlag");
-    return !(get_ctrl() & (mode == SaturationMode::FLOAT ? aicsim::CONTROL_KEEPS_INFINITY : aicsim::CONTROL_CASTS_WRAP));
+    return !(get_ctrl() &
+             (mode == SaturationMode::FLOAT ? aicsim::CONTROL_KEEPS_INFINITY : aicsim::CONTROL_CASTS_WRAP));
 }
 
 } // namespace AscendC

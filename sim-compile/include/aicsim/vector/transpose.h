@@ -66,8 +66,8 @@ AICSIM_INLINE void TransposeLists(Dst dst, Src src, const AscendC::TransDataTo5H
         words[row / 4] |= (address & BLOCK_BITS) / AscendC::ONE_BLK_SIZE << row % 4 * 16;
         rest |= address;
     }
-    vnchwconv(reinterpret_cast<AscendC::PrimT<T>*>(rest & ~BLOCK_BITS), words[0], words[1], words[2], words[3], words[4],
-              words[5], words[6], words[7], params.repeatTimes, params.dstRepStride, params.srcRepStride,
+    vnchwconv(reinterpret_cast<AscendC::PrimT<T>*>(rest & ~BLOCK_BITS), words[0], words[1], words[2], words[3],
+              words[4], words[5], words[6], words[7], params.repeatTimes, params.dstRepStride, params.srcRepStride,
               params.dstHighHalf, params.srcHighHalf);
 }
 
