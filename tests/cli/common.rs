@@ -6,7 +6,8 @@ use std::process::Command;
 use serde_json::Value;
 
 /// With no spread, what a run loses does not depend on the seed.
-pub const STEADY: &str = "--set launch.start_spread_cycles=0 --set memory.latency_spread_cycles=0";
+pub const STEADY: &str = "--set launch.start_spread_cycles=0 --set launch.spread_per_core_cycles=0 \
+    --set launch.cold_spread_per_core_cycles=0 --set memory.latency_spread_cycles=0";
 
 /// What one command did.
 pub struct Run {

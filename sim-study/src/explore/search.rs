@@ -2,6 +2,7 @@
 //!
 //! It begins with no line contested, and starts again whenever it finds that another one is.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
@@ -163,15 +164,13 @@ impl Search<'_> {
         if stepper.reports().any(|report| !report.completed && !report.findings.iter().any(is_deadlock)) {
             self.caveats.insert(Caveat::Stopped);
         }
-        let schedule = || {
-            Schedule::of_choices(
-                self.subject.launches,
-                self.settings.evict_anytime,
-                &self.contention.contested,
-                choices,
-            )
-        };
-        self.outcomes.entry(self.subject.observe(stepper.memory())).or_insert_with(|| (schedule(), 0)).1 += 1;
+        let (launches, evicts) = (self.subject.launches, self.settings.evict_anytime);
+        let schedule = Schedule::of_choices(launches, evicts, &self.contention.contested, choices);
+        // A way from an earlier pass leaves out the lines that were not contested yet, so its story has gaps.
+        match self.outcomes.entry(self.subject.observe(stepper.memory())) {
+            Entry::Occupied(known) if known.get().1 > 0 => known.into_mut().1 += 1,
+            other => drop(other.insert_entry((schedule, 1))),
+        }
     }
 }
 
