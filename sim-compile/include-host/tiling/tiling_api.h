@@ -1,5 +1,6 @@
 // The tiling calculators of the high-level API.
 #pragma once
+#include "aicsim/library/layout_tiling.h"
 #include "aicsim/library/tiling.h"
 #include "aicsim/matmul/tiling_classes.h"
 #include "kernel_tiling/kernel_tiling.h"

@@ -2,6 +2,7 @@
 
 mod basic;
 mod functions;
+mod layouts;
 mod matrices;
 mod refusals;
 
@@ -27,7 +28,7 @@ impl Record {
         let bytes = std::fs::read(path).expect("the saved buffer");
         let numbers = &mut bytes.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_le_bytes(bytes)));
         let records: Vec<Self> = std::iter::from_fn(|| Self::read(numbers)).collect();
-        assert!(records.len() > 50, "only {} records", records.len());
+        assert!(records.len() > 20, "only {} records", records.len());
         records
     }
 

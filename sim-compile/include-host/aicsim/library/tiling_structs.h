@@ -52,6 +52,16 @@
 #define AICSIM_TOPK_FIELDS(U, F) \
     U(tmpLocalSize) U(allDataSize) U(innerDataSize) U(sortRepeat) uint32_t reserved[24] = {};
 
+// These have only the shapes.
+#define AICSIM_GRADIENT_FIELDS(U, F) U(bLength) U(sLength) U(hLength) U(originalHLength)
+#define AICSIM_PAD_FIELDS(U, F) U(srcHeight) U(srcWidth) U(srcOriWidth)
+#define AICSIM_TRANSPOSE_FIELDS(U, F) U(batches) U(heads) U(rows) U(columns)
+
+AICSIM_SHARED_STRUCT(ConfusionTransposeTiling, AICSIM_TRANSPOSE_FIELDS)
+AICSIM_SHARED_STRUCT(LayerNormGradTiling, AICSIM_GRADIENT_FIELDS)
+AICSIM_SHARED_STRUCT(LayerNormGradBetaTiling, AICSIM_GRADIENT_FIELDS)
+AICSIM_SHARED_STRUCT(PadTiling, AICSIM_PAD_FIELDS)
+AICSIM_SHARED_STRUCT(UnPadTiling, AICSIM_PAD_FIELDS)
 AICSIM_SHARED_STRUCT(SoftMaxTiling, AICSIM_SOFTMAX_FIELDS)
 AICSIM_SHARED_STRUCT(RmsNormTiling, AICSIM_RMS_NORM_FIELDS)
 AICSIM_SHARED_STRUCT(LayerNormTiling, AICSIM_LAYER_NORM_FIELDS)

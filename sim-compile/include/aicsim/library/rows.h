@@ -30,6 +30,7 @@ public:
         return rows_ > 0;
     }
 
+    AICSIM_INLINE uint32_t Count() const { return rows_; }
     AICSIM_INLINE float* Tile(uint32_t index) const { return tiles_[index]; }
     AICSIM_INLINE float* Statistic(uint32_t index) const { return statistics_[index]; }
 

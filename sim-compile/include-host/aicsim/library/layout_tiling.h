@@ -1,0 +1,90 @@
+// The host's side of the calls that change a layout, and of those around LayerNorm and SoftmaxFlashV3.
+#pragma once
+#include "aicsim/library/tiling.h"
+
+namespace aicsim::library {
+
+// Never 0, since kernels make a buffer of whatever size they are told.
+constexpr Bounds ONE_BLOCK = {32, 32};
+
+// The fourth axis of a gradient's shape is the third without its padding.
+inline ge::Shape Padded(Shape shape) { return ge::Shape({shape.GetDim(0), shape.GetDim(1), shape.GetDim(2)}); }
+
+inline Bounds WithFixed(Bounds bounds, uint64_t bytes) { return {bounds.least + bytes, bounds.most + bytes}; }
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+AICSIM_SIZE_FUNCTION(GetPadMaxMinTmpSize, WithFixed(ONE_BLOCK, 4 * RoundedUp(ColumnsOf(shape), 16)), AICSIM_SHAPE shape,
+                     uint32_t, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetUnPadMaxMinTmpSize, ONE_BLOCK, AICSIM_PLATFORM_PARAMETER, AICSIM_SHAPE, uint32_t, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetTransposeMaxMinTmpSize, ONE_BLOCK, AICSIM_SHAPE, uint32_t, uint32_t, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetConfusionTransposeMaxMinTmpSize, ONE_BLOCK, AICSIM_SHAPE, uint32_t, uint32_t, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetLayerNormGradMaxMinTmpSize,
+                     WithFixed(RowBounds(Padded(shape), 3), 4 * RoundedUp(shape.GetDim(2), 8)), AICSIM_SHAPE shape,
+                     uint32_t, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetLayerNormGradBetaMaxMinTmpSize, StripBounds(ge::Shape({shape.GetDim(2)}), 4),
+                     AICSIM_SHAPE shape, uint32_t, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetWelfordFinalizeMaxMinTmpSize,
+                     WithFixed(ReductionBounds(1, ColumnsOf(shape)), 8 * ColumnsOf(shape) + 256), AICSIM_SHAPE shape,
+                     uint32_t, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetSoftMaxFlashV3MaxMinTmpSize, WithFixed(RowBounds(shape, 1), 768 + 32 * RowsOf(shape)),
+                     AICSIM_SHAPE shape, uint32_t, uint32_t, AICSIM_BOUNDS, bool, bool = false)
+
+template <typename Config>
+bool GetTransDataMaxMinTmpSize(AICSIM_PLATFORM_PARAMETER, AICSIM_SHAPE, AICSIM_SHAPE, ge::DataType, const Config&,
+                               AICSIM_BOUNDS)
+{
+    return aicsim::library::WithFixed(aicsim::library::ONE_BLOCK, 32).Into(maxValue, minValue);
+}
+
+inline void PadTilingFunc(AICSIM_SHAPE shape, AICSIM_SHAPE originalShape, uint32_t, uint32_t, PadTiling& tiling)
+{
+    tiling = {aicsim::library::RowsOf(shape), aicsim::library::ColumnsOf(shape),
+              aicsim::library::ColumnsOf(originalShape)};
+}
+
+inline void UnPadTilingFunc(AICSIM_SHAPE shape, uint32_t, uint32_t, UnPadTiling& tiling)
+{
+    tiling = {aicsim::library::RowsOf(shape), aicsim::library::ColumnsOf(shape)};
+}
+
+// The shape is [B, N, S, H/N] for the fractal layouts, and [H, W] for a plain transposition.
+inline void GetTransposeTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, uint32_t, ConfusionTransposeTiling& tiling)
+{
+    const size_t rank = shape.GetDimNum();
+    const auto fromEnd = [&](size_t place) { return place <= rank ? uint32_t(shape.GetDim(rank - place)) : 1u; };
+    tiling = {fromEnd(4), fromEnd(3), fromEnd(2), fromEnd(1)};
+}
+
+inline void GetConfusionTransposeTilingInfo(AICSIM_SHAPE shape, uint32_t bytes, uint32_t typeSize, uint32_t type,
+                                            ConfusionTransposeTiling& tiling)
+{
+    GetTransposeTilingInfo(shape, bytes, typeSize, type, tiling);
+}
+
+inline void GetConfusionTransposeOnlyTilingInfo(AICSIM_SHAPE shape, uint32_t bytes, uint32_t typeSize,
+                                                ConfusionTransposeTiling& tiling)
+{
+    GetTransposeTilingInfo(shape, bytes, typeSize, 0, tiling);
+}
+
+inline void GetLayerNormGradNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, bool, LayerNormGradTiling& tiling)
+{
+    aicsim::library::SetNormShape(tiling, shape, aicsim::library::ColumnsOf(shape));
+}
+
+inline void GetLayerNormGradBetaNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, bool,
+                                             LayerNormGradBetaTiling& tiling)
+{
+    aicsim::library::SetNormShape(tiling, shape, aicsim::library::ColumnsOf(shape));
+}
+
+inline void SoftMaxFlashV3TilingFunc(AICSIM_SHAPE shape, uint32_t dataTypeSize1, uint32_t dataTypeSize2, uint32_t bytes,
+                                     SoftMaxTiling& tiling, bool isUpdate, bool = false)
+{
+    SoftMaxFlashV2TilingFunc(shape, dataTypeSize1, dataTypeSize2, bytes, tiling, isUpdate);
+}
+
+} // namespace AscendC

@@ -1,0 +1,197 @@
+// Calls that move elements to another layout.
+#pragma once
+#include "aicsim/library/steps.h"
+#include "aicsim/library/tiling_structs.h"
+#include "aicsim/utility/layout.h"
+
+namespace AscendC {
+
+struct PadParams {
+    uint16_t leftPad = 0;
+    uint16_t rightPad = 0;
+    int32_t padValue = 0;
+};
+
+struct UnPadParams {
+    uint16_t leftPad = 0;
+    uint16_t rightPad = 0;
+};
+
+struct TransDataConfig {
+    DataFormat srcFormat;
+    DataFormat dstFormat;
+};
+
+template <typename T, typename U>
+struct TransDataParams {
+    T srcLayout;
+    U dstLayout;
+};
+
+} // namespace AscendC
+
+namespace aicsim::library {
+
+// Fills a run of at most one block's length, which may start at any element of `row`.
+template <typename T>
+AICSIM_INLINE void FillRun(T* row, uint32_t first, uint32_t count, T value)
+{
+    if (count > 0) {
+        set_mask_norm();
+        set_vector_mask(0, ((uint64_t{1} << count) - 1) << first % BLOCK_LANES<T>);
+        Fill(row + first / BLOCK_LANES<T> * BLOCK_LANES<T>, value);
+    }
+}
+
+template <typename T>
+void PadRows(Scratch scratch, T* dst, const T* src, const AscendC::PadParams& params, const PadTiling& tiling)
+{
+    const uint32_t pitch = CountOf<T>(WholeBlocks(BytesOf<T>(tiling.srcWidth)));
+    const uint32_t end = params.leftPad + (pitch == tiling.srcWidth ? tiling.srcOriWidth : tiling.srcWidth);
+    AICSIM_CHECK_ARGUMENT(end + params.rightPad <= pitch && (params.leftPad == 0 || pitch != tiling.srcWidth),
+                          "Pad: the padding must lie within the last 32-byte block of a row");
+    // Source rows need not start on a block, so they are gathered.
+    int32_t* offsets = scratch.Take<int32_t>(end);
+    aicsim_count_mask(end);
+    vci(offsets, -int32_t{params.leftPad}, 1, 1, 0, 8, 0);
+    Settle();
+    Maxs(offsets, offsets, 0);
+    Muls(offsets, offsets, sizeof(T));
+    for (uint32_t row = 0; row < tiling.srcHeight; ++row) {
+        aicsim_count_mask(end);
+        vgather(dst + row * pitch, offsets, src + row * tiling.srcWidth, DENSE_STRIDE<T, half>, 1);
+        Settle();
+        FillRun<T>(dst + row * pitch, 0, params.leftPad, params.padValue);
+        FillRun<T>(dst + row * pitch, end, params.rightPad, params.padValue);
+    }
+}
+
+// Moves 16 channels by 16 pixels at a time, between NCDHW and a format whose innermost axis is 16 channels.
+template <AscendC::DataFormat blocked, bool toBlocked, typename T, typename Shape>
+void RegroupChannels(Scratch scratch, const T* planes, const T* blocks, const Shape& ncdhw)
+{
+    using AscendC::Std::get;
+    constexpr uint32_t SIDE = AscendC::BLOCK_CUBE;
+    constexpr bool isFractal = blocked == AscendC::DataFormat::FRACTAL_Z_3D;
+    const uint32_t images = get<0>(ncdhw), channels = get<1>(ncdhw), depth = get<2>(ncdhw);
+    const uint32_t pixels = get<3>(ncdhw) * get<4>(ncdhw), groups = GroupsOf(channels, SIDE);
+    const uint32_t pitch = GroupsOf(pixels, SIDE) * SIDE, slots = isFractal ? GroupsOf(images, SIDE) * SIDE : images;
+
+    // Rows that a layout lacks are read from the first of these blocks, and written to the second.
+    uint16_t* spare = scratch.Take<uint16_t>(2 * SIDE);
+    aicsim_count_mask(SIDE);
+    Fill(spare, 0);
+    const auto address = [&](bool exists, const T* row, bool isTarget) {
+        return exists ? reinterpret_cast<uint64_t>(row) : reinterpret_cast<uint64_t>(spare + isTarget * SIDE);
+    };
+    for (uint32_t plane = 0; plane < slots * depth * groups; ++plane) {
+        const uint32_t image = plane / (depth * groups), level = plane / groups % depth, group = plane % groups;
+        for (uint32_t first = 0; first < pixels; first += SIDE) {
+            const auto channelRow = [&](uint32_t row) {
+                const uint32_t channel = group * SIDE + row, index = (image * channels + channel) * depth + level;
+                return address(image < images && channel < channels, planes + index * pitch + first, !toBlocked);
+            };
+            const auto pixelRow = [&](uint32_t row) {
+                const uint32_t index = isFractal ? ((level * groups + group) * pixels + first + row) * slots + image
+                                                 : plane * pixels + first + row;
+                return address(first + row < pixels, blocks + index * SIDE, toBlocked);
+            };
+            const AscendC::TransDataTo5HDParams once(false, false, 1, 0, 0);
+            toBlocked ? TransposeLists<uint16_t>(pixelRow, channelRow, once)
+                      : TransposeLists<uint16_t>(channelRow, pixelRow, once);
+            Settle();
+        }
+    }
+}
+
+// With whole fractals in a head, every source is [batch, head, width / 16, sequence, 16], and rows of 16 move whole.
+template <typename T>
+void MoveHeads(T* dst, const T* src, AscendC::TransposeType type, const ConfusionTransposeTiling& tiling)
+{
+    using Type = AscendC::TransposeType;
+    constexpr uint32_t SIDE = AscendC::BLOCK_CUBE, ROW_BLOCKS = SIDE / BLOCK_LANES<T>;
+    const uint32_t heads = tiling.heads, rows = tiling.rows, strips = tiling.columns / SIDE;
+    const uint32_t paddedRows = GroupsOf(rows, SIDE) * SIDE, paddedHeads = GroupsOf(heads, SIDE) * SIDE;
+    if (tiling.columns % SIDE != 0) {
+        AICSIM_HALT_UNIMPLEMENTED("Transpose of fractals where H/N is not a multiple of 16");
+    }
+    for (uint32_t part = 0; part < tiling.batches * heads * strips; ++part) {
+        const uint32_t batch = part / (heads * strips), head = part / strips % heads, strip = part % strips;
+        // Where the strip's first row goes, and how far apart its rows are, both in rows of 16.
+        uint32_t start = part * paddedRows, step = 1;
+        if (type == Type::TRANSPOSE_NZ2ND_0213 || type == Type::TRANSPOSE_NZ2ND_012_WITHOUT_N) {
+            step = heads * strips;
+            start = batch * rows * step + head * strips + strip;
+        } else if (type == Type::TRANSPOSE_NZ2NZ_0213) {
+            step = strips * paddedHeads;
+            start = batch * rows * step + strip * paddedHeads + head;
+        } else if (type == Type::TRANSPOSE_NZ2ND_012_WITH_N) {
+            step = strips;
+            start = (batch * heads + head) * rows * step + strip;
+        }
+        copy_ubuf_to_ubuf(dst + start * SIDE, src + part * paddedRows * SIDE, 0, rows, ROW_BLOCKS, 0,
+                          (step - 1) * ROW_BLOCKS);
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void Rearrange(T* dst, const T* src, AscendC::TransposeType type, const ConfusionTransposeTiling& tiling)
+{
+    using Type = AscendC::TransposeType;
+    AICSIM_ACCEPT(Transpose with a tiling, IS_OFFERED, HOLDS_WORDS<T>);
+    AICSIM_CHECK_ARGUMENT(type >= Type::TRANSPOSE_NZ2ND_0213 && type <= Type::TRANSPOSE_ND2ND_ONLY,
+                          "Transpose: the chip does not offer this transposeType");
+    type == Type::TRANSPOSE_ND2ND_ONLY ? aicsim_transpose(dst, src, 1, tiling.rows, tiling.columns)
+                                       : MoveHeads(dst, src, type, tiling);
+    Settle();
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+AICSIM_SCRATCH_CALL(Pad, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const PadParams& params),
+                    (const PadTiling& tiling), AICSIM_ACCEPT(Pad, lib::IS_OFFERED, aicsim::HOLDS_WORDS<T>);
+                    lib::PadRows(scratch, aicsim::Pointer(dst), aicsim::Pointer(src), params, tiling))
+
+// As documented, leftPad has no effect.
+AICSIM_SCRATCH_CALL(UnPad, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const UnPadParams& params),
+                    (const UnPadTiling& tiling), AICSIM_ACCEPT(UnPad, lib::IS_OFFERED, aicsim::HOLDS_WORDS<T>);
+                    constexpr uint8_t everyLane = 7; uint64_t kept;
+                    const GatherMaskParams rows(1, tiling.srcHeight, tiling.srcWidth / aicsim::BLOCK_LANES<T>, 0);
+                    GatherMask(dst, src, everyLane, true, tiling.srcWidth - params.rightPad, rows, kept); lib::Settle())
+
+template <const TransDataConfig& config, typename T, typename U, typename S>
+AICSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                             const LocalTensor<uint8_t>& sharedTmpBuffer, const TransDataParams<U, S>& params)
+{
+    constexpr bool toBlocked = config.srcFormat == DataFormat::NCDHW;
+    constexpr DataFormat blocked = toBlocked ? config.dstFormat : config.srcFormat;
+    AICSIM_ACCEPT(TransData, aicsim::library::IS_OFFERED, sizeof(T) == 2);
+    AICSIM_REQUIRE((toBlocked || config.dstFormat == DataFormat::NCDHW) &&
+                       (blocked == DataFormat::NDC1HWC0 || blocked == DataFormat::FRACTAL_Z_3D),
+                   "TransData between these formats");
+    const aicsim::library::Scratch scratch{sharedTmpBuffer};
+    const T *to = aicsim::Pointer(dst), *from = aicsim::Pointer(src);
+    if constexpr (toBlocked) {
+        AICSIM_COMPOSED(lib::RegroupChannels<blocked, true>(scratch, from, to, params.srcLayout.GetShape()))
+    } else {
+        AICSIM_COMPOSED(lib::RegroupChannels<blocked, false>(scratch, to, from, params.dstLayout.GetShape()))
+    }
+}
+
+template <const TransDataConfig& config, typename T, typename U, typename S>
+AICSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const TransDataParams<U, S>& params)
+{
+    TransData<config>(dst, src, LocalTensor<uint8_t>(), params);
+}
+
+#define AICSIM_REARRANGEMENT(name)                                                        \
+    AICSIM_SCRATCH_CALL(name, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), \
+                        (TransposeType type, const ConfusionTransposeTiling& tiling),     \
+                        lib::Rearrange(aicsim::Pointer(dst), aicsim::Pointer(src), type, tiling))
+
+AICSIM_REARRANGEMENT(Transpose)
+AICSIM_REARRANGEMENT(ConfusionTranspose)
+
+} // namespace AscendC

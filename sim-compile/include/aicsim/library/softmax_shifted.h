@@ -1,0 +1,117 @@
+// SoftmaxFlashV3, which shifts each eighth of a row towards the row's mean before the usual running softmax.
+#pragma once
+#include "aicsim/library/softmax.h"
+
+namespace AscendC {
+
+struct SoftMaxParams {
+    uint32_t srcM;
+    uint32_t srcK;
+    uint32_t oriSrcM;
+    uint32_t oriSrcK;
+    uint32_t loopCnt = 1;
+    uint32_t splitMeanCnt = 8;
+    float alpha = 0.9375;
+};
+
+} // namespace AscendC
+
+namespace aicsim::library {
+
+// A block for each row.
+struct RunningStatistics {
+    float* mean;
+    float* sum;
+    float* max;
+};
+
+// Subtracts (mean - mean of the part) * gain from each of the row's eight parts, and spreads the mean over a block.
+// The parts' means are summed in the documented order, which mixes the parts beyond the first 512 elements.
+AICSIM_LAZY void ShiftParts(float* row, uint32_t columns, float gain, float* mean, float* work)
+{
+    constexpr uint32_t PARTS = 8, LANES = REPEAT_LANES<float>;
+    float *sums = work, *means = work + LANES;
+    aicsim_reset_mask();
+    vcgadd(sums, row, PARTS, 1, 1, 8);
+    Settle();
+    for (uint32_t at = PARTS * LANES; at < columns; at += LANES) {
+        Add(sums, sums, row + at);
+    }
+    vcgadd(means, sums, 1, 1, 1, 8);
+    Settle();
+    aicsim_count_mask(PARTS);
+    Muls(means, means, float{PARTS} / columns);
+    ReduceRows<ReduceType::SUM>(sums, means, {1, PARTS, PARTS}, sums);
+    Spread(work + 2 * LANES, sums, 1);
+    aicsim_count_mask(PARTS);
+    Muls(mean, work + 2 * LANES, 1.0f / PARTS);
+    Sub(means, mean, means);
+    Muls(means, means, gain);
+    Spread(sums, means, PARTS);
+    const View<float> parts{row, columns / PARTS};
+    Sweep<SUBTRACT, float>(parts, parts, {sums, 8, true}, PARTS, parts.pitch);
+}
+
+template <bool isUpdate>
+void ShiftedSoftMax(Scratch scratch, half* dst, half* expMax, RunningStatistics out, const half* src,
+                    RunningStatistics in, const AscendC::SoftMaxParams& params)
+{
+    AICSIM_CHECK_ARGUMENT(params.srcK >= 512 && params.srcK % 64 == 0 && params.splitMeanCnt == 8,
+                          "SoftmaxFlashV3: rows hold a multiple of 64 elements, at least 512, in 8 parts");
+    const float gain = params.alpha / (1 - params.alpha);
+    float* work = scratch.Take<float>(3 * REPEAT_LANES<float>);
+    float* rowMeans = scratch.Take<float>(8 * params.srcM);
+    uint32_t first = 0;
+    for (Rows rows(scratch, {params.srcM, params.srcK, params.srcK}, 1); rows.Next(); first += rows.Count()) {
+        float *x = rows.Tile(0), *max = rows.Statistic(0), *shift = rows.Statistic(1), *old = rows.Statistic(2),
+              *mean = rows.Statistic(3), *own = rowMeans + 8 * first;
+        rows.Load(src, x);
+        for (uint32_t row = 0; row < rows.Count(); ++row) {
+            ShiftParts(x + row * params.srcK, params.srcK, gain, own + 8 * row, work);
+        }
+        rows.Reduce<ReduceType::MAX>(max, x);
+        Copy(mean, own);
+        Fill(shift, 0);
+        if constexpr (isUpdate) {
+            Axpy(mean, in.mean + 8 * first, params.loopCnt - 1);
+            Muls(mean, mean, 1.0f / params.loopCnt);
+            Sub(shift, own, mean);
+            Muls(shift, shift, gain);
+            Sub(old, in.mean + 8 * first, mean);
+            Muls(old, old, gain);
+            Add(old, old, in.max + 8 * first);
+            Add(max, max, shift);
+            Max(max, max, old);
+            Sub(old, old, max);
+            Exp(old, old);
+            rows.StoreStatistic(expMax, old, Packing::Spread);
+            Mul(old, old, in.sum + 8 * first);
+        }
+        Copy(out.mean + 8 * first, mean);
+        Copy(out.max + 8 * first, max);
+        Sub(max, max, shift);
+        rows.ByRow<SUBTRACT>(x, x, max);
+        Exp(x, x);
+        rows.Store(dst, x);
+        rows.Reduce<ReduceType::SUM>(shift, x);
+        isUpdate ? Add(out.sum + 8 * first, shift, old) : Copy(out.sum + 8 * first, shift);
+    }
+}
+
+} // namespace aicsim::library
+
+namespace AscendC {
+
+AICSIM_SCRATCH_CALL(SoftmaxFlashV3,
+                    (typename T, typename U, bool isUpdate = false, bool = false, bool = false, bool = false,
+                     const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) mean, AICSIM_TENSOR(U) sum, AICSIM_TENSOR(U) max,
+                     AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) expMax, AICSIM_TENSOR(U) inMean, AICSIM_TENSOR(U) inSum,
+                     AICSIM_TENSOR(U) inMax),
+                    (const SoftMaxTiling&, const SoftMaxParams& params), using aicsim::Pointer;
+                    AICSIM_ACCEPT(SoftmaxFlashV3, lib::IS_OFFERED, (aicsim::HOLDS<T, half> && aicsim::HOLDS<U, float>));
+                    lib::ShiftedSoftMax<isUpdate>(scratch, Pointer(dst), Pointer(expMax),
+                                                  {Pointer(mean), Pointer(sum), Pointer(max)}, Pointer(src),
+                                                  {Pointer(inMean), Pointer(inSum), Pointer(inMax)}, params))
+
+} // namespace AscendC
