@@ -79,7 +79,7 @@ private:
     template <typename>
     friend class GlobalTensor;
 
-    uint64_t marked_ = 0;
+    uint64_t marked_ = aicsim::L2_BYPASS_MARK; // Null, and yet not the start of UB.
     uint64_t size_ = 0;
     uint8_t shape_ = 0;
 };

@@ -111,8 +111,8 @@ impl Backend {
         }
         if region.start() < buffer.address() || region.end() > buffer.end() {
             // A copy of whole blocks from an unaligned address can end up to a block past the last element.
-            let in_padding =
-                !writes && region.start() >= buffer.address() && region.end() < buffer.end() + PADDING_BYTES;
+            let padded = buffer.address()..buffer.end().next_multiple_of(PADDING_BYTES);
+            let in_padding = !writes && padded.contains(&region.start()) && region.end() < buffer.end() + PADDING_BYTES;
             let severity = if in_padding { Severity::Warning } else { Severity::Error };
             self.report(FindingKind::OutOfBounds, severity, witness(self), Detail::OutsideBuffer { in_padding });
         }

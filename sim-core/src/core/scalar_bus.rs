@@ -1,7 +1,7 @@
 //! Routes the scalar unit's loads and stores to UB, the result registers or the DCache.
 
 use sim_cache::Region;
-use sim_isa::address::{GLOBAL_BASE, TENSOR_MARK, unmarked};
+use sim_isa::address::{GLOBAL_BASE, L2_BYPASS_MARK, TENSOR_MARK, unmarked};
 use sim_isa::scalar::Bus;
 use sim_isa::{Memory, Pipe, Site};
 
@@ -52,7 +52,7 @@ impl Bus for ScalarBus<'_> {
         if access.address >= GLOBAL_BASE {
             return Some((self.back.access_cached(&access, 0, self.shared)?, 0));
         }
-        let (memory, offset) = self.back.reach_local(&access)?;
+        let (memory, offset) = self.back.reach_local(&access, address)?;
         if !self.back.local.note_scalar_load(memory, offset, &access, &self.back.order) {
             self.back.read_undefined(&access)?;
         }
@@ -68,7 +68,7 @@ impl Bus for ScalarBus<'_> {
         if access.address >= GLOBAL_BASE {
             return self.back.access_cached(&access, value, self.shared).map(|_| 0);
         }
-        let (memory, offset) = self.back.reach_local(&access)?;
+        let (memory, offset) = self.back.reach_local(&access, address)?;
         self.back.local.note_scalar_store(memory, offset, &access, &self.back.order);
         copy_word(&mut self.back.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes);
         Some(*self.back.setup.product.scalar.ub_store_cycles)
@@ -133,7 +133,13 @@ impl Backend {
     }
 
     #[inline]
-    fn reach_local(&mut self, access: &ScalarAccess) -> Option<(Memory, usize)> {
+    fn reach_local(&mut self, access: &ScalarAccess, marked: u64) -> Option<(Memory, usize)> {
+        // Only GM addresses carry this mark, so it tells a global tensor with no buffer from the start of UB.
+        if marked & L2_BYPASS_MARK != 0 {
+            let witness = self.witness(Pipe::Scalar, Action::Execute, access.site);
+            self.fail(access.cycle, FindingKind::OutOfBounds, witness, Detail::WildAddress(access.address));
+            return None;
+        }
         let end = access.address + u64::from(access.bytes);
         if end <= self.setup.limits.capacities[Memory::Ub as usize] {
             self.local.memories.reach(Memory::Ub, end as usize);

@@ -33,19 +33,21 @@ impl<'a> Casebook<'a> {
     pub fn findings(&mut self) -> Vec<Finding> {
         let mut merged: Vec<(Finding, BTreeSet<u64>)> = Vec::new();
         let mut index = FxHashMap::default();
-        for cause in std::mem::take(&mut self.launch.causes).list {
-            if self.is_excused(&cause) {
+        let causes = std::mem::take(&mut self.launch.causes).list;
+        // Once a read can overtake its write, which bytes it finds defined is a matter of timing.
+        let overtakes = causes.iter().any(reads_too_early);
+        for cause in causes {
+            if self.is_excused(&cause) || (overtakes && cause.kind == FindingKind::UninitializedRead) {
                 continue;
             }
             let parties: Vec<_> = cause.witnesses.iter().map(|witness| self.party(witness)).collect();
             // Unrolling and inlining give one line of source several instructions.
             let line = |party: &Party| party.location().map(|frame| (frame.file.clone(), frame.line));
-            let key = Key::new(
-                cause.kind,
-                cause.severity,
-                &cause.detail,
-                parties.iter().map(|it| (line(it), it.pipe, it.action)),
-            );
+            // An instruction that works in place races as a reader and as a writer, and one repair serves both.
+            let action =
+                |party: &Party| if cause.kind == FindingKind::PipeRace { Action::Execute } else { party.action };
+            let positions = parties.iter().map(|it| (line(it), it.pipe, action(it)));
+            let key = Key::new(cause.kind, cause.severity, &cause.detail, positions);
             let at = *index.entry(key).or_insert(merged.len());
             if at == merged.len() {
                 let finding =
@@ -170,4 +172,11 @@ impl<'a> Casebook<'a> {
             });
         }
     }
+}
+
+fn reads_too_early(cause: &Cause) -> bool {
+    let [first, second] = cause.witnesses[..] else { return false };
+    cause.kind == FindingKind::PipeRace
+        && first.place.is_some_and(|spot| spot.memory != Memory::Gm)
+        && matches!((first.action, second.action), (Action::Write | Action::Store, Action::Read | Action::Load))
 }
