@@ -178,11 +178,14 @@ impl Binder<'_> {
     }
 
     fn referenced(&mut self, name: &str) -> Result<Buffer> {
-        match self.shared.get(name) {
-            Some(Argument { value: value @ (Value::Buffer(..) | Value::File(_)), text }) => {
-                self.buffer(name, None, value).with_context(|| quote(name, text))
-            }
-            _ => find(self.buffers, name).cloned(),
+        let mut shared = self.shared.iter().filter(|(_, it)| matches!(it.value, Value::Buffer(..) | Value::File(_)));
+        let known = shared.clone().map(|(name, _)| name);
+        match shared.find(|(known, _)| *known == name) {
+            Some((_, Argument { value, text })) => self.buffer(name, None, value).with_context(|| quote(name, text)),
+            None => find(self.buffers, name).cloned().map_err(|_| {
+                let known: BTreeSet<_> = known.chain(self.buffers.iter().map(|buffer| &buffer.name)).collect();
+                anyhow!(unknown("buffer", name, known))
+            }),
         }
     }
 

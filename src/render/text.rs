@@ -84,6 +84,7 @@ pub(super) fn caveats(outcome: &Outcome) -> Vec<String> {
     let (assumed, numbers) = product.assumed_timing();
     let timing = format!("{assumed} of the {numbers} timing numbers of {} are assumed", product.name);
     let has_outputs = !description.outputs.save.is_empty() || !description.outputs.expect.is_empty();
+    let timing_only = outcome.run.device.options().timing_only;
     let caveats = [
         (assumed > 0, timing.as_str()),
         (
@@ -96,7 +97,11 @@ pub(super) fn caveats(outcome: &Outcome) -> Vec<String> {
             "the checker forgot old accesses to bound its memory, so it may have missed a race",
         ),
         (
-            description.options.timing_only && !outcome.printed.is_empty(),
+            description.options.timing_only && !timing_only,
+            "the kernel's course depends on computed values, so it ran with them in spite of --timing-only",
+        ),
+        (
+            timing_only && !outcome.printed.is_empty(),
             "with --timing-only, values that come from vector or cube arithmetic may be wrong",
         ),
         (!outcome.completed() && has_outputs, "the run did not finish, so no buffer was saved or checked"),

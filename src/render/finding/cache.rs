@@ -13,7 +13,6 @@ impl Setting<'_> {
         let message = match finding.kind {
             FindingKind::FalseSharing => {
                 let cores = counted(line.owners.len().max(2) as u64, "core");
-                let cores = if line.owners.iter().all(|it| it.core == store.core) { "two cores" } else { &cores };
                 format!("{cores} store to one {size}-byte cache line of {holder}, and can erase each other's bytes")
             }
             _ => format!("writing a cached line back can undo the write to {}", party::bytes_of(other)),

@@ -34,7 +34,9 @@ impl Setting<'_> {
         let wording = Wording::new(format!("a {access} ends {excess} past {holder}, which has {size}"), help);
         let system_part = *self.product.host.system_workspace_bytes;
         if in_padding {
-            wording.note("this stays within the padding to 32 bytes, so it is harmless unless those bytes are used")
+            wording.note(
+                "this stays within the 32 bytes that pad an allocation, so it is harmless unless those bytes are used",
+            )
         } else if buffer.name.as_ref().is_some_and(|name| name.to_lowercase().contains("workspace"))
             && end > system_part
         {

@@ -8,6 +8,7 @@ mod line;
 mod party;
 mod race;
 mod snippet;
+mod source;
 mod sync;
 
 use sim_core::product::Product;
@@ -63,11 +64,13 @@ impl<'a> Setting<'a> {
 
     /// The finding as a compiler would print it, with the source lines involved.
     pub fn text(&self, finding: &Finding) -> String {
+        let finding = &source::with_buffer_names(finding);
         snippet::render(finding, &self.word(finding))
     }
 
     /// The finding as the JSON report holds it.
     pub fn json(&self, finding: &Finding) -> serde_json::Value {
+        let finding = &source::with_buffer_names(finding);
         json::finding(finding, self.word(finding))
     }
 

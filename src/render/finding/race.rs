@@ -22,12 +22,13 @@ impl Setting<'_> {
         let mut help = self.order_pipes(first.pipe, second.pipe);
         let queued = first.pipe != second.pipe && ![first.pipe, second.pipe].contains(&Pipe::Scalar);
         if queued && !self.trace && party::memory(first) != Some(Memory::Gm) {
-            help += match party::writes(first) {
+            help += match party::writes(first) && !party::writes(second) {
                 true => ";\nif the tensor comes from a queue, `EnQue` it after (1) and `DeQue` it before (2)",
                 false => ";\nif the tensor comes from a queue, `FreeTensor` it after (1) and `AllocTensor` before (2)",
             };
         }
-        Wording::new(message, help).note(self.why_unordered(first, second))
+        let wording = Wording::new(message, help).note(self.why_unordered(first, second));
+        if is_written_first(second, first) { wording.note("(2) belongs to a later pass of the loop") } else { wording }
     }
 
     fn why_unordered(&self, first: &Party, second: &Party) -> &'static str {
@@ -74,5 +75,14 @@ impl Setting<'_> {
         }
         Wording::new(format!("one core reads {holder} while another writes it"), help)
             .note("nothing orders the two, so the read can see the old value or the new one")
+    }
+}
+
+/// Whether `one` is written no later than `other`, in the innermost function that holds both.
+fn is_written_first(one: &Party, other: &Party) -> bool {
+    let [mine, theirs] = [one, other].map(|party| party.frames.iter().rev().filter(|frame| !frame.in_library));
+    match mine.zip(theirs).find(|(mine, theirs)| mine != theirs) {
+        Some((mine, theirs)) => mine.line > 0 && mine.line < theirs.line,
+        None => one.frames == other.frames && party::call(one).is_some_and(|call| call.starts_with("DataCopy")),
     }
 }

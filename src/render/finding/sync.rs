@@ -126,7 +126,8 @@ impl Setting<'_> {
 
     pub(super) fn counter_left(&self, id: u8, left: u32) -> Wording {
         let wait = if self.trace { "CrossCoreWait" } else { "CrossCoreWaitFlag" };
-        let message = format!("cross-core flag {id} is set {} more than it is awaited", counted(left.into(), "time"));
+        let message =
+            format!("the kernel ends with {} of cross-core flag {id} not awaited", counted(left.into(), "set"));
         Wording::new(message, format!("match every set with a `{wait}({id})` before the kernel ends"))
             .note("the count carries into later launches, where it ends waits too early and finally overflows")
     }
