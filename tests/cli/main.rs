@@ -1,11 +1,17 @@
 //! End-to-end tests, which drive the `aicsim` binary as a user's script would.
 
 mod align;
+mod arguments;
+mod commands;
 mod common;
+mod data_files;
 mod engine;
 mod exec;
 mod explore;
+mod field_bugs;
+mod findings;
 mod kernel_api;
+mod launch_files;
 mod operators;
 mod scalar;
 mod timing;
