@@ -28,6 +28,14 @@ inline int AlogCheckDebugLevel(int /* module */, int level)
     return level == DLOG_WARN || level == DLOG_ERROR;
 }
 
+// The CMake files of operator libraries define these two as prefixes for their log lines.
+#ifndef OPS_UTILS_LOG_SUB_MOD_NAME
+#define OPS_UTILS_LOG_SUB_MOD_NAME "host"
+#endif
+#ifndef OPS_UTILS_LOG_PACKAGE_TYPE
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#endif
+
 #define CheckLogLevel AlogCheckDebugLevel
 #define AlogRecord(module, type, level, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
 // Callers log the same text as well.

@@ -67,13 +67,7 @@ public:
 #undef AICSIM_ROW
     }
 
-    static std::string FormatToSerialString(Format format)
-    {
-#define AICSIM_ROW(name, number) format == number ? #name:
-        return AICSIM_FORMATS(AICSIM_ROW) "RESERVED";
-#undef AICSIM_ROW
-    }
-
+    static std::string FormatToSerialString(Format format) { return GetFormatName(format); }
     static AscendString DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
     static AscendString FormatToAscendString(Format format) { return FormatToSerialString(format).c_str(); }
 };

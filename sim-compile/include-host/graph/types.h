@@ -54,6 +54,13 @@ inline int64_t GetSizeInBytes(int64_t count, DataType type)
     return count < 0 || aicsim::BitsIn(type) == 0 ? -1 : (count * aicsim::BitsIn(type) + 7) / 8;
 }
 
+inline const char* GetFormatName(Format format)
+{
+#define AICSIM_ROW(name, number) format == number ? #name:
+    return AICSIM_FORMATS(AICSIM_ROW) "RESERVED";
+#undef AICSIM_ROW
+}
+
 inline int32_t GetPrimaryFormat(int32_t format)
 {
     return format & 0xff;

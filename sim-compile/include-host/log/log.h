@@ -46,6 +46,13 @@ inline std::string ToString(const gert::Shape& shape)
 #define OP_LOGW(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT(subject, ...) OP_LOGE(subject, __VA_ARGS__)
+#define OpLogSub(module, level, subject, ...) \
+    (AlogCheckDebugLevel(module, level) ? OP_LOGE(subject, __VA_ARGS__) : void())
+
+#ifndef unlikely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 #define OP_CHECK_IF(condition, log, action) \
     do {                                    \

@@ -12,6 +12,9 @@
         return *this;                    \
     }
 
+// Tiling code opens it, whether or not it includes the API's helpers.
+namespace AscendC {}
+
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };

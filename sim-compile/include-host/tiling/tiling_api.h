@@ -4,4 +4,5 @@
 #include "aicsim/library/tiling.h"
 #include "aicsim/matmul/tiling_classes.h"
 #include "kernel_tiling/kernel_tiling.h"
+#include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"

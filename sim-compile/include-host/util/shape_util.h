@@ -34,6 +34,23 @@ void GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
     std::copy_n(tensor->GetData<T>(), shape.GetDimNum(), &shape[0]);
 }
 
+// The first element of an integer input.
+template <typename T>
+bool GetConstInt(const gert::ExtendedKernelContext* context, int64_t input, T& value)
+{
+    const gert::Tensor* tensor = context->GetInputTensor(input);
+    if (tensor == nullptr || tensor->GetAddr() == nullptr) {
+        return false;
+    }
+    switch (tensor->GetDataType()) {
+        case ge::DT_INT32: return value = *tensor->GetData<int32_t>(), true;
+        case ge::DT_UINT32: return value = *tensor->GetData<uint32_t>(), true;
+        case ge::DT_INT64: return value = *tensor->GetData<int64_t>(), true;
+        case ge::DT_UINT64: return value = *tensor->GetData<uint64_t>(), true;
+        default: return false;
+    }
+}
+
 inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Shape* result)
 {
     const bool leftIsLonger = left->GetDimNum() >= right->GetDimNum();

@@ -1,7 +1,7 @@
 //! The many names under which operator code includes our few host headers.
 
 /// Each of our headers, with the other names that lead to it.
-const NAMES: [(&str, &str); 11] = [
+const NAMES: [(&str, &str); 12] = [
     ("register/op_def_registry.h", "register/op_def.h register/op_def_factory.h register/op_config_registry.h"),
     (
         "register/op_impl_registry.h",
@@ -25,6 +25,10 @@ const NAMES: [(&str, &str); 11] = [
          util/const_util.h op_host/util/const_util.h infershape_broadcast_util.h infershape_elewise_util.h \
          op_host/infershape_broadcast_util.h op_host/infershape_elewise_util.h op_host/infershape_reduce_util.h \
          op_common/op_host/infershape_broadcast_util.h op_common/op_host/infershape_elewise_util.h",
+    ),
+    (
+        "tiling/tiling_api.h",
+        "lib/math/cos_tiling.h lib/math/sin_tiling.h lib/activation/softmax_tiling.h tiling/softmax/softmax_tiling.h",
     ),
     ("ascendc/host_api/tiling/template_argument.h", "tiling/template_argument.h"),
 ];
