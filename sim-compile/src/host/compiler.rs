@@ -89,8 +89,7 @@ impl HostCompiler {
                 .arg(&generated)
                 .arg("-isystem")
                 .arg(self.headers.host());
-            let mut headers = vec!["aicsim/entry.h", "kernel_operator.h"];
-            headers.extend(Some("lib/matmul_intf.h").filter(|name| device.join(name).exists()));
+            let headers = ["aicsim/entry.h", "kernel_operator.h", "lib/matmul_intf.h"];
             command.args(headers.into_iter().flat_map(|name| ["-include", name]));
             cache::store(path, &self.run(command.args(["-E", "-x", "c++", "/dev/null"]))?)
         })?;

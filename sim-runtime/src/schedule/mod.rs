@@ -232,19 +232,22 @@ impl Scheduler {
             Progress::OnCores(_) => false,
             Progress::Until(cycle) => cycle <= self.now,
         };
+        let fronts = self.queues.iter().filter_map(|(&lane, queue)| Some((queue.front()?, lane)));
+        let mut due: Vec<_> = fronts.filter(|(task, _)| is_due(task)).map(|(task, lane)| (task.request, lane)).collect();
         // Taking the oldest request first makes the order independent of how lanes are numbered.
-        let due = self.queues.iter().filter_map(|(&lane, queue)| Some((lane, queue.front().filter(|it| is_due(it))?)));
-        let Some((lane, _)) = due.min_by_key(|(_, task)| task.request) else { return false };
-        self.with_front(lane, |scheduler, mut task| {
-            if let Progress::Queued = task.progress {
-                task.progress = scheduler.start(lane, &task);
-                return Some(task);
-            }
-            scheduler.end(lane, &task);
-            scheduler.ended.tick(lane);
-            None
-        });
-        true
+        due.sort_unstable();
+        for &(_, lane) in &due {
+            self.with_front(lane, |scheduler, mut task| {
+                if let Progress::Queued = task.progress {
+                    task.progress = scheduler.start(lane, &task);
+                    return Some(task);
+                }
+                scheduler.end(lane, &task);
+                scheduler.ended.tick(lane);
+                None
+            });
+        }
+        !due.is_empty()
     }
 
     /// Hands the first task of `lane` to `step`, which gives it back unless it is over.
