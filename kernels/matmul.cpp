@@ -21,7 +21,8 @@ extern "C" __global__ __cube__ void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, TC
     const int64_t across = Ceil(tiling.N, tiling.singleCoreN), down = Ceil(tiling.M, tiling.singleCoreM);
     for (int64_t part = GetBlockIdx(); part < down * across; part += GetBlockNum()) {
         const int64_t row = part / across * tiling.singleCoreM, column = part % across * tiling.singleCoreN;
-        product.SetTail(min<int64_t>(tiling.singleCoreM, tiling.M - row), min<int64_t>(tiling.singleCoreN, tiling.N - column));
+        product.SetTail(min<int64_t>(tiling.singleCoreM, tiling.M - row),
+                        min<int64_t>(tiling.singleCoreN, tiling.N - column));
         product.SetTensorA(left[row * tiling.Ka]);
         product.SetTensorB(right[column]);
         product.IterateAll(result[row * tiling.N + column]);

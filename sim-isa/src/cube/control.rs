@@ -22,7 +22,7 @@ instructions! {
         282 set_padding: Setting => Padding(Register),
         /// How image-to-column repeats: the stride in 16 bits, the count in 8, then whether it goes along K.
         283 set_l3d_rpt: Setting => Repeat(Register),
-        /// The offset in L1 at which image-to-column wraps around; 0 for none.
+        /// The offset in L1 at which image-to-column wraps around, in blocks for the older form; 0 for none.
         284 set_l1_3d_size: Setting => Boundary(Register),
         /// NZ-to-ND: the number of matrices, their source stride and their destination stride, in 16 bits each.
         285 set_nd_para: Setting => Matrices(Register),

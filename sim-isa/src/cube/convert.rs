@@ -13,12 +13,9 @@ pub(super) fn to_half(value: f32, saturates: bool) -> f16 {
 
 #[inline]
 fn within_half(value: f32, saturates: bool) -> f32 {
-    match (value.is_nan(), saturates) {
-        (true, true) => 0.0,
-        (true, false) => f32::NAN,
-        (false, true) => value.clamp(f16::MIN.to_f32(), f16::MAX.to_f32()),
-        (false, false) => value,
-    }
+    const LARGEST: f32 = 65504.0;
+    let (limit, not_a_number) = if saturates { (LARGEST, 0.0) } else { (f32::INFINITY, f32::NAN) };
+    if value.is_nan() { not_a_number } else { value.clamp(-limit, limit) }
 }
 
 /// How one column is quantised.
@@ -82,9 +79,29 @@ impl Conversion {
                 (Some(whole), Ok(target)) => *target = *whole,
                 _ => target.copy_from_slice(&source[..target.len()]),
             }
+        } else if let (ElementType::F32, ElementType::F16, None, Some(source), Some(target)) =
+            (self.from, self.to, scales, source.first_chunk::<64>(), target.first_chunk_mut::<32>())
+        {
+            *target = bytemuck::cast(self.halves(self.rectified(bytemuck::cast(*source))));
         } else {
             self.changed_row(source, scales, target);
         }
+    }
+
+    #[inline(always)]
+    fn rectified(&self, mut values: [f32; SIDE]) -> [f32; SIDE] {
+        if self.relu {
+            values.iter_mut().for_each(|value| *value = if *value <= 0.0 { 0.0 } else { *value });
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn halves(&self, mut values: [f32; SIDE]) -> [f16; SIDE] {
+        values.iter_mut().for_each(|value| *value = within_half(*value, self.saturates));
+        let mut halves = [f16::ZERO; SIDE];
+        halves.convert_from_f32_slice(&values);
+        halves
     }
 
     fn changed_row(&self, source: &[u8], scales: Option<&[Scale; SIDE]>, target: &mut [u8]) {
@@ -110,17 +127,13 @@ impl Conversion {
                 fill(&mut values, pairs.map(widen).map(|sum| sum as f32));
             }
         }
-        if self.relu {
-            values = values.map(|value| if value <= 0.0 { 0.0 } else { value });
-        }
+        let mut values = self.rectified(values);
         for (value, scale) in values.iter_mut().zip(scales.into_iter().flatten()) {
             *value *= scale.factor;
         }
         match (self.to, scales) {
             (ElementType::F16, _) => {
-                let mut halves = [f16::ZERO; SIDE];
-                halves.convert_from_f32_slice(&values.map(|value| within_half(value, self.saturates)));
-                fill(target.as_chunks_mut().0, halves.into_iter().map(f16::to_le_bytes));
+                fill(target.as_chunks_mut().0, self.halves(values).into_iter().map(f16::to_le_bytes))
             }
             (ElementType::Bf16, _) => {
                 fill(target.as_chunks_mut().0, values.into_iter().map(|value| bf16::from_f32(value).to_le_bytes()));

@@ -52,7 +52,7 @@ impl Drain {
         let (rows, columns, size) = (usize::from(self.m), usize::from(self.n), self.dst.element.bytes());
         if self.row_major {
             return Layout {
-                matrices: if columns == 0 { 0 } else { control.matrices.into() },
+                matrices: control.matrices.into(),
                 src_matrix_stride: usize::from(control.source_matrix_stride) * SIDE * ROW,
                 dst_matrix_stride: usize::from(control.destination_matrix_stride) * size,
                 rows,
@@ -64,7 +64,7 @@ impl Drain {
         // Bytes merge two strips of fractals, and floats may split one, so that a row fills a block.
         let width = if size == 1 || self.splits_channels && size == SUM { BLOCK / size } else { SIDE };
         Layout {
-            matrices: usize::from(rows > 0),
+            matrices: 1,
             src_matrix_stride: 0,
             dst_matrix_stride: 0,
             rows,
@@ -74,19 +74,19 @@ impl Drain {
         }
     }
 
-    /// The scales of the columns from `first` on, of which `count` exist.
-    fn scales(&self, control: &CubeControl, table: &[u8], first: usize, count: usize) -> Option<[Scale; SIDE]> {
-        if matches!(self.mode, QuantMode::None | QuantMode::FloatToHalf | QuantMode::FloatToBfloat) {
-            return None;
+    /// The scale of each of `columns` columns, and of those that fill the last strip; empty if it does not quantise.
+    fn scales(&self, control: &CubeControl, table: &[u8], columns: usize) -> Vec<Scale> {
+        let mut scales = Vec::new();
+        if !matches!(self.mode, QuantMode::None | QuantMode::FloatToHalf | QuantMode::FloatToBfloat) {
+            scales.resize(columns.next_multiple_of(SIDE), Scale::of_fixpipe_word(control.quantisation));
         }
-        let mut scales = [Scale::of_fixpipe_word(control.quantisation); SIDE];
         if self.reads_table() {
-            let words = table[usize::from(control.quantisation_table) + first * WORD..].as_chunks().0;
-            for (scale, &word) in scales.iter_mut().zip(words).take(count) {
+            let words = table[usize::from(control.quantisation_table)..][..columns * WORD].as_chunks().0;
+            for (scale, &word) in scales.iter_mut().zip(words) {
                 *scale = Scale::of_fixpipe_word(u64::from_le_bytes(word));
             }
         }
-        Some(scales)
+        scales
     }
 }
 
@@ -128,6 +128,9 @@ impl Job for Drain {
 
     fn execute(&self, control: &CubeControl, memories: &mut Memories) -> Result<(), Fault> {
         let layout = self.layout(control);
+        if layout.matrices * layout.rows * layout.columns == 0 {
+            return Ok(());
+        }
         let size = self.dst.element.bytes();
         let conversion =
             Conversion { from: self.src.element, to: self.dst.element, relu: self.relu, saturates: memories.saturates };
@@ -137,10 +140,12 @@ impl Job for Drain {
             _ => Sink::Local(l1, self.dst.offset()),
         };
         let strip_stride = usize::from(self.src_stride) * ROW;
+        let scales = self.scales(control, table, layout.columns);
+        let scales = scales.as_chunks().0;
         let convert_row = |row_start: usize, first: usize, target: &mut [u8]| {
             for (column, target) in (first..).step_by(SIDE).zip(target.chunks_mut(SIDE * size)) {
                 let source = &l0c[self.src.offset() + row_start + column / SIDE * strip_stride + column % SIDE * SUM..];
-                conversion.row(source, self.scales(control, table, column, target.len() / size).as_ref(), target);
+                conversion.row(source, scales.get(column / SIDE), target);
             }
         };
         for matrix in 0..layout.matrices {

@@ -66,6 +66,14 @@ pub(super) const fn square_fractals(element: ElementType) -> usize {
 /// The fractals of a square lie one below the other, or side by side if their elements are 32 bits wide.
 pub(super) fn transpose_square(element: ElementType, source: &[u8], result: &mut [Fractal]) {
     let result = &mut result.as_flattened_mut()[..source.len()];
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || transpose_bytes(element, source, result),
+    );
+}
+
+#[inline(always)]
+fn transpose_bytes(element: ElementType, source: &[u8], result: &mut [u8]) {
     match element.bits() {
         4 => {
             let square = transposed(nibbles::<4096>(source), 64);

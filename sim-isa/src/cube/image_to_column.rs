@@ -12,6 +12,7 @@ use super::fractal::{BLOCK, FRACTAL, Fractal, SIDE, block_elements, transpose_sq
 use super::table::{LoadPatchStrip, LoadPatches};
 use super::{CubeControl, Job};
 use crate::plan::{Plan, Usage};
+use crate::table::Address;
 use crate::{Fault, Memories, Memory};
 
 /// How the filter slides along one side of the map.
@@ -64,6 +65,8 @@ struct Patches {
     full_groups: usize,
     /// The size of one pixel of the last, short group.
     short_bytes: usize,
+    /// The offset in L1 at which reads go back to its start; 0 for none.
+    boundary: usize,
 }
 
 impl Patches {
@@ -71,8 +74,29 @@ impl Patches {
         [self.width, self.height].iter().any(|slide| slide.size == 0 || slide.filter == 0)
     }
 
+    fn wraps(&self) -> bool {
+        self.src.offset() < self.boundary
+    }
+
+    /// What the offsets of pixels count from.
+    fn origin(&self) -> Address {
+        if self.wraps() { Address { offset: 0, from_tensor: false, ..self.src.address } } else { self.src.address }
+    }
+
     /// Visits the pixels that block `column` of `rows` takes from the map. The rest of it is padding.
     fn visit(&self, rows: Range<usize>, column: usize, visit: &mut dyn FnMut(Pixels)) {
+        if !self.wraps() {
+            return self.visit_unbounded(rows, column, visit);
+        }
+        self.visit_unbounded(rows, column, &mut |pixels| {
+            for (index, row) in pixels.rows.clone().enumerate() {
+                let skip = (self.src.offset() + pixels.skip + index * pixels.stride) % self.boundary;
+                visit(Pixels { rows: row..row + 1, skip, stride: pixels.bytes, ..pixels });
+            }
+        });
+    }
+
+    fn visit_unbounded(&self, rows: Range<usize>, column: usize, visit: &mut dyn FnMut(Pixels)) {
         let (taps, area) = (self.width.filter * self.height.filter, self.width.size * self.height.size);
         let (group, bytes, taps_here) = match column.checked_sub(self.full_groups * taps) {
             None => (column / taps, BLOCK, column % taps..column % taps + 1),
@@ -103,35 +127,25 @@ impl Patches {
     }
 
     /// Plans the reads of each window, given as its rows and its block.
-    fn plan_reads(
-        &self,
-        windows: &mut dyn Iterator<Item = (Range<usize>, usize)>,
-        control: &CubeControl,
-        plan: &mut Plan,
-    ) -> Result<(), Fault> {
-        let (mut joiner, mut end) = (Joiner::new(plan), 0);
+    fn plan_reads(&self, windows: &mut dyn Iterator<Item = (Range<usize>, usize)>, plan: &mut Plan) {
+        let (mut joiner, origin) = (Joiner::new(plan), self.origin());
         for (rows, column) in windows {
             self.visit(rows, column, &mut |Pixels { rows, bytes, skip, stride, .. }| {
-                end = end.max(skip + (rows.len() - 1) * stride + bytes);
                 joiner.add(match stride == bytes {
-                    true => run(self.src, Usage::ReadPadded, skip, rows.len() * bytes),
-                    false => run(self.src, Usage::ReadPadded, skip, bytes).repeated(rows.len() as u64, stride as u64),
+                    true => run(origin, Usage::ReadPadded, skip, rows.len() * bytes),
+                    false => run(origin, Usage::ReadPadded, skip, bytes).repeated(rows.len() as u64, stride as u64),
                 });
             });
         }
         joiner.close();
-        if control.boundary != 0 && self.src.offset() + end > control.boundary as usize {
-            return Err(Fault::Unimplemented("a LoadData that wraps around at the boundary of SetLoadDataBoundary"));
-        }
-        Ok(())
     }
 
     /// The fractal that starts with `rows` of block `column`.
     fn fractal(&self, l1: &[u8], rows: Range<usize>, column: usize, padding: u32) -> Fractal {
         let mut fractal: Fractal = bytemuck::cast([padding.to_le(); FRACTAL / 4]);
-        let top = rows.start;
+        let (top, origin) = (rows.start, self.origin().offset as usize);
         self.visit(rows, column, &mut |Pixels { rows, within, bytes, skip, stride }| {
-            let (from, to) = (&l1[self.src.offset() + skip..], &mut fractal[(rows.start - top) * BLOCK + within..]);
+            let (from, to) = (&l1[origin + skip..], &mut fractal[(rows.start - top) * BLOCK + within..]);
             if stride == BLOCK && bytes == BLOCK {
                 to[..rows.len() * BLOCK].copy_from_slice(&from[..rows.len() * BLOCK]);
             } else {
@@ -204,6 +218,7 @@ impl LoadPatches {
             height: Slide::new(map, 1, self.stride_h, filter(self.filter_h, self.taller), self.dilation_h),
             full_groups: if is_short { channels / group } else { channels.div_ceil(group) },
             short_bytes: if is_short { rest * self.src.element.bits() / 8 } else { 0 },
+            boundary: control.boundary as usize,
         }
     }
 
@@ -252,7 +267,7 @@ impl Job for LoadPatches {
             let window = &window;
             (0..window.strips()).map(move |strip| (window.rows_of_repeat(repeat), window.column_of_strip(strip)))
         });
-        patches.plan_reads(&mut reads, control, plan)?;
+        patches.plan_reads(&mut reads, plan);
         plan.touch(run(self.dst, Usage::Write, 0, fractals * FRACTAL));
         plan.work = self.src.transfer(self.dst, fractals * FRACTAL, fractals, false);
         Ok(())
@@ -302,6 +317,7 @@ impl LoadPatchStrip {
             height: Slide::new(map, 1, self.stride_h, self.filter_h.into(), self.dilation_h),
             full_groups: if self.small_channels { 0 } else { usize::from(u16::MAX) },
             short_bytes: if self.small_channels { BLOCK / 4 } else { 0 },
+            boundary: control.boundary as usize * BLOCK,
         }
     }
 
@@ -330,7 +346,7 @@ impl Job for LoadPatchStrip {
         }
         at_most("jumpStride", self.jump.into(), 127, "1 to 127")?;
         let count = self.windows(&patches).count();
-        patches.plan_reads(&mut self.windows(&patches), control, plan)?;
+        patches.plan_reads(&mut self.windows(&patches), plan);
         touch_grid(plan, run(self.dst, Usage::Write, 0, FRACTAL), [(count, usize::from(self.jump) * FRACTAL)]);
         plan.work = self.src.transfer(self.dst, count * FRACTAL, count, false);
         Ok(())

@@ -5,7 +5,24 @@
 
 namespace matmul_tiling {
 
-enum class TPosition { GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM };
+enum class TPosition {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM
+};
 enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND };
 enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType { NORMAL, HF32 };
@@ -173,7 +190,10 @@ public:
     // The API reference gives these three no effect.
     int32_t SetMadType(MatrixMadType) { return 0; }
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
-    int32_t SetSplitRange(int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1) { return 0; }
+    int32_t SetSplitRange(int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1)
+    {
+        return 0;
+    }
     // No simulated product has this optimisation.
     bool EnableL1BankConflictOptimise() { return false; }
 
@@ -310,4 +330,5 @@ inline int32_t MatmulGetTmpBufSize(const TCubeTiling& tiling, matmul_tiling::Sys
 
 inline constexpr auto &MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
                       &MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize,
-                      &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize, &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
+                      &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize,
+                      &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;

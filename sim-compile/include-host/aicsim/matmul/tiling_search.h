@@ -134,7 +134,8 @@ private:
         const int64_t leftBits = Up(tiling.baseM, RowUnit()) * p_.leftBits;
         const int64_t rightBits = Up(tiling.baseN, ColumnUnit()) * p_.rightBits;
         const int64_t l1 = p_.l1Bytes - Up(tiling.baseN, 32) * (SUM_BYTES * p_.hasBias + 8 * p_.quantisesColumns);
-        const int64_t fits = 8 * std::min({p_.l0aBytes / leftBits, p_.l0bBytes / rightBits, l1 / (leftBits + rightBits)});
+        const int64_t fits =
+            8 * std::min({p_.l0aBytes / leftBits, p_.l0bBytes / rightBits, l1 / (leftBits + rightBits)});
         const int64_t whole = Up(tiling.singleCoreK, DepthUnit());
         int64_t depth = DepthUnit();
         while (4 * depth <= fits) {

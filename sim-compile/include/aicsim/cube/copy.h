@@ -8,8 +8,8 @@ namespace aicsim {
 constexpr uint32_t BIAS_UNIT_BYTES = 64;
 constexpr uint32_t FIXPIPE_UNIT_BYTES = 128;
 
-// Has the cube core copy into L1, while this vector core has Matmul objects registered. `shape` is as Nd2NzParams, or as
-// DataCopyParams if `elementBytes` is 0.
+// Has the cube core copy into L1, while this vector core has Matmul objects registered. `shape` is as Nd2NzParams, or
+// as DataCopyParams if `elementBytes` is 0.
 inline void (*copyOnCubeCore)(uint64_t l1, uint64_t source, uint32_t sourceBytes, const uint16_t (&shape)[8],
                               uint8_t elementBytes);
 
@@ -19,23 +19,27 @@ AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source&
                                const uint16_t (&shape)[8], uint8_t elementBytes)
 {
     if (dst.GetPosition() == uint8_t(AscendC::TPosition::TSCM)) {
-        AICSIM_CHECK_ARGUMENT(copyOnCubeCore != nullptr, "DataCopy: a vector core reaches TSCM only after REGIST_MATMUL_OBJ");
+        AICSIM_CHECK_ARGUMENT(copyOnCubeCore != nullptr,
+                              "DataCopy: a vector core reaches TSCM only after REGIST_MATMUL_OBJ");
         copyOnCubeCore(dst.MarkedAddress(), src.MarkedAddress(), sourceBytes, shape, elementBytes);
     }
 }
 
 template <typename T, typename Source>
-AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source& src, const AscendC::DataCopyParams& runs)
+AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source& src,
+                               const AscendC::DataCopyParams& runs)
 {
     const uint32_t blocks = runs.blockCount * (runs.blockLen + runs.srcStride) - runs.srcStride;
-    RequestCopy(dst, src, blocks * AscendC::ONE_BLK_SIZE, {runs.blockCount, runs.blockLen, runs.srcStride, runs.dstStride}, 0);
+    RequestCopy(dst, src, blocks * AscendC::ONE_BLK_SIZE,
+                {runs.blockCount, runs.blockLen, runs.srcStride, runs.dstStride}, 0);
 }
 
 template <typename T, typename Source>
 AICSIM_INLINE void RequestCopy(const AscendC::LocalTensor<T>& dst, const Source& src, const AscendC::Nd2NzParams& shape)
 {
     constexpr uint8_t size = sizeof(AscendC::PrimT<T>);
-    const uint32_t elements = (shape.ndNum - 1) * shape.srcNdMatrixStride + (shape.nValue - 1) * shape.srcDValue + shape.dValue;
+    const uint32_t elements =
+        (shape.ndNum - 1) * shape.srcNdMatrixStride + (shape.nValue - 1) * shape.srcDValue + shape.dValue;
     RequestCopy(dst, src, elements * size,
                 {shape.ndNum, shape.nValue, shape.dValue, shape.srcNdMatrixStride, shape.srcDValue, shape.dstNzC0Stride,
                  shape.dstNzNStride, shape.dstNzMatrixStride},
@@ -78,7 +82,8 @@ AICSIM_INLINE void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::L
     if (AICSIM_SPLIT_CORES && (to == Memory::Ub || MemoryOf(src) == Memory::Ub)) {
         if constexpr (HAS_VECTOR_UNIT) {
             AICSIM_CHECK_ARGUMENT(dst.GetPosition() == uint8_t(AscendC::TPosition::TSCM),
-                                  "DataCopy: on " AICSIM_PRODUCT " UB has no path to or from the cube's memories, but for TSCM");
+                                  "DataCopy: on " AICSIM_PRODUCT
+                                  " UB has no path to or from the cube's memories, but for TSCM");
             RequestCopy(dst, src, runs);
         }
     } else if constexpr (HAS_CUBE_UNIT) {

@@ -1,4 +1,4 @@
-// Where the matrices of a batch lie under each LayoutMode.
+// How a factor is stored, and where the matrices of a batch lie under each LayoutMode.
 #pragma once
 #include "aicsim/matmul/job.h"
 
@@ -31,19 +31,33 @@ AICSIM_INLINE BatchPlace PlaceBatch(const BatchShape& shape, uint64_t index, uin
     }
 }
 
+template <typename Type>
+AICSIM_INLINE uint32_t PitchOf(const Factor& factor, uint32_t own, uint32_t depth)
+{
+    return factor.kInner == (Type::format == CubeFormat::NZ) ? own : depth;
+}
+
+// The size of one matrix of `factor`, with sides `own` and `depth`, when it is stored on its own.
+template <typename Type>
+AICSIM_INLINE uint32_t StoredBytes(const Factor& factor, uint32_t own, uint32_t depth)
+{
+    using T = typename Type::T;
+    const uint32_t rows = factor.kInner ? own : depth, columns = factor.kInner ? depth : own;
+    const bool isNz = Type::format == CubeFormat::NZ || factor.inL1;
+    return BytesOf<T>(isNz ? Up(rows, SIDE) * Up(columns, C0<T>) : rows * columns);
+}
+
 // Points `factor` at batch number `loop`. `own` and `depth` are the sides of one matrix.
 template <typename Type>
 AICSIM_INLINE void PlaceFactor(Factor& factor, const BatchShape& shape, uint32_t batches, uint32_t loop, uint32_t own,
                                uint32_t depth, uint32_t givenStride)
 {
     using T = typename Type::T;
-    const uint32_t rows = factor.kInner ? own : depth, columns = factor.kInner ? depth : own;
-    const bool isNz = Type::format == CubeFormat::NZ || factor.inL1;
-    const uint32_t packed = givenStride != 0 ? givenStride : isNz ? Up(rows, SIDE) * Up(columns, C0<T>) : rows * columns;
+    const uint32_t packed = givenStride != 0 ? givenStride : CountOf<T>(StoredBytes<Type>(factor, own, depth));
     const BatchPlace place = PlaceBatch<Type::layout>(shape, uint64_t{loop} * batches, packed);
     factor.address += BytesOf<T>(place.first);
     factor.batchStride = place.stride;
-    factor.pitch = place.pitch != 0 ? place.pitch : isNz ? rows : columns;
+    factor.pitch = place.pitch != 0 ? place.pitch : PitchOf<Type>(factor, own, depth);
     factor.batches = batches;
 }
 

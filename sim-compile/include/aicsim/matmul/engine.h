@@ -38,7 +38,8 @@ private:
     static constexpr bool OFFERS_UNIT_FLAG = AICSIM_SPLIT_CORES && OPTIONS.enUnitFlag && Layout::STRIP >= SIDE &&
                                              Callbacks::DataCopyOutPtr == nullptr;
     // The types that can start the sums. A kernel without a bias may name any other.
-    static constexpr bool TAKES_BIAS = __is_same(BiasT, Sum) || (AICSIM_BIAS_BYTES > 0 && IS_ONE_OF<BiasT, half> && IS_ONE_OF<Sum, float>);
+    static constexpr bool TAKES_BIAS =
+        __is_same(BiasT, Sum) || (AICSIM_BIAS_BYTES > 0 && IS_ONE_OF<BiasT, half> && IS_ONE_OF<Sum, float>);
     // Smaller products need a barrier between them.
     static constexpr uint32_t LARGE_FRACTALS = 10;
 
@@ -48,14 +49,16 @@ private:
     AICSIM_INLINE void LayOut()
     {
         const uint32_t columns = Up(job_.baseN, BLOCK), scales = QUANTISES<Sum, typename C::T> ? columns * 8 : 0;
-        const uint32_t scalesPlace = AICSIM_L1_BYTES - scales, biasPlace = scalesPlace - (job_.bias ? columns * SUM_BYTES : 0);
+        const uint32_t scalesPlace = AICSIM_L1_BYTES - scales,
+                       biasPlace = scalesPlace - (job_.bias ? columns * SUM_BYTES : 0);
         while (job_.l1Floor + left_.L1Bytes() + right_.L1Bytes() > biasPlace) {
             const bool shrank = left_.L1Bytes() > right_.L1Bytes() ? left_.Shrink() || right_.Shrink()
                                                                    : right_.Shrink() || left_.Shrink();
             AICSIM_CHECK_ARGUMENT(shrank, "Matmul: the tiling's base blocks do not fit in what is left of L1");
         }
         const uint32_t leftBytes = left_.BlockBytes(), rightBytes = right_.BlockBytes();
-        AICSIM_CHECK_ARGUMENT(leftBytes <= AICSIM_L0A_BYTES && rightBytes <= AICSIM_L0B_BYTES && SumBytes() <= AICSIM_L0C_BYTES,
+        AICSIM_CHECK_ARGUMENT(leftBytes <= AICSIM_L0A_BYTES && rightBytes <= AICSIM_L0B_BYTES &&
+                                  SumBytes() <= AICSIM_L0C_BYTES,
                               "Matmul: baseM, baseN and baseK do not fit in L0A, L0B and L0C");
         const bool alternates = 2 * leftBytes <= AICSIM_L0A_BYTES && 2 * rightBytes <= AICSIM_L0B_BYTES;
         const uint32_t rightStart = biasPlace - right_.L1Bytes(), leftStart = rightStart - left_.L1Bytes();
@@ -77,7 +80,8 @@ private:
     {
         left_.SelectBatch(batch, batches);
         right_.SelectBatch(batch, batches);
-        const uint64_t bias = job_.bias + BytesOf<BiasT>(job_.bias && OPTIONS.isBiasBatch ? uint64_t{batch} * job_.n : 0);
+        const uint64_t bias =
+            job_.bias + BytesOf<BiasT>(job_.bias && OPTIONS.isBiasBatch ? uint64_t{batch} * job_.n : 0);
         uint64_t result = job_.result + BytesOf<typename C::T>(uint64_t{batch} * job_.resultBatchStride);
         const bool isOwnL0c = IsIn(Memory::L0c, job_.result), drains = job_.result != 0 && !isOwnL0c;
         Position at = job_.position;
@@ -86,9 +90,10 @@ private:
             // Every unit that the product fills has to be emptied again.
             const bool usesUnitFlag = OFFERS_UNIT_FLAG && job_.computes && !job_.accumulates && drains &&
                                       right_.Padded(block.columns) == Up(block.columns, SIDE);
-            const uint32_t sums = isOwnL0c                             ? Offset(job_.result)
-                                  : job_.computes && !job_.accumulates ? staging.sums.Take(job_.owner, SumBytes(), usesUnitFlag)
-                                                                       : staging.sums.Find(job_.owner);
+            const uint32_t sums = isOwnL0c ? Offset(job_.result)
+                                  : job_.computes && !job_.accumulates
+                                      ? staging.sums.Take(job_.owner, SumBytes(), usesUnitFlag)
+                                      : staging.sums.Find(job_.owner);
             if (job_.computes) {
                 Compute(at, block, sums, bias, usesUnitFlag);
             }
@@ -119,11 +124,13 @@ private:
             aicsim_set_hf32(true);
             aicsim_set_hf32_ties_away(job_.hf32 > 1);
         }
+        left_.SelectBlock(at.band);
+        right_.SelectBlock(at.strip);
         uint32_t step = at.step + FirstStep(steps);
         for (uint32_t done = 1; done <= count; ++done, step = step + 1 == steps ? 0 : step + 1) {
             bool loaded = false;
-            left_.Stage(at.band, step, loaded);
-            right_.Stage(at.strip, step, loaded);
+            left_.Stage(step, loaded);
+            right_.Stage(step, loaded);
             if (loaded) {
                 Order<PIPE_MTE2, PIPE_MTE1>();
             }
@@ -136,7 +143,9 @@ private:
             if (isSmall) {
                 pipe_barrier(PIPE_M);
             }
-            const uint32_t k = Least(job_.baseK, job_.k - step * job_.baseK), unitFlag = !usesUnitFlag ? 0 : done == count ? 3 : 2;
+            const uint32_t k = Least(job_.baseK, job_.k - step * job_.baseK), unitFlag = !usesUnitFlag   ? 0
+                                                                                         : done == count ? 3
+                                                                                                         : 2;
             if constexpr (IS_SPARSE<B>) {
                 mad_sp(At<Sum>(sums), At<T>(l0a), At<T>(l0b), m, k, n, unitFlag, false, biased, fresh && !biased);
             } else {

@@ -19,7 +19,8 @@ AICSIM_INLINE T* At(uint64_t address, uint64_t elements = 0)
 
 // Copies rows of any length to L1. What does not fill the last block becomes zero.
 template <typename T>
-AICSIM_INLINE void CopyRows(uint64_t l1, uint32_t height, uint64_t source, uint32_t pitch, uint32_t rows, uint32_t columns)
+AICSIM_INLINE void CopyRows(uint64_t l1, uint32_t height, uint64_t source, uint32_t pitch, uint32_t rows,
+                            uint32_t columns)
 {
     using Unit = std::conditional_t<(BITS_OF<T> < 8), int8_t, T>;
     const uint32_t length = Pieces(columns * BITS_OF<T>, BITS_OF<Unit>), stride = CountOf<Unit>(BytesOf<T>(pitch));
@@ -84,9 +85,11 @@ AICSIM_INLINE void LoadAsSquares(uint32_t l0, const Staged& block)
     for (uint32_t strip = 0; strip < strips; ++strip) {
         const T* source = At<T>(block.address + (strip * block.height + block.row) * BLOCK);
         if constexpr (LEFT) {
-            load_cbuf_to_ca_transpose(At<T>(l0 + strip * FRACTALS * depth * FRACTAL), source, 0, depth, 1, 0, 0, depth - 1);
+            load_cbuf_to_ca_transpose(At<T>(l0 + strip * FRACTALS * depth * FRACTAL), source, 0, depth, 1, 0, 0,
+                                      depth - 1);
         } else {
-            load_cbuf_to_cb_transpose(At<T>(l0 + strip * FRACTALS * FRACTAL), source, 0, depth, 1, strips * FRACTALS - 1, 0, 0);
+            load_cbuf_to_cb_transpose(At<T>(l0 + strip * FRACTALS * FRACTAL), source, 0, depth, 1,
+                                      strips * FRACTALS - 1, 0, 0);
         }
     }
 }
@@ -98,8 +101,9 @@ AICSIM_INLINE void LoadAsFractals(uint32_t l0, const Staged& block)
     const uint32_t bands = Pieces(block.rows, SIDE), strips = Pieces(block.columns, C0<T>);
     const uint32_t atOnce = bands * SIDE == block.height && bands * strips <= MOST_REPEATS ? strips : 1;
     for (uint32_t strip = 0; strip < strips; strip += atOnce) {
-        load_cbuf_to_cb(At<T>(l0 + strip * bands * FRACTAL), At<T>(block.address + (strip * block.height + block.row) * BLOCK),
-                        0, atOnce * bands, 1, 0, 0, false, false);
+        load_cbuf_to_cb(At<T>(l0 + strip * bands * FRACTAL),
+                        At<T>(block.address + (strip * block.height + block.row) * BLOCK), 0, atOnce * bands, 1, 0, 0,
+                        false, false);
     }
 }
 

@@ -111,11 +111,16 @@ struct ResultLayout {
     // How many elements are stored for a row of `columns`.
     AICSIM_INLINE static uint32_t Width(uint32_t columns)
     {
-        return IS_NZ ? Up(columns, Least(STRIP, SIDE)) : C::format == CubeFormat::ND_ALIGN ? Up(columns, C0<T>) : columns;
+        return IS_NZ                               ? Up(columns, Least(STRIP, SIDE))
+               : C::format == CubeFormat::ND_ALIGN ? Up(columns, C0<T>)
+                                                   : columns;
     }
 
     AICSIM_INLINE static uint32_t Pitch(uint32_t rows, uint32_t columns) { return IS_NZ ? rows : Width(columns); }
-    AICSIM_INLINE static uint64_t Bytes(uint32_t rows, uint32_t columns) { return BytesOf<T>(uint64_t{rows} * Width(columns)); }
+    AICSIM_INLINE static uint64_t Bytes(uint32_t rows, uint32_t columns)
+    {
+        return BytesOf<T>(uint64_t{rows} * Width(columns));
+    }
 
     AICSIM_INLINE static uint64_t Offset(uint64_t row, uint64_t column, uint32_t pitch)
     {

@@ -130,7 +130,7 @@ public:
     {
         AwaitFinished(Post(Request::Release, 0, true, false, [](Message&) {}));
         pipe_barrier(PIPE_ALL);
-        copy_ubuf_to_gm(At<uint8_t>(MirrorOf(ub)), At<uint8_t>(ub), 0, 1, Pieces(bytes, BLOCK), 0, 0);
+        copy_ubuf_to_gm_align_b8(At<uint8_t>(MirrorOf(ub)), At<uint8_t>(ub), 0, 1, bytes, 0, 0, 0, 0);
         return MirrorOf(ub);
     }
 
@@ -146,7 +146,8 @@ private:
 inline Client client;
 
 // Has the cube core make a vector core's copy into L1.
-inline void ForwardCopy(uint64_t l1, uint64_t source, uint32_t sourceBytes, const uint16_t (&shape)[8], uint8_t elementBytes)
+inline void ForwardCopy(uint64_t l1, uint64_t source, uint32_t sourceBytes, const uint16_t (&shape)[8],
+                        uint8_t elementBytes)
 {
     source = IsIn(Memory::Ub, source) ? client.Publish(source, sourceBytes) : source;
     client.Post(Request::Copy, 0, false, false, [&](Message& message) {

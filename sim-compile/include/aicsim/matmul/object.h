@@ -1,6 +1,5 @@
 // The calls that make a Matmul object compute. On a vector core they become messages, or else do nothing.
 #pragma once
-#include "aicsim/matmul/batch.h"
 #include "aicsim/matmul/settings.h"
 
 namespace aicsim::matmul {
@@ -23,7 +22,8 @@ public:
     {
         AICSIM_REQUIRE(AICSIM_HAS_MATMUL, "Matmul");
         AICSIM_REQUIRE_TYPES_IF((CanMultiply<typename Cube::Sum, typename A::T, typename B::T>()), "Matmul");
-        AICSIM_REQUIRE(!OPTIONS.intraBlockPartSum && !OPTIONS.enableRelu, "Matmul with intraBlockPartSum or enableRelu");
+        AICSIM_REQUIRE(!OPTIONS.intraBlockPartSum && !OPTIONS.enableRelu,
+                       "Matmul with intraBlockPartSum or enableRelu");
     }
 
     AICSIM_INLINE ~Object() { HAS_CUBE_UNIT ? staging.Settle() : void(); }
@@ -120,8 +120,8 @@ public:
         MeetBefore();
         // When both factors are shared, the vector cores ask for one product together.
         if (Begin() && !(IS_SHARED && get_subblockid() != 0)) {
-            Submit({gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, true, false, true}, false, false,
-                   sync || waitIterateAll);
+            Submit({gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, true, false, true}, false,
+                   false, sync || waitIterateAll);
         }
         if (HAS_CUBE_UNIT && IsDualMaster() && (sync || waitIterateAll)) {
             ffts_cross_core_sync(PIPE_FIX, AscendC::GetffstMsg(CUBE_AND_VECTORS, SHARED_FLAG));
@@ -261,7 +261,8 @@ private:
     {
         if (IS_SHARED ? AscendC::GetSubBlockNum() > 1 : IsDualMaster()) {
             if constexpr (!HAS_CUBE_UNIT) {
-                ffts_cross_core_sync(PIPE_MTE3, AscendC::GetffstMsg(IS_SHARED ? AMONG_VECTORS : CUBE_AND_VECTORS, SHARED_FLAG));
+                ffts_cross_core_sync(PIPE_MTE3,
+                                     AscendC::GetffstMsg(IS_SHARED ? AMONG_VECTORS : CUBE_AND_VECTORS, SHARED_FLAG));
             }
             if constexpr (IS_SHARED || HAS_CUBE_UNIT) {
                 wait_flag_dev(SHARED_FLAG);
@@ -282,7 +283,8 @@ private:
     AICSIM_INLINE bool Advance()
     {
         Position next = job_.position;
-        const bool exists = stage_ == Stage::Fresh ? Begin() : stage_ == Stage::Started && Cube::Blocks::Next(job_, next);
+        const bool exists =
+            stage_ == Stage::Fresh ? Begin() : stage_ == Stage::Started && Cube::Blocks::Next(job_, next);
         job_.position = exists && stage_ == Stage::Started ? next : job_.position;
         stage_ = exists ? Stage::Started : Stage::Finished;
         return exists;
@@ -312,8 +314,10 @@ private:
         if constexpr (HAS_CUBE_UNIT) {
             Cube::Run(job, nullptr);
         } else if constexpr (SENDS) {
-            AICSIM_CHECK_ARGUMENT(index_ < MOST_OBJECTS, "Matmul: a vector core must pass it to REGIST_MATMUL_OBJ first");
-            const uint32_t number = client.Post(Request::Run, index_, awaited, streams, [&](Message& to) { to.job = job; });
+            AICSIM_CHECK_ARGUMENT(index_ < MOST_OBJECTS,
+                                  "Matmul: a vector core must pass it to REGIST_MATMUL_OBJ first");
+            const uint32_t number =
+                client.Post(Request::Run, index_, awaited, streams, [&](Message& to) { to.job = job; });
             awaited_ = awaited ? number : awaited_;
         }
     }
@@ -349,12 +353,17 @@ private:
         this->Restart(true, true);
         if (Begin()) {
             Job job = job_;
-            const auto shape = [](int b, int n, int g, int s, int d) { return BatchShape{uint32_t(b), uint32_t(n * g), uint32_t(s), uint32_t(d)}; };
-            PlaceFactor<A>(job.left, shape(t.ALayoutInfoB, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoS, t.ALayoutInfoD),
-                           lefts, loop, job.m, job.k, strideA);
-            PlaceFactor<B>(job.right, shape(t.BLayoutInfoB, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoS, t.BLayoutInfoD),
+            const auto shape = [](int b, int n, int g, int s, int d) {
+                return BatchShape{uint32_t(b), uint32_t(n * g), uint32_t(s), uint32_t(d)};
+            };
+            PlaceFactor<A>(job.left,
+                           shape(t.ALayoutInfoB, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoS, t.ALayoutInfoD), lefts,
+                           loop, job.m, job.k, strideA);
+            PlaceFactor<B>(job.right,
+                           shape(t.BLayoutInfoB, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoS, t.BLayoutInfoD),
                            rights, loop, job.n, job.k, strideB);
-            const BatchShape results = shape(t.CLayoutInfoB, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS1, t.CLayoutInfoS2);
+            const BatchShape results =
+                shape(t.CLayoutInfoB, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS1, t.CLayoutInfoS2);
             const uint32_t packed = job.m * Layout::Width(job.n);
             const BatchPlace place = packs ? PlaceBatch<LayoutMode::NORMAL>(results, loop * batches, packed)
                                            : PlaceBatch<C::layout>(results, loop * batches, packed);
@@ -380,7 +389,8 @@ private:
     // Earlier results must have been read from GM before the cube core overwrites them.
     AICSIM_INLINE static void AwaitFetches() { Order<PIPE_MTE2, PIPE_S>(); }
 
-    AICSIM_INLINE static void Fetch(uint64_t ub, uint64_t gm, uint32_t bytes, bool waits, uint32_t rows = 1, uint32_t gap = 0)
+    AICSIM_INLINE static void Fetch(uint64_t ub, uint64_t gm, uint32_t bytes, bool waits, uint32_t rows = 1,
+                                    uint32_t gap = 0)
     {
         if constexpr (SENDS) {
             copy_gm_to_ubuf_align_b8(At<uint8_t>(ub), At<uint8_t>(gm), 0, rows, bytes, 0, 0, gap, gap / BLOCK);

@@ -29,7 +29,8 @@ public:
                 return true;
             }
         } else if constexpr (First::IS_SERVED) {
-            AICSIM_CHECK_ARGUMENT(aicsim_vectors_per_cube() > 0, "REGIST_MATMUL_OBJ: the kernel's task type has no cube core");
+            AICSIM_CHECK_ARGUMENT(aicsim_vectors_per_cube() > 0,
+                                  "REGIST_MATMUL_OBJ: the kernel's task type has no cube core");
             client.Connect(workspace);
             copyOnCubeCore = ForwardCopy;
             isConnected_ = true;
@@ -50,7 +51,8 @@ private:
     }
 
     template <typename Matmul, typename Tiling, typename... Rest>
-    AICSIM_INLINE static void Enrol(Server::Runner* runners, uint8_t index, Matmul& object, Tiling tiling, Rest&&... rest)
+    AICSIM_INLINE static void Enrol(Server::Runner* runners, uint8_t index, Matmul& object, Tiling tiling,
+                                    Rest&&... rest)
     {
         object.Init(tiling);
         Enrol(runners, index, object);

@@ -1,5 +1,6 @@
 // The setters of a Matmul object, which fill in its job.
 #pragma once
+#include "aicsim/matmul/batch.h"
 #include "aicsim/matmul/mailbox.h"
 
 namespace aicsim::matmul {
@@ -55,10 +56,22 @@ public:
         SetSingleShape(m == -1 ? job_.m : m, n == -1 ? job_.n : n, k == -1 ? job_.k : k);
     }
 
-    AICSIM_INLINE void SetTensorA(const AscendC::GlobalTensor<typename A::T>& a, bool transposed = false) { SetLeft(a, transposed); }
-    AICSIM_INLINE void SetTensorA(const AscendC::LocalTensor<typename A::T>& a, bool transposed = false) { SetLeft(a, transposed); }
-    AICSIM_INLINE void SetTensorB(const AscendC::GlobalTensor<typename B::T>& b, bool transposed = false) { SetRight(b, transposed); }
-    AICSIM_INLINE void SetTensorB(const AscendC::LocalTensor<typename B::T>& b, bool transposed = false) { SetRight(b, transposed); }
+    AICSIM_INLINE void SetTensorA(const AscendC::GlobalTensor<typename A::T>& a, bool transposed = false)
+    {
+        SetLeft(a, transposed);
+    }
+    AICSIM_INLINE void SetTensorA(const AscendC::LocalTensor<typename A::T>& a, bool transposed = false)
+    {
+        SetLeft(a, transposed);
+    }
+    AICSIM_INLINE void SetTensorB(const AscendC::GlobalTensor<typename B::T>& b, bool transposed = false)
+    {
+        SetRight(b, transposed);
+    }
+    AICSIM_INLINE void SetTensorB(const AscendC::LocalTensor<typename B::T>& b, bool transposed = false)
+    {
+        SetRight(b, transposed);
+    }
     AICSIM_INLINE void SetTensorA(typename A::T) { AICSIM_UNIMPLEMENTED("Matmul::SetTensorA with a scalar"); }
     AICSIM_INLINE void SetTensorB(typename B::T) { AICSIM_UNIMPLEMENTED("Matmul::SetTensorB with a scalar"); }
 
@@ -93,7 +106,10 @@ public:
         rightBatches_ = right;
     }
 
-    AICSIM_INLINE void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices) { job_.indices = indices.MarkedAddress(); }
+    AICSIM_INLINE void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices)
+    {
+        job_.indices = indices.MarkedAddress();
+    }
     AICSIM_INLINE void SetHF32(bool enabled = false, int32_t mode = 0) { job_.hf32 = enabled ? 1 + (mode == 1) : 0; }
     AICSIM_INLINE void SetUserDefInfo(uint64_t tilingPtr) { job_.userInfo = tilingPtr; }
     AICSIM_INLINE void SetSelfDefineData(uint64_t dataPtr) { job_.userData = dataPtr; }
@@ -156,6 +172,14 @@ protected:
         job_.right.batchStride = tiling_.N;
         job_.l1Floor = unclaimedL1 * (SENDS ? AscendC::GetSubBlockNum() : 1);
         job_.position = {};
+        if constexpr (SENDS) {
+            Publish(job_.left.address, leftBatches_ * StoredBytes<A>(job_.left, job_.m, job_.k));
+            Publish(job_.right.address, rightBatches_ * StoredBytes<B>(job_.right, job_.n, job_.k));
+            const uint32_t biases = ToMatmulConfig(CONFIG).isBiasBatch ? Most(leftBatches_, rightBatches_) : 1;
+            Publish(job_.bias, BytesOf<typename Bias::T>(biases * job_.n));
+            job_.quantised == Quantisation::ColumnsInGm ? Publish(job_.quantisation, job_.n * sizeof(uint64_t))
+                                                        : void();
+        }
     }
 
     Job job_{};
@@ -179,10 +203,11 @@ private:
         factor.stepK = Most(stepK, 1);
     }
 
-    template <typename Type>
-    AICSIM_INLINE static uint32_t PitchOf(const Factor& factor, uint32_t own, uint32_t depth)
+    AICSIM_INLINE static void Publish(uint64_t& address, uint32_t bytes)
     {
-        return factor.kInner == (Type::format == CubeFormat::NZ) ? own : depth;
+        if (address != 0 && IsIn(Memory::Ub, address)) {
+            address = client.Publish(address, bytes);
+        }
     }
 
     template <typename Tensor>
@@ -207,7 +232,7 @@ private:
         factor.kInner = kInner;
     }
 
-    // The address at which the cube core finds `tensor`.
+    // The address at which the cube core finds `tensor`, or else its address in UB until it is published.
     template <typename T>
     AICSIM_INLINE static uint64_t Reachable(const AscendC::GlobalTensor<T>& tensor, bool = false)
     {
@@ -219,7 +244,7 @@ private:
     {
         const uint64_t address = tensor.MarkedAddress();
         if constexpr (SENDS) {
-            return IsIn(Memory::Ub, address) ? client.Publish(address, tensor.GetLength()) : Client::OwnPartOfL1(address);
+            return IsIn(Memory::Ub, address) ? address : Client::OwnPartOfL1(address);
         }
         if (AICSIM_CORE_COUPLED && !readsUb && IsIn(Memory::Ub, address)) {
             AICSIM_HALT_UNIMPLEMENTED("Matmul with an input in UB on " AICSIM_PRODUCT);

@@ -14,7 +14,10 @@ AICSIM_INLINE constexpr uint32_t Most(uint32_t first, uint32_t second) { return 
 
 AICSIM_INLINE constexpr uint64_t Unmarked(uint64_t address) { return address & ~(TENSOR_MARK | L2_BYPASS_MARK); }
 AICSIM_INLINE constexpr uint32_t Offset(uint64_t local) { return local & ((1 << LOCAL_WINDOW_BITS) - 1); }
-AICSIM_INLINE constexpr uint64_t Marked(Memory memory, uint32_t offset) { return TENSOR_MARK | WindowOf(memory) | offset; }
+AICSIM_INLINE constexpr uint64_t Marked(Memory memory, uint32_t offset)
+{
+    return TENSOR_MARK | WindowOf(memory) | offset;
+}
 
 AICSIM_INLINE constexpr bool IsIn(Memory memory, uint64_t address)
 {

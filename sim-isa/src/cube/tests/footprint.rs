@@ -39,6 +39,7 @@ fn randomise_control(bench: &mut Bench, rng: &mut Rng) {
     }
     bench.run("set_l3d_rpt", &[pack(&[(0, 3), (16, 3), (24, 1)])]);
     bench.run("set_nd_para", &[pack(&[(0, 3), (16, 4), (32, 999)])]);
+    bench.run("set_l1_3d_size", &[pack(&[(11, 1)])]);
     bench.run("set_fpc", &[pack(&[(8, 3)])]);
 }
 

@@ -120,6 +120,16 @@ fn strips_of_patches_agree_with_windows() {
 }
 
 #[test]
+fn patches_wrap_around_at_the_boundary() {
+    let mut bench = Bench::new(&mut Rng::with_seed(21));
+    bench.run("set_fmatrix", &[32 | 1 << 16]);
+    bench.run("set_l1_3d_size", &[1024]);
+    bench.run("img2colv2_cbuf_to_ca", &[0, 0, 256, 0, 16, 32, 0, 0, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 16]);
+    let expected = [&bench.local.get(L1)[256..1024], &bench.local.get(L1)[..256]].concat();
+    assert!(bench.bytes(L0a)[..1024] == expected);
+}
+
+#[test]
 fn half_biases_widen_and_fills_leave_gaps() {
     let mut bench = Bench::new(&mut Rng::with_seed(9));
     bench.run("create_cbuf_matrix", &[0, F16 as usize, 2, 3, 0, 0]);
