@@ -8,6 +8,7 @@
 #define __global__ __attribute__((used, retain, noinline))
 #define __aicore__
 #define __host__
+#define __forceinline__ inline __attribute__((always_inline))
 #define __host_aicore__
 #define __kfc_workspace__
 #define __schedmode__(mode)

@@ -1,5 +1,6 @@
 // The Matmul API.
 #pragma once
+#include "aicsim/matmul/rounding.h"
 #include "aicsim/matmul/session.h"
 
 namespace AscendC {
