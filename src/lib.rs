@@ -5,6 +5,8 @@
 
 pub mod commands;
 pub mod data;
+pub mod export;
 pub mod launch;
 pub mod render;
+mod study;
 pub mod validation;

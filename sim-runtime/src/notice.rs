@@ -16,6 +16,9 @@ pub trait Monitor: Send {
     /// A kernel was handed to the cores. Its [`Notice::Kernel`] will carry the same `id`.
     fn kernel_started(&mut self, _id: LaunchId, _launch: &Launch) {}
 
+    /// The program that drove the C interface has ended, and all its work is done.
+    fn program_ended(&mut self) {}
+
     /// The observer of the cores, which sees every launch that is running.
     fn observer(&mut self) -> Option<&mut dyn Observer> {
         None

@@ -98,6 +98,10 @@ impl Runtime {
         Self { shared: self.shared.clone(), context }
     }
 
+    pub(crate) fn notify_program_ended(&self) {
+        self.shared.lock().scheduler.monitor.program_ended();
+    }
+
     pub(crate) fn notify(&self, notice: Notice) {
         self.shared.lock().scheduler.monitor.notice(notice);
     }

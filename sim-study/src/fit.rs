@@ -24,7 +24,8 @@ pub struct Fit {
 
 /// The mean of the predictions' relative errors.
 pub fn mean_error(predicted: &[f64], measured: &[f64]) -> f64 {
-    predicted.iter().zip(measured).map(|(predicted, measured)| (predicted / measured - 1.0).abs()).sum::<f64>() / measured.len() as f64
+    predicted.iter().zip(measured).map(|(predicted, measured)| (predicted / measured - 1.0).abs()).sum::<f64>()
+        / measured.len() as f64
 }
 
 fn logs_of_ratios(above: &[f64], below: &[f64]) -> Vec<f64> {
@@ -36,7 +37,9 @@ fn solve(slopes: &[Vec<f64>], errors: &[f64], counts: impl Fn(usize) -> bool) ->
     let (mut steps, mut left) = (vec![0.0; slopes.len()], errors.to_vec());
     for _ in 0..SOLVER_SWEEPS {
         for (step, slope) in steps.iter_mut().zip(slopes) {
-            let dot = |other: &[f64]| (0..errors.len()).filter(|&row| counts(row)).map(|row| slope[row] * other[row]).sum::<f64>();
+            let dot = |other: &[f64]| {
+                (0..errors.len()).filter(|&row| counts(row)).map(|row| slope[row] * other[row]).sum::<f64>()
+            };
             let best = *step - (dot(&left) + DAMPING * *step) / (dot(slope) + DAMPING);
             let best = best.clamp(-LARGEST_STEP.ln(), LARGEST_STEP.ln());
             left.iter_mut().zip(slope).for_each(|(error, slope)| *error += slope * (best - *step));
@@ -56,13 +59,19 @@ pub fn fit<E>(
 ) -> Result<Fit, E> {
     let before = predict(&vec![1.0; numbers])?;
     let mut fit = Fit { factors: vec![1.0; numbers], after: before.clone(), held_out: Vec::new(), before };
-    let squared = |predicted: &[f64]| logs_of_ratios(predicted, measured).iter().map(|error| error * error).sum::<f64>();
+    let squared =
+        |predicted: &[f64]| logs_of_ratios(predicted, measured).iter().map(|error| error * error).sum::<f64>();
     for _ in 0..rounds.max(1) {
         let mut slopes = Vec::new();
         for number in 0..numbers {
             let mut probed = fit.factors.clone();
             probed[number] *= PROBE;
-            slopes.push(logs_of_ratios(&predict(&probed)?, &fit.after).iter().map(|change| change / PROBE.ln()).collect::<Vec<_>>());
+            slopes.push(
+                logs_of_ratios(&predict(&probed)?, &fit.after)
+                    .iter()
+                    .map(|change| change / PROBE.ln())
+                    .collect::<Vec<_>>(),
+            );
         }
         let errors = logs_of_ratios(&fit.after, measured);
         let held_out = |(row, predicted): (usize, &f64)| {
@@ -70,7 +79,8 @@ pub fn fit<E>(
             predicted * steps.iter().zip(&slopes).map(|(step, slope)| step * slope[row]).sum::<f64>().exp()
         };
         fit.held_out = fit.after.iter().enumerate().map(held_out).collect();
-        let factors: Vec<_> = solve(&slopes, &errors, |_| true).iter().zip(&fit.factors).map(|(step, old)| old * step.exp()).collect();
+        let factors: Vec<_> =
+            solve(&slopes, &errors, |_| true).iter().zip(&fit.factors).map(|(step, old)| old * step.exp()).collect();
         let after = predict(&factors)?;
         if squared(&after) >= squared(&fit.after) {
             break;

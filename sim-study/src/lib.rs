@@ -2,6 +2,6 @@
 
 pub mod align;
 pub mod explore;
+pub mod fit;
 pub mod profile;
 pub mod sweep;
-pub mod fit;

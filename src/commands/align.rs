@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use sim_study::align::{self, Grid};
 
 use super::console;
+use crate::export::PageFlag;
 use crate::launch::{LaunchFlags, integer};
 use crate::render::align::{Map, Placed};
 
@@ -41,10 +42,13 @@ pub struct Align {
     offsets: Vec<u32>,
     #[command(flatten)]
     launch: LaunchFlags,
+    #[command(flatten)]
+    page: PageFlag,
 }
 
 impl Align {
     pub fn execute(self) -> Result<ExitCode> {
+        self.page.check()?;
         if self.launch.file.as_os_str() == "-" { self.map() } else { self.placement() }
     }
 
@@ -66,6 +70,7 @@ impl Align {
         let product = Arc::new(product);
         let map = Map { cells: align::map(&product, &grid)?, product: &product, grid };
         if self.json { console::print_json(&map.json()) } else { console::print(&map.text()) }?;
+        self.page.write("align", "Safe strides and offsets", || map.json())?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -75,6 +80,7 @@ impl Align {
         run.description.policy.apply_to(&mut placement.findings, true);
         let placed = Placed { run: &run, placement };
         if self.json { console::print_json(&placed.json()) } else { console::print(&placed.text()) }?;
+        self.page.write("placement", &self.launch.file.display().to_string(), || placed.json())?;
         Ok(ExitCode::from(u8::from(placed.fails())))
     }
 }

@@ -1,13 +1,14 @@
 //! Standard output and standard error. Colour is dropped unless they are terminals.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use sim_core::Observer;
 
-use crate::render::style::{ERROR, grouped, paint};
+use crate::render::style::{ERROR, causes, grouped, paint};
 
 /// Writes a command's result. A reader that has seen enough and closed the pipe is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -31,10 +32,7 @@ pub fn message(text: &str) {
 
 /// Says why a command was refused.
 pub fn error(error: &anyhow::Error) {
-    let mut causes: Vec<String> = error.chain().map(ToString::to_string).collect();
-    // Some errors quote their source already.
-    causes.dedup_by(|cause, earlier| earlier.contains(cause.as_str()));
-    message(&format!("{}: {}", paint(ERROR, "error"), causes.join(": ")));
+    message(&format!("{}: {}", paint(ERROR, "error"), causes(error)));
 }
 
 /// Shows that a long run is alive: as a spinner on a terminal, and otherwise as an occasional line.
@@ -70,6 +68,27 @@ impl Progress {
             message(&text);
             self.next = elapsed + Self::LINE_INTERVAL;
         }
+    }
+}
+
+/// Shows how many of a study's runs are done. Any thread may count one.
+pub struct Tally {
+    total: usize,
+    noun: &'static str,
+    state: Mutex<(usize, Progress)>,
+}
+
+impl Tally {
+    /// For `total` runs, which are called `noun`.
+    pub fn new(total: usize, noun: &'static str) -> Self {
+        Self { total, noun, state: Mutex::default() }
+    }
+
+    /// Counts one more.
+    pub fn count(&self) {
+        let (done, progress) = &mut *self.state.lock().expect("no thread panics while it counts");
+        *done += 1;
+        progress.show(|| format!("{done} of {} {} done", self.total, self.noun));
     }
 }
 

@@ -8,6 +8,7 @@ use sim_core::report::Severity;
 use sim_study::explore::{self, Settings, Subject};
 
 use super::console::{self, Progress};
+use crate::export::PageFlag;
 use crate::launch::{LaunchFlags, integer};
 use crate::render::explore::Explored;
 use crate::render::style::{counted, grouped};
@@ -44,6 +45,8 @@ pub struct Explore {
     max_memory: Option<u32>,
     #[command(flatten)]
     launch: LaunchFlags,
+    #[command(flatten)]
+    page: PageFlag,
 }
 
 impl Explore {
@@ -60,6 +63,7 @@ impl Explore {
 
     pub fn execute(self) -> Result<ExitCode> {
         let settings = self.settings()?;
+        self.page.check()?;
         if let Some(runs) = self.runs {
             ensure!((1..=MAX_RUNS).contains(&runs), "--runs is {runs}, but must be from 1 to {MAX_RUNS}");
         }
@@ -103,6 +107,7 @@ impl Explore {
             Explored { run: &run, observed: &observed, exploration, simulate_s: started.elapsed().as_secs_f64() };
         if self.json { console::print_json(&explored.json()) } else { console::print(&explored.text()) }?;
         surprises.iter().for_each(|surprise| console::message(surprise));
+        self.page.write("explore", &self.launch.file.display().to_string(), || explored.json())?;
         Ok(ExitCode::from(u8::from(failed || !surprises.is_empty())))
     }
 }

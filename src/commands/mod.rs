@@ -3,12 +3,14 @@
 mod align;
 mod calibrate;
 mod cc;
+mod compare;
 mod completions;
 pub mod console;
 mod exec;
 mod explore;
 mod products;
 mod run;
+mod sweep;
 mod validate;
 
 use std::process::ExitCode;
@@ -46,6 +48,9 @@ enum Command {
     Run(run::Run),
     Explore(explore::Explore),
     Align(align::Align),
+    Compare(compare::Compare),
+    Sweep(sweep::Sweep),
+    Merge(sweep::Merge),
     Cc(cc::Cc),
     Exec(exec::Exec),
     Products(products::Products),
@@ -71,6 +76,9 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Run(command) => command.execute(),
         Command::Explore(command) => command.execute(),
         Command::Align(command) => command.execute(),
+        Command::Compare(command) => command.execute(),
+        Command::Sweep(command) => command.execute(),
+        Command::Merge(command) => command.execute(),
         Command::Cc(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Products(command) => command.execute(),

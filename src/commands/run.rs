@@ -5,8 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::console::{self, Progress};
+use crate::export::ExportFlags;
 use crate::launch::LaunchFlags;
 use crate::render;
+use crate::render::finding::Setting;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,14 +26,19 @@ pub struct Run {
     json: bool,
     #[command(flatten)]
     launch: LaunchFlags,
+    #[command(flatten)]
+    exports: ExportFlags,
 }
 
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
-        let prepared = self.launch.describe()?.prepare(&console::message)?;
+        self.exports.check()?;
+        let mut prepared = self.launch.describe()?.prepare(&console::message)?;
+        prepared.description.recorded_events = self.exports.events();
         prepared.check_saves()?;
-        let outcome = prepared.run(&mut Progress::default())?;
+        let outcome = prepared.run(Progress::default())?;
         let saved = outcome.save();
+        let exported = self.exports.write(&Setting::of(&outcome.run), &outcome.launched(), &console::message);
         if self.json {
             outcome.reports.iter().filter(|it| !it.output.is_empty()).for_each(|it| console::message(&it.output));
             console::print_json(&render::json::report(&outcome))?;
@@ -40,6 +47,6 @@ impl Run {
         }
         let surprises = outcome.surprises();
         surprises.iter().for_each(|surprise| console::message(surprise));
-        saved.map(|()| ExitCode::from(u8::from(outcome.failed() || !surprises.is_empty())))
+        saved.and(exported).map(|()| ExitCode::from(u8::from(outcome.failed() || !surprises.is_empty())))
     }
 }

@@ -41,6 +41,8 @@ pub struct Description {
     pub outputs: Outputs,
     /// Which findings fail the run.
     pub policy: Policy,
+    /// How many events to record for timelines.
+    pub recorded_events: usize,
 }
 
 /// A file and how to compile it.
@@ -124,6 +126,7 @@ impl Description {
             l2: L2State::Cold,
             outputs: Outputs::default(),
             policy: Policy::default(),
+            recorded_events: 0,
         }
     }
 

@@ -96,6 +96,7 @@ impl LaunchFile {
         policy.choose(&self.allow, &self.warn, &self.deny)?;
         Ok(Description {
             schedule: None,
+            recorded_events: 0,
             steps: self.steps(folder)?,
             trace: None,
             options: self.options(),

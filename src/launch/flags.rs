@@ -183,6 +183,11 @@ impl LaunchFlags {
         Ok((self.product.load()?, self.kernel.blocks))
     }
 
+    /// What `--product` names.
+    pub fn product_name(&self) -> Option<&str> {
+        self.product.product.as_deref()
+    }
+
     /// Reads the launch file, if the file is one, and lets the flags override it.
     pub fn describe(&self) -> Result<Description> {
         let mut description = file::describe(&self.file)?;

@@ -12,6 +12,7 @@ mod outcome;
 mod policy;
 mod prepare;
 mod trace;
+mod watchers;
 
 pub use bind::Buffer;
 pub use description::{Argument, Build, Description, L2State, Outputs, Step};
@@ -20,3 +21,4 @@ pub use operator::OperatorBuild;
 pub use outcome::{CoreTime, Expectation, Outcome};
 pub use policy::Policy;
 pub use prepare::Prepared;
+pub use watchers::Watchers;

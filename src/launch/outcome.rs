@@ -9,9 +9,11 @@ use sim_core::report::{CoreName, Finding, PerPipe, Report};
 use sim_core::{Launch, Observer};
 use sim_isa::Pipe;
 use sim_study::explore::Step;
+use sim_study::profile::{Profile, Profiler};
 
-use super::{Buffer, L2State, Prepared};
+use super::{Buffer, L2State, Prepared, Watchers};
 use crate::data::{Array, Comparison, Tolerance, check_writable};
+use crate::export::Launched;
 
 /// The most elements of one buffer that are printed.
 const MAX_PRINTED: u64 = 1 << 24;
@@ -24,6 +26,8 @@ pub struct Outcome {
     pub reports: Vec<Report>,
     /// The contested accesses, if a schedule from a search was followed.
     pub story: Vec<Step>,
+    /// One for each report.
+    pub profiles: Vec<Profile>,
     /// The findings that the user allowed, which are no longer in the reports.
     pub allowed: Vec<Finding>,
     /// The buffers to show.
@@ -55,7 +59,7 @@ pub struct CoreTime {
 
 impl Prepared {
     /// Runs the launches in order on the current rayon pool, and checks the expected buffers. It writes no file.
-    pub fn run(mut self, observer: &mut dyn Observer) -> Result<Outcome> {
+    pub fn run(mut self, progress: impl Observer) -> Result<Outcome> {
         let printed = self.printed()?;
         let expected = self.read_expected()?;
         let started = Instant::now();
@@ -64,20 +68,31 @@ impl Prepared {
             launch_all(&self.launches, |launch| Ok(earlier.run(launch)?))?;
             self.device.take_l2_from(&earlier);
         }
+        let profiler = Profiler::new(self.product.clone(), self.description.recorded_events);
+        let (mut watchers, mut profiles) = (Watchers { profiler, progress }, Vec::new());
         let (mut reports, story) = match &self.description.schedule {
             Some(schedule) => {
                 let replay = schedule.replay(&self.device, &self.launches).context("--schedule")?;
                 self.device = replay.device;
+                // A replay gives no spans, so its profiles hold only what the counters tell.
+                profiles.extend(replay.reports.iter().map(|report| watchers.profiler.take_last(report)));
                 (replay.reports, replay.story)
             }
-            None => (launch_all(&self.launches, |launch| Ok(self.device.run_observed(launch, observer)?))?, Vec::new()),
+            None => {
+                let reports = launch_all(&self.launches, |launch| {
+                    let report = self.device.run_observed(launch, &mut watchers)?;
+                    profiles.push(watchers.profiler.take_last(&report));
+                    Ok(report)
+                })?;
+                (reports, Vec::new())
+            }
         };
         let simulate_s = started.elapsed().as_secs_f64();
 
         let allowed = reports.iter_mut().flat_map(|report| self.description.policy.apply(report)).collect();
         let completed = reports.iter().all(|report| report.completed);
         let expectations = expected.into_iter().filter(|_| completed).map(|it| self.compare(it)).collect();
-        Ok(Outcome { run: self, reports, story, allowed, printed, expectations, simulate_s })
+        Ok(Outcome { run: self, reports, profiles, story, allowed, printed, expectations, simulate_s })
     }
 
     /// The buffers that `--print` names.
@@ -186,10 +201,14 @@ impl Outcome {
         cores
     }
 
-    /// The busiest pipe of the slowest core.
-    pub fn bottleneck(&self) -> Option<(CoreName, Pipe)> {
-        let (name, time) = self.cores().into_iter().rev().max_by_key(|(_, time)| time.cycles)?;
-        Some((name, Pipe::ALL.into_iter().rev().max_by_key(|&pipe| time.busy[pipe])?))
+    /// Each launch with its profile.
+    pub fn launched(&self) -> Vec<Launched<'_>> {
+        self.reports.iter().zip(&self.profiles).map(|(report, profile)| Launched { report, profile }).collect()
+    }
+
+    /// The profile of the launch that took longest.
+    pub fn longest(&self) -> Option<&Profile> {
+        self.profiles.iter().rev().max_by_key(|profile| profile.path.cycles)
     }
 
     /// Writes the buffers that `--save` names. A run that did not finish has no result, and replaces no file.

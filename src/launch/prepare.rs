@@ -124,7 +124,8 @@ impl Description {
     /// One image for each launch.
     fn images(&self, product: &Product, on_message: &dyn Fn(&str)) -> Result<Vec<Arc<Image>>> {
         if let Some(trace) = &self.trace {
-            return Ok(vec![Arc::new(super::trace::image(trace, self, product)?); self.steps.len()]);
+            let image = Arc::new(super::trace::image(trace, self, product)?);
+            return Ok(vec![image; self.steps.len()]);
         }
         let mut images: Vec<Arc<Image>> = Vec::new();
         for step in &self.steps {

@@ -50,7 +50,8 @@ impl Map<'_> {
         let (line, bytes) = (self.line(), self.grid.bytes);
         let tally = |whole_lines: bool, aligned: bool| {
             let meets = |it: &&Cell| {
-                it.stride >= bytes && (it.stride % line == 0, it.offset % line == 0) == (whole_lines, aligned)
+                it.stride >= bytes
+                    && (it.stride.is_multiple_of(line), it.offset.is_multiple_of(line)) == (whole_lines, aligned)
             };
             (
                 self.cells.iter().filter(meets).filter(|cell| cell.is_safe()).count(),

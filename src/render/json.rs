@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 use sim_cache::GlobalMemory;
-use sim_core::report::{CoreName, PerPipe, Report};
+use sim_core::report::{CoreName, PerPipe};
 use sim_isa::Pipe;
 
 use super::finding::Setting;
+use super::why;
 use crate::data::Number;
+use crate::export::Launched;
 use crate::launch::{Buffer, Expectation, Outcome};
 
 /// The version of every JSON document. Fields may be added without changing it.
@@ -27,8 +29,8 @@ pub fn report(outcome: &Outcome) -> Value {
         "time_us": outcome.time_us(),
         "timing": {"numbers": numbers, "assumed": assumed},
         "cores": cores.collect::<Value>(),
-        "bottleneck": outcome.bottleneck().map(|(core, pipe)| json!({"pipe": pipe.name(), "core": core.to_string()})),
-        "launches": outcome.reports.iter().map(launch).collect::<Value>(),
+        "bottleneck": outcome.longest().and_then(why::bottleneck),
+        "launches": outcome.launched().into_iter().map(launch).collect::<Value>(),
         "findings": outcome.findings().iter().map(|finding| setting.json(finding)).collect::<Value>(),
         "allowed": allowed.collect::<Value>(),
         "buffers": buffers(&outcome.printed, run.device.memory()),
@@ -60,16 +62,17 @@ fn core(name: CoreName, cycles: u64, busy: PerPipe<u64>) -> Value {
 }
 
 /// One launch, with the cores that it ran on.
-pub fn launch_in_full(report: &Report) -> Value {
-    let mut value = launch(report);
-    value["cores"] = report.cores.iter().map(|it| core(it.name, it.cycles, it.counters.busy)).collect();
+pub fn launch_in_full(launched: Launched) -> Value {
+    let mut value = launch(launched);
+    value["bottleneck"] = json!(why::bottleneck(launched.profile));
+    value["cores"] = launched.report.cores.iter().map(|it| core(it.name, it.cycles, it.counters.busy)).collect();
     value
 }
 
-fn launch(report: &Report) -> Value {
+fn launch(Launched { report, profile }: Launched) -> Value {
     json!({
         "kernel": report.kernel, "blocks": report.blocks, "completed": report.completed,
-        "cycles": report.cycles, "time_us": report.time_us,
+        "cycles": report.cycles, "time_us": report.time_us, "profile": why::json(profile),
     })
 }
 

@@ -28,6 +28,19 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
+/// `42%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// An error with its causes.
+pub fn causes(error: &anyhow::Error) -> String {
+    let mut causes: Vec<String> = error.chain().map(ToString::to_string).collect();
+    // Some errors quote their source already.
+    causes.dedup_by(|cause, earlier| earlier.contains(cause.as_str()));
+    causes.join(": ")
+}
+
 /// Ascending numbers with their runs joined: `0-3, 7`.
 pub fn runs(numbers: &[u32]) -> String {
     let written = numbers.chunk_by(|before, after| before + 1 == *after).map(|run| match run {

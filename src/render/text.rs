@@ -3,10 +3,11 @@
 use sim_core::product::Product;
 use sim_core::report::{Report, Severity};
 use sim_isa::Pipe;
+use sim_study::profile::CriticalPath;
 
 use super::finding::Setting;
 use super::style::{ERROR, FAINT, GOOD, STRONG, core_kind, counted, paint};
-use super::values;
+use super::{values, why};
 use crate::launch::Outcome;
 
 const BAR_WIDTH: usize = 30;
@@ -48,11 +49,16 @@ fn timing(outcome: &Outcome) -> String {
     if outcome.reports.len() > 1 {
         text += &format!("{} launches: {}\n", outcome.reports.len(), time(outcome.cycles(), outcome.time_us()));
     }
-    if outcome.completed() { text + &bars(outcome) } else { text }
+    let Some(longest) = outcome.longest().filter(|_| outcome.completed()) else { return text };
+    if longest.path.core.is_none() {
+        return text + &bars(outcome, &longest.path);
+    }
+    let title = if outcome.reports.len() > 1 { "the longest launch:\n" } else { "" };
+    format!("{text}{}\n{title}{}", bars(outcome, &longest.path), why::text(longest))
 }
 
 /// How busy each pipe was, on average over the cores of each kind.
-fn bars(outcome: &Outcome) -> String {
+fn bars(outcome: &Outcome, path: &CriticalPath) -> String {
     let cores: Vec<_> = outcome.cores().into_iter().collect();
     let groups: Vec<_> = cores.chunk_by(|(one, _), (other, _)| one.kind == other.kind).collect();
     let mut text = String::new();
@@ -70,7 +76,7 @@ fn bars(outcome: &Outcome) -> String {
             let share = (busy as f64 / cycles as f64).min(1.0);
             let filled = (share * BAR_WIDTH as f64).round() as usize;
             let bar = "█".repeat(filled) + &paint(FAINT, "·".repeat(BAR_WIDTH - filled));
-            let limits = outcome.bottleneck().is_some_and(|(core, busiest)| (core.kind, busiest) == (kind, pipe));
+            let limits = path.bottleneck() == Some(pipe) && path.kinds[pipe] == Some(kind);
             let remark = if limits { "  bottleneck" } else { "" };
             text += &format!("  {:<8}{bar} {:>3.0}%{remark}\n", pipe.name(), 100.0 * share);
         }

@@ -71,7 +71,7 @@ pub fn predict(
         let changed = own.into_iter().zip(adjusted).filter(|(own, adjusted)| own.1.value != adjusted.1.value);
         launch.overrides.extend(changed.map(|(_, (path, fact))| (path, fact.value.to_string())));
         launch.options.checks = false;
-        let outcome = launch.prepare(on_message)?.run(&mut ())?;
+        let outcome = launch.prepare(on_message)?.run(())?;
         let stopped = outcome.findings().first().map_or("", |finding| finding.kind.name());
         ensure!(outcome.completed(), "the launch stopped with the finding `{stopped}`; `aicsim run` shows it");
         on_done();

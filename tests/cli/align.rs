@@ -13,7 +13,11 @@ fn a_cell_is_safe_exactly_when_no_line_is_shared() {
         assert_eq!(cells.len(), 16);
         for cell in cells {
             let start = |block| cell["offset"].as_u64().unwrap() + block * cell["stride"].as_u64().unwrap();
-            assert_eq!(cell["safe"], (0..2).all(|block| (start(block) + bytes - 1) / line < start(block + 1) / line), "{cell}");
+            assert_eq!(
+                cell["safe"],
+                (0..2).all(|block| (start(block) + bytes - 1) / line < start(block + 1) / line),
+                "{cell}"
+            );
         }
     }
 }
@@ -37,7 +41,10 @@ fn a_kernel_is_judged_by_moving_its_buffers() {
     };
     assert_eq!(study(16, 1), (json!("safe"), 16, json!([]), 0));
     assert_eq!(study(16, 16), (json!("safe-by-placement"), 1, json!([]), 0));
-    assert_eq!(study(8, 8), (json!("unsafe"), 1, json!([{"elements": "out[0..16]", "blocks": [0, 1], "cached": true}]), 1));
+    assert_eq!(
+        study(8, 8),
+        (json!("unsafe"), 1, json!([{"elements": "out[0..16]", "blocks": [0, 1], "cached": true}]), 1)
+    );
 }
 
 #[test]

@@ -13,7 +13,8 @@ fn check_products(product: &str, types: &[&str], column_unit: usize) {
     for (index, element) in types.iter().enumerate().flat_map(|case| [case; 2]) {
         let (m, n, k) = (rng.usize(2..70), rng.usize(1..70).next_multiple_of(column_unit), 2 * rng.usize(1..70));
         let (a, b) = (Matrix::random(m, k, &mut rng), Matrix::random(k, n, &mut rng));
-        let inputs = [a.argument("a", element, &folder), b.transposed_if(true).argument("b", element, &folder)].join(" ");
+        let inputs =
+            [a.argument("a", element, &folder), b.transposed_if(true).argument("b", element, &folder)].join(" ");
         let sum = if bits(element) <= 8 { "i32" } else { "f32" };
         let run = aicsim(&format!(
             "run tests/kernels/cube.cpp --kernel product --product {product} --json --print c {inputs} \

@@ -30,17 +30,26 @@ fn checks_and_arithmetic_change_no_cycle() {
 
 #[test]
 fn blocks_beyond_the_core_count_wait_and_are_still_unordered() {
-    let launch = "tests/kernels/explore.cpp --json --print out --kernel rows --arg stride=1 --arg count=1 --arg out=i32[4]";
+    let launch =
+        "tests/kernels/explore.cpp --json --print out --kernel rows --arg stride=1 --arg count=1 --arg out=i32[4]";
     let two_cores = aicsim(&format!("run {launch} --blocks 4 --product inference --set cores.coupled.count=2"));
-    assert_eq!((two_cores.json()["cores"].as_array().unwrap().len(), two_cores.kinds()), (2, vec!["false-sharing".to_owned()]));
-    assert_eq!(aicsim(&format!("run {launch} --blocks 4 --product 200i-500")).clean().buffer("out"), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(
+        (two_cores.json()["cores"].as_array().unwrap().len(), two_cores.kinds()),
+        (2, vec!["false-sharing".to_owned()])
+    );
+    assert_eq!(
+        aicsim(&format!("run {launch} --blocks 4 --product 200i-500")).clean().buffer("out"),
+        [1.0, 2.0, 3.0, 4.0]
+    );
 }
 
 #[test]
 fn a_poll_orders_cores_whether_or_not_it_has_to_wait() {
     let poll = "tests/kernels/explore.cpp --kernel counting_poll --blocks 2 --arg flag=i32[16] --arg data=i32[16]";
     for seed in 0..8 {
-        let line = format!("run {poll} --arg out=i32[2] --print out --json --seed {seed} --set launch.start_spread_cycles=9000");
+        let line = format!(
+            "run {poll} --arg out=i32[2] --print out --json --seed {seed} --set launch.start_spread_cycles=9000"
+        );
         assert_eq!(aicsim(&line).clean().buffer("out"), [42.0, 1.0]);
     }
 }

@@ -21,7 +21,8 @@ fn any_set_of_writers_but_the_empty_one_can_survive() {
     let run = aicsim(&format!("explore {}", one_line(4)));
     let result = run.json();
     let reached: BTreeSet<_> = outcomes(&result).iter().map(|it| it["buffers"]["out"].to_string()).collect();
-    let survivors = |set: u32| json!((0..4).map(|block| (set >> block & 1) * (block + 1)).collect::<Vec<_>>()).to_string();
+    let survivors =
+        |set: u32| json!((0..4).map(|block| (set >> block & 1) * (block + 1)).collect::<Vec<_>>()).to_string();
     assert_eq!(reached, (1..16).map(survivors).collect());
     assert_eq!((&result["exhaustive"], run.kinds(), run.status), (&json!(true), vec!["false-sharing".to_owned()], 1));
 }
@@ -29,9 +30,11 @@ fn any_set_of_writers_but_the_empty_one_can_survive() {
 #[test]
 fn each_token_replays_its_outcome_and_its_story() {
     for outcome in outcomes(&aicsim(&format!("explore {}", one_line(3))).json()) {
-        let replay = aicsim(&format!("run {} --schedule {}", one_line(3), outcome["schedule"].as_str().unwrap())).json();
+        let replay =
+            aicsim(&format!("run {} --schedule {}", one_line(3), outcome["schedule"].as_str().unwrap())).json();
         assert_eq!((&replay["buffers"], &replay["story"]), (&outcome["buffers"], &outcome["story"]));
-        let count = |action: &str| outcome["story"].as_array().unwrap().iter().filter(|it| it["action"] == action).count();
+        let count =
+            |action: &str| outcome["story"].as_array().unwrap().iter().filter(|it| it["action"] == action).count();
         assert_eq!((count("fill"), count("write-back")), (3, 3));
     }
 }
@@ -84,7 +87,8 @@ fn sampling_makes_both_results_from_the_chip_plausible() {
     assert_eq!((1..=16).map(runs_with).sum::<u64>(), 1000);
     assert!(runs_with(4) >= 20 && runs_with(7) >= 20, "{} and {}", runs_with(4), runs_with(7));
 
-    let zeros = outcomes(&result).iter().filter(|it| it["buffers"]["out"][0] == 0).map(|it| it["count"].as_f64().unwrap());
+    let zeros =
+        outcomes(&result).iter().filter(|it| it["buffers"]["out"][0] == 0).map(|it| it["count"].as_f64().unwrap());
     assert_eq!(result["losses"][0], json!({"buffer": "out", "index": 0, "chance": zeros.sum::<f64>() / 1000.0}));
     let commonest = &outcomes(&result)[0];
     let replay = aicsim(&format!("run {} --schedule {}", one_line(16), commonest["schedule"].as_str().unwrap()));

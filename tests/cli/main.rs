@@ -2,13 +2,15 @@
 
 mod align;
 mod arguments;
+mod browser;
 mod commands;
 mod common;
+mod cube;
 mod data_files;
 mod engine;
-mod cube;
 mod exec;
 mod explore;
+mod exports;
 mod field_bugs;
 mod findings;
 mod kernel_api;
@@ -16,7 +18,10 @@ mod launch_files;
 mod matmul;
 mod matrices;
 mod operators;
+mod pages;
 mod scalar;
+mod studies;
 mod timing;
 mod traces;
 mod vector;
+mod why;

@@ -37,7 +37,8 @@ fn check_direct(product: &str, types: [&str; 3], format: &str, config: &str, col
             let turned = matrix.transposed_if(transposes);
             if format == "NZ" { turned.in_nz(element) } else { turned }.argument(name, element, &folder)
         };
-        let inputs = [stored(&a, "a", case & 1 != 0), stored(&b, "b", case & 2 != 0), bias.argument("bias", bias_type, &folder)];
+        let inputs =
+            [stored(&a, "a", case & 1 != 0), stored(&b, "b", case & 2 != 0), bias.argument("bias", bias_type, &folder)];
         // Column j is scaled by 1 + j % 2, where the types call for quantisation.
         let words: Vec<u8> = (0..n).flat_map(|at| u64::from((1.0 + (at % 2) as f32).to_bits()).to_le_bytes()).collect();
         let tiling = random_tiling([m, n, k], unit, rng.usize(..2), has_bias, &mut rng);
@@ -101,7 +102,11 @@ fn vector_cores_ask_their_cube_core_in_every_way() {
         let (m, n, k) = (rng.usize(40..150), 8 * rng.usize(5..20), rng.usize(1..200));
         let (a, b) = (Matrix::random(4 * m, k, &mut rng), Matrix::random(k, n, &mut rng));
         let bias = Matrix::random(1, n, &mut rng);
-        let inputs = [a.argument("a", "half", &folder), b.argument("b", "half", &folder), bias.argument("bias", "float", &folder)];
+        let inputs = [
+            a.argument("a", "half", &folder),
+            b.argument("b", "half", &folder),
+            bias.argument("bias", "float", &folder),
+        ];
         let line = format!(
             "run tests/kernels/matmul.cpp -DMIXED -DIN=half -DADDEND=float -DOUT=float -DFORMAT=ND -DCONFIG=CFG_MDL --json \
              --blocks 2 --seed {way} --print c {} --arg c=f32[4,{m},{n}] --arg workspace={} --arg way={way} {}",

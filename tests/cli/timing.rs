@@ -6,7 +6,10 @@ use crate::common::{Folder, aicsim, aicsim_with};
 fn the_quick_published_rows_stay_close() {
     let result = aicsim("validate --json --family cannbot-add,cannbot-relu,cannbot-expand,msopprof-overhead").json();
     assert_eq!(result["rows"].as_array().unwrap().len(), 20);
-    assert!(result["mean_error"].as_f64().unwrap() < 0.07 && result["largest_error"].as_f64().unwrap() < 0.25, "{result:#}");
+    assert!(
+        result["mean_error"].as_f64().unwrap() < 0.07 && result["largest_error"].as_f64().unwrap() < 0.25,
+        "{result:#}"
+    );
 }
 
 /// The layouts and counter ticks of the `bank_conflict_ub` example in mirror-cann/asc-devkit.
@@ -22,8 +25,12 @@ fn bank_conflicts_cost_what_was_measured() {
         (0x10100, 0x10100, 0, 1, 3584.0),
         (0x10100, 0x10100, 0, 8, 2389.0),
     ] {
-        let layout = format!("--arg right={right} --arg sum={sum} --arg blockStride={block_stride} --arg repeatStride={repeat_stride}");
-        let run = aicsim(&format!("run calibration/kernels/bank_conflict.cpp --json --arg ticks=i64[1] --print ticks {layout}"));
+        let layout = format!(
+            "--arg right={right} --arg sum={sum} --arg blockStride={block_stride} --arg repeatStride={repeat_stride}"
+        );
+        let run = aicsim(&format!(
+            "run calibration/kernels/bank_conflict.cpp --json --arg ticks=i64[1] --print ticks {layout}"
+        ));
         let ticks = run.clean().buffer("ticks")[0];
         assert!((ticks / measured - 1.0).abs() < 0.1, "{ticks} against {measured} for {layout}");
     }
@@ -34,7 +41,10 @@ fn calibrating_on_profiler_files_recovers_a_bandwidth() {
     let (folder, launch) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/add.ron"));
     let time = |flags: &[&str]| aicsim_with("run kernels/add.ron --json", flags).json()["time_us"].as_f64().unwrap();
     let measured = time(&["--product", "200i-500", "--set", "memory.gb_per_s=30"]);
-    let profile = format!("\u{feff}Op Name,Task Duration(us),\r\nadd,{},\r\nother,1,\r\nadd,{measured},\r\nadd,{measured},\r\n", measured * 2.0);
+    let profile = format!(
+        "\u{feff}Op Name,Task Duration(us),\r\nadd,{},\r\nother,1,\r\nadd,{measured},\r\nadd,{measured},\r\n",
+        measured * 2.0
+    );
     folder.write("OpBasicInfo.csv", profile);
     let rows = |op: &str| {
         let row = format!(r#"(id: "add", profile: "OpBasicInfo.csv", {op} run: "'{launch}' --product 200i-500")"#);
@@ -43,7 +53,10 @@ fn calibrating_on_profiler_files_recovers_a_bandwidth() {
     aicsim_with("validate --rows", &[&rows("")]).refused(&["`add` and `other`", "`op`"]);
 
     let fitted = folder.path("fitted.ron");
-    assert_eq!(aicsim_with("calibrate --fit memory.gb_per_s --rows", &[&rows(r#"op: "add","#), "-o", &fitted]).status, 0);
+    assert_eq!(
+        aicsim_with("calibrate --fit memory.gb_per_s --rows", &[&rows(r#"op: "add","#), "-o", &fitted]).status,
+        0
+    );
     assert!((time(&["--product", &fitted]) / measured - 1.0).abs() < 0.02);
     assert!((time(&["--product", "200i-500"]) / measured - 1.0).abs() > 0.1);
 }

@@ -109,6 +109,7 @@ pub(crate) struct Backend {
     pub cached: cached::Cached,
     pub local: local::Local,
     /// Parcels and samples that the port has given back.
+    #[expect(clippy::vec_box, reason = "the boxes travel to the port and back, and are kept to save allocations")]
     pub spare_parcels: Vec<Box<Parcel>>,
     pub spare_samples: Vec<Vec<u8>>,
     control: Control,

@@ -45,7 +45,7 @@ impl Rounding {
         let rounded = if exponent >= SMALLEST_NORMAL_EXPONENT {
             f32::from_bits((self.shorten(magnitude.into(), 13, negative) << 13) as u32)
         } else {
-            let significand = magnitude % (1 << FRACTION_BITS) | u32::from(exponent > 0) << FRACTION_BITS;
+            let significand = (magnitude % (1 << FRACTION_BITS)) | (u32::from(exponent > 0) << FRACTION_BITS);
             let dropped = (13 + SMALLEST_NORMAL_EXPONENT - exponent).min(32);
             self.shorten(significand.into(), dropped, negative) as f32 / (1 << 24) as f32
         };

@@ -55,7 +55,11 @@ pub fn install(runtime: Runtime, operator_folder: Option<PathBuf>) -> bool {
 pub fn finish() {
     call("exit", |process| {
         // The exiting thread has lost its thread-local storage by now.
-        let drained = thread::spawn(|| process.root.drain()).join();
+        let drained = thread::spawn(|| {
+            process.root.drain();
+            process.root.notify_program_ended();
+        });
+        let drained = drained.join();
         drained.map_err(|_| error!(Internal, "aicsim failed while it ran the work that was left"))
     });
 }

@@ -233,7 +233,8 @@ impl Scheduler {
             Progress::Until(cycle) => cycle <= self.now,
         };
         let fronts = self.queues.iter().filter_map(|(&lane, queue)| Some((queue.front()?, lane)));
-        let mut due: Vec<_> = fronts.filter(|(task, _)| is_due(task)).map(|(task, lane)| (task.request, lane)).collect();
+        let mut due: Vec<_> =
+            fronts.filter(|(task, _)| is_due(task)).map(|(task, lane)| (task.request, lane)).collect();
         // Taking the oldest request first makes the order independent of how lanes are numbered.
         due.sort_unstable();
         for &(_, lane) in &due {

@@ -98,6 +98,8 @@ pub struct Totals {
 /// One instruction of the kernel, as reached through one chain of calls.
 #[derive(Clone, Debug)]
 pub struct Instruction {
+    /// The kind of core that it is compiled for.
+    pub kind: CoreKind,
     /// Its pipe.
     pub pipe: Pipe,
     /// Its address.
@@ -154,8 +156,11 @@ impl CoreWork {
 
     fn compute(&mut self, unit: Pipe, element: ElementType, operations: u64, busy: u64) {
         let sums = &mut self.arithmetic[usize::from(unit == Pipe::Cube)][element as usize];
-        *sums =
-            Arithmetic { instructions: sums.instructions + 1, operations: sums.operations + operations, busy: sums.busy + busy };
+        *sums = Arithmetic {
+            instructions: sums.instructions + 1,
+            operations: sums.operations + operations,
+            busy: sums.busy + busy,
+        };
     }
 }
 
@@ -243,12 +248,16 @@ impl Ledger {
     }
 
     /// The instructions with their source lines and their `critical` cycles, and the cores' work.
-    pub fn close(self, sites: &Sites, critical: &FxHashMap<u32, u64>) -> (Vec<Instruction>, BTreeMap<CoreName, CoreWork>) {
+    pub fn close(
+        self,
+        sites: &Sites,
+        critical: &FxHashMap<u32, u64>,
+    ) -> (Vec<Instruction>, BTreeMap<CoreName, CoreWork>) {
         let resolve = |(Entry { key: (site, kind, pipe, doing), route, totals }, index): (Entry, u32)| {
             let own = sites.frames(kind, site).into_iter().filter(|frame| !frame.in_library && frame.line > 0);
             let stack = own.map(|Frame { file, line, .. }| Location { file, line }).collect();
             let totals = Totals { critical: critical.get(&index).copied().unwrap_or(0), ..totals };
-            Instruction { pipe, pc: site.pc, doing, route, stack, totals }
+            Instruction { kind, pipe, pc: site.pc, doing, route, stack, totals }
         };
         let cores = self.cores.into_iter().flatten().map(|(name, work)| (name, *work));
         (self.entries.into_iter().zip(0..).map(resolve).collect(), cores.collect())

@@ -140,7 +140,8 @@ impl Observer for Profiler {
         let Some(Account { ledger, path, recorder }) = self.running.remove(&launch) else { return };
         let (last_core, stretch) = path.finish();
         let (instructions, cores) = ledger.close(sites, &stretch.cycles);
-        self.ended.insert(launch, Closed { instructions, cores, last_core, recording: recorder.finish(&stretch.events) });
+        self.ended
+            .insert(launch, Closed { instructions, cores, last_core, recording: recorder.finish(&stretch.events) });
     }
 }
 

@@ -54,7 +54,10 @@ impl Stretch {
         if other.cycles.len() + other.events.len() > self.cycles.len() + self.events.len() {
             std::mem::swap(self, &mut other);
         }
-        other.cycles.into_iter().for_each(|(instruction, cycles)| *self.cycles.entry(instruction).or_default() += cycles);
+        other
+            .cycles
+            .into_iter()
+            .for_each(|(instruction, cycles)| *self.cycles.entry(instruction).or_default() += cycles);
         self.events.append(&mut other.events);
     }
 }

@@ -96,11 +96,13 @@ pub(super) fn measure(
     for (unit, lacking) in [(Pipe::Vector, CoreKind::Cube), (Pipe::Cube, CoreKind::Vector)] {
         let units: u32 = product.cores.iter().filter(|(kind, _)| **kind != lacking).map(|(_, it)| *it.count).sum();
         let operations: u64 = cores.values().map(|core| core.arithmetic(unit, |_| true).operations).sum();
-        let ideal = |core: &CoreWork| if unit == Pipe::Cube { core.ideal_cube_cycles } else { core.ideal_vector_cycles };
+        let ideal =
+            |core: &CoreWork| if unit == Pipe::Cube { core.ideal_cube_cycles } else { core.ideal_vector_cycles };
         let per_cycle = operations as f64 / cores.values().map(ideal).sum::<f64>();
         used.push((Resource::Unit(unit), operations, f64::from(units) * per_cycle * gigahertz));
     }
     let nanoseconds = report.cycles.max(1) as f64 / gigahertz;
     let used = used.into_iter().filter(|&(_, amount, peak)| amount > 0 && peak.is_finite());
-    used.map(|(resource, amount, peak)| Peak { resource, amount, achieved: amount as f64 / nanoseconds, peak }).collect()
+    used.map(|(resource, amount, peak)| Peak { resource, amount, achieved: amount as f64 / nanoseconds, peak })
+        .collect()
 }

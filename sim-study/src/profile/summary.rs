@@ -16,6 +16,8 @@ pub struct CriticalPath {
     pub cycles: u64,
     /// The work of each pipe. For the scalar unit that includes its waits for GM.
     pub pipes: PerPipe<u64>,
+    /// The kind of core that did most of each pipe's part.
+    pub kinds: PerPipe<Option<CoreKind>>,
     /// The time that flags take to arrive.
     pub flags: u64,
     /// The rest: the core's late start, and the gaps between its blocks.
@@ -29,6 +31,15 @@ impl CriticalPath {
         let mut path = Self { cycles: report.cycles, core, ..Self::default() };
         for it in instructions {
             *if it.doing.is_busy() { &mut path.pipes[it.pipe] } else { &mut path.flags } += it.totals.critical;
+        }
+        for pipe in Pipe::ALL {
+            let work = || instructions.iter().filter(|it| it.pipe == pipe && it.doing.is_busy());
+            let cycles_on =
+                |kind: &CoreKind| work().filter(|it| it.kind == *kind).map(|it| it.totals.critical).sum::<u64>();
+            path.kinds[pipe] = [CoreKind::Cube, CoreKind::Vector, CoreKind::Coupled]
+                .into_iter()
+                .max_by_key(cycles_on)
+                .filter(|_| path.pipes[pipe] > 0);
         }
         path.idle = report.cycles.saturating_sub(path.flags + path.pipes.0.iter().sum::<u64>());
         path
@@ -80,7 +91,9 @@ impl LineProfile {
 pub(super) fn lines(instructions: &[Instruction]) -> Vec<LineProfile> {
     let mut lines = BTreeMap::new();
     for Instruction { pipe, stack, totals, .. } in instructions {
-        let Some(location) = stack.first().filter(|_| totals.critical + totals.busy + totals.held > 0) else { continue };
+        let Some(location) = stack.first().filter(|_| totals.critical + totals.busy + totals.held > 0) else {
+            continue;
+        };
         let line = lines.entry(location).or_insert_with(|| LineProfile {
             location: location.clone(),
             critical: PerPipe::default(),
@@ -134,7 +147,8 @@ pub(super) fn stalls(instructions: &[Instruction], report: &Report) -> Vec<Stall
     for (pipe, reason) in instructions.iter().filter(|it| it.totals.held > 0).map(kind) {
         if stalls.iter().all(|known| (known.pipe, known.reason) != (pipe, reason)) {
             let alike = || instructions.iter().filter(|it| kind(it) == (pipe, reason));
-            let (cycles, location) = (alike().map(|it| it.totals.held).sum(), heaviest_line(alike(), |it| it.totals.held));
+            let (cycles, location) =
+                (alike().map(|it| it.totals.held).sum(), heaviest_line(alike(), |it| it.totals.held));
             stalls.push(Stall { pipe, reason, cycles, share: share(cycles, core_cycles), location });
         }
     }

@@ -18,7 +18,9 @@ use super::journal::Journal;
 use super::reporter::Reporter;
 use super::{DeviceFlags, Exec};
 use crate::commands::console;
+use crate::export::ExportFlags;
 use crate::launch::Policy;
+use crate::render::finding::Setting;
 
 type Main = unsafe extern "C" fn(count: c_int, arguments: *mut *mut c_char, environment: *mut *mut c_char) -> c_int;
 
@@ -32,12 +34,23 @@ pub(super) struct Settings {
     pub product: Arc<Product>,
     pub options: Options,
     pub policy: Policy,
+    pub exports: ExportFlags,
+}
+
+impl Settings {
+    pub fn setting(&self) -> Setting<'_> {
+        Setting { product: &self.product, trace: false, auto_sync: self.options.auto_sync }
+    }
 }
 
 impl DeviceFlags {
     pub(super) fn settings(&self) -> Result<Settings> {
-        let mut settings =
-            Settings { product: self.product.load()?.into(), options: Options::default(), policy: Policy::default() };
+        let mut settings = Settings {
+            product: self.product.load()?.into(),
+            options: Options::default(),
+            policy: Policy::default(),
+            exports: self.exports.pinned()?,
+        };
         self.simulation.apply(&mut settings.options);
         self.policy.apply(&mut settings.policy)?;
         if let Some(folder) = &self.aicpu_dir {

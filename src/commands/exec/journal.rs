@@ -34,6 +34,8 @@ pub(super) enum Entry {
     FailedCall(Value),
     /// A kernel needed something that the simulator lacks.
     Unsupported(String),
+    /// A file that the user asked for could not be written.
+    ExportFailed,
 }
 
 pub(super) struct Journal(File);
@@ -66,6 +68,7 @@ pub(super) struct Summary {
     findings: Vec<(Value, bool)>,
     failed_calls: Vec<Value>,
     unsupported: Vec<String>,
+    export_failed: bool,
 }
 
 impl Summary {
@@ -86,6 +89,7 @@ impl Summary {
                 }
                 Entry::FailedCall(call) => summary.failed_calls.push(call),
                 Entry::Unsupported(message) => summary.unsupported.push(message),
+                Entry::ExportFailed => summary.export_failed = true,
             }
         }
         Ok(started.then_some(summary))
@@ -106,7 +110,7 @@ impl Summary {
     pub fn exit_status(&self, program: ExitStatus) -> u8 {
         match shell_status(program) {
             // The program's own verdict means nothing if the simulator could not run its kernel.
-            _ if !self.unsupported.is_empty() => 2,
+            _ if !self.unsupported.is_empty() || self.export_failed => 2,
             0 => u8::from(self.count("error") > 0),
             status => status,
         }

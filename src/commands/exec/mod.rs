@@ -20,6 +20,8 @@ use journal::Summary;
 use sim_compile::host::HostProgram;
 
 use super::console;
+use crate::data::write_whole;
+use crate::export::ExportFlags;
 use crate::launch::{BuildFlags, PolicyFlags, ProductFlags, SimulationFlags};
 
 const EXAMPLES: &str = "\
@@ -71,6 +73,8 @@ struct DeviceFlags {
     aicpu_dir: Option<PathBuf>,
     #[command(flatten)]
     policy: PolicyFlags,
+    #[command(flatten)]
+    exports: ExportFlags,
 }
 
 impl Exec {
@@ -90,7 +94,7 @@ impl Exec {
             let object = fs::read(source.build_object()?)?;
             // A build system relinks only if the file has changed.
             if fs::read(path).ok().as_ref() != Some(&object) {
-                fs::write(path, object).with_context(|| format!("cannot write {}", path.display()))?;
+                write_whole(path, &[&object])?;
             }
             return Ok(ExitCode::SUCCESS);
         }
@@ -110,7 +114,7 @@ impl Exec {
         let document = summary.json(&settings, status, [compile_s, run_s]);
         console::message(&if self.json { document.to_string() } else { summary.text(&settings, status) });
         if let Some(path) = &self.report {
-            fs::write(path, format!("{document}\n")).with_context(|| format!("cannot write {}", path.display()))?;
+            write_whole(path, &[format!("{document}\n").as_bytes()])?;
         }
         Ok(ExitCode::from(summary.exit_status(status)))
     }

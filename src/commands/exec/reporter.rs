@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use sim_core::report::{self, FindingKind, Report, Severity};
-use sim_core::{LaunchError, Observer};
+use sim_core::{LaunchError, LaunchId, Observer};
 use sim_runtime::{Hazard, Monitor, Notice, Operation};
+use sim_study::profile::Profile;
 
 use super::child::Settings;
 use super::journal::{Entry, Journal};
 use crate::commands::console::{self, Progress};
-use crate::render::finding::Setting;
+use crate::export::Launched;
+use crate::launch::Watchers;
 use crate::render::style::{ERROR, FAINT, STRONG, paint};
 use crate::render::{self, hazard};
 
@@ -28,8 +30,23 @@ pub(super) struct Reporter {
     causes: HashMap<Cause, usize>,
     /// How many launches, findings and failed calls have come up for showing.
     shown: [usize; 3],
-    /// Runs for as long as some kernel does.
-    progress: Option<Progress>,
+    watchers: Watchers<KernelProgress>,
+    /// The launches so far, kept only if files are to be written about them.
+    kept: Vec<(Report, Profile)>,
+}
+
+/// Shows progress for as long as some kernel runs.
+struct KernelProgress {
+    enabled: bool,
+    running: Option<Progress>,
+}
+
+impl Observer for KernelProgress {
+    fn progress(&mut self, cycle: u64) {
+        if self.enabled {
+            self.running.get_or_insert_default().progress(cycle);
+        }
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -48,10 +65,10 @@ enum Topic {
 
 impl Monitor for Reporter {
     fn notice(&mut self, notice: Notice) {
-        self.progress = None;
+        self.watchers.progress.running = None;
         match notice {
-            Notice::Kernel { name, stream, start_us, result, .. } => match *result {
-                Ok(report) => self.kernel(report, stream, start_us),
+            Notice::Kernel { id, name, stream, start_us, result } => match *result {
+                Ok(report) => self.kernel(id, report, stream, start_us),
                 Err(error) => self.unsupported(&name, &error),
             },
             Notice::Operator { name, stream, start_us, time_us, status } => {
@@ -69,31 +86,46 @@ impl Monitor for Reporter {
         }
     }
 
+    fn program_ended(&mut self) {
+        let launches: Vec<_> = self.kept.iter().map(|(report, profile)| Launched { report, profile }).collect();
+        if let Err(error) = self.settings.exports.write(&self.settings.setting(), &launches, &console::message) {
+            console::error(&error);
+            self.write(Entry::ExportFailed);
+        }
+    }
+
     fn observer(&mut self) -> Option<&mut dyn Observer> {
-        if self.prints { Some(self.progress.get_or_insert_default()) } else { None }
+        Some(&mut self.watchers)
     }
 }
 
 impl Reporter {
     pub fn new(settings: Settings, journal: Option<Journal>, prints: bool) -> Self {
-        Self { settings, journal, prints, causes: HashMap::new(), shown: [0; 3], progress: None }
+        let profiler = settings.exports.profiler(settings.product.clone());
+        let watchers = Watchers { profiler, progress: KernelProgress { enabled: prints, running: None } };
+        Self { settings, journal, prints, causes: HashMap::new(), shown: [0; 3], watchers, kept: Vec::new() }
     }
 
-    fn kernel(&mut self, mut report: Report, stream: u32, start_us: f64) {
+    fn kernel(&mut self, id: Option<LaunchId>, mut report: Report, stream: u32, start_us: f64) {
         if !report.output.is_empty() {
             flush_program_output();
             // A closed standard output is for the program to notice.
             console::print(&report.output).ok();
         }
+        let profiler = &mut self.watchers.profiler;
+        let profile = match id {
+            Some(id) => profiler.take(id, &report),
+            None => profiler.take_last(&report),
+        };
         let allowed = self.settings.policy.apply(&mut report);
-        let Settings { product, options, .. } = self.settings.clone();
+        let settings = self.settings.clone();
         self.launch(
-            &render::text::headline(&report, &product),
-            render::json::launch_in_full(&report),
+            &format!("{}{}", render::text::headline(&report, &settings.product), render::why::clause(&profile)),
+            render::json::launch_in_full(Launched { report: &report, profile: &profile }),
             stream,
             start_us,
         );
-        let setting = Setting { product: &product, trace: false, auto_sync: options.auto_sync };
+        let setting = settings.setting();
         for (finding, shown) in report.findings.iter().map(|it| (it, true)).chain(allowed.iter().map(|it| (it, false)))
         {
             let cause = Cause::InKernel(finding.cause());
@@ -102,6 +134,9 @@ impl Reporter {
                 value["kernel"] = json!(report.kernel);
                 self.finding(value, shown.then(|| setting.text(finding)));
             }
+        }
+        if settings.exports.wanted() {
+            self.kept.push((report, profile));
         }
     }
 

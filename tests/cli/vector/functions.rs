@@ -76,7 +76,9 @@ pub fn lane(name: &str, a: f64, b: f64) -> f64 {
         "Silu" => b * sigmoid(b),
         "Gelu" => gelu(a),
         "FasterGelu" => a * sigmoid(1.702 * a),
-        "FasterGeluV2" => a * (a.signum() * (0.5 - 0.1444 * ((7071e-4 * a).abs().min(1.769) - 1.769).powi(2)) + 0.5),
+        "FasterGeluV2" => {
+            a * (a.signum() * (0.5 - 0.1444 * ((a * 7071.0 / 1e4).abs().min(1.769) - 1.769).powi(2)) + 0.5)
+        }
         "GeGLU" => a * gelu(b),
         "ReGlu" => a * b.max(0.0),
         "SwiGLU" => a * b * sigmoid(1.5 * b),

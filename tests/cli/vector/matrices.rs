@@ -44,13 +44,11 @@ fn check_rows(record: &Record) {
         }),
         "SoftmaxFlashV2" => {
             each_lane(0.0, &|_, x, column| (x[column] - largest(x)).exp());
-            for row in 0..rows {
+            for (row, (got_sum, got_correction)) in tensors[3].iter().zip(&tensors[4]).take(rows).enumerate() {
                 let (x, earlier) = (row_of(1, row), row_of(2, row));
                 let sum = exponential_sum(x, largest(x)) + exponential_sum(earlier, largest(x));
                 let correction = (largest(earlier) - largest(x)).exp();
-                assert!(
-                    (tensors[3][row] / sum - 1.0).abs() < 2e-3 && (tensors[4][row] / correction - 1.0).abs() < 2e-3
-                );
+                assert!((got_sum / sum - 1.0).abs() < 2e-3 && (got_correction / correction - 1.0).abs() < 2e-3);
             }
         }
         "RmsNorm" => each_lane(0.1, &|_, x, column| {
