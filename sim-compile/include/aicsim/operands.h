@@ -35,7 +35,7 @@ enum class Misuse : uint8_t {
 enum class HaltReason : uint8_t { Assertion, Unimplemented, BadArgument };
 
 template <typename T, typename... Choices>
-constexpr bool IS_ONE_OF = (__is_same(__remove_cv(T), Choices) || ...);
+constexpr bool IS_ONE_OF = (__is_same(const volatile T, const volatile Choices) || ...);
 
 template <typename T>
 struct Identity {

@@ -170,8 +170,11 @@ fn fate<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Fate<'a> 
         if (declares_object && !has(b"typedef")) || is_foreign {
             return Fate::Keep;
         }
-        let declared_from = if has(b"enum") { name } else { after_body };
-        Fate::IfNamed(names_in(declared_from..whole.end).chain([code.word(name), code.word(last)]).collect())
+        let spills_names = has(b"enum") && !has(b"class") && !has(b"struct");
+        let enumerators = body.clone().filter(|_| spills_names).map_or(Vec::new(), |body| code.split_commas(body));
+        // With a body, the head ends with a base or an underlying type, which it does not declare.
+        let declared = enumerators.iter().map(|part| part.start).chain([name]).chain(body.is_none().then_some(last));
+        Fate::IfNamed(names_in(after_body..whole.end).chain(declared.map(|at| code.word(at))).collect())
     } else if has(b"extern") {
         Fate::Keep
     } else if parameters.is_some() {

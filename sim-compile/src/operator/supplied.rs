@@ -50,8 +50,10 @@ fn type_macros(request: &Request, words: &[&str]) -> String {
     let has_default = |name: &str| words.windows(2).any(|pair| pair == ["define", name]);
     let tensors =
         request.tensor_types.iter().flat_map(|(name, element)| DataType::of(*element).macros(name, PLAIN_FORMAT));
-    // Host code in the same file writes ge::DT_FLOAT, which a macro would break.
-    let needs_constants = !mentioned.contains("ge") || mentioned.iter().any(|word| word.starts_with("ORIG_DTYPE_"));
+    // Host code in the same file writes ge::DT_FLOAT or DataType::DT_FLOAT, which a macro would break.
+    let is_scoped = |three: &[&str]| three[..2] == [":", ":"] && three[2].starts_with("DT_");
+    let has_host_types = mentioned.contains("ge") || words.windows(3).any(is_scoped);
+    let needs_constants = !has_host_types || mentioned.iter().any(|word| word.starts_with("ORIG_DTYPE_"));
     let offered = tensors.filter(|(name, _)| !has_default(name)).chain(constants().filter(|_| needs_constants));
     let wanted = offered.filter(|(name, _)| mentioned.contains(name.as_str()) && !declared.contains(name.as_str()));
     wanted.map(|(name, value)| define_once(&name, &value)).collect()

@@ -12,8 +12,13 @@ struct TupleField {
 template <typename, size_t... indices>
 struct Indices {};
 
+// Host code can borrow these types, and its compiler may be GCC.
 template <size_t count>
+#ifdef __clang__
 using IndicesBelow = __make_integer_seq<Indices, size_t, count>;
+#else
+using IndicesBelow = Indices<size_t, __integer_pack(count)...>;
+#endif
 
 template <typename, typename... Ts>
 struct TupleFields;
