@@ -1,5 +1,8 @@
 // The tiling calculators of the high-level API.
 #pragma once
+// Programs print their tiling errors with std::cout, and count on this header for it.
+#include <iostream>
+
 #include "aicsim/library/layout_tiling.h"
 #include "aicsim/library/tiling.h"
 #include "aicsim/matmul/tiling_classes.h"
