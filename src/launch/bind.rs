@@ -60,7 +60,7 @@ pub(super) fn find<'a>(buffers: &'a [Buffer], name: &str) -> Result<&'a Buffer> 
 /// What one launch passes to its kernel.
 pub(super) struct Bound {
     pub argument_block: Vec<u8>,
-    /// The address given to the parameter called `workspace`; 0 if there is none.
+    /// The start of the workspace, system part first; 0 if there is none.
     pub workspace: u64,
 }
 
@@ -103,7 +103,9 @@ impl Binder<'_> {
             let written = if is_workspace(parameter) {
                 self.workspace(&buffer_name, &argument.value).map(|address| {
                     bound.workspace = address;
-                    slot.copy_from_slice(&address.to_le_bytes());
+                    let has_user_part = matches!(argument.value, Value::Number(Number::Integer(1..)));
+                    let skipped = if has_user_part { self.system_workspace_bytes } else { 0 };
+                    slot.copy_from_slice(&(address + skipped).to_le_bytes());
                 })
             } else {
                 self.write(&buffer_name, &parameter.layout, &argument.value, slot)
@@ -113,7 +115,7 @@ impl Binder<'_> {
         Ok(bound)
     }
 
-    /// A number stands for the user's part of a workspace, which follows the system's.
+    /// A number stands for the user's part of a workspace, which follows the system's and which the kernel is given.
     fn workspace(&mut self, name: &str, value: &Value) -> Result<u64> {
         let Value::Number(number) = value else { return self.address(name, None, value) };
         let user_bytes = number.whole().and_then(|bytes| u64::try_from(bytes).ok()).context("it is not a size")?;

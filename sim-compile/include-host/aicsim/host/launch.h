@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "aicsim/host/platform.h"
+
 extern "C" {
 
 // A compiled image inside the program.
@@ -28,12 +30,31 @@ void Configure(uint32_t blocks, Reserved = {}, void* stream = nullptr)
     aicsimConfigureLaunch(blocks, stream);
 }
 
-template <typename... Arguments>
-int Launch(const aicsimImage& image, const char* tag, const void* workspace, const Arguments&... arguments)
+// How far from the end the build's macros put the workspace among the parameters; 0 if they do not.
+#if defined(HAVE_WORKSPACE) && defined(HAVE_TILING)
+constexpr size_t WORKSPACE_FROM_END = 2;
+#elif defined(HAVE_WORKSPACE)
+constexpr size_t WORKSPACE_FROM_END = 1;
+#else
+constexpr size_t WORKSPACE_FROM_END = 0;
+#endif
+
+// `marked` is the argument that is declared as the workspace, if any. The kernel gets only the user's part of it.
+template <typename Marked, typename... Arguments>
+int Launch(const aicsimImage& image, const char* tag, const Marked& marked, const Arguments&... arguments)
 {
-    const void* const values[] = {&arguments..., nullptr};
+    constexpr size_t count = sizeof...(Arguments);
+    const void* values[] = {&arguments..., nullptr};
     const size_t sizes[] = {sizeof(Arguments)..., 0};
-    return aicsimLaunchConfigured(&image, tag, values, sizes, sizeof...(Arguments), workspace);
+    const char *workspace = nullptr, *userPart = nullptr;
+    for (size_t index = 0; index < count && workspace == nullptr; ++index) {
+        if ((values[index] == &marked || index + WORKSPACE_FROM_END == count) && sizes[index] == sizeof workspace) {
+            __builtin_memcpy(&workspace, values[index], sizeof workspace);
+            userPart = workspace != nullptr ? workspace + PLATFORM.systemWorkspaceBytes : nullptr;
+            values[index] = workspace != nullptr ? &userPart : values[index];
+        }
+    }
+    return aicsimLaunchConfigured(&image, tag, values, sizes, count, workspace);
 }
 
 } // namespace aicsim::host

@@ -100,15 +100,17 @@ public:
         problem_.l0bBytes = platform.l0BSize;
     }
 
-    int32_t SetAType(TPosition, CubeFormat, DataType type, bool isTrans = false)
+    int32_t SetAType(TPosition position, CubeFormat, DataType type, bool isTrans = false)
     {
         problem_.leftTransposed = isTrans;
+        problem_.m.staysWhole = position == TPosition::TSCM;
         return SetBits(problem_.leftBits, type);
     }
 
-    int32_t SetBType(TPosition, CubeFormat, DataType type, bool isTrans = false)
+    int32_t SetBType(TPosition position, CubeFormat, DataType type, bool isTrans = false)
     {
         problem_.rightTransposed = isTrans;
+        problem_.n.staysWhole = position == TPosition::TSCM;
         return SetBits(problem_.rightBits, type);
     }
 

@@ -9,6 +9,8 @@ namespace aicsim::matmul {
 // What the caller has said about one of M, N and K. A value that is not positive was not given.
 struct AxisRequest {
     int64_t size = -1, single = -1, base = -1, alignment = -1, most = -1, least = -1;
+    // A factor that the kernel puts in L1 itself is there whole, so its axis is not shared out.
+    bool staysWhole = false;
 };
 
 struct Problem {
@@ -57,18 +59,20 @@ private:
         if (axis.single > 0) {
             return axis.single;
         }
+        parts = axis.staysWhole ? 1 : parts;
         unit = axis.alignment > 0 ? axis.alignment : axis.base > 0 ? axis.base : unit;
         const int64_t share = std::min(axis.size, Up(std::max(Pieces(axis.size, parts), axis.least), unit));
         return axis.most > 0 && share > axis.most ? 0 : share;
     }
 
-    // Roughly the cycles of one core, for arithmetic and for loads. Ragged splits count as dearer.
+    // Roughly the cycles of one core, for arithmetic and for loads. Ragged splits count as dearer, since many
+    // kernels ignore tails, and above all that of K.
     double Cost(int64_t m, int64_t n, int64_t k) const
     {
-        constexpr double SUMS_PER_LOADED_ELEMENT = 64, RAGGED = 1.25;
+        constexpr double SUMS_PER_LOADED_ELEMENT = 64, RAGGED = 1.25, RAGGED_DEPTH = 2;
         const int64_t passesOverLeft = p_.n.base > 0 ? Pieces(n, p_.n.base) : 1;
         const double work = Up(m, SIDE) * Up(n, SIDE) + SUMS_PER_LOADED_ELEMENT * (m * passesOverLeft + n);
-        return work * k * (p_.m.size % m == 0 && p_.n.size % n == 0 && p_.k.size % k == 0 ? 1 : RAGGED);
+        return work * k * (p_.k.size % k != 0 ? RAGGED_DEPTH : p_.m.size % m != 0 || p_.n.size % n != 0 ? RAGGED : 1);
     }
 
     bool SplitBetweenCores(TCubeTiling& tiling) const
