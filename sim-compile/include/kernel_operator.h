@@ -1,7 +1,6 @@
 // The Ascend C kernel API.
 #pragma once
 #include <cfloat>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>

@@ -60,6 +60,8 @@ fn copies_move_exactly_the_documented_bytes() {
     }
     let wide = run("copies", "padded_wide", "--arg x=i64[8]:iota --arg y=i64[8]:9 --print y").clean();
     assert_eq!(wide.buffer("y"), [0, 1, 0, 0, 0, 3, 0, 0].map(f64::from));
+    let wide = run("copies", "filled_wide", "--arg y=i64[40] --print y").clean();
+    assert_eq!(wide.buffer("y"), [&[0.0][..], &[-5e9; 38], &[0.0]].concat());
 }
 
 #[test]
@@ -94,6 +96,7 @@ fn scalar_helpers_give_their_documented_values() {
 fn tensors_are_dumped_in_their_shape() {
     let text = printed(&run("utilities", "dumps", "--arg x=f16[8]:iota").clean());
     assert!(text.contains("data_type=float16, position=GM, dump_size=2\n[1.000000, 2.000000]\n"), "{text}");
+    assert!(text.contains("desc=9, addr=40, data_type=uint8, position=UB, dump_size=2\n[254, 16]\n"), "{text}");
     assert!(text.ends_with("desc=8, addr=40, data_type=int4, position=UB, dump_size=5\n[[-2, -1, 0],\n[1, 2, -]]\n"));
 }
 
@@ -118,6 +121,7 @@ fn calls_that_a_product_lacks_are_refused_by_name() {
         ("DataCopyPad", "DataCopyPad(g, l, DataCopyExtParams())"),
         ("SetAtomicAdd does not support this data type", "SetAtomicAdd<half>()"),
         ("GlobalTensor::operator()", "g(0) = 1"),
+        ("SetMaskCount", "SetMaskCount()"),
     ];
     let body: String = calls.iter().map(|(_, call)| format!("{call};\n")).collect();
     let start =

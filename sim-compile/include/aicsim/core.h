@@ -8,6 +8,18 @@ constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
 
+enum class EngineType : int32_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
+
+// Calls `function` only on the cores of one kind.
+template <EngineType engine, auto function, typename... Arguments>
+AICSIM_INLINE void Async(Arguments... arguments)
+{
+    AICSIM_REQUIRE(AICSIM_SPLIT_CORES, "Async");
+    if constexpr (engine == EngineType::AIC ? AICSIM_CORE_CUBE : AICSIM_CORE_VECTOR) {
+        function(arguments...);
+    }
+}
+
 AICSIM_INLINE int64_t GetBlockNum() { return get_block_num(); }
 AICSIM_INLINE int64_t GetSubBlockIdx() { return AICSIM_CORE_VECTOR ? get_subblockid() : 0; }
 AICSIM_INLINE int64_t GetSubBlockNum() { return AICSIM_CORE_VECTOR ? get_subblockdim() : 1; }

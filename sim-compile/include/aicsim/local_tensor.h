@@ -121,6 +121,16 @@ public:
     AICSIM_INLINE void SetShapeInfo(const ShapeInfo& info) { shape_ = aicsim::ShapeTable::IndexOf(info); }
     AICSIM_INLINE ShapeInfo GetShapeInfo() const { return aicsim::ShapeTable::At(shape_); }
 
+    // The vendor has these only when debugging on a CPU. aicsim/debug/dump.h defines the first.
+    void Print(uint32_t len) const;
+    void Print() const { Print(GetSize()); }
+
+    template <typename Name>
+    int32_t ToFile(const Name&) const
+    {
+        AICSIM_UNIMPLEMENTED("LocalTensor::ToFile");
+    }
+
     // Not part of the vendor's API: see aicsim::Pointer.
     AICSIM_INLINE uint64_t MarkedAddress() const { return address_.logicPos.MarkedWindow() + address_.bufferAddr; }
 

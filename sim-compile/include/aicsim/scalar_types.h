@@ -22,6 +22,10 @@ struct int4b_t {
     uint8_t storage;
 };
 
+// Generic kernels name these types of later chips in their traits. Here they are only bytes.
+using fp8_e8m0_t = uint8_t;
+using fp4x2_e2m1_t = uint8_t;
+
 } // namespace AscendC
 
 using AscendC::int4b_t;

@@ -9,10 +9,10 @@ constexpr uint8_t K_MAX_DIM = 8;
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 struct ShapeInfo {
-    ShapeInfo() = default;
+    constexpr ShapeInfo() = default;
 
-    ShapeInfo(uint8_t dims, const uint32_t extents[], uint8_t originalDims, const uint32_t originalExtents[],
-              DataFormat format)
+    constexpr ShapeInfo(uint8_t dims, const uint32_t extents[], uint8_t originalDims, const uint32_t originalExtents[],
+                        DataFormat format)
         : shapeDim(dims), originalShapeDim(originalDims), dataFormat(format)
     {
         AICSIM_CHECK_ARGUMENT(dims <= K_MAX_DIM && originalDims <= K_MAX_DIM, "ShapeInfo holds at most 8 dimensions");
@@ -24,7 +24,7 @@ struct ShapeInfo {
         }
     }
 
-    ShapeInfo(uint8_t dims, const uint32_t extents[], DataFormat format = DataFormat::ND)
+    constexpr ShapeInfo(uint8_t dims, const uint32_t extents[], DataFormat format = DataFormat::ND)
         : ShapeInfo(dims, extents, dims, extents, format)
     {
     }

@@ -99,24 +99,30 @@ fn may_be_api(code: Code, at: usize) -> bool {
 }
 
 /// The types, constants and `constexpr` functions that `names` need from the preprocessed kernel API, on one line.
+/// A class keeps its data and its `constexpr` members.
 pub(super) fn borrowed_declarations(api: &[u8], names: &BTreeSet<Vec<u8>>) -> Vec<u8> {
     let preprocessed = Preprocessed::new(api);
     let words = preprocessed.user_words();
     let code = Code(&words);
-    let item = |declaration: Declaration| {
-        let runs_on_device = declaration.parameters.is_some() && !has(code, &declaration, b"constexpr");
+    let runs_on_device = |function: &Declaration| function.parameters.is_some() && !has(code, function, b"constexpr");
+    let mut items = Vec::new();
+    for declaration in code.declarations(0..words.len()) {
         let fate = match fate(code, &declaration, b"") {
-            Fate::IfNamed(names) if !runs_on_device && !names.iter().any(|it| STOOD_IN.contains(it)) => {
+            Fate::IfNamed(names) if !runs_on_device(&declaration) && !names.iter().any(|it| STOOD_IN.contains(it)) => {
                 Fate::IfNamed(names)
             }
             _ => Fate::Remove,
         };
-        Item { whole: declaration.whole, fate, holes: Vec::new(), class: None }
-    };
-    let items: Vec<_> = code.declarations(0..words.len()).into_iter().map(item).collect();
+        let class_body = declaration.body.clone().filter(|_| type_name(code, &declaration).is_some());
+        let members = class_body.map_or(Vec::new(), |body| code.declarations(body)).into_iter();
+        let methods = members.filter(|member| runs_on_device(member) && member.body.is_some());
+        let holes = methods.map(|method| method.whole).collect();
+        items.push(Item { whole: declaration.whole, fate, holes, class: None });
+    }
     let mut wanted = vec![true; words.len()];
     for (item, kept) in items.iter().zip(kept(code, &items, names.iter().map(Vec::as_slice).collect())) {
         wanted[item.whole.clone()].fill(kept);
+        item.holes.iter().for_each(|method| wanted[method.clone()].fill(false));
     }
     let mut line = Vec::new();
     for at in (0..words.len()).filter(|&at| wanted[at]) {

@@ -92,6 +92,15 @@ fn host_code_borrows_only_the_plain_parts_of_the_api_that_it_names() {
     assert_eq!(String::from_utf8(borrowed_declarations(api.as_bytes(), &unit.api_names)).unwrap(), expected);
 }
 
+#[test]
+fn a_borrowed_class_loses_the_members_that_run_on_the_device() {
+    let api =
+        "struct Flag {}; class Pool { public: ~Pool() { wait(Flag()); } constexpr int N() { return n; } int n; };";
+    let unit = host_unit(b"__aicsim_kernel void k(); Pool pool;", "image");
+    let borrowed = String::from_utf8(borrowed_declarations(api.as_bytes(), &unit.api_names)).unwrap();
+    assert_eq!(borrowed.trim(), "class Pool { public: constexpr int N() { return n; } int n; };");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 5000, ..Default::default() })]
 

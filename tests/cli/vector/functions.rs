@@ -11,6 +11,18 @@ fn erf(x: f64) -> f64 {
     sum * width / 3.0 * std::f64::consts::FRAC_2_SQRT_PI
 }
 
+/// By recurrence to where two terms of Stirling's series are enough.
+fn lgamma(x: f64) -> f64 {
+    let far = x + 100.0;
+    let steps: f64 = (0..100).map(|step| (x + f64::from(step)).abs().ln()).sum();
+    (far - 0.5) * far.ln() - far + std::f64::consts::TAU.ln() / 2.0 + 1.0 / (12.0 * far) - steps
+}
+
+fn digamma(x: f64) -> f64 {
+    let far = x + 100.0;
+    far.ln() - 0.5 / far - 1.0 / (12.0 * far * far) - (0..100).map(|step| 1.0 / (x + f64::from(step))).sum::<f64>()
+}
+
 fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
@@ -96,6 +108,21 @@ fn mathematical_calls_match_their_definitions() {
             }
             "integer powers" => record.assert_is([1_594_323, -32, 1, 0, -1, 1].map(f64::from)),
             "Xor" => record.assert_is([6.0, -2.0]),
+            "ReduceXorSum" => {
+                let pairs = record.tensors[0].iter().zip(&record.tensors[1]);
+                record.assert_is([pairs.map(|(&a, &b)| f64::from(a as i16 ^ b as i16)).sum::<f64>().min(32767.0)]);
+            }
+            "Lgamma at its poles" => {
+                assert_eq!(record.result()[..4], [f64::INFINITY; 4]);
+                record.assert_near(1.0, |index| (index >= 4).then_some(0.0));
+            }
+            // Both are differences of larger terms.
+            name @ ("Lgamma" | "Digamma") => {
+                let function = if name == "Lgamma" { lgamma } else { digamma };
+                let x = &record.tensors[0];
+                record
+                    .assert_near(2.0, |index| (x[index] > 0.0 || x[index].fract() != 0.0).then(|| function(x[index])));
+            }
             _ => record.assert_lanewise(),
         }
     }

@@ -1,4 +1,4 @@
-//! The high-level calls that change a layout, and those around LayerNorm and SoftmaxFlashV3.
+//! The high-level calls that change a layout, the rarer normalisations, and SoftMax in its other forms.
 
 use super::Record;
 
@@ -28,6 +28,20 @@ fn shifted_exponentials(row: &[f64]) -> Vec<f64> {
     let shifted: Vec<f64> = row.chunks(64).flat_map(|part| part.iter().map(move |x| x - shift(part))).collect();
     let largest = shifted.iter().copied().fold(f64::MIN, f64::max);
     shifted.iter().map(|x| (x - largest).exp()).collect()
+}
+
+/// Checks a normalisation of 12 rows of 16. `place` gives a lane's statistic and its gamma, unless it is padding.
+fn check_channel_norm(record: &Record, place: impl Fn(usize) -> Option<(usize, usize)>) {
+    let [x, gamma, beta, means, variances, _] = &record.tensors[..] else { panic!("six tensors") };
+    record.assert_near(1.0, |at| {
+        let (statistic, channel) = place(at)?;
+        let peers = Vec::from_iter((0..x.len()).filter(|&at| place(at).is_some_and(|it| it.0 == statistic)));
+        let average = |term: &dyn Fn(f64) -> f64| peers.iter().map(|&at| term(x[at])).sum::<f64>() / peers.len() as f64;
+        let mean = average(&|x| x);
+        let variance = average(&|x| (x - mean).powi(2));
+        assert!((means[statistic] - mean).abs() < 2e-3 && (variances[statistic] / variance - 1.0).abs() < 2e-3);
+        Some((x[at] - mean) / (variance + 0.25).sqrt() * gamma[channel] + beta[channel])
+    });
 }
 
 #[test]
@@ -69,6 +83,21 @@ fn layouts_and_gradients_match_their_definitions() {
                     (0..72).map(|lane| other[lane] + weight(lane) * (x[lane] - mean).powi(2)).sum::<f64>() / 184.0
                 });
             }
+            "15 pixels" => exactly(&|at| x[at % 16 * 16 + at / 16]),
+            "SoftMax of fractals" => record.assert_near(1e-4, |at| {
+                let [strip, row, column] = split(at, [3, 19, 16]);
+                let sum: f64 = (0..40).map(|column| x[(column / 16 * 19 + row) * 16 + column % 16].exp()).sum();
+                (strip * 16 + column < 40).then(|| x[at].exp() / sum)
+            }),
+            "BatchNorm" => check_channel_norm(&record, |at| Some((at % 16, at / 16))),
+            "GroupNorm" => check_channel_norm(&record, |at| (at % 16 < 13).then_some((at / 32, at / 16 % 6))),
+            "row products" => record.assert_near(0.0, |row| Some(x[row * 80..][..77].iter().product())),
+            "products down" => record.assert_near(0.0, |column| Some(x[column..].iter().step_by(80).product())),
+            name @ ("weights by block" | "weights by repeat") => near(&|at| {
+                let blocks = (0..3).map(|repeat| (at / 128 * 3 + repeat) * 8 + at / 16 % 8);
+                let weight = |block: usize| other[if name.ends_with("block") { block } else { block / 8 }];
+                blocks.map(|block| x[(47 - block) * 16 + at % 16] * weight(block)).sum()
+            }),
             "SoftmaxFlashV3" => {
                 let expected: Vec<f64> = exponentials().flatten().collect();
                 record.assert_near(0.0, |at| Some(expected[at]));

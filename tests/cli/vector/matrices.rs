@@ -100,15 +100,17 @@ fn calls_on_matrices_match_their_definitions() {
             "DropOut by bits" => {
                 exactly(&|index| x[index] * 2.0 * f64::from(other[index / 8] as u8 >> (index % 8) & 1))
             }
-            "WelfordUpdate" => {
+            name @ ("WelfordUpdate" | "WelfordUpdate of 35") => {
                 record.assert_near(1.0, |index| {
-                    Some(record.tensors[2][index] + 0.75 * (x[index] - other[index]).powi(2))
+                    let weight = if name.ends_with("35") && index >= 35 { 0.0 } else { 0.75 };
+                    Some(record.tensors[2][index] + weight * (x[index] - other[index]).powi(2))
                 });
             }
             "ReduceAny" => exactly(&|row| largest(&x[row * 32..][..2])),
             "finished" => exactly(&|_| 77.0),
             "Arange" => exactly(&|index| 2.0 - 0.5 * index as f64),
             "AscendAntiQuant" => exactly(&|index| (x[index] + other[index % 32]) * other[index % 32]),
+            "AscendAntiQuant transposed" => exactly(&|index| (x[index] + other[index / 32]) * other[index / 32]),
             "AscendQuant by channel" => exactly(&|index| x[index] * other[index % 32] + 3.0),
             "AscendQuant" => exactly(&|index| (x[index] * 8.5 + 1.0).round_ties_even().clamp(-128.0, 127.0)),
             "AscendDequant" => record.assert_near(0.0, |index| Some(x[index] * other[index % 32])),

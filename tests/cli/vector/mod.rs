@@ -1,6 +1,7 @@
 //! The vector API, from source to values. The kernels record inputs and results, and these tests recompute them.
 
 mod basic;
+mod coverage;
 mod functions;
 mod layouts;
 mod matrices;

@@ -21,14 +21,14 @@ fn run(product: &str, statement: &str) -> Run {
 fn what_a_product_lacks_is_refused() {
     run("a2", "Add(b, b, b, 64)").refused(&["Add", "data type", "a2"]);
     run("a2", "Scatter(h, h, offsets, 0, 64)").refused(&["Scatter", "not available on a2"]);
-    run("a2", "Cast(h, b, RoundMode::CAST_NONE, 64)").refused(&["Cast", "data types"]);
-    run("inference", "Cast(f, b, RoundMode::CAST_NONE, 64)").refused(&["Cast", "inference"]);
+    run("a2", "Cast(h, b, RoundMode::CAST_NONE, 64); SetAtomicAdd<uint8_t>()").refused(&["Cast", "no atomic copy"]);
+    run("inference", "Cast(f, b, RoundMode::CAST_NONE, 64); Brcb(b, b, 1, {})").refused(&["Cast", "Brcb", "inference"]);
     run("training", "ReduceSum(f, f, f, 64)").refused(&["ReduceSum", "training"]);
 }
 
 #[test]
 fn what_the_simulator_lacks_is_refused_as_its_own_limit() {
-    run("a2", "Lgamma<float, false>(f, f, 64)").refused(&["Lgamma", "not implemented"]);
+    run("inference", "VectorPadding(f, f, 0, false, 64)").refused(&["VectorPadding", "not implemented"]);
 }
 
 #[test]

@@ -61,6 +61,8 @@ extern "C" __global__ __aicore__ void in_block_order(GM_ADDR out, GM_ADDR sync)
     Scribe scribe(out, sync);
     InitDetermineComputeWorkspace(scribe.slots, scribe.staging);
     for (int32_t round = 0; round < ROUNDS; ++round) {
+        // The wait also finishes this copy, which is to the same bytes as the next.
+        DataCopy(scribe.line, scribe.slots[56], 8);
         WaitPreBlock(scribe.slots, scribe.staging);
         scribe.Append();
         NotifyNextBlock(scribe.slots, scribe.staging);

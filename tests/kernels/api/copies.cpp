@@ -43,6 +43,16 @@ extern "C" __global__ __aicore__ void padded_wide(GM_ADDR x, GM_ADDR y)
     ends.Publish(8);
 }
 
+extern "C" __global__ __aicore__ void filled_wide(GM_ADDR y)
+{
+    Ends<int64_t> ends(y, y);
+    Fill(ends.target[1], 38, -5000000000);
+    // Generic kernels hold such dead calls.
+    if (sizeof(int64_t) == 4) {
+        SetAtomicAdd<int64_t>();
+    }
+}
+
 extern "C" __global__ __aicore__ void exact(GM_ADDR x, GM_ADDR y)
 {
     Ends<int32_t> ends(x, y);

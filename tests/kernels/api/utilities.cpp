@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <ctime>
 using namespace tik2;
 
 // A kernel's own helpers must win over the built-in ones.
@@ -14,6 +15,7 @@ constexpr int max(A, B)
 }
 static_assert(max(1, 2u) == 42 && min(-1, 2L) == -1);
 
+static_assert(Std::is_same_v<decltype(clock()), uint64_t>);
 static_assert(DivCeil(UINT32_MAX, 2) == 1u << 31 && Ceil(7, 0) == 0 && AlignUp(33, 32) == 64);
 static_assert(IsSameType<Conditional<false, int, half>::type, PrimT<TensorTrait<half>>>::value);
 static_assert(Std::is_floating_point_v<bfloat16_t> && Std::get<1>(Std::make_tuple(1, 2.5)) == 2.5);
@@ -56,6 +58,7 @@ extern "C" __global__ __aicore__ void dumps(GM_ADDR x)
     for (int32_t i = 0; i < 5; ++i) {
         nibbles.SetValue(i, i - 2);
     }
+    asc_dump(reinterpret_cast<uint8_t*>(nibbles.GetPhyAddr()), 9, 2);
     const uint32_t extents[] = {2, 3};
     nibbles.SetShapeInfo(ShapeInfo(2, extents));
     DumpTensor(nibbles, 8, 5, nibbles.GetShapeInfo());

@@ -63,6 +63,15 @@ void Masks(Bench& bench)
     SetMaskCount();
     Adds(y, x, half(0), 130, 1, {});
     record("counter mode");
+    using Masked = void(const LocalTensor<half>&, const LocalTensor<half>&, const LocalTensor<half>&, uint64_t, uint8_t,
+                        const BinaryRepeatParams&);
+    Masked* volatile masked = Max;
+    SetMaskNorm();
+    masked(y, x, x, 20, 2, {1, 1, 1, 8, 2, 2});
+    record("leading lanes");
+    void (*volatile counted)(const LocalTensor<half>&, const LocalTensor<half>&, const half&, const int32_t&) = Adds;
+    counted(y, x, 0, 130);
+    record("counter mode");
     Copy(y, x, 16, 2, {1, 1, 1, 4});
     record("Copy");
     Brcb(y, x, 1, {2, 8});
@@ -148,6 +157,9 @@ void Reductions(Bench& bench, uint32_t repeats)
     search("ReduceMin");
     const auto sum = bench.Empty<T>(1);
     ReduceSum(sum, x, work, x.GetSize());
+    bench.Record("sums", x, sum);
+    ReduceSum(sum, x, work, x.GetSize());
+    sum.SetValue(0, aicsim::FromBits<T>(GetAccVal()) + GetAccVal<T>() - sum.GetValue(0));
     bench.Record("sums", x, sum);
     ReduceSum(sum, x, work, lanes, repeats, 8);
     bench.Record("sums", x, sum);

@@ -34,6 +34,8 @@ void Functions(Bench& bench)
     UNARY(Atanh, -0.99, 0.99)
     UNARY(Erf, -5, 5)
     UNARY(Erfc, -3, 5)
+    UNARY(Lgamma, -9, 30)
+    UNARY(Digamma, -9, 30)
     UNARY(Log2, 0.01, 99)
     UNARY(Floor, -9, 9)
     UNARY(Ceil, -9, 9)
@@ -53,6 +55,7 @@ void Functions(Bench& bench)
     CALL("Ln", Log(y, a));
     CALL("Log10", Log10(y, a, COUNT));
     CALL("Exp", Exp<T, 8>(y, b, room, COUNT));
+    CALL("Exp", Exp<T, 0>(y, b, COUNT));
     CALL("Silu", Silu(y, b, COUNT));
     CALL("Silu", Adds(y, b, T(0), COUNT); Swish(y, y, COUNT, T(1)));
     CALL("Mins", Muls(y, b, T(1), COUNT); ClampMax(y, y, room, T(3), COUNT));
@@ -79,6 +82,15 @@ void Edges(Bench& bench)
     const auto bits = bench.Empty<int16_t>(2);
     Xor(bits, bench.Of<int16_t>({3, -1}), bench.Of<int16_t>({5, 1}));
     bench.Record("Xor", bits);
+    const auto sum = bench.Empty<int16_t>(1), left = bench.Random<int16_t>(COUNT, 0, 99),
+               right = bench.Random<int16_t>(COUNT, -9, 99), large = bench.Random<int16_t>(COUNT, 999, 9999);
+    for (const auto& other : {right, large}) {
+        ReduceXorSum(sum, left, other, bench.Empty<uint8_t>(1024), COUNT);
+        bench.Record("ReduceXorSum", left, other, sum);
+    }
+    const auto poles = bench.Of<float>({0, -1, -1e38, __builtin_inff(), 1, 2});
+    Lgamma(y, poles, 6);
+    bench.Record("Lgamma at its poles", y);
     const auto far = bench.Of<float>({-1e30, -100, 0, 100, 1e30, 0});
     Tanh(y, far);
     bench.Record("Tanh", far, y);

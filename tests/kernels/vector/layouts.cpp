@@ -1,4 +1,4 @@
-// The high-level calls that change a layout, and those around LayerNorm and SoftmaxFlashV3.
+// The high-level calls that change a layout, the rarer normalisations, and SoftMax in its other forms.
 #include "bench.h"
 
 template <typename T>
@@ -31,6 +31,18 @@ __attribute__((noinline)) void Channels(Bench& bench, const char* name, uint32_t
 
 constexpr TransDataConfig TO_6D{DataFormat::NCDHW, DataFormat::NDC1HWC0}, FROM_6D{TO_6D.dstFormat, TO_6D.srcFormat};
 constexpr TransDataConfig TO_Z{DataFormat::NCDHW, DataFormat::FRACTAL_Z_3D}, FROM_Z{TO_Z.dstFormat, TO_Z.srcFormat};
+
+// The call's stand-in for the sixteenth pixel would lie just where that pixel's row does.
+__attribute__((noinline)) void MissingPixel(Bench& bench)
+{
+    const auto x = bench.Random<half>(16 * 16, 1, 99), y = bench.Empty<half>(15 * 16);
+    const auto plain = MakeLayout(MakeShape(1, 16, 1, 3, 5), MakeStride());
+    const TransDataParams<decltype(plain), decltype(plain)> params{plain, plain};
+    TransData<TO_6D>(y, x, params);
+    TransData<FROM_6D>(x, y, params);
+    bench.Record("15 pixels", x, y);
+    bench.Clear();
+}
 
 // One batch of 16 heads, each 16 by 32.
 __attribute__((noinline)) void Heads(Bench& bench)
@@ -82,6 +94,56 @@ __attribute__((noinline)) void Shifted(Bench& bench)
     bench.Record("doubled sums", x, sum);
 }
 
+// 19 rows of 40 columns in three strips, with room for a few rows at a time.
+template <typename T>
+__attribute__((noinline)) void Fractals(Bench& bench)
+{
+    const auto x = bench.Random<T>(19 * 48, -3, 3), y = bench.Empty<T>(19 * 48);
+    const auto sum = bench.Empty<float>(19 * 8), max = bench.Empty<float>(19 * 8);
+    SoftMax<T, false, false, true>(y, sum, max, x, bench.Empty<uint8_t>(4096), {}, {19, 48, 19, 40});
+    bench.Record("SoftMax of fractals", x, y);
+    bench.Clear();
+}
+
+// 2 images of 6 channels in 3 groups, with planes of 13 padded to 16. For BatchNorm, each plane is a row.
+template <typename T>
+__attribute__((noinline)) void ChannelNorms(Bench& bench)
+{
+    const auto x = bench.Random<T>(12 * 16, -3, 3), y = bench.Empty<T>(12 * 16);
+    const auto gamma = bench.Random<T>(12, 1, 2), beta = bench.Random<T>(12, -1, 1);
+    const auto mean = bench.Empty<T>(16), variance = bench.Empty<T>(16);
+    BatchNorm(y, mean, variance, x, gamma, beta, T(0.25), {12, 16});
+    bench.Record("BatchNorm", x, gamma, beta, mean, variance, y);
+    GroupNorm(y, mean, variance, x, gamma, beta, bench.Empty<uint8_t>(3072), T(0.25), {2, 6, 13, 3, 2, 16});
+    bench.Record("GroupNorm", x, gamma, beta, mean, variance, y);
+    bench.Clear();
+}
+
+__attribute__((noinline)) void Products(Bench& bench)
+{
+    const auto x = bench.Random<float>(19 * 80, 0.5, 1.5), rows = bench.Empty<float>(19), line = bench.Empty<float>(77);
+    const uint32_t extent[] = {19, 77};
+    ReduceProd<float, Pattern::Reduce::AR>(rows, x, bench.Empty<uint8_t>(2560), extent, true);
+    bench.Record("row products", x, rows);
+    ReduceProd<float, Pattern::Reduce::RA>(line, x, extent, true);
+    bench.Record("products down", x, line);
+    bench.Clear();
+}
+
+// Two rows, each the sum of three repeats, with the blocks in reverse.
+__attribute__((noinline)) void Interpolation(Bench& bench)
+{
+    const auto x = bench.Random<half>(48 * 16, 1, 2), weights = bench.Random<half>(48, 1, 2);
+    const auto y = bench.Empty<half>(256);
+    const auto offsets = bench.Empty<int32_t>(48);
+    Arange(offsets, 47 * 32, -32, 48);
+    for (const bool eachBlock : {false, true}) {
+        BilinearInterpolation(y, x, offsets.ReinterpretCast<uint32_t>(), weights, 128, 3, eachBlock, 1, 128, 2, {});
+        bench.Record(eachBlock ? "weights by block" : "weights by repeat", x, weights, y);
+    }
+    bench.Clear();
+}
+
 extern "C" __global__ __aicore__ void layouts(GM_ADDR out)
 {
     Bench bench(out);
@@ -93,5 +155,12 @@ extern "C" __global__ __aicore__ void layouts(GM_ADDR out)
     Gradients<half>(bench);
     Gradients<float>(bench);
     Welford(bench);
+    Fractals<half>(bench);
+    Fractals<float>(bench);
+    ChannelNorms<half>(bench);
+    ChannelNorms<float>(bench);
+    Products(bench);
+    Interpolation(bench);
+    MissingPixel(bench);
     Shifted(bench);
 }

@@ -38,6 +38,7 @@ __attribute__((noinline)) void Rows(Bench& bench, uint32_t rows, uint32_t column
     bench.Record("row means", shape, x, first);
     bench.Record("row variances", shape, x, second);
     DeepNorm(y, first, second, other, x, beta, gamma, T(0), T(0.25), DeepNormTiling{rows, 1, pitch, columns});
+    bench.Record("row variances", shape, x, second);
     bench.Record("LayerNorm", shape, x, gamma, beta, y);
     const auto mean = bench.Empty<float>(rows), variance = bench.Empty<float>(rows), rstd = bench.Empty<float>(rows);
     static constexpr LayerNormConfig VARIANCE = {false, false, false, false};
@@ -124,6 +125,9 @@ void Filters(Bench& bench)
                newMean = bench.Empty<float>(80);
     WelfordUpdate(newMean, y, mean, squares, x, {1, 80, 80, 0.25f});
     bench.Record("WelfordUpdate", x, mean, squares, y);
+    static constexpr WelfordUpdateConfig KEEPS = {true};
+    WelfordUpdate<float, float, false, KEEPS>(newMean, y, mean, squares, x, {1, 80, 35, 0.25f});
+    bench.Record("WelfordUpdate of 35", x, mean, squares, y);
     const auto any = bench.Empty<uint8_t>(4);
     const uint32_t extent[] = {4, 2};
     ReduceAny<uint8_t, Pattern::Reduce::AR>(any, mask, extent, true);
@@ -140,6 +144,8 @@ void Quantisation(Bench& bench)
     AscendAntiQuant<int8_t, half, false>(halfScales, scales, half(1), 1);
     AscendAntiQuant<int8_t, half, false>(halves, whole, halfScales, halfScales, 2);
     bench.Record("AscendAntiQuant", whole, scales, halves);
+    AscendAntiQuant<int8_t, half, true>(halves, whole, halfScales, halfScales, 64, {1, 2, 1, 2});
+    bench.Record("AscendAntiQuant transposed", whole, scales, halves);
     AscendAntiQuant<int8_t, half, false>(halves, whole, half(0), half(1), 2);
     AscendQuant(bytes, halves, halfScales, half(3));
     bench.Record("AscendQuant by channel", whole, scales, bytes);

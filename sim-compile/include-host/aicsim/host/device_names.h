@@ -3,12 +3,26 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <type_traits>
 
 #include "acl/acl_base.h"
 #include "aicsim/host/numbers.h"
 #include "aicsim/matmul/config.h"
 #include "kernel_tiling/kernel_tiling.h"
+
+namespace aicsim {
+
+// Borrowed classes check their arguments with this.
+template <typename Reason>
+[[noreturn]] void Halt(const char* message, Reason)
+{
+    std::fprintf(stderr, "%s\n", message);
+    std::abort();
+}
+
+} // namespace aicsim
 
 namespace AscendC {
 

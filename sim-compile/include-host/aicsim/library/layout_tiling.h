@@ -1,4 +1,4 @@
-// The host's side of the calls that change a layout, and of those around LayerNorm and SoftmaxFlashV3.
+// The host's side of the calls that change a layout, and of the rarer normalisations and SoftmaxFlashV3.
 #pragma once
 #include "aicsim/library/tiling.h"
 
@@ -10,7 +10,17 @@ constexpr Bounds ONE_BLOCK = {32, 32};
 // The fourth axis of a gradient's shape is the third without its padding.
 inline ge::Shape Padded(Shape shape) { return ge::Shape({shape.GetDim(0), shape.GetDim(1), shape.GetDim(2)}); }
 
-inline Bounds WithFixed(Bounds bounds, uint64_t bytes) { return {bounds.least + bytes, bounds.most + bytes}; }
+// The pixels of one channel of an NCHW shape, padded to whole blocks.
+inline uint32_t PlanePitch(Shape shape, uint32_t typeSize)
+{
+    return RoundedUp(shape.GetDim(2) * shape.GetDim(3), typeSize < 4 ? 16 : 8);
+}
+
+inline Bounds GroupNormBounds(Shape shape, uint32_t typeSize)
+{
+    const uint32_t planes = shape.GetDim(0) * shape.GetDim(1);
+    return WithFixed(BatchBounds(RowSpace(PlanePitch(shape, typeSize), 1), planes), 12 * RoundedUp(planes, 8));
+}
 
 } // namespace aicsim::library
 
@@ -31,12 +41,43 @@ AICSIM_SIZE_FUNCTION(GetWelfordFinalizeMaxMinTmpSize,
                      uint32_t, bool, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetSoftMaxFlashV3MaxMinTmpSize, WithFixed(RowBounds(shape, 1), 768 + 32 * RowsOf(shape)),
                      AICSIM_SHAPE shape, uint32_t, uint32_t, AICSIM_BOUNDS, bool, bool = false)
+AICSIM_SIZE_FUNCTION(GetBatchNormMaxMinTmpSize, StripBounds(ge::Shape({shape.GetDim(1), shape.GetDim(2)}), 3),
+                     AICSIM_SHAPE shape, AICSIM_SHAPE, uint32_t, bool, AICSIM_BOUNDS, bool = false)
+AICSIM_SIZE_FUNCTION(GetGroupNormMaxMinTmpSize, GroupNormBounds(shape, typeSize), AICSIM_SHAPE shape, uint32_t typeSize,
+                     bool, uint32_t, AICSIM_BOUNDS)
+
+inline bool GetBatchNormNDTilingInfo(AICSIM_SHAPE shape, AICSIM_SHAPE originalShape, uint32_t, uint32_t, bool,
+                                     BatchNormTiling& tiling, bool = false)
+{
+    tiling.originalBLength = originalShape.GetDim(0);
+    tiling.meanVarSize = tiling.shCurLength = shape.GetDim(1) * shape.GetDim(2);
+    tiling.bshCurLength = tiling.originalBLength * tiling.meanVarSize;
+    tiling.loopRound = 1;
+    tiling.firstDimValueBack = 1.0f / tiling.originalBLength;
+    return tiling.bshCurLength > 0;
+}
+
+inline void GetGroupNormNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t typeSize, bool, uint32_t groupNum,
+                                     GroupNormTiling& tiling)
+{
+    tiling.n = shape.GetDim(0);
+    tiling.c = shape.GetDim(1);
+    tiling.hw = shape.GetDim(2) * shape.GetDim(3);
+    tiling.g = groupNum;
+    tiling.d = groupNum > 0 ? tiling.c / groupNum : 0;
+    tiling.hwAlignSize = aicsim::library::PlanePitch(shape, typeSize);
+    tiling.dhwAlignSize = tiling.d * tiling.hwAlignSize;
+    tiling.inputXSize = tiling.bshCurLength = tiling.n * tiling.c * tiling.hwAlignSize;
+    tiling.meanVarSize = tiling.bsCurLength = tiling.n * groupNum;
+    tiling.loopRound = 1;
+    tiling.factor = 1.0f / (tiling.d * tiling.hw);
+}
 
 template <typename Config>
 bool GetTransDataMaxMinTmpSize(AICSIM_PLATFORM_PARAMETER, AICSIM_SHAPE, AICSIM_SHAPE, ge::DataType, const Config&,
                                AICSIM_BOUNDS)
 {
-    return aicsim::library::WithFixed(aicsim::library::ONE_BLOCK, 32).Into(maxValue, minValue);
+    return aicsim::library::WithFixed(aicsim::library::ONE_BLOCK, 96).Into(maxValue, minValue);
 }
 
 inline void PadTilingFunc(AICSIM_SHAPE shape, AICSIM_SHAPE originalShape, uint32_t, uint32_t, PadTiling& tiling)

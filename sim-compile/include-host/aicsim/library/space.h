@@ -43,6 +43,7 @@ constexpr Space BroadcastSpace(uint32_t columns, uint32_t typeSize)
 {
     return {0, typeSize == 1 ? 32 + 2 * columns : 32};
 }
+constexpr Space PRODUCT_SPACE = {0, 256 + 32};
 constexpr Space TopKSpace(uint32_t columns) { return {0, 20 * columns}; }
 
 } // namespace aicsim::library

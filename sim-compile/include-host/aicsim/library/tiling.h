@@ -44,6 +44,8 @@ inline Bounds StripBounds(Shape shape, uint32_t vectors)
     return {4 * vectors * STRIP_LANES, 4 * vectors * RoundedUp(shape.GetShapeSize(), STRIP_LANES)};
 }
 
+inline Bounds WithFixed(Bounds bounds, uint64_t bytes) { return {bounds.least + bytes, bounds.most + bytes}; }
+
 inline Bounds BatchBounds(Space space, uint32_t rows, uint32_t granule = 1)
 {
     return {space.For(granule), space.For(std::min<uint64_t>(RoundedUp(rows, granule), MAX_BATCH_ROWS))};
@@ -96,6 +98,7 @@ bool SetLayerNormTiling(Tiling& tiling, Shape shape, uint32_t originalColumns)
 } // namespace aicsim::library
 
 #define AICSIM_BOUNDS uint32_t &maxValue, uint32_t &minValue
+#define AICSIM_FACTORS uint32_t &maxLiveNodeCount, uint32_t &extraBuf
 #define AICSIM_SHAPE const ge::Shape&
 #define AICSIM_PLATFORM_PARAMETER const platform_ascendc::PlatformAscendC&
 
@@ -144,6 +147,8 @@ AICSIM_STRIP_SIZES(Acosh, 2, 1)
 AICSIM_STRIP_SIZES(Atanh, 2, 1)
 AICSIM_STRIP_SIZES(Erf, 2, 1)
 AICSIM_STRIP_SIZES(Erfc, 2, 1)
+AICSIM_STRIP_SIZES(Lgamma, 5, 1)
+AICSIM_STRIP_SIZES(Digamma, 5, 1)
 AICSIM_STRIP_SIZES(Log, 0, 0)
 AICSIM_STRIP_SIZES(Log2, 0, 1)
 AICSIM_STRIP_SIZES(Log10, 0, 0)
@@ -186,6 +191,26 @@ inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t typeSize, uin
     extraBuf = 0;
 }
 
+inline void GetRoundTmpBufferFactorSize(AICSIM_PLATFORM_PARAMETER, uint32_t typeSize, AICSIM_FACTORS)
+{
+    GetRoundTmpBufferFactorSize(typeSize, maxLiveNodeCount, extraBuf);
+}
+
+inline void GetMeanTmpBufferFactorSize(uint32_t typeSize, AICSIM_FACTORS)
+{
+    maxLiveNodeCount = typeSize < 4 ? 3 : 1;
+    extraBuf = aicsim::library::RowSpace(0, 1).For(1);
+}
+
+inline void GetAscendQuantTmpBufferFactorSize(AICSIM_FACTORS) { maxLiveNodeCount = 2, extraBuf = 0; }
+inline void GetAscendDequantTmpBufferFactorSize(AICSIM_SHAPE, AICSIM_FACTORS) { maxLiveNodeCount = 3, extraBuf = 0; }
+
+inline void GetAscendAntiQuantTmpBufferFactorSize(AICSIM_SHAPE, AICSIM_SHAPE, bool, ge::DataType, ge::DataType,
+                                                  AICSIM_FACTORS)
+{
+    maxLiveNodeCount = 4, extraBuf = 0;
+}
+
 #define AICSIM_SELECT_SIZES(name)                                                                                   \
     AICSIM_SIZE_FUNCTION(Get##name##MaxMinTmpSize, StripBounds(mask, 2), AICSIM_SHAPE, AICSIM_SHAPE, uint32_t,      \
                          AICSIM_SHAPE mask, uint32_t, bool, AICSIM_BOUNDS)                                          \
@@ -225,6 +250,10 @@ AICSIM_REDUCTION_SIZES(Max)
 AICSIM_REDUCTION_SIZES(Min)
 AICSIM_REDUCTION_SIZES(Any)
 AICSIM_REDUCTION_SIZES(All)
+AICSIM_SIZE_FUNCTION(GetReduceProdMaxMinTmpSize, BatchBounds(PRODUCT_SPACE, RowsOf(shape), 8), AICSIM_SHAPE shape,
+                     ge::DataType, ReducePattern, bool, bool, AICSIM_BOUNDS)
+AICSIM_SIZE_FUNCTION(GetReduceXorSumMaxMinTmpSize, WithFixed(StripBounds(shape, 3), 32), AICSIM_SHAPE shape, uint32_t,
+                     bool, AICSIM_BOUNDS)
 
 AICSIM_SIZE_PAIR(SoftMax, RowBounds(shape, typeSize < 4), AICSIM_SHAPE shape, uint32_t typeSize, bool)
 AICSIM_SIZE_PAIR(LogSoftMax, RowBounds(shape, typeSize < 4), AICSIM_SHAPE shape, uint32_t typeSize, bool)
@@ -319,6 +348,8 @@ inline void GetLayerNormNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, boo
 inline uint32_t GetConcatTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t, uint32_t) { return 32; }
 inline uint32_t GetSortTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t elemCount, uint32_t) { return 8 * elemCount; }
 
+AICSIM_SIZE_FUNCTION(GetSortMaxMinTmpSize, WithFixed({}, 8 * RoundedUp(shape.GetShapeSize(), 32)), AICSIM_SHAPE shape,
+                     ge::DataType, ge::DataType, bool, const SortConfig&, AICSIM_BOUNDS)
 AICSIM_SIZE_FUNCTION(GetTopKMaxMinTmpSize,
                      mode == TopKMode::TOPK_NSMALL ? BatchBounds(TopKSpace(inner), outter, 16)
                                                    : BatchBounds(TopKSpace(inner), 1),

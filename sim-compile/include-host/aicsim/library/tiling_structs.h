@@ -26,11 +26,11 @@
     }                                                                      \
     using AscendC::tiling::name;
 
-#define AICSIM_SOFTMAX_FIELDS(U, F)                                                                          \
+#define AICSIM_SOFTMAX_FIELDS(U, F)                                                                            \
     U(srcM) U(srcK) U(srcSize) U(outMaxM) U(outMaxK) U(outMaxSize) U(splitM) U(splitK) U(splitSize) U(reduceM) \
     U(reduceK) U(reduceSize) U(rangeM) U(tailM) U(tailSplitSize) U(tailReduceSize)
 
-#define AICSIM_RMS_NORM_FIELDS(U, F)                                                                           \
+#define AICSIM_RMS_NORM_FIELDS(U, F)                                                                            \
     U(bLength) U(sLength) U(hLength) U(originalHLength) F(reciprocalOfHLength) U(mainBshLength) U(mainBsLength) \
     U(mainBsLengthAlign) U(loopRound) U(inputTailPos) U(tailBshLength) U(tailBsLength)
 
@@ -47,6 +47,17 @@
 #define AICSIM_SEPARATE_NORM_FIELDS(U, F)                                                                         \
     U(aLength) U(rLength) U(halfAddRepeatTimes) U(rHeadLength) F(k2Rec) F(k2RRec) U(inputXSize) U(meanVarSize)    \
     U(numberOfTmpBuf) AICSIM_NORM_SPLIT_FIELDS(U) U(arCurLength) U(aCurLength) F(rValueBack)
+
+#define AICSIM_BATCH_NORM_FIELDS(U, F)                                                                            \
+    U(originalBLength) U(meanVarSize) U(meanTmpTensorPos) U(varianceTmpTensorPos) U(tmpBufSize) U(oneTmpSize)     \
+    U(firstTmpStartPos) U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) U(inputTailSize) U(inputTailPos)    \
+    U(meanVarTailSize) U(meanVarTailPos) U(bshCurLength) U(shCurLength) F(firstDimValueBack) U(castHalfRepStride) \
+    U(shCurLengthBlockNum) U(castHalfOutRepStride)
+
+#define AICSIM_GROUP_NORM_FIELDS(U, F)                                                                            \
+    U(n) U(c) U(hw) U(g) U(d) U(hwAlignSize) U(dhwAlignSize) U(inputXSize) U(meanVarSize) U(numberOfTmpBuf)       \
+    U(meanTmpTensorPos) U(meanTmpTensorSize) AICSIM_NORM_SPLIT_FIELDS(U) U(bshCurLength) U(bsCurLength) F(factor) \
+    AICSIM_TILING_FIELD(bool, smallShape)
 
 // The rest of this one are masks and offsets that mean something only to the vendor's library.
 #define AICSIM_TOPK_FIELDS(U, F) \
@@ -67,6 +78,8 @@ AICSIM_SHARED_STRUCT(RmsNormTiling, AICSIM_RMS_NORM_FIELDS)
 AICSIM_SHARED_STRUCT(LayerNormTiling, AICSIM_LAYER_NORM_FIELDS)
 AICSIM_SHARED_STRUCT(DeepNormTiling, AICSIM_LAYER_NORM_FIELDS)
 AICSIM_SHARED_STRUCT(LayerNormSeparateTiling, AICSIM_SEPARATE_NORM_FIELDS)
+AICSIM_SHARED_STRUCT(BatchNormTiling, AICSIM_BATCH_NORM_FIELDS)
+AICSIM_SHARED_STRUCT(GroupNormTiling, AICSIM_GROUP_NORM_FIELDS)
 AICSIM_SHARED_STRUCT(TopkTiling, AICSIM_TOPK_FIELDS)
 
 namespace AscendC {
@@ -76,6 +89,14 @@ using LogSoftMaxTiling = SoftMaxTiling;
 }
 
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+
+// Only later chips sort by a configuration, but host code names it on every product.
+enum class SortType { RADIX_SORT, MERGE_SORT };
+
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+};
 
 enum class ReducePattern : uint32_t { AR, RA };
 

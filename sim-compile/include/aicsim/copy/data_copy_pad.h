@@ -15,6 +15,7 @@ AICSIM_INLINE void CopyPadded(T* dst, const T* src, const AscendC::DataCopyExtPa
                               const AscendC::DataCopyPadExtParams<Value>& pad)
 {
     AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD, "DataCopyPad");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(T) < 8 || !AICSIM_HAS_PREDICATED_VECTOR, "DataCopyPad");
     if constexpr (HAS_VECTOR_UNIT) {
         if (pad.isPad) {
             set_mov_pad_val(BitsOf(pad.paddingValue));
@@ -35,6 +36,7 @@ template <typename T>
 AICSIM_INLINE void CopyExactly(T* dst, const T* src, const AscendC::DataCopyExtParams& p)
 {
     AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD, "DataCopyPad");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(T) < 8 || !AICSIM_HAS_PREDICATED_VECTOR, "DataCopyPad");
     if constexpr (HAS_VECTOR_UNIT && sizeof(T) == 1) {
         copy_ubuf_to_gm_align_b8(dst, src, 0, p.blockCount, p.blockLen, 0, 0, p.srcStride, p.dstStride);
     } else if constexpr (HAS_VECTOR_UNIT && sizeof(T) == 2) {
@@ -51,7 +53,7 @@ namespace AscendC {
 template <typename T, TPosition = TPosition::MAX>
 AICSIM_INLINE void SetPadValue(T paddingValue)
 {
-    AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD, "SetPadValue");
+    AICSIM_REQUIRE(AICSIM_HAS_DATA_COPY_PAD && !AICSIM_HAS_PREDICATED_VECTOR, "SetPadValue");
     set_mov_pad_val(aicsim::BitsOf(paddingValue));
 }
 

@@ -6,15 +6,27 @@
 
 namespace aicsim {
 
-// `value` repeated to 32 bits.
+// Fills whole blocks. No instruction has lanes of 8 or 64 bits, so it works on words of 32.
 template <typename T>
-AICSIM_INLINE uint32_t FillPattern(T value)
+AICSIM_INLINE void FillBlocks(const AscendC::LocalTensor<T>& blocks, T value)
 {
-    const uint64_t bits = BitsOf(value);
+    const uint64_t bits = BitsOf(value) * (sizeof(T) == 1 ? 0x01010101 : sizeof(T) == 2 ? 0x00010001 : 1);
+    const auto words = reinterpret_cast<uint32_t*>(Pointer(blocks));
+    const uint32_t count = blocks.GetLength() / sizeof(uint32_t);
+    aicsim_count_mask(count);
+    vector_dup(words, bits, 1, 1, 0, 8, 0);
     if (sizeof(T) == 8 && bits >> 32 != uint32_t(bits)) {
-        AICSIM_HALT_UNIMPLEMENTED("filling GM with a 64-bit value whose halves differ");
+        constexpr uint64_t ODD_LANES = 0xaaaaaaaaaaaaaaaa;
+        pipe_barrier(PIPE_V);
+        set_mask_norm();
+        set_vector_mask(0, ODD_LANES);
+        vector_dup(words, bits >> 32, count / 64, 1, 0, 8, 0);
+        if (count % 64 != 0) {
+            set_vector_mask(0, ODD_LANES >> (64 - count % 64));
+            vector_dup(words + count / 64 * 64, bits >> 32, 1, 1, 0, 8, 0);
+        }
     }
-    return bits * (sizeof(T) == 1 ? 0x01010101 : sizeof(T) == 2 ? 0x00010001 : 1);
+    aicsim_reset_mask();
 }
 
 } // namespace aicsim
@@ -35,7 +47,7 @@ AICSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exact
         const uint32_t burst = size * sizeof(T) < room ? aicsim::WholeBlocks(size * sizeof(T)) : room;
         const LocalTensor<T> staging(TPosition::VECCALC, start, burst / sizeof(T));
         pipe_barrier(PIPE_V);
-        Duplicate(staging.template ReinterpretCast<uint32_t>(), aicsim::FillPattern(value), burst / sizeof(uint32_t));
+        aicsim::FillBlocks(staging, value);
         aicsim::Order<PIPE_V, PIPE_MTE3>();
         for (uint64_t done = 0; done < size; done += staging.GetSize()) {
             const uint32_t count = size - done < staging.GetSize() ? size - done : staging.GetSize();

@@ -102,4 +102,64 @@ AICSIM_INLINE void PrintTimeStamp([[maybe_unused]] uint32_t descId)
 AICSIM_INLINE void MetricsProfStart() {}
 AICSIM_INLINE void MetricsProfStop() {}
 
+struct CheckLocalMemoryIAParam {
+    uint8_t enableBit = 0;
+    uint32_t startAddr = 0;
+    uint32_t endAddr = 0;
+    bool isScalarRead = false;
+    bool isScalarWrite = false;
+    bool isVectorRead = false;
+    bool isVectorWrite = false;
+    bool isMteRead = false;
+    bool isMteWrite = false;
+    bool isEnable = false;
+    uint32_t reserved = 0;
+};
+
+AICSIM_LAZY void CheckLocalMemoryIA(const CheckLocalMemoryIAParam&) { AICSIM_UNIMPLEMENTED("CheckLocalMemoryIA"); }
+
+template <typename T>
+void LocalTensor<T>::Print(uint32_t len) const
+{
+    DumpTensor(*this, 0, len);
+}
+
 } // namespace AscendC
+
+// The same calls, as the C API spells them.
+template <typename T>
+AICSIM_INLINE void asc_dump(T* input, uint32_t desc, uint32_t size)
+{
+    using Element = std::remove_cv_t<T>;
+    const uint64_t address = reinterpret_cast<uint64_t>(input);
+    if (address < AICSIM_UB_BYTES) {
+        AscendC::DumpTensor(AscendC::LocalTensor<Element>(AscendC::TPosition::VECCALC, address, size), desc, size);
+    } else {
+        AscendC::GlobalTensor<Element> tensor;
+        tensor.SetGlobalBuffer(reinterpret_cast<Element*>(address), size);
+        AscendC::DumpTensor(tensor, desc, size);
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void asc_dump_gm(T* input, uint32_t desc, uint32_t size)
+{
+    asc_dump(input, desc, size);
+}
+
+template <typename T>
+AICSIM_INLINE void asc_dump_ubuf(T* input, uint32_t desc, uint32_t size)
+{
+    asc_dump(input, desc, size);
+}
+
+AICSIM_INLINE void asc_time_stamp(uint32_t descId) { AscendC::PrintTimeStamp(descId); }
+AICSIM_INLINE void asc_prof_start() { AscendC::MetricsProfStart(); }
+AICSIM_INLINE void asc_prof_stop() { AscendC::MetricsProfStop(); }
+
+// The attribute breaks the tie with the C library's declaration.
+AICSIM_INLINE uint64_t clock() __attribute__((enable_if(true, ""))) { return get_sys_cnt(); }
+
+// Marks for the vendor's timeline, which has them only if asked. Ours shows every instruction's source line.
+#define TRACE_START(...)
+#define TRACE_STOP(...)

@@ -217,6 +217,90 @@ inline void Erfc(float* y, const float* x, Floats t)
     Choose(y, t[0], y, t[1]);
 }
 
+// The gamma functions use Stirling's series this many steps up, and come back down by their recurrences.
+constexpr uint32_t GAMMA_STEPS = 4;
+
+// Pi times the distance from the nearest whole number, with its sign. `y` may not be `x`.
+inline void AngleOfFraction(float* y, const float* x)
+{
+    Cast(y, x, RoundMode::CAST_RINT);
+    Sub(y, x, y);
+    Muls(y, y, PI);
+}
+
+inline void Lgamma(float* y, const float* x, Floats t)
+{
+    constexpr float STIRLING[] = {-1.0f / 1680, 1.0f / 1260, -1.0f / 360, 1.0f / 12};
+    constexpr float HALF_LOG_OF_TWO_PI = 0.9189385332f, LOG_OF_PI = 1.1447298858f;
+    float *size = t[2], *positive = t[3], *negative = t[4];
+    Abs(size, x);
+    Mins(size, size, __FLT_MAX__);
+    Adds(t[0], size, GAMMA_STEPS);
+    Fill(t[1], 1);
+    Div(t[1], t[1], t[0]);
+    Mul(negative, t[1], t[1]);
+    Polynomial(positive, negative, STIRLING);
+    Mul(positive, positive, t[1]);
+    Adds(positive, positive, HALF_LOG_OF_TWO_PI - 0.5f);
+    Ln(t[1], t[0]);
+    Adds(t[1], t[1], -1);
+    Adds(t[0], t[0], -0.5f);
+    Mul(t[0], t[0], t[1]);
+    Add(positive, positive, t[0]);
+    for (uint32_t step = GAMMA_STEPS; step-- > 0;) {
+        Adds(t[0], size, step);
+        Ln(t[0], t[0]);
+        Sub(positive, positive, t[0]);
+    }
+    // By reflection: ln(pi / |x sin(pi x)|) - lgamma(|x|).
+    AngleOfFraction(negative, size);
+    Sin(negative, negative, t);
+    Mul(negative, negative, size);
+    Abs(negative, negative);
+    Ln(negative, negative);
+    Mins(t[0], positive, __FLT_MAX__);
+    Add(negative, negative, t[0]);
+    Muls(negative, negative, -1);
+    Adds(negative, negative, LOG_OF_PI);
+    Test(t[0], x, CMPMODE::LT, 0);
+    Choose(y, t[0], negative, positive);
+}
+
+// A negative whole number gives NaN.
+inline void Digamma(float* y, const float* x, Floats t)
+{
+    constexpr float STIRLING[] = {-1.0f / 132, 1.0f / 240, -1.0f / 252, 1.0f / 120, -1.0f / 12, 0};
+    float *reflected = t[2], *sum = t[3], *angle = t[4];
+    Muls(reflected, x, -1);
+    Adds(reflected, reflected, 1);
+    Test(t[0], x, CMPMODE::LT, 0);
+    Choose(reflected, t[0], reflected, x);
+    Adds(t[0], reflected, GAMMA_STEPS);
+    Fill(t[1], 1);
+    Div(t[1], t[1], t[0]);
+    Mul(angle, t[1], t[1]);
+    Polynomial(sum, angle, STIRLING);
+    Axpy(sum, t[1], -0.5f);
+    Ln(t[0], t[0]);
+    Add(sum, sum, t[0]);
+    Fill(t[1], 1);
+    for (uint32_t step = GAMMA_STEPS; step-- > 0;) {
+        Adds(t[0], reflected, step);
+        Div(t[0], t[1], t[0]);
+        Sub(sum, sum, t[0]);
+    }
+    // By reflection: digamma(1 - x) - pi / tan(pi x).
+    AngleOfFraction(angle, x);
+    Tan(angle, angle, t);
+    Test(t[0], angle, CMPMODE::NE, 0);
+    Keep(angle, t[0], angle, __builtin_nanf(""));
+    Fill(t[1], PI);
+    Div(angle, t[1], angle);
+    Sub(angle, sum, angle);
+    Test(t[0], x, CMPMODE::LT, 0);
+    Choose(y, t[0], angle, sum);
+}
+
 inline void Log2(float* y, const float* x, Floats)
 {
     Ln(y, x);

@@ -2,7 +2,9 @@
 #pragma once
 #include "aicsim/library/activation.h"
 #include "aicsim/library/broadcast.h"
+#include "aicsim/library/channel_norms.h"
 #include "aicsim/library/filter.h"
+#include "aicsim/library/interpolate.h"
 #include "aicsim/library/math.h"
 #include "aicsim/library/norm_steps.h"
 #include "aicsim/library/normalise.h"

@@ -36,12 +36,8 @@ AICSIM_INLINE void RaiseTo(Scratch scratch, uint32_t count, T* dst, Base base, E
 template <typename T>
 AICSIM_INLINE void Xor(Scratch scratch, uint32_t count, T* dst, const T* a, const T* b)
 {
-    InStrips<T>(scratch, 1, count, [&](uint32_t first, Temporaries<T> t) {
-        And(t[0], a + first, b + first);
-        Not(t[0], t[0]);
-        Or(dst + first, a + first, b + first);
-        And(dst + first, dst + first, t[0]);
-    });
+    InStrips<T>(scratch, 1, count,
+                [&](uint32_t first, Temporaries<T> t) { Xor(dst + first, a + first, b + first, t[0]); });
 }
 
 template <typename T, typename U>
@@ -72,6 +68,8 @@ AICSIM_FLOAT_FUNCTION(Acosh, lib::IS_OFFERED, 2)
 AICSIM_FLOAT_FUNCTION(Atanh, lib::IS_OFFERED, 2)
 AICSIM_FLOAT_FUNCTION(Erf, lib::IS_OFFERED, 2)
 AICSIM_FLOAT_FUNCTION(Erfc, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Lgamma, lib::IS_OFFERED, 5)
+AICSIM_FLOAT_FUNCTION(Digamma, lib::IS_OFFERED, 5)
 AICSIM_FLOAT_FUNCTION(Log2, lib::IS_OFFERED, 0)
 AICSIM_FLOAT_FUNCTION(Floor, AICSIM_HAS_EXTENDED_VECTOR, 0)
 AICSIM_FLOAT_FUNCTION(Ceil, lib::IS_OFFERED, 0)
@@ -106,22 +104,10 @@ AICSIM_CLAMP(ClampMax, Mins)
 AICSIM_CLAMP(ClampMin, Maxs)
 
 // The simulator's exponential is already as close as a series of any length would be.
-AICSIM_SCRATCH_CALL(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource),
-                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (uint32_t calCount), AICSIM_ACCEPT_FLOATS(Exp);
+AICSIM_SCRATCH_CALL(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (uint32_t calCount),
+                    AICSIM_ACCEPT(Exp with a series, AICSIM_HAS_VECTOR_ACCUMULATOR, aicsim::HOLDS_FLOATS<T>);
                     aicsim_count_mask(calCount); lib::Exp(aicsim::Pointer(dst), aicsim::Pointer(src)))
-
-template <typename T, uint8_t taylorExpandLevel>
-AICSIM_INLINE void Exp(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(uint8_t) sharedTmpBuffer,
-                       uint32_t calCount)
-{
-    Exp<T, taylorExpandLevel, false>(dst, src, sharedTmpBuffer, calCount);
-}
-
-template <typename T, uint8_t taylorExpandLevel, std::enable_if_t<(taylorExpandLevel > 1), int> = 0>
-AICSIM_INLINE void Exp(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, uint32_t calCount)
-{
-    Exp<T, taylorExpandLevel, false>(dst, src, calCount);
-}
 
 template <typename T, typename U, bool isReuseSource = false>
 AICSIM_INLINE void Axpy(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, PrimT<U> scalar,

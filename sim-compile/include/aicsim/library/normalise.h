@@ -147,10 +147,17 @@ AICSIM_INLINE void NormaliseAsConfigured(Scratch scratch, const Config& config, 
     NormaliseRows(scratch, {shape.aLength, shape.rLength, shape.rLengthWithPadding}, job);
 }
 
-template <typename T>
+// With `keepsRest`, the lanes that are not computed get their old values.
+template <bool keepsRest, typename T>
 AICSIM_INLINE void UpdateWelford(Scratch scratch, const AscendC::WelfordUpdateParam& para, float* mean, float* squares,
                                  const float* oldMean, const float* oldSquares, const T* src)
 {
+    if (keepsRest && para.abComputeLength < para.abLength) {
+        const uint32_t first = para.abComputeLength / BLOCK_LANES<float> * BLOCK_LANES<float>;
+        aicsim_count_mask(para.abLength - first);
+        Copy(mean + first, oldMean + first);
+        Copy(squares + first, oldSquares + first);
+    }
     InStrips<float>(scratch, 3, para.abComputeLength, [&](uint32_t first, Temporaries<float> t) {
         const float* x = AsFloats(src + first, t[2]);
         Sub(t[0], x, oldMean + first);
@@ -214,8 +221,9 @@ AICSIM_SCRATCH_CALL(Normalize,
                                                       .knownMean = aicsim::Pointer(mean),
                                                       .knownVariance = aicsim::Pointer(variance)}))
 
+// The reference calls the third output an inverse deviation, but the vendor's own example checks it as the variance.
 AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBasicBlock = false),
-                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) rstd, AICSIM_TENSOR(T) src,
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) variance, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(T) gx, AICSIM_TENSOR(T) beta, AICSIM_TENSOR(T) gamma),
                     (PrimT<T> alpha, PrimT<T> epsilon, const DeepNormTiling& tiling), AICSIM_ACCEPT_FLOATS(DeepNorm);
                     lib::NormaliseRows<T, T, T>(scratch, lib::NormGrid(tiling),
@@ -225,7 +233,7 @@ AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBa
                                                  .beta = aicsim::Pointer(beta),
                                                  .epsilon = epsilon,
                                                  .mean = aicsim::Pointer(mean),
-                                                 .inverseDeviation = aicsim::Pointer(rstd),
+                                                 .variance = aicsim::Pointer(variance),
                                                  .residual = aicsim::Pointer(gx),
                                                  .alpha = alpha}))
 
@@ -235,7 +243,8 @@ AICSIM_SCRATCH_CALL(WelfordUpdate,
                     (AICSIM_TENSOR(U) mean, AICSIM_TENSOR(U) variance, AICSIM_TENSOR(U) oldMean,
                      AICSIM_TENSOR(U) oldVariance, AICSIM_TENSOR(T) src),
                     (const WelfordUpdateParam& para), AICSIM_ACCEPT_FLOATS(WelfordUpdate);
-                    lib::UpdateWelford(scratch, para, aicsim::Pointer(mean), aicsim::Pointer(variance),
-                                       aicsim::Pointer(oldMean), aicsim::Pointer(oldVariance), aicsim::Pointer(src)))
+                    using aicsim::Pointer;
+                    lib::UpdateWelford<config.isInplace>(scratch, para, Pointer(mean), Pointer(variance),
+                                                         Pointer(oldMean), Pointer(oldVariance), Pointer(src)))
 
 } // namespace AscendC

@@ -97,7 +97,9 @@ template <typename T, typename U, typename Offset, typename Scale>
 void AntiQuantise(Scratch scratch, uint32_t rows, uint32_t columns, uint32_t group, T* dst, Tensor<U> src,
                   Offset offset, Scale scale)
 {
-    AICSIM_ACCEPT(AscendAntiQuant, IS_OFFERED, (HOLDS<T, half, bfloat16_t> && HOLDS<U, int8_t, int4b_t>));
+    AICSIM_ACCEPT(AscendAntiQuant, IS_OFFERED,
+                  ((HOLDS<T, half> && HOLDS<U, int8_t>) ||
+                   (AICSIM_HAS_BFLOAT16 && HOLDS<T, half, bfloat16_t> && HOLDS<U, int8_t, int4b_t>)));
     using Lane = std::conditional_t<IS_ONE_OF<T, half>, half, float>;
     for (uint32_t row = 0; row < rows; row++) {
         InStrips<Lane>(scratch, 2, columns, [&](uint32_t first, Temporaries<Lane> t) {
@@ -112,17 +114,45 @@ void AntiQuantise(Scratch scratch, uint32_t rows, uint32_t columns, uint32_t gro
     }
 }
 
+// Rows have `k` elements, and each of their `groups` parts has a scale and an offset, which the scalar unit reads.
+template <typename T, typename U, typename Offset>
+void AntiQuantiseParts(Scratch scratch, uint32_t k, uint32_t groups, T* dst, Tensor<U> src, Offset offsets,
+                       const T* scales)
+{
+    AICSIM_CHECK_ARGUMENT(groups > 0 && k > 0 && k % (groups * BLOCK_LANES<U>) == 0,
+                          "AscendAntiQuant: with isTranspose, each group of a row must fill whole 32-byte blocks");
+    const auto at = [](auto values, uint32_t part) {
+        if constexpr (std::is_pointer_v<decltype(values)>) {
+            return LoadElement<T>(reinterpret_cast<uint64_t>(values), part);
+        } else {
+            return values;
+        }
+    };
+    const uint32_t length = k / groups;
+    Order<PIPE_V, PIPE_S>();
+    for (uint32_t part = 0; part < src.GetSize() / k * groups; part++) {
+        AntiQuantise(scratch, 1, length, 1, dst + part * length, src[part * length], at(offsets, part),
+                     at(scales, part));
+    }
+}
+
 template <bool isTranspose, typename T, typename U, typename Offset>
 AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const AscendC::AntiQuantShapeInfo& shape,
                                         Tensor<T> dst, Tensor<U> src, Offset offset, Tensor<T> scale)
 {
+    const uint32_t channels = k > 0 ? src.GetSize() / k : 0;
+    const uint32_t stated = isTranspose ? shape.scaleWidth : shape.scaleHeight;
+    const AscendC::ShapeInfo own = scale.GetShapeInfo();
+    const uint32_t groups = stated > 0          ? stated
+                            : own.shapeDim == 2 ? own.shape[isTranspose]
+                            : channels > 0      ? scale.GetSize() / channels
+                                                : 0;
     if constexpr (isTranspose) {
-        AICSIM_UNIMPLEMENTED("AscendAntiQuant by channel with isTranspose");
+        AntiQuantiseParts(scratch, k, groups, Pointer(dst), src, offset, Pointer(scale));
+    } else {
+        AICSIM_CHECK_ARGUMENT(groups > 0 && groups <= k, "AscendAntiQuant: the scale must have 1 to k rows");
+        AntiQuantise(scratch, k, channels, k / groups, Pointer(dst), src, offset, Pointer(scale));
     }
-    const uint32_t columns = k > 0 ? src.GetSize() / k : 0;
-    const uint32_t groups = shape.scaleHeight > 0 ? shape.scaleHeight : columns > 0 ? scale.GetSize() / columns : 0;
-    AICSIM_CHECK_ARGUMENT(groups > 0 && groups <= k, "AscendAntiQuant: the scale must have 1 to k rows");
-    AntiQuantise(scratch, k, columns, k / groups, Pointer(dst), src, offset, Pointer(scale));
 }
 
 } // namespace aicsim::library

@@ -56,16 +56,72 @@ void ReduceAlongRows(Scratch scratch, Grid grid, T* dst, const T* src)
 }
 
 // Folds the rows into `dst` one after the other.
-template <ReduceType type, typename T>
-void ReduceDownColumns(Grid grid, T* dst, const T* src)
+template <auto fold, typename T>
+void FoldRows(Grid grid, T* dst, const T* src)
 {
-    constexpr auto fold = type == ReduceType::SUM ? vadd<T, T> : type == ReduceType::MAX ? vmax<T, T> : vmin<T, T>;
     aicsim_count_mask(grid.rows > 0 ? grid.columns : 0);
     Copy(dst, src);
     for (uint32_t row = 1; row < grid.rows; row += MAX_BATCH_ROWS) {
         Sweep<fold, T>({dst, 0}, {src + row * grid.pitch, grid.pitch}, {dst, 0}, Least(grid.rows - row, MAX_BATCH_ROWS),
                        grid.columns);
     }
+}
+
+template <ReduceType type, typename T>
+AICSIM_INLINE void ReduceDownColumns(Grid grid, T* dst, const T* src)
+{
+    FoldRows<type == ReduceType::SUM ? vadd<T, T> : type == ReduceType::MAX ? vmax<T, T> : vmin<T, T>>(grid, dst, src);
+}
+
+// No instruction multiplies across lanes, so each row is folded to one block, and the blocks are transposed.
+AICSIM_LAZY void MultiplyAlongRows(Scratch scratch, Grid grid, float* dst, const float* src)
+{
+    constexpr uint32_t LANES = REPEAT_LANES<float>, BLOCK = BLOCK_LANES<float>;
+    const uint32_t wanted = Least(GroupsOf(grid.rows, BLOCK) * BLOCK, MAX_BATCH_ROWS);
+    const uint32_t batch = scratch.Fit(PRODUCT_SPACE, wanted, BLOCK);
+    float *partial = scratch.Take<float>(batch * LANES), *blocks = scratch.Take<float>(batch * BLOCK);
+    for (uint32_t row = 0; row < grid.rows; row += batch) {
+        const uint32_t count = Least(batch, grid.rows - row);
+        aicsim_count_mask(batch * LANES);
+        Fill(partial, 1);
+        for (uint32_t column = 0; column < grid.columns; column += LANES) {
+            Sweep<MULTIPLY, float>({partial, LANES}, {partial, LANES}, {src + row * grid.pitch + column, grid.pitch},
+                                   count, Least(LANES, grid.columns - column));
+        }
+        for (uint32_t width = LANES / 2; width >= BLOCK; width /= 2) {
+            const View<float> halved = width > BLOCK ? View<float>{partial, LANES} : View<float>{blocks, BLOCK};
+            Sweep<MULTIPLY, float>(halved, {partial, LANES}, {partial + width, LANES}, batch, width);
+        }
+        aicsim_transpose(partial, blocks, 1, batch, BLOCK);
+        Settle();
+        FoldRows<MULTIPLY>({BLOCK, count, batch}, dst + row, partial);
+    }
+}
+
+template <typename Pattern>
+AICSIM_INLINE void MultiplyByPattern(Scratch scratch, const uint32_t* shape, float* dst, const float* src)
+{
+    const Grid grid{shape[0], shape[1], GroupsOf(shape[1], BLOCK_LANES<float>) * BLOCK_LANES<float>};
+    IS_ONE_OF<Pattern, AscendC::Pattern::Reduce::AR> ? MultiplyAlongRows(scratch, grid, dst, src)
+                                                     : FoldRows<MULTIPLY>(grid, dst, src);
+}
+
+// Sums in float, and saturates at the end.
+AICSIM_LAZY void SumOfXors(Scratch scratch, uint32_t count, int16_t* dst, const int16_t* a, const int16_t* b)
+{
+    float* total = scratch.Take<float>(1);
+    aicsim_count_mask(1);
+    Fill(total, 0);
+    InStrips<float>(scratch, 3, count, [&](uint32_t first, Temporaries<float> t) {
+        const auto bits = reinterpret_cast<int16_t*>(t[0]);
+        const uint32_t lanes = Least(t.lanes, count - first);
+        Xor(bits, a + first, b + first, reinterpret_cast<int16_t*>(t[1]));
+        Cast(t[1], bits);
+        ReduceRows<ReduceType::SUM>(t[2], t[1], {1, lanes, t.lanes}, t[0]);
+        aicsim_count_mask(1);
+        Add(total, total, t[2]);
+    });
+    Cast(dst, total, RoundMode::CAST_RINT);
 }
 
 // Rows are padded to whole blocks.
@@ -192,6 +248,17 @@ AICSIM_PATTERN_REDUCTION(ReduceMin, MIN, false, half, float)
 // These are given only zeros and ones.
 AICSIM_PATTERN_REDUCTION(ReduceAny, MAX, false, uint8_t, float)
 AICSIM_PATTERN_REDUCTION(ReduceAll, MIN, false, uint8_t, float)
+
+AICSIM_SCRATCH_CALL(ReduceProd, (typename T, typename Pattern, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const uint32_t srcShape[], bool srcInnerPad),
+                    AICSIM_ACCEPT(ReduceProd, AICSIM_HAS_VECTOR_ACCUMULATOR, (aicsim::HOLDS<T, float>));
+                    lib::MultiplyByPattern<Pattern>(scratch, srcShape, aicsim::Pointer(dst), aicsim::Pointer(src)))
+
+AICSIM_SCRATCH_CALL(ReduceXorSum, (typename T, bool isReuseSource = false),
+                    (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (uint32_t calCount),
+                    AICSIM_ACCEPT(ReduceXorSum, lib::IS_OFFERED, (aicsim::HOLDS<T, int16_t>));
+                    lib::SumOfXors(scratch, calCount, aicsim::Pointer(dst), aicsim::Pointer(src0),
+                                   aicsim::Pointer(src1)))
 
 AICSIM_SCRATCH_CALL(CumSum, (typename T, const CumSumConfig& config = defaultCumSumConfig),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) lastRow, AICSIM_TENSOR(T) src), (const CumSumInfo& info),

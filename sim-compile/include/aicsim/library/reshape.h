@@ -77,12 +77,14 @@ void RegroupChannels(Scratch scratch, const T* planes, const T* blocks, const Sh
     const uint32_t pixels = get<3>(ncdhw) * get<4>(ncdhw), groups = GroupsOf(channels, SIDE);
     const uint32_t pitch = GroupsOf(pixels, SIDE) * SIDE, slots = isFractal ? GroupsOf(images, SIDE) * SIDE : images;
 
-    // Rows that a layout lacks are read from the first of these blocks, and written to the second.
-    uint16_t* spare = scratch.Take<uint16_t>(2 * SIDE);
-    aicsim_count_mask(SIDE);
+    // Rows that a layout lacks are read from one of the first two blocks, and written to one of the others. A block
+    // that lies where the row would is passed over, or the checker would see one operand that leaves its buffer.
+    T* spare = scratch.Take<T>(4 * SIDE);
+    aicsim_count_mask(2 * SIDE);
     Fill(spare, 0);
     const auto address = [&](bool exists, const T* row, bool isTarget) {
-        return exists ? reinterpret_cast<uint64_t>(row) : reinterpret_cast<uint64_t>(spare + isTarget * SIDE);
+        const T* standIn = spare + 2 * isTarget * SIDE;
+        return reinterpret_cast<uint64_t>(exists ? row : standIn == row ? standIn + SIDE : standIn);
     };
     for (uint32_t plane = 0; plane < slots * depth * groups; ++plane) {
         const uint32_t image = plane / (depth * groups), level = plane / groups % depth, group = plane % groups;
@@ -167,7 +169,7 @@ AICSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 {
     constexpr bool toBlocked = config.srcFormat == DataFormat::NCDHW;
     constexpr DataFormat blocked = toBlocked ? config.dstFormat : config.srcFormat;
-    AICSIM_ACCEPT(TransData, aicsim::library::IS_OFFERED, sizeof(T) == 2);
+    AICSIM_ACCEPT(TransData, AICSIM_HAS_VECTOR_ACCUMULATOR, sizeof(T) == 2);
     AICSIM_REQUIRE((toBlocked || config.dstFormat == DataFormat::NCDHW) &&
                        (blocked == DataFormat::NDC1HWC0 || blocked == DataFormat::FRACTAL_Z_3D),
                    "TransData between these formats");

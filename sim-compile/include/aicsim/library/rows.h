@@ -38,25 +38,33 @@ public:
     AICSIM_INLINE void MaskTile() const { aicsim_count_mask(rows_ * whole_.pitch); }
     AICSIM_INLINE void MaskStatistic() const { aicsim_count_mask(rows_ * 8); }
 
-    template <typename T>
+    // With `isFractal`, the matrix is a series of strips of 16 columns, each with all the rows.
+    template <bool isFractal = false, typename T>
     AICSIM_INLINE const float* Load(const T* matrix, float* tile) const
     {
+        if constexpr (isFractal) {
+            ConvertStrips(tile, matrix + first_ * STRIP, InTile(), InFractals());
+        }
         MaskTile();
-        return AsFloats(matrix + first_ * whole_.pitch, tile);
+        return isFractal ? tile : AsFloats(matrix + first_ * whole_.pitch, tile);
     }
 
     // Where to compute rows that Store will put in `matrix`.
-    template <typename T>
+    template <bool isFractal = false, typename T>
     AICSIM_INLINE float* Target(T* matrix, float* tile) const
     {
-        return FloatsFor(matrix + first_ * whole_.pitch, tile);
+        return isFractal ? tile : FloatsFor(matrix + first_ * whole_.pitch, tile);
     }
 
-    template <typename T>
+    template <bool isFractal = false, typename T>
     AICSIM_INLINE void Store(T* matrix, const float* target) const
     {
-        MaskTile();
-        Deliver(matrix + first_ * whole_.pitch, target);
+        if constexpr (isFractal) {
+            ConvertStrips(matrix + first_ * STRIP, target, InFractals(), InTile());
+        } else {
+            MaskTile();
+            Deliver(matrix + first_ * whole_.pitch, target);
+        }
     }
 
     // Leaves the mask set for statistics.
@@ -117,6 +125,28 @@ public:
     }
 
 private:
+    static constexpr uint32_t STRIP = AscendC::BLOCK_CUBE;
+
+    // In elements.
+    struct Steps {
+        uint32_t row;
+        uint32_t strip;
+    };
+
+    AICSIM_INLINE Steps InTile() const { return {whole_.pitch, STRIP}; }
+    AICSIM_INLINE Steps InFractals() const { return {STRIP, whole_.rows * STRIP}; }
+
+    template <typename To, typename From>
+    void ConvertStrips(To* dst, const From* src, Steps to, Steps from) const
+    {
+        MaskBlock(STRIP);
+        for (uint32_t strip = 0; strip < whole_.pitch / STRIP; strip++) {
+            vconv(dst + strip * to.strip, src + strip * from.strip, rows_, 1, 1, to.row / BLOCK_LANES<To>,
+                  from.row / BLOCK_LANES<From>, RoundMode::CAST_NONE);
+        }
+        Settle();
+    }
+
     AICSIM_INLINE static void MaskBlock(uint32_t lanes)
     {
         set_mask_norm();

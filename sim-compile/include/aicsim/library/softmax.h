@@ -1,4 +1,4 @@
-// The SoftMax family, on row-major data.
+// The SoftMax family, on rows or on fractals.
 #pragma once
 #include "aicsim/library/rows.h"
 #include "aicsim/library/tiling_structs.h"
@@ -39,22 +39,25 @@ template <typename T, bool isFractal = false>
 AICSIM_INLINE Grid SoftMaxGrid(Tensor<T> src, const SoftMaxTiling& tiling, const AscendC::SoftMaxShapeInfo& shape)
 {
     AICSIM_ACCEPT(SoftMax, AICSIM_HAS_EXTENDED_VECTOR, HOLDS_FLOATS<T>);
-    if constexpr (isFractal) {
-        AICSIM_UNIMPLEMENTED("SoftMax with isDataFormatNZ");
-    }
     Grid grid{shape.srcM, shape.oriSrcK > 0 ? shape.oriSrcK : shape.srcK, shape.srcK};
     if (grid.rows == 0 || grid.pitch == 0) {
         const AscendC::ShapeInfo info = src.GetShapeInfo();
         grid = {tiling.srcM, tiling.srcK, tiling.srcK};
-        if (info.shapeDim > 0 && info.shape[info.shapeDim - 1] > 0) {
+        if (!isFractal && info.shapeDim > 0 && info.shape[info.shapeDim - 1] > 0) {
             const uint32_t pitch = info.shape[info.shapeDim - 1];
             const uint32_t columns = info.originalShapeDim > 0 ? info.originalShape[info.originalShapeDim - 1] : pitch;
             grid = {GetShapeSize(info) / pitch, columns, pitch};
         }
     }
     AICSIM_CHECK_ARGUMENT(grid.pitch % BLOCK_LANES<T> == 0, "SoftMax: the last axis must fill whole 32-byte blocks");
+    AICSIM_CHECK_ARGUMENT(!isFractal || grid.pitch % AscendC::BLOCK_CUBE == 0,
+                          "SoftMax: with isDataFormatNZ, srcK must be a multiple of 16");
     return grid;
 }
+
+// Whether the rows can be worked on where they lie, with no copy in float.
+template <bool isFractal, typename T>
+constexpr bool IS_WORKABLE = !isFractal && IS_ONE_OF<T, float>;
 
 enum class SoftMaxOutput { Exponentials, Quotients, Logarithms };
 
@@ -72,17 +75,17 @@ struct SoftMaxStatistics {
     S* ownMaximum = nullptr;
 };
 
-template <typename T, typename S>
+template <bool isFractal, typename T, typename S>
 void SoftMaxRows(Scratch scratch, Grid grid, SoftMaxOutput output, T* dst, const T* src, SoftMaxStatistics<T, S> io)
 {
-    for (Rows rows(scratch, grid, !IS_ONE_OF<T, float>); rows.Next();) {
+    for (Rows rows(scratch, grid, !IS_WORKABLE<isFractal, T>); rows.Next();) {
         float *maximum = rows.Statistic(0), *sum = rows.Statistic(1), *factor = rows.Statistic(2),
               *old = rows.Statistic(3);
         const auto store = [&](auto* values, const float* statistic) {
             values ? rows.StoreStatistic(values, statistic, io.packing) : void();
         };
-        const float* x = rows.Load(src, rows.Tile(0));
-        float* y = rows.Target(dst, rows.Tile(0));
+        const float* x = rows.Load<isFractal>(src, rows.Tile(0));
+        float* y = rows.Target<isFractal>(dst, rows.Tile(0));
         rows.Reduce<ReduceType::MAX>(maximum, x);
         if (io.oldMaximum) {
             store(io.ownMaximum, maximum);
@@ -113,40 +116,40 @@ void SoftMaxRows(Scratch scratch, Grid grid, SoftMaxOutput output, T* dst, const
             Ln(y, y);
             Muls(y, y, 0.4342944819f);
         }
-        rows.Store(dst, y);
+        rows.Store<isFractal>(dst, y);
     }
 }
 
-template <typename T, typename S>
+template <bool isFractal, typename T, typename S>
 void SimpleSoftMaxRows(Scratch scratch, Grid grid, T* dst, const T* src, const S* sums, const S* maxima)
 {
-    for (Rows rows(scratch, grid, !IS_ONE_OF<T, float>); rows.Next();) {
-        float* y = rows.Target(dst, rows.Tile(0));
+    for (Rows rows(scratch, grid, !IS_WORKABLE<isFractal, T>); rows.Next();) {
+        float* y = rows.Target<isFractal>(dst, rows.Tile(0));
         rows.LoadStatistic(rows.Statistic(0), maxima, Packing::Spread);
         rows.LoadStatistic(rows.Statistic(1), sums, Packing::Spread);
-        rows.ByRow<SUBTRACT>(y, rows.Load(src, rows.Tile(0)), rows.Statistic(0));
+        rows.ByRow<SUBTRACT>(y, rows.Load<isFractal>(src, rows.Tile(0)), rows.Statistic(0));
         Exp(y, y);
         rows.ByRow<DIVIDE>(y, y, rows.Statistic(1));
-        rows.Store(dst, y);
+        rows.Store<isFractal>(dst, y);
     }
 }
 
 // With `isFront`, `dst` gets only the sum of each row's products.
-template <typename T>
+template <bool isFractal, typename T>
 void SoftMaxGradientRows(Scratch scratch, Grid grid, T* dst, const T* gradients, const T* src, bool isFront)
 {
-    for (Rows rows(scratch, grid, IS_ONE_OF<T, float> ? 1 : 3); rows.Next();) {
-        const float* gradient = rows.Load(gradients, rows.Tile(1));
-        const float* x = rows.Load(src, rows.Tile(2));
+    for (Rows rows(scratch, grid, IS_WORKABLE<isFractal, T> ? 1 : 3); rows.Next();) {
+        const float* gradient = rows.Load<isFractal>(gradients, rows.Tile(1));
+        const float* x = rows.Load<isFractal>(src, rows.Tile(2));
         Mul(rows.Tile(0), gradient, x);
         rows.Reduce<ReduceType::SUM>(rows.Statistic(0), rows.Tile(0));
         if (isFront) {
             rows.StoreStatistic(dst, rows.Statistic(0), Packing::Spread);
         } else {
-            float* y = rows.Target(dst, rows.Tile(0));
+            float* y = rows.Target<isFractal>(dst, rows.Tile(0));
             rows.ByRow<SUBTRACT>(rows.Tile(0), gradient, rows.Statistic(0));
             Mul(y, rows.Tile(0), x);
-            rows.Store(dst, y);
+            rows.Store<isFractal>(dst, y);
         }
     }
 }
@@ -174,9 +177,9 @@ namespace AscendC {
     bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
          const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, typename S
 #define AICSIM_SOFTMAX_SHAPE const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
-#define AICSIM_SOFTMAX_ROWS(isFractal, output, ...)                                                           \
-    lib::SoftMaxRows(scratch, lib::SoftMaxGrid<T, isFractal>(src, tiling, shape), lib::SoftMaxOutput::output, \
-                     aicsim::Pointer(dst), aicsim::Pointer(src), __VA_ARGS__)
+#define AICSIM_SOFTMAX_ROWS(isFractal, output, ...)                                          \
+    lib::SoftMaxRows<isFractal>(scratch, lib::SoftMaxGrid<T, isFractal>(src, tiling, shape), \
+                                lib::SoftMaxOutput::output, aicsim::Pointer(dst), aicsim::Pointer(src), __VA_ARGS__)
 
 AICSIM_SCRATCH_CALL(SoftMax, (typename T, AICSIM_SOFTMAX_OPTIONS),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(S) sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src),
@@ -200,9 +203,9 @@ AICSIM_SCRATCH_CALL(LogSoftMax, (typename T, bool isReuseSource = false, bool is
 AICSIM_SCRATCH_CALL(SimpleSoftMax, (typename T, AICSIM_SOFTMAX_OPTIONS),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(S) sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src),
                     (AICSIM_SOFTMAX_SHAPE),
-                    lib::SimpleSoftMaxRows(scratch, lib::SoftMaxGrid<T, isDataFormatNZ>(src, tiling, shape),
-                                           aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(sum),
-                                           aicsim::Pointer(max)))
+                    lib::SimpleSoftMaxRows<isDataFormatNZ>(
+                        scratch, lib::SoftMaxGrid<T, isDataFormatNZ>(src, tiling, shape), aicsim::Pointer(dst),
+                        aicsim::Pointer(src), aicsim::Pointer(sum), aicsim::Pointer(max)))
 
 #define AICSIM_FLASH_TENSORS                                                                          \
     AICSIM_TENSOR(S)                                                                                  \
@@ -229,9 +232,9 @@ AICSIM_SCRATCH_CALL(SoftmaxFlashV2, (typename T, bool isUpdate = false, AICSIM_S
 #define AICSIM_GRADIENT_CALL(name, isFront, ...)                                                                    \
     AICSIM_SCRATCH_CALL(name, (typename T, bool = false, bool isDataFormatNZ = false),                              \
                         (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) grad, AICSIM_TENSOR(T) src), (__VA_ARGS__),         \
-                        lib::SoftMaxGradientRows(scratch, lib::SoftMaxGrid<T, isDataFormatNZ>(src, tiling, shape),  \
-                                                 aicsim::Pointer(dst), aicsim::Pointer(grad), aicsim::Pointer(src), \
-                                                 isFront))
+                        lib::SoftMaxGradientRows<isDataFormatNZ>(                                                   \
+                            scratch, lib::SoftMaxGrid<T, isDataFormatNZ>(src, tiling, shape), aicsim::Pointer(dst), \
+                            aicsim::Pointer(grad), aicsim::Pointer(src), isFront))
 
 AICSIM_GRADIENT_CALL(SoftmaxGrad, isFront, const SoftMaxTiling& tiling, bool isFront = false,
                      const SoftMaxShapeInfo& shape = {})
@@ -248,7 +251,10 @@ AICSIM_INLINE bool AdjustSoftMaxRes(AICSIM_TENSOR(T) result, AICSIM_TENSOR(S) ma
         aicsim::Order<PIPE_V, PIPE_S>();
         for (uint32_t row = 0; row < grid.rows; row++) {
             if (aicsim::BitsOf(max.GetValue(row * (stepSizeMode == 0 ? aicsim::BLOCK_LANES<S> : 1))) == from) {
-                Duplicate(result[row * grid.pitch], to, grid.pitch);
+                const uint32_t width = isDataFormatNZ ? BLOCK_CUBE : grid.pitch;
+                for (uint32_t column = 0; column < grid.pitch; column += width) {
+                    Duplicate(result[column * grid.rows + row * width], to, width);
+                }
                 found = true;
             }
         }

@@ -109,7 +109,8 @@ AICSIM_SCRATCH_CALL(SoftmaxFlashV3,
                      AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) expMax, AICSIM_TENSOR(U) inMean, AICSIM_TENSOR(U) inSum,
                      AICSIM_TENSOR(U) inMax),
                     (const SoftMaxTiling&, const SoftMaxParams& params), using aicsim::Pointer;
-                    AICSIM_ACCEPT(SoftmaxFlashV3, lib::IS_OFFERED, (aicsim::HOLDS<T, half> && aicsim::HOLDS<U, float>));
+                    AICSIM_ACCEPT(SoftmaxFlashV3, AICSIM_HAS_VECTOR_ACCUMULATOR,
+                                  (aicsim::HOLDS<T, half> && aicsim::HOLDS<U, float>));
                     lib::ShiftedSoftMax<isUpdate>(scratch, Pointer(dst), Pointer(expMax),
                                                   {Pointer(mean), Pointer(sum), Pointer(max)}, Pointer(src),
                                                   {Pointer(inMean), Pointer(inSum), Pointer(inMax)}, params))

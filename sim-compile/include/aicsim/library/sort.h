@@ -158,6 +158,12 @@ AICSIM_INLINE void Sort(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) concat, AICSIM_TE
         lib::MergeAllRuns(aicsim::Pointer(dst), aicsim::Pointer(tmp), isFullSort ? repeatTime * lib::RUN_PAIRS : 0))
 }
 
+template <typename T, bool isReuseSource, const SortConfig& config, typename... Operands>
+void Sort(const Operands&...)
+{
+    AICSIM_REQUIRE(false, "Sort with a SortConfig");
+}
+
 template <typename T>
 AICSIM_INLINE void Extract(AICSIM_TENSOR(T) dstValue, AICSIM_TENSOR(uint32_t) dstIndex, AICSIM_TENSOR(T) sorted,
                            int32_t repeatTime)

@@ -59,6 +59,15 @@ AICSIM_INLINE void Fill(T* dst, Exactly<T> value)
     Settle();
 }
 
+template <typename T>
+AICSIM_INLINE void Xor(T* dst, const T* left, const T* right, T* spare)
+{
+    And(spare, left, right);
+    Not(spare, spare);
+    Or(dst, left, right);
+    And(dst, dst, spare);
+}
+
 // Between equal types it copies, unless a mode is named.
 template <typename To, typename From>
 AICSIM_INLINE void Cast(To* dst, const From* src, RoundMode mode = RoundMode::CAST_NONE)

@@ -150,7 +150,15 @@ public:
         spill_ = workspace.template ReinterpretCast<uint8_t>();
     }
 
-    AICSIM_LAZY AICSIM_INLINE void InitSpmBuffer(int32_t) { AICSIM_UNIMPLEMENTED("TPipe::InitSpmBuffer in L1"); }
+    AICSIM_LAZY AICSIM_INLINE void InitSpmBuffer(int32_t)
+    {
+        AICSIM_REQUIRE(!AICSIM_SPLIT_CORES, "TPipe::InitSpmBuffer in L1");
+        if constexpr (!AICSIM_SPLIT_CORES) {
+            AICSIM_UNIMPLEMENTED("TPipe::InitSpmBuffer in L1");
+        }
+    }
+
+    AICSIM_LAZY uint8_t* GetBaseAddr(int8_t) { AICSIM_UNIMPLEMENTED("TPipe::GetBaseAddr"); }
 
     // `extent` is a count of elements or a DataCopyParams.
     template <typename T, typename Extent = DataCopyParams>

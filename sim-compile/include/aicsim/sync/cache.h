@@ -63,3 +63,5 @@ AICSIM_INLINE void ICachePreLoad(int64_t) {}
 AICSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 } // namespace AscendC
+
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)

@@ -191,6 +191,9 @@ AICSIM_LAZY AICSIM_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& gmWorks
     AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "WaitPreBlock");
     if (aicsim::HAS_VECTOR_UNIT && (GetBlockIdx() > 0 || aicsim::hasHadTurn)) {
         aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(GetBlockIdx(), aicsim::TURN, true);
+    } else if (aicsim::HAS_VECTOR_UNIT) {
+        // Kernels rely on the wait to finish their earlier copies, also in the block that goes first.
+        pipe_barrier(PIPE_ALL);
     }
     aicsim::hasHadTurn = true;
 }

@@ -55,6 +55,29 @@ AICSIM_INLINE void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams&
     AICSIM_VECTOR(copy_ubuf_to_gm(dst, src, 0, p.blockCount, p.blockLen, p.srcStride, p.dstStride))
 }
 
+template <typename T>
+AICSIM_INLINE void TransDataTo5HDImpl(T* const* dstList, T* const* srcList, const TransDataTo5HDParams& params)
+{
+    AICSIM_VECTOR(aicsim::TransposeLists<T>([&](uint32_t row) { return reinterpret_cast<uint64_t>(dstList[row]); },
+                                            [&](uint32_t row) { return reinterpret_cast<uint64_t>(srcList[row]); },
+                                            params))
+}
+
+template <typename T, typename U>
+AICSIM_INLINE void CastImpl(T* dst, U* src, RoundMode roundMode, uint32_t count)
+{
+    constexpr UnaryRepeatParams dense{1, 1, aicsim::DENSE_STRIDE<T, U>, aicsim::DENSE_STRIDE<U, T>};
+    AICSIM_COUNTED(true, count, aicsim::IssueCast(dst, src, roundMode, 1, dense))
+}
+
+template <typename T, typename U, bool isSetMask = true>
+AICSIM_INLINE void CastImpl(T* dst, U* src, RoundMode roundMode, aicsim::LaneMask mask, uint8_t repeatTime,
+                            const UnaryRepeatParams& params)
+{
+    using Lane = aicsim::Wider<T, U>;
+    AICSIM_MASKED(isSetMask, Lane, mask, aicsim::IssueCast(dst, src, roundMode, repeatTime, params))
+}
+
 // This block's share of a parameter that is cut into equal parts of `blockLength` elements.
 template <typename T>
 AICSIM_INLINE GM_ADDR ParamOffset(GM_ADDR parameter, uint32_t blockLength)
@@ -66,3 +89,11 @@ AICSIM_INLINE GM_ADDR ParamOffset(GM_ADDR parameter, uint32_t blockLength)
 AICSIM_INLINE void Barrier() { asm volatile("" ::: "memory"); }
 
 } // namespace AscendC
+
+// Kernels define a variable of this type to tell the vendor's runtime how to address GM past L2.
+struct OpSystemRunCfg {
+    uint64_t l2Cacheoffset;
+};
+
+// Tells the vendor's build that the kernel's results do not vary.
+#define ENABLE_DETERMINISTIC()

@@ -10,6 +10,12 @@
 #define NAN __builtin_nanf("")
 #endif
 
+// Some kernels use these without <climits> and others define their own, which a macro would break.
+#ifndef INT_MAX
+constexpr int INT_MAX = __INT_MAX__, INT_MIN = -INT_MAX - 1, CHAR_BIT = __CHAR_BIT__;
+constexpr unsigned UINT_MAX = ~0u;
+#endif
+
 namespace aicsim {
 
 // Admits a call on numbers only. The empty pack that follows them makes any other overload the better one.
@@ -17,11 +23,11 @@ template <size_t extraArguments, typename... Ts>
 using IfNumbers = std::enable_if_t<extraArguments == 0 && (std::is_convertible_v<Ts, double> && ...), int>;
 
 // RISC-V's conversions saturate as the chip's do, but give a NaN the largest value.
-#define AICSIM_TO_INT32(value, rounding)                                      \
-    ({                                                                        \
-        int64_t rounded;                                                      \
+#define AICSIM_TO_INT32(value, rounding)                                       \
+    ({                                                                         \
+        int64_t rounded;                                                       \
         asm("fcvt.w.s %0, %1, " rounding : "=r"(rounded) : "f"(float(value))); \
-        value == value ? rounded : 0;                                         \
+        value == value ? rounded : 0;                                          \
     })
 
 } // namespace aicsim

@@ -16,8 +16,12 @@ constexpr bool HOLDS_BITS = HOLDS<T, int16_t, uint16_t>;
 template <typename T, typename U>
 constexpr bool ACCUMULATES = (HOLDS<T, half> && HOLDS<U, half>) || (HOLDS<T, float> && HOLDS_FLOATS<U>);
 
+// The sources of the sums and differences that end in a ReLU.
+template <typename T>
+constexpr bool RECTIFIES = HOLDS_FLOATS<T> || (AICSIM_HAS_VECTOR_REGISTERS && HOLDS<T, int16_t>);
+
 template <typename T, typename U>
-constexpr bool NARROWS = (HOLDS<T, half> && HOLDS<U, float>) || (HOLDS<T, int8_t> && HOLDS<U, half, int16_t>);
+constexpr bool NARROWS = RECTIFIES<U> && (HOLDS<U, float> ? HOLDS<T, half> : HOLDS<T, int8_t>);
 
 // And and Or count 16-bit lanes even when they are given 32-bit elements.
 template <bool isOr, typename T, typename... Rest>
@@ -58,8 +62,8 @@ AICSIM_BINARY_CALL(And, T, aicsim::CombineBits<false>, true,
 AICSIM_BINARY_CALL(Or, T, aicsim::CombineBits<true>, true,
                    aicsim::HOLDS_BITS<T> || (AICSIM_HAS_VECTOR_ACCUMULATOR && aicsim::HOLDS_INTEGERS<T>))
 
-AICSIM_BINARY_CALL(AddRelu, T, vaddrelu, AICSIM_HAS_EXTENDED_VECTOR, (aicsim::HOLDS<T, half, float, int16_t>))
-AICSIM_BINARY_CALL(SubRelu, T, vsubrelu, AICSIM_HAS_EXTENDED_VECTOR, (aicsim::HOLDS<T, half, float, int16_t>))
+AICSIM_BINARY_CALL(AddRelu, T, vaddrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::RECTIFIES<T>)
+AICSIM_BINARY_CALL(SubRelu, T, vsubrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::RECTIFIES<T>)
 AICSIM_BINARY_CALL(AddReluCast, U, vaddrelu, AICSIM_HAS_EXTENDED_VECTOR, (aicsim::NARROWS<T, U>))
 AICSIM_BINARY_CALL(SubReluCast, U, vsubrelu, AICSIM_HAS_EXTENDED_VECTOR, (aicsim::NARROWS<T, U>))
 AICSIM_BINARY_CALL(MulCast, U, vmul, AICSIM_HAS_EXTENDED_VECTOR,
@@ -98,6 +102,13 @@ AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& s
     AICSIM_MASKED(
         isSetMask, T, mask,
         vshr(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params), roundEn))
+}
+
+template <typename T, typename U, bool isSetMask = true>
+AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar,
+                              aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn)
+{
+    ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeatTime, params, roundEn);
 }
 
 } // namespace AscendC

@@ -63,7 +63,7 @@ template <bool isVecDeq, typename To, typename From>
 AICSIM_INLINE void IssueDequant(To* dst, From* src, uint8_t repeatTime, const AscendC::UnaryRepeatParams& params,
                                 bool highHalf)
 {
-    constexpr bool toHalf = IS_ONE_OF<To, half> && IS_ONE_OF<From, int32_t>;
+    constexpr bool toHalf = AICSIM_HAS_VECTOR_ACCUMULATOR && IS_ONE_OF<To, half> && IS_ONE_OF<From, int32_t>;
     AICSIM_ACCEPT(CastDequant, AICSIM_HAS_VECTOR_REGISTERS,
                   (toHalf || (IS_ONE_OF<To, int8_t, uint8_t> && IS_ONE_OF<From, int16_t>)));
     if constexpr (toHalf) {

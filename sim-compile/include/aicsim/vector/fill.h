@@ -6,7 +6,7 @@ namespace AscendC {
 
 #define AICSIM_FILL_CALL(name, intrinsic, available, supported)                                                    \
     template <typename T, bool isSetMask = true>                                                                   \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, PrimT<T> scalar, int32_t count)                             \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const PrimT<T>& scalar, const int32_t& count)               \
     {                                                                                                              \
         AICSIM_ACCEPT(name, available, supported);                                                                 \
         AICSIM_COUNTED(isSetMask, count, intrinsic(aicsim::Pointer(dst), scalar, 1, 1, 0, 8, 0))                   \
@@ -27,7 +27,7 @@ template <typename T>
 AICSIM_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime,
                         const BrcbRepeatParams& params)
 {
-    AICSIM_ACCEPT(Brcb, AICSIM_HAS_VECTOR_REGISTERS, aicsim::HOLDS_WORDS<T>);
+    AICSIM_ACCEPT(Brcb, AICSIM_HAS_VECTOR_REGISTERS, aicsim::MOVES<T>);
     AICSIM_VECTOR(
         vbrcb(aicsim::Pointer(dst), aicsim::Pointer(src), params.dstBlkStride, params.dstRepStride, repeatTime))
 }

@@ -1,6 +1,7 @@
 // Declares the overloads that element-wise calls share: by count, and by mask, repeats and strides.
 //
-// `supported` is a condition on the element types T, of the destination, and U, of the sources.
+// `supported` is a condition on the element types T, of the destination, and U, of the sources. The parameters have
+// exactly their documented types, because kernels pass these calls around as pointers to functions.
 #pragma once
 #include "aicsim/vector/mask.h"
 
@@ -20,6 +21,10 @@ constexpr bool HOLDS_NUMBERS = HOLDS<T, half, float, int32_t> || (AICSIM_HAS_EXT
 template <typename T>
 constexpr bool HOLDS_WORDS = HOLDS<T, half, bfloat16_t, float, int16_t, uint16_t, int32_t, uint32_t>;
 
+// The same, for calls that take bfloat16_t only where the product can convert it.
+template <typename T>
+constexpr bool MOVES = HOLDS_WORDS<T> && (AICSIM_HAS_BFLOAT16 || !HOLDS<T, bfloat16_t>);
+
 } // namespace aicsim
 
 #define AICSIM_ACCEPT(name, available, supported) \
@@ -29,16 +34,18 @@ constexpr bool HOLDS_WORDS = HOLDS<T, half, bfloat16_t, float, int16_t, uint16_t
 // A call has either one type parameter or two.
 #define AICSIM_TYPES_T typename T
 #define AICSIM_TYPES_U typename T, typename U
+// The template parameters that follow them in a call with a mask.
+#define AICSIM_MASK_OPTIONS bool isSetMask = true, typename Mask, ::aicsim::IfMask<Mask> = 0
 
 #define AICSIM_UNARY_CALL(name, intrinsic, supported)                                                                  \
-    template <typename T, bool isSetMask = true>                                                                       \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count)                       \
+    template <typename T>                                                                                              \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count)                \
     {                                                                                                                  \
         AICSIM_REQUIRE_TYPES_IF(supported, #name);                                                                     \
-        AICSIM_COUNTED(isSetMask, count, intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), 1, 1, 1, 8, 8))         \
+        AICSIM_COUNTED(true, count, intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), 1, 1, 1, 8, 8))              \
     }                                                                                                                  \
-    template <typename T, bool isSetMask = true>                                                                       \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, aicsim::LaneMask mask,               \
+    template <typename T, AICSIM_MASK_OPTIONS>                                                                         \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask,                           \
                             uint8_t repeatTime, const UnaryRepeatParams& params)                                       \
     {                                                                                                                  \
         AICSIM_REQUIRE_TYPES_IF(supported, #name);                                                                     \
@@ -50,7 +57,7 @@ constexpr bool HOLDS_WORDS = HOLDS<T, half, bfloat16_t, float, int16_t, uint16_t
 #define AICSIM_BINARY_CALL(name, U, intrinsic, available, supported)                                             \
     template <AICSIM_TYPES_##U, bool isSetMask = true>                                                           \
     AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,   \
-                            int32_t count)                                                                       \
+                            const int32_t& count)                                                                \
     {                                                                                                            \
         AICSIM_ACCEPT(name, available, supported);                                                               \
         constexpr uint8_t dstStride = aicsim::DENSE_STRIDE<T, U>, srcStride = aicsim::DENSE_STRIDE<U, T>;        \
@@ -58,9 +65,9 @@ constexpr bool HOLDS_WORDS = HOLDS<T, half, bfloat16_t, float, int16_t, uint16_t
                        intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), 1, 1, 1, 1, \
                                  dstStride, srcStride, srcStride))                                               \
     }                                                                                                            \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                           \
+    template <AICSIM_TYPES_##U, AICSIM_MASK_OPTIONS>                                                             \
     AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,   \
-                            aicsim::LaneMask mask, uint8_t repeatTime, const BinaryRepeatParams& params)         \
+                            Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params)                     \
     {                                                                                                            \
         AICSIM_ACCEPT(name, available, supported);                                                               \
         using Lane = aicsim::Wider<T, U>;                                                                        \
@@ -70,23 +77,24 @@ constexpr bool HOLDS_WORDS = HOLDS<T, half, bfloat16_t, float, int16_t, uint16_t
     }
 
 // `Source` is the type parameter of the source, and `U` that of the scalar.
-#define AICSIM_SCALAR_FORMS(name, Source, U, intrinsic, available, supported)                                          \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                                 \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<U> scalar, int32_t count) \
-    {                                                                                                                  \
-        AICSIM_ACCEPT(name, available, supported);                                                                     \
-        constexpr uint8_t srcStride = aicsim::DENSE_STRIDE<Source, T>;                                                 \
-        AICSIM_COUNTED(isSetMask, count,                                                                               \
-                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, 1, 1, 1, 8, srcStride))           \
-    }                                                                                                                  \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                                 \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, PrimT<U> scalar,                \
-                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)                \
-    {                                                                                                                  \
-        AICSIM_ACCEPT(name, available, supported);                                                                     \
-        AICSIM_MASKED(                                                                                                 \
-            isSetMask, T, mask,                                                                                        \
-            intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params)))   \
+#define AICSIM_SCALAR_FORMS(name, Source, U, intrinsic, available, supported)                                        \
+    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                               \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const PrimT<U>& scalar,       \
+                            const int32_t& count)                                                                    \
+    {                                                                                                                \
+        AICSIM_ACCEPT(name, available, supported);                                                                   \
+        constexpr uint8_t srcStride = aicsim::DENSE_STRIDE<Source, T>;                                               \
+        AICSIM_COUNTED(isSetMask, count,                                                                             \
+                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, 1, 1, 1, 8, srcStride))         \
+    }                                                                                                                \
+    template <AICSIM_TYPES_##U, AICSIM_MASK_OPTIONS>                                                                 \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const PrimT<U>& scalar,       \
+                            Mask mask, uint8_t repeatTime, const UnaryRepeatParams& params)                          \
+    {                                                                                                                \
+        AICSIM_ACCEPT(name, available, supported);                                                                   \
+        AICSIM_MASKED(                                                                                               \
+            isSetMask, T, mask,                                                                                      \
+            intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params))) \
     }
 
 // The second pair is chosen only where a kernel spells out the scalar's type.

@@ -6,7 +6,9 @@
 namespace aicsim {
 
 template <typename T>
-constexpr bool GATHERS = HOLDS_WORDS<T> || (AICSIM_HAS_PREDICATED_VECTOR && HOLDS<T, int8_t, uint8_t>);
+constexpr bool GATHERS =
+    AICSIM_HAS_PREDICATED_VECTOR ? HOLDS<T, int8_t, uint8_t, int16_t, uint16_t, half, int32_t, uint32_t, float>
+                                 : MOVES<T>;
 
 template <typename T>
 AICSIM_INLINE const uint8_t* BytesInto(const AscendC::LocalTensor<T>& tensor, uint32_t offset)
@@ -19,7 +21,7 @@ template <typename T>
 AICSIM_INLINE uint32_t IssueCompaction(T* dst, T* src, const void* bits, uint8_t pattern, bool counts, uint32_t count,
                                        AscendC::GatherMaskParams& params)
 {
-    AICSIM_ACCEPT(GatherMask, AICSIM_HAS_EXTENDED_VECTOR, HOLDS_WORDS<T>);
+    AICSIM_ACCEPT(GatherMask, AICSIM_HAS_EXTENDED_VECTOR, MOVES<T>);
     if (counts && !AICSIM_HAS_VECTOR_COPY) {
         // Here the count covers all repeats, which is one long repeat if they follow each other.
         const bool follow = params.src0RepeatStride == 8 * params.src0BlockStride && pattern != 0;

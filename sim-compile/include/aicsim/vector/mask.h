@@ -34,6 +34,9 @@ private:
     bool isCount_ = true;
 };
 
+template <typename Mask>
+using IfMask = std::enable_if_t<std::is_convertible_v<Mask, LaneMask>, int>;
+
 template <typename T, typename U>
 using Wider = std::conditional_t<(BLOCK_LANES<T> < BLOCK_LANES<U>), T, U>;
 
@@ -51,13 +54,19 @@ using Wider = std::conditional_t<(BLOCK_LANES<T> < BLOCK_LANES<U>), T, U>;
                   if constexpr (setsMask) aicsim_reset_mask())
 
 // Runs them under `mask`, which stays set.
-#define AICSIM_MASKED(setsMask, T, mask, ...) AICSIM_VECTOR(if constexpr (setsMask) mask.Set<T>(); __VA_ARGS__)
+#define AICSIM_MASKED(setsMask, T, mask, ...) \
+    AICSIM_VECTOR(if constexpr (setsMask) ::aicsim::LaneMask(mask).Set<T>(); __VA_ARGS__)
 
 namespace AscendC {
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
-AICSIM_INLINE void SetMaskCount() { AICSIM_VECTOR(set_mask_count()) }
+AICSIM_LAZY AICSIM_INLINE void SetMaskCount()
+{
+    AICSIM_REQUIRE(AICSIM_HAS_EXTENDED_VECTOR, "SetMaskCount");
+    AICSIM_VECTOR(set_mask_count())
+}
+
 AICSIM_INLINE void SetMaskNorm() { AICSIM_VECTOR(set_mask_norm()) }
 AICSIM_INLINE void ResetMask() { AICSIM_VECTOR(set_vector_mask(FULL_MASK, FULL_MASK)) }
 

@@ -153,4 +153,12 @@ AICSIM_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<
 AICSIM_REDUCTION_RESULTS(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)
 AICSIM_REDUCTION_RESULTS(GetAccVal, GetReduceMaxMinCount)
 
+// The accumulator's bits, with no type.
+template <typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+AICSIM_INLINE int64_t GetAccVal()
+{
+    AICSIM_REQUIRE(AICSIM_HAS_VECTOR_ACCUMULATOR, "GetAccVal");
+    return aicsim::ReadResult(aicsim::ResultRegister::Accumulator);
+}
+
 } // namespace AscendC
