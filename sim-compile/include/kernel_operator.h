@@ -33,11 +33,4 @@
 // The API's first name.
 namespace tik2 {
 using namespace AscendC;
-
-// The start of this block's `length` elements. Later releases dropped it.
-template <typename T>
-AICSIM_INLINE GM_ADDR ParamOffset(GM_ADDR buffer, uint64_t length)
-{
-    return buffer + GetBlockIdx() * length * sizeof(T);
-}
 } // namespace tik2

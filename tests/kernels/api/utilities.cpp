@@ -50,7 +50,7 @@ extern "C" __global__ __aicore__ void scalars(uint64_t bits, float real, half sm
 extern "C" __global__ __aicore__ void dumps(GM_ADDR x)
 {
     GlobalTensor<half> global;
-    global.SetGlobalBuffer((__gm__ half*)x);
+    global.SetGlobalBuffer((__gm__ half*)ParamOffset<half>(x, 8));
     DumpAccChkPoint(global, 7, 1, 2);
 
     LocalTensor<int4b_t> nibbles(TPosition::VECCALC, 64, 64);

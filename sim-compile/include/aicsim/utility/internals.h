@@ -80,7 +80,7 @@ AICSIM_INLINE void CastImpl(T* dst, U* src, RoundMode roundMode, aicsim::LaneMas
 
 // This block's share of a parameter that is cut into equal parts of `blockLength` elements.
 template <typename T>
-AICSIM_INLINE GM_ADDR ParamOffset(GM_ADDR parameter, uint32_t blockLength)
+AICSIM_INLINE GM_ADDR ParamOffset(GM_ADDR parameter, uint64_t blockLength)
 {
     return parameter + GetBlockIdx() * blockLength * sizeof(T);
 }

@@ -109,4 +109,17 @@ AICSIM_INLINE void ProposalExtract(const LocalTensor<T>& dst, const LocalTensor<
     AICSIM_VECTOR(vextract(aicsim::Pointer(dst), aicsim::Pointer(src), repeatTime, modeNumber))
 }
 
+// Their first names.
+template <typename T>
+AICSIM_INLINE void Concat(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t modeNumber)
+{
+    ProposalConcat(dst, src, repeatTime, modeNumber);
+}
+
+template <typename T>
+AICSIM_INLINE void Extract(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime, int32_t modeNumber)
+{
+    ProposalExtract(dst, src, repeatTime, modeNumber);
+}
+
 } // namespace AscendC
