@@ -36,7 +36,7 @@ impl<'a> Unit<'a> {
         let folder =
             tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &std::env::temp_dir()))?;
         // A launch stays a call, so that it instantiates its kernel.
-        let as_call = |launch: &Launch| [launch.callee, b"(", launch.arguments, b")"].concat();
+        let as_call = |launch: &Launch| launch.call();
         let main = sources.write_copy(folder.path(), &|text| rewrite(text, &as_call))?;
 
         // Only the macros that configure our headers come before them, so that -DN=4 cannot break a parameter N.

@@ -87,7 +87,7 @@ impl Description {
             let plan = operator.plan(&run.call(inputs, outputs)?, on_message)?;
             run.take_plan(&plan, inputs, outputs)?;
             if !is_tiled {
-                run.take_tiling(&operator.tile(&plan, on_message)?)?;
+                run.take_tiling(&operator.tile(&plan, on_message)?, *product.host.system_workspace_bytes)?;
             }
         } else {
             ensure!(is_tiled, OperatorError::NoOperator);
@@ -160,10 +160,14 @@ impl Description {
     }
 
     /// What the user gave explicitly stays.
-    fn take_tiling(&mut self, tiling: &Tiling) -> Result<()> {
+    fn take_tiling(&mut self, tiling: &Tiling, system_bytes: u64) -> Result<()> {
         let bytes = tiling.data.iter().map(|&byte| Number::Integer(byte.into())).collect();
         self.supply(TILING, buffer(ElementType::U8, vec![tiling.data.len() as u64], Fill::Listed(bytes))?);
-        let workspace = buffer(ElementType::U8, vec![tiling.workspace_bytes], Fill::Zeros);
+        // As a number, so that the kernel's parameter points to the user's part.
+        let workspace = match tiling.workspace_bytes.saturating_sub(system_bytes) {
+            0 => buffer(ElementType::U8, vec![tiling.workspace_bytes], Fill::Zeros),
+            user_bytes => Ok(Value::Number(Number::Integer(user_bytes.into()))),
+        };
         self.supply(WORKSPACE, workspace.context("the workspace that the tiling function asks for")?);
         self.steps[0].blocks.get_or_insert(tiling.blocks);
         self.steps[0].tiling_key.get_or_insert(tiling.key);

@@ -66,3 +66,12 @@ fn a_unit_flag_that_is_never_raised_hangs_fixpipe() {
     assert_eq!(run.kinds(), ["deadlock"]);
     assert!(run.out.contains("unit flags of L0C"), "{}", run.out);
 }
+
+#[test]
+fn dumps_show_l1_and_l0c() {
+    let run = aicsim("run tests/kernels/cube.cpp --kernel dump --arg a=f16[256]:iota");
+    let printed = run.out.clone() + &run.err;
+    for values in ["[0.000000, 1.000000, 2.000000]", "[120.000000, 376.000000]"] {
+        assert!(run.status == 0 && printed.contains(values), "{printed}");
+    }
+}

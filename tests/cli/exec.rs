@@ -45,6 +45,11 @@ fn chevrons_launch_plain_and_template_kernels() {
 }
 
 #[test]
+fn a_marked_workspace_arrives_without_its_system_part() {
+    assert_ended(&launches("", "workspace"), 0, "16777216\n");
+}
+
+#[test]
 fn generated_headers_and_cpu_debugging_launch_kernels_of_another_file() {
     assert_ended(&aicsim("exec tests/programs/separate_main.cpp tests/programs/kernels.cpp"), 0, "passed\n");
 }

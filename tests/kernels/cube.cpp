@@ -85,6 +85,19 @@ extern "C" __global__ __aicore__ void product(GM_ADDR a, GM_ADDR b, GM_ADDR c, u
 }
 
 #if __NPU_ARCH__ == 2201
+extern "C" __global__ __aicore__ void dump(GM_ADDR a)
+{
+    const LocalTensor<half> l1(TPosition::A1, 512, 256), left(TPosition::A2, 0, 256), right(TPosition::B2, 0, 256);
+    const LocalTensor<float> sums(TPosition::CO1, 1024, 256);
+    DataCopy(l1, Global<half>(a), 256);
+    asc_dump_l1buf((__cbuf__ half*)l1.GetPhyAddr(), 1, 3);
+    LoadData(left, l1, LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+    InitConstValue(right, InitConstValueParams<half>(1, 1, 0, 1));
+    PipeBarrier<PIPE_ALL>();
+    Mmad(sums, left, right, MmadParams(16, 16, 16, 0, false, true));
+    DumpTensor(sums[15], 2, 2);
+}
+
 // Twice, adds two products of ones into a square of `side` and stores it. `order` picks what keeps the pipes apart:
 // 0 nothing, 1 flags, 2 the unit flag, 3 a unit flag that the products never raise.
 extern "C" __global__ __aicore__ void accumulate(GM_ADDR c, uint16_t side, uint32_t order, bool barrier)

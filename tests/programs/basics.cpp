@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "check.h"
+#include "matmul_tilings.h"
 #include "tiling/platform/platform_ascendc.h"
 
 static void StartAndContexts()
@@ -190,5 +191,6 @@ int main(int, char** arguments)
     Events();
     Capture(arguments[1]);
     Queries();
+    MatmulTilings();
     std::puts("passed");
 }

@@ -4,6 +4,8 @@
 #pragma once
 #include <stdint.h>
 
+#include "aicsim/host/untyped.h"
+
 // A kernel is a function in a retained section.
 #define __global__ __attribute__((used, retain, noinline))
 #define __aicore__

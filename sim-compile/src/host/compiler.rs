@@ -76,6 +76,11 @@ impl HostCompiler {
         })
     }
 
+    /// What every source starts with, after preprocessing.
+    pub(super) fn prelude(&self) -> Result<Vec<u8>, Error> {
+        self.preprocess(Path::new("/dev/null"), &[])
+    }
+
     /// The device headers after preprocessing, as a user's own files.
     pub(super) fn preprocess_kernel_api(&self) -> Result<Vec<u8>, Error> {
         let (device, generated) = (self.headers.device(), self.headers.generated(CoreKind::Vector));

@@ -85,10 +85,8 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
     for at in (0..words.len()).filter(|&at| [KERNEL, DEVICE, HOST, WORKSPACE].contains(&code.word(at))) {
         editor.erase(&words[at..=at]);
     }
-    let configure = |launch: &Launch| {
-        let Launch { callee, configuration, arguments } = *launch;
-        [b"(::aicsim::host::Configure(", configuration, b"), ", callee, b"(", arguments, b"))"].concat()
-    };
+    let configure =
+        |launch: &Launch| [b"(::aicsim::host::Configure(", launch.configuration, b"), ", &launch.call(), b")"].concat();
     HostUnit { text: source::rewrite(&editor.finish(), &configure), has_kernels, api_names }
 }
 

@@ -5,17 +5,15 @@ use std::fmt::Write;
 use sim_isa::ElementType;
 use sim_isa::image::{Image, Kernel, Layout};
 
-const LAUNCH_INTERFACE: &str = include_str!("../../include-host/aicsim/host/launch.h");
-
 /// The declaration by which stubs name the image called `symbol`.
 pub(super) fn image_declaration(symbol: &str) -> String {
     format!("extern \"C\" {{ extern const struct aicsimImage {symbol}; }}\n")
 }
 
-/// Source that defines `image` as `symbol`, with a launch function for each of its plain kernels.
+/// Source that defines `image` as `symbol`, with a launch function for each of its plain kernels. It needs `launch.h`.
 pub(super) fn image_source(image: &Image, symbol: &str) -> String {
     let bytes = image.to_bytes();
-    let mut source = format!("{LAUNCH_INTERFACE}\n{}const aicsimImage {symbol} = {{\n", image_declaration(symbol));
+    let mut source = format!("{}const aicsimImage {symbol} = {{\n", image_declaration(symbol));
     for line in bytes.chunks(64) {
         source.push('"');
         line.iter().for_each(|byte| write!(source, "\\{byte:o}").expect("a string takes any text"));

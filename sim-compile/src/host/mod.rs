@@ -129,7 +129,8 @@ impl HostProgram<'_> {
             let host = scope.spawn(|| compiler.compile(&text));
             // The device's errors come first, because its compiler has seen all of the file.
             let image = compile(&request, self.on_message)?;
-            let embedded = compiler.compile(generated::image_source(&image, &symbol).as_bytes())?;
+            let definitions = generated::image_source(&image, &symbol).into_bytes();
+            let embedded = compiler.compile(&[compiler.prelude()?, definitions].concat())?;
             let host = host.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
             Ok(Built { objects: vec![host, embedded], image: Some(image) })
         })

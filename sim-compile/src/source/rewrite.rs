@@ -16,6 +16,45 @@ pub struct Launch<'a> {
     pub arguments: &'a [u8],
 }
 
+impl Launch<'_> {
+    /// A plain call of the kernel, in which an argument that is a `void*` converts to any pointer.
+    pub fn call(&self) -> Vec<u8> {
+        let (text, mut code) = (self.arguments, tokens(self.arguments));
+        code.retain(|token| token.kind != Newline);
+        let (mut call, mut copied, mut depth) = ([self.callee, b"("].concat(), 0, 0);
+        // With template arguments or a directive among them, commas no longer show where the arguments end.
+        let is_plain = !code.iter().any(|token| matches!(token.kind, Punctuation(b'#')))
+            && code.iter().filter(|token| token.kind == Punctuation(b'<')).all(|token| has_no_comma(text, token));
+        let is_separator = |token: &Token| {
+            depth += match token.kind {
+                Punctuation(b'(' | b'[' | b'{') => 1,
+                Punctuation(b')' | b']' | b'}') => -1,
+                _ => 0,
+            };
+            depth == 0 && token.kind == Punctuation(b',')
+        };
+        for argument in code.split(is_separator).filter(|argument| is_plain && may_be_untyped(text, argument)) {
+            let span = argument[0].span.start..argument[argument.len() - 1].span.end;
+            call.extend([&text[copied..span.start], b"::aicsim::LaunchArgument(", &text[span.clone()], b")"].concat());
+            copied = span.end;
+        }
+        [&call, &text[copied..], b")"].concat()
+    }
+}
+
+/// Whether the angle brackets that `open` starts hold a single argument.
+fn has_no_comma(text: &[u8], open: &Token) -> bool {
+    text[open.span.end..].iter().find(|byte| b",<>".contains(byte)) == Some(&b'>')
+}
+
+/// False for what would change its meaning inside a call: a literal, a list, a pack, or what may be a macro.
+fn may_be_untyped(text: &[u8], argument: &[Token]) -> bool {
+    let (Some(first), Some(last)) = (argument.first(), argument.last()) else { return false };
+    let word = &text[first.span.clone()];
+    let is_name = first.kind == Identifier && word[0].is_ascii_alphabetic() && word.iter().any(u8::is_ascii_lowercase);
+    (is_name || first.kind == Punctuation(b'(')) && last.kind != Punctuation(b'.')
+}
+
 /// `text` without `[aicore]` markers, and with each launch replaced. Every line keeps its number.
 pub fn rewrite(text: &[u8], replace: &dyn Fn(&Launch) -> Vec<u8>) -> Vec<u8> {
     let mut text = text.to_vec();
@@ -179,6 +218,21 @@ mod tests {
             ("NAME(k)<<<1>>>(x,\n y);", "L{NAME(k)|1|x,\n y};"),
         ] {
             assert_eq!(rewritten(text), expected);
+        }
+    }
+
+    #[test]
+    fn only_whole_arguments_may_be_untyped() {
+        let call = |arguments: &str| {
+            let launch = Launch { callee: b"k", configuration: b"1", arguments: arguments.as_bytes() };
+            String::from_utf8(launch.call()).unwrap().replace("::aicsim::LaunchArgument", "L")
+        };
+        assert_eq!(
+            call("x /* y */,\n f(a, b), static_cast<T>(c)"),
+            "k(L(x) /* y */,\n L(f(a, b)), L(static_cast<T>(c)))"
+        );
+        for unchanged in ["", "0, NULL, __null, {a, b}, rest..., ARGUMENTS", "x, f<a, b, c>()"] {
+            assert_eq!(call(unchanged), format!("k({unchanged})"));
         }
     }
 

@@ -1,4 +1,4 @@
-//! FixPipe: moves a matrix from L0C to GM or L1, as rows or as columns of fractals, converting it on the way.
+//! FixPipe: moves a matrix from L0C to GM, L1 or UB, as rows or as columns of fractals, converting it on the way.
 
 use super::convert::{Conversion, Scale};
 use super::ends::Sink;
@@ -134,10 +134,11 @@ impl Job for Drain {
         let size = self.dst.element.bytes();
         let conversion =
             Conversion { from: self.src.element, to: self.dst.element, relu: self.relu, saturates: memories.saturates };
-        let [l0c, table, l1] = memories.local.several([Memory::L0c, Memory::Fixpipe, Memory::L1]);
+        let target = if self.dst.memory() == Memory::Ub { Memory::Ub } else { Memory::L1 };
+        let [l0c, table, local] = memories.local.several([Memory::L0c, Memory::Fixpipe, target]);
         let mut sink = match self.dst.memory() {
             Memory::Gm => Sink::Global(&mut *memories.global, self.dst.address.offset),
-            _ => Sink::Local(l1, self.dst.offset()),
+            _ => Sink::Local(local, self.dst.offset()),
         };
         let strip_stride = usize::from(self.src_stride) * ROW;
         let scales = self.scales(control, table, layout.columns);

@@ -11,6 +11,7 @@ mod fixpipe;
 mod footprint;
 mod fractal;
 mod image_to_column;
+mod inspect;
 mod load;
 mod mmad;
 mod nd_to_nz;

@@ -104,7 +104,7 @@ transfers! {
         sid: u8, n: u16, m: u16, dst_stride: u32, src_stride: u16, unit_flag: u8, mode: QuantMode, relu: bool,
         splits_channels: bool, row_major: bool,
     }
-    for L0cToGm: L0c => Gm, L0cToL1: L0c => L1;
+    for L0cToGm: L0c => Gm, L0cToL1: L0c => L1, DrainToUb: L0c => Ub;
 
     /// Runs of fractals, or of their first rows, between L0C and UB. A gap counts fractals in L0C and blocks in UB.
     /// `factor` is the scale, or the address of the scales. Bytes fill the half of a block that `byte_half` names,
@@ -132,6 +132,9 @@ operands! {
 
     /// Fractals of weights that keep two of every four, each with 128 bytes that say which.
     pub struct LoadSparse { dst: Pointer<L0b>, src: Pointer<L1>, indices: Pointer<L1>, start: u16, repeats: u8 }
+
+    /// One element at a marked address in any of the cube's memories, which goes to a result register.
+    pub struct Inspect { address: u64, bytes: u8 }
 
     /// `c` starts from zero, or else from the start of the bias table, or else from itself.
     pub struct Mmad {
@@ -178,6 +181,8 @@ instructions! {
         250 copy_matrix_cc_to_gm: Work(Fixpipe) => L0cToGm(L0cToGm),
         251 copy_matrix_cc_to_cbuf: Work(Fixpipe) => L0cToL1(L0cToL1),
         252 aicsim_clear_unit_flags: Work(Fixpipe) => ClearUnitFlags,
+        253 aicsim_fixpipe_to_ubuf: Work(Fixpipe) => DrainToUb(DrainToUb),
+        254 aicsim_inspect: Work(Mte1) => Inspect(Inspect),
         260 copy_matrix_cc_to_ubuf: Work(Vector) => L0cToUb(L0cToUb),
         261 copy_matrix_ubuf_to_cc: Work(Vector) => UbToL0c(UbToL0c),
         262 broadcast_ub_to_cc: Work(Vector) => RowsToL0c(RowsToL0c),
@@ -221,6 +226,8 @@ impl CubeInstruction {
             Self::MmadSparse(operands) => &Product { sparse: true, ..operands.into() },
             Self::L0cToGm(path) => &Drain::from(path),
             Self::L0cToL1(path) => &Drain::from(path),
+            Self::DrainToUb(path) => &Drain::from(path),
+            Self::Inspect(ref operands) => operands,
             Self::ClearUnitFlags => &ClearUnitFlags,
             Self::L0cToUb(path) => &MoveAccumulator::from(path),
             Self::UbToL0c(path) => &MoveAccumulator::from(path),

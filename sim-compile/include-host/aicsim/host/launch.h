@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "aicsim/host/platform.h"
+#include "aicsim/host/untyped.h"
 
 extern "C" {
 

@@ -96,7 +96,7 @@ inline void GetTransposeTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, uint3
 {
     const size_t rank = shape.GetDimNum();
     const auto fromEnd = [&](size_t place) { return place <= rank ? uint32_t(shape.GetDim(rank - place)) : 1u; };
-    tiling = {fromEnd(4), fromEnd(3), fromEnd(2), fromEnd(1)};
+    tiling = {fromEnd(4), fromEnd(2), fromEnd(1), fromEnd(3)};
 }
 
 inline void GetConfusionTransposeTilingInfo(AICSIM_SHAPE shape, uint32_t bytes, uint32_t typeSize, uint32_t type,

@@ -66,7 +66,10 @@
 // These have only the shapes.
 #define AICSIM_GRADIENT_FIELDS(U, F) U(bLength) U(sLength) U(hLength) U(originalHLength)
 #define AICSIM_PAD_FIELDS(U, F) U(srcHeight) U(srcWidth) U(srcOriWidth)
-#define AICSIM_TRANSPOSE_FIELDS(U, F) U(batches) U(heads) U(rows) U(columns)
+// Kernels fill these in themselves for a plain transposition. The first four are its batches, rows, columns and heads.
+#define AICSIM_TRANSPOSE_FIELDS(U, F)                                                                            \
+    U(param0) U(param1) U(param2) U(param3) U(param4) U(param5) U(param6) U(param7) U(param8) U(param9) U(param10) \
+    U(param11) U(param12) U(param13) U(param14) U(param15) U(param16) U(param17)
 
 AICSIM_SHARED_STRUCT(ConfusionTransposeTiling, AICSIM_TRANSPOSE_FIELDS)
 AICSIM_SHARED_STRUCT(LayerNormGradTiling, AICSIM_GRADIENT_FIELDS)

@@ -78,25 +78,28 @@ private:
     bool SplitBetweenCores(TCubeTiling& tiling) const
     {
         double best = 0;
-        for (int64_t down = p_.cores; down >= 1; --down) {
-            for (int64_t across = p_.cores / down; across >= 1; --across) {
-                const int64_t m = Share(p_.m, down, RowUnit()), n = Share(p_.n, across, ColumnUnit());
-                const int64_t k = Share(p_.k, p_.splitsK ? p_.cores / down / across : 1, DepthUnit());
-                if (m == 0 || n == 0 || k == 0) {
-                    continue;
-                }
-                const int64_t layers = p_.splitsK ? Pieces(p_.k.size, k) : 1;
-                const int64_t used = Pieces(p_.m.size, m) * Pieces(p_.n.size, n) * layers;
-                if (best == 0 || Cost(m, n, k) < best) {
-                    best = Cost(m, n, k);
-                    tiling.singleCoreM = m;
-                    tiling.singleCoreN = n;
-                    tiling.singleCoreK = k;
-                    tiling.usedCoreNum = std::min(used, p_.cores);
+        for (int64_t deep = p_.splitsK ? p_.cores : 1; deep >= 1; --deep) {
+            for (int64_t down = p_.cores / deep; down >= 1; --down) {
+                for (int64_t across = p_.cores / deep / down; across >= 1; --across) {
+                    const int64_t m = Share(p_.m, down, RowUnit()), n = Share(p_.n, across, ColumnUnit());
+                    const int64_t k = Share(p_.k, deep, DepthUnit());
+                    if (m != 0 && n != 0 && k != 0 && (best == 0 || Cost(m, n, k) < best)) {
+                        best = Cost(m, n, k);
+                        Adopt(tiling, m, n, k);
+                    }
                 }
             }
         }
         return best > 0;
+    }
+
+    void Adopt(TCubeTiling& tiling, int64_t m, int64_t n, int64_t k) const
+    {
+        const int64_t layers = p_.splitsK ? Pieces(p_.k.size, k) : 1;
+        tiling.singleCoreM = m;
+        tiling.singleCoreN = n;
+        tiling.singleCoreK = k;
+        tiling.usedCoreNum = std::min(Pieces(p_.m.size, m) * Pieces(p_.n.size, n) * layers, p_.cores);
     }
 
     // The largest block up to `most`, or a slightly smaller one that leaves no tail.

@@ -171,6 +171,22 @@ AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src
     }
 }
 
+// On the chip the runs go to GM as `runs` says, and come back from there as `shape` says. Here UB's image in GM is byte
+// for byte, so the rows are read where they lie in UB.
+template <typename T>
+AICSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& runs,
+                               Nd2NzParams shape)
+{
+    constexpr uint32_t size = sizeof(PrimT<T>);
+    if (runs.blockCount > 1) {
+        if (shape.srcDValue * size != runs.blockLen + runs.dstStride) {
+            AICSIM_HALT_UNIMPLEMENTED("DataCopyPad to TSCM with runs that are not the rows of the matrix");
+        }
+        shape.srcDValue = ((runs.blockLen + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE + runs.srcStride) * ONE_BLK_SIZE / size;
+    }
+    DataCopy(dst, src, shape);
+}
+
 // One copy for each strip of 16 columns.
 template <typename T>
 AICSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& shape)

@@ -5,3 +5,4 @@
 #include "aicsim/cube/load.h"
 #include "aicsim/cube/load_patches.h"
 #include "aicsim/cube/mmad.h"
+#include "aicsim/cube/refused.h"

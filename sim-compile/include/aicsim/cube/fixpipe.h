@@ -17,10 +17,14 @@ AICSIM_INLINE void Drain(const AscendC::GlobalTensor<T>& dst, const AscendC::Loc
 template <typename T, typename U, typename... Operands>
 AICSIM_INLINE void Drain(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, Operands... rest)
 {
-    if (AICSIM_CORE_COUPLED && MemoryOf(dst) == Memory::Ub) {
-        AICSIM_HALT_UNIMPLEMENTED("Fixpipe into UB");
+    if (MemoryOf(dst) == Memory::Ub) {
+        AICSIM_CHECK_ARGUMENT(AICSIM_CORE_COUPLED, "Fixpipe: " AICSIM_PRODUCT " has no path from L0C to UB");
+        if constexpr (AICSIM_CORE_COUPLED) {
+            aicsim_fixpipe_to_ubuf(Pointer(dst), Pointer(src), 0, rest...);
+        }
+    } else {
+        copy_matrix_cc_to_cbuf(Pointer(dst), Pointer(src), 0, rest...);
     }
-    copy_matrix_cc_to_cbuf(Pointer(dst), Pointer(src), 0, rest...);
 }
 
 template <typename Destination, typename U>

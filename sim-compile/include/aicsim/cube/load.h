@@ -167,16 +167,4 @@ AICSIM_INLINE void InitConstValue(const LocalTensor<T>& dst, const InitConstValu
     Fill(dst, fill);
 }
 
-template <typename... Arguments>
-AICSIM_INLINE void LoadDataUnzip(const Arguments&...)
-{
-    AICSIM_UNIMPLEMENTED("LoadDataUnzip");
-}
-
-template <typename... Arguments>
-AICSIM_INLINE void LoadUnzipIndex(const Arguments&...)
-{
-    AICSIM_UNIMPLEMENTED("LoadUnzipIndex");
-}
-
 } // namespace AscendC

@@ -1,6 +1,7 @@
 // Prints tensors and time stamps.
 #pragma once
 #include "aicsim/debug/print.h"
+#include "aicsim/vector/results.h"
 
 namespace aicsim {
 
@@ -22,6 +23,14 @@ AICSIM_INLINE AscendC::PrimT<T> Peek(const AscendC::GlobalTensor<T>& tensor, uin
 template <typename T>
 AICSIM_INLINE AscendC::PrimT<T> Peek(const AscendC::LocalTensor<T>& tensor, uint32_t index)
 {
+    using Element = AscendC::PrimT<T>;
+    if constexpr (HAS_CUBE_UNIT && BITS_OF<Element> >= 8) {
+        if (MemoryOf(tensor) != Memory::Ub) {
+            aicsim_inspect(tensor[index].MarkedAddress(), sizeof(Element));
+            pipe_barrier(PIPE_ALL);
+            return LoadElement<Element>(WindowOf(Memory::Results) | uint64_t(ResultRegister::Inspected), 0);
+        }
+    }
     return tensor.GetValue(index);
 }
 
@@ -71,11 +80,7 @@ AICSIM_INLINE void DumpTensor(const Tensor& tensor, uint32_t desc, uint32_t dump
     pipe_barrier(PIPE_ALL);
     printf("DumpTensor: desc=%u, addr=%x, data_type=%s, position=%s, dump_size=%u\n", desc, tensor.GetPhyAddr(),
            aicsim::TypeName<T>(), names[static_cast<uint8_t>(memory)], dumpSize);
-    if (memory == aicsim::Memory::Ub || memory == aicsim::Memory::Gm) {
-        aicsim::PrintElements(tensor, dumpSize, shapeInfo);
-    } else {
-        printf("aicsim: DumpTensor cannot show the values in the cube's memories\n");
-    }
+    aicsim::PrintElements(tensor, dumpSize, shapeInfo);
     pipe_barrier(PIPE_ALL);
 }
 
@@ -128,29 +133,37 @@ void LocalTensor<T>::Print(uint32_t len) const
 
 // The same calls, as the C API spells them.
 template <typename T>
-AICSIM_INLINE void asc_dump(T* input, uint32_t desc, uint32_t size)
+AICSIM_INLINE void asc_dump_gm(T* input, uint32_t desc, uint32_t count)
 {
-    using Element = std::remove_cv_t<T>;
-    const uint64_t address = reinterpret_cast<uint64_t>(input);
-    if (address < AICSIM_UB_BYTES) {
-        AscendC::DumpTensor(AscendC::LocalTensor<Element>(AscendC::TPosition::VECCALC, address, size), desc, size);
-    } else {
-        AscendC::GlobalTensor<Element> tensor;
-        tensor.SetGlobalBuffer(reinterpret_cast<Element*>(address), size);
-        AscendC::DumpTensor(tensor, desc, size);
+    AscendC::GlobalTensor<std::remove_cv_t<T>> tensor;
+    tensor.SetGlobalBuffer(const_cast<std::remove_cv_t<T>*>(input));
+    AscendC::DumpTensor(tensor, desc, count);
+}
+
+#define AICSIM_DUMP_LOCAL(name, position)                                                                     \
+    template <typename T>                                                                                     \
+    AICSIM_INLINE void name(const T* input, uint32_t desc, uint32_t count)                                    \
+    {                                                                                                         \
+        const uint32_t offset = reinterpret_cast<uint64_t>(input) & ((1 << aicsim::LOCAL_WINDOW_BITS) - 1);   \
+        AscendC::DumpTensor(AscendC::LocalTensor<T>(AscendC::TPosition::position, offset, 0), desc, count);   \
     }
-}
+AICSIM_DUMP_LOCAL(asc_dump_ubuf, VECCALC)
+AICSIM_DUMP_LOCAL(asc_dump_l1buf, A1)
+AICSIM_DUMP_LOCAL(asc_dump_cbuf, CO1)
+#undef AICSIM_DUMP_LOCAL
 
+// A pointer's qualifier is lost here, so on a cube core nothing tells L1 from L0C.
 template <typename T>
-AICSIM_INLINE void asc_dump_gm(T* input, uint32_t desc, uint32_t size)
+AICSIM_INLINE void asc_dump(T* input, uint32_t desc, uint32_t count)
 {
-    asc_dump(input, desc, size);
-}
-
-template <typename T>
-AICSIM_INLINE void asc_dump_ubuf(T* input, uint32_t desc, uint32_t size)
-{
-    asc_dump(input, desc, size);
+    const uint64_t address = reinterpret_cast<uint64_t>(input) & ~(aicsim::TENSOR_MARK | aicsim::L2_BYPASS_MARK);
+    if (address > UINT32_MAX) {
+        asc_dump_gm(input, desc, count);
+    } else if (aicsim::HAS_VECTOR_UNIT) {
+        asc_dump_ubuf(input, desc, count);
+    } else {
+        AICSIM_HALT_UNIMPLEMENTED("asc_dump of L1 or L0C, unlike asc_dump_l1buf and asc_dump_cbuf,");
+    }
 }
 
 AICSIM_INLINE void asc_time_stamp(uint32_t descId) { AscendC::PrintTimeStamp(descId); }

@@ -112,12 +112,13 @@ void MoveHeads(T* dst, const T* src, AscendC::TransposeType type, const Confusio
 {
     using Type = AscendC::TransposeType;
     constexpr uint32_t SIDE = AscendC::BLOCK_CUBE, ROW_BLOCKS = SIDE / BLOCK_LANES<T>;
-    const uint32_t heads = tiling.heads, rows = tiling.rows, strips = tiling.columns / SIDE;
+    const uint32_t batches = tiling.param0, rows = tiling.param1, columns = tiling.param2, heads = tiling.param3;
+    const uint32_t strips = columns / SIDE;
     const uint32_t paddedRows = GroupsOf(rows, SIDE) * SIDE, paddedHeads = GroupsOf(heads, SIDE) * SIDE;
-    if (tiling.columns % SIDE != 0) {
+    if (columns % SIDE != 0) {
         AICSIM_HALT_UNIMPLEMENTED("Transpose of fractals where H/N is not a multiple of 16");
     }
-    for (uint32_t part = 0; part < tiling.batches * heads * strips; ++part) {
+    for (uint32_t part = 0; part < batches * heads * strips; ++part) {
         const uint32_t batch = part / (heads * strips), head = part / strips % heads, strip = part % strips;
         // Where the strip's first row goes, and how far apart its rows are, both in rows of 16.
         uint32_t start = part * paddedRows, step = 1;
@@ -143,7 +144,7 @@ AICSIM_INLINE void Rearrange(T* dst, const T* src, AscendC::TransposeType type, 
     AICSIM_ACCEPT(Transpose with a tiling, IS_OFFERED, HOLDS_WORDS<T>);
     AICSIM_CHECK_ARGUMENT(type >= Type::TRANSPOSE_NZ2ND_0213 && type <= Type::TRANSPOSE_ND2ND_ONLY,
                           "Transpose: the chip does not offer this transposeType");
-    type == Type::TRANSPOSE_ND2ND_ONLY ? aicsim_transpose(dst, src, 1, tiling.rows, tiling.columns)
+    type == Type::TRANSPOSE_ND2ND_ONLY ? aicsim_transpose(dst, src, 1, tiling.param1, tiling.param2)
                                        : MoveHeads(dst, src, type, tiling);
     Settle();
 }

@@ -40,6 +40,7 @@ private:
     // The types that can start the sums. A kernel without a bias may name any other.
     static constexpr bool TAKES_BIAS =
         __is_same(BiasT, Sum) || (AICSIM_BIAS_BYTES > 0 && IS_ONE_OF<BiasT, half> && IS_ONE_OF<Sum, float>);
+    static constexpr bool IS_BATCHED = A::layout != LayoutMode::NONE;
     // Smaller products need a barrier between them.
     static constexpr uint32_t LARGE_FRACTALS = 10;
 
@@ -80,9 +81,15 @@ private:
     {
         left_.SelectBatch(batch, batches);
         right_.SelectBatch(batch, batches);
+        // The later products of a sum are added in GM, once the earlier ones are there.
+        const uint64_t output = IS_BATCHED ? batch / Most(job_.summed, 1) : batch;
+        addsToResult_ = IS_BATCHED && batch != output * Most(job_.summed, 1);
+        if (addsToResult_) {
+            pipe_barrier(PIPE_ALL);
+        }
         const uint64_t bias =
-            job_.bias + BytesOf<BiasT>(job_.bias && OPTIONS.isBiasBatch ? uint64_t{batch} * job_.n : 0);
-        uint64_t result = job_.result + BytesOf<typename C::T>(uint64_t{batch} * job_.resultBatchStride);
+            job_.bias && !addsToResult_ ? job_.bias + BytesOf<BiasT>(OPTIONS.isBiasBatch ? output * job_.n : 0) : 0;
+        uint64_t result = job_.result + BytesOf<typename C::T>(output * job_.resultBatchStride);
         const bool isOwnL0c = IsIn(Memory::L0c, job_.result), drains = job_.result != 0 && !isOwnL0c;
         Position at = job_.position;
         do {
@@ -194,21 +201,25 @@ private:
         if (!usesUnitFlag) {
             Order<PIPE_M, DRAIN_PIPE>();
         }
-        if (job_.atomic != 0) {
-            SelectAtomic<typename C::T>(job_.atomic);
+        const uint8_t atomic = addsToResult_ ? 1 : job_.atomic;
+        if (atomic != 0) {
+            SelectAtomic<typename C::T>(atomic);
         }
         if constexpr (AICSIM_HAS_FIXPIPE) {
             DrainThroughFixpipe<Sum, Layout, Callbacks::DataCopyOutPtr>(job_, block, out);
         } else {
             DrainThroughUb<Sum, Layout>(job_, block, out);
         }
-        if (job_.atomic != 0) {
+        if (atomic != 0) {
             set_atomic_none();
         }
-        staging.sums.Drained(usesUnitFlag);
+        if (!job_.keepsSums) {
+            staging.sums.Drained(usesUnitFlag);
+        }
     }
 
     const Job& job_;
+    bool addsToResult_ = false;
     Feeder<A, true, LOADS_MANY, Callbacks::CopyA1Ptr> left_;
     Feeder<B, false, LOADS_MANY, Callbacks::CopyB1Ptr> right_;
 };

@@ -55,6 +55,23 @@ AICSIM_INLINE void CopyChunk(uint64_t l1, uint32_t height, uint64_t matrix, uint
     }
 }
 
+// The same from UB, where the cube shares a core with it. These copies have a pipe of their own, so they run alone.
+template <typename T, CubeFormat FORMAT>
+AICSIM_INLINE void CopyChunkFromUb(uint64_t l1, uint32_t height, uint64_t matrix, uint32_t pitch, const Window& chunk)
+{
+    constexpr bool IS_NZ = FORMAT == CubeFormat::NZ;
+    AICSIM_CHECK_ARGUMENT(IS_NZ || pitch % C0<T> == 0, "Matmul: the rows of a factor in UB must be whole 32-byte blocks");
+    // In blocks.
+    const uint32_t rowStride = IS_NZ ? 1 : pitch / C0<T>, stripStride = IS_NZ ? Up(pitch, SIDE) : 1;
+    pipe_barrier(PIPE_ALL);
+    for (uint32_t strip = 0; strip < Pieces(chunk.columns, C0<T>); ++strip) {
+        const uint32_t first = chunk.row * rowStride + (chunk.column / C0<T> + strip) * stripStride;
+        copy_ubuf_to_cbuf(At<uint8_t>(l1 + strip * height * BLOCK), At<uint8_t>(matrix + first * BLOCK), 0, chunk.rows,
+                          1, rowStride - 1, 0);
+    }
+    pipe_barrier(PIPE_ALL);
+}
+
 // A block in L1: `address` is the top of its first strip, in a chunk of `height` rows.
 struct Staged {
     uint64_t address;

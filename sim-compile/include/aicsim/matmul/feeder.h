@@ -136,7 +136,17 @@ private:
     {
         const uint32_t height = Padded(chunk.rows);
         const uint32_t pitch = Type::format == CubeFormat::NZ ? factor_.pitch : factor_.pitch / DENSITY;
-        CopyChunk<T, Type::format>(l1, height, matrix_, pitch, chunk);
+        if constexpr (AICSIM_SPLIT_CORES && IS_ONE_OF<T, half, float>) {
+            if (matrix_ == UNIFORM) {
+                create_cbuf_matrix(At<T>(l1), 1, height * Pieces(chunk.columns, C0<T>), 0, FromBits<T>(factor_.scalar));
+                return;
+            }
+        }
+        if (AICSIM_CORE_COUPLED && MemoryOf(Type::pos) == Memory::Ub && IsIn(Memory::Ub, matrix_)) {
+            CopyChunkFromUb<T, Type::format>(l1, height, matrix_, pitch, chunk);
+        } else {
+            CopyChunk<T, Type::format>(l1, height, matrix_, pitch, chunk);
+        }
         if constexpr (IS_SPARSE<Type>) {
             // For indices, the batch stride is the height of their strips.
             const uint32_t stored = Up(factor_.batchStride, SIDE);

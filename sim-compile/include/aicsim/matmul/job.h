@@ -6,7 +6,7 @@ namespace aicsim::matmul {
 
 // One of the two factors, as it is stored. Its own axis is M for the left one and N for the right one.
 struct Factor {
-    // Marked; in GM unless `inL1`.
+    // Marked; in GM unless `inL1`. UNIFORM if every element is `scalar`.
     uint64_t address;
     // The length of a stored row; for NZ, the height of a strip.
     uint32_t pitch;
@@ -20,7 +20,10 @@ struct Factor {
     // Whether K runs along the stored rows.
     bool kInner;
     bool inL1;
+    uint32_t scalar;
 };
+
+constexpr uint64_t UNIFORM = 1ULL << 63;
 
 enum class Quantisation : uint8_t { None, Scalar, ColumnsInGm, ColumnsInL1 };
 
@@ -53,6 +56,10 @@ struct Job {
     bool computes, accumulates;
     // Whether it goes on from `position` to the last block.
     bool continues;
+    // Whether the sums stay in L0C for another drain.
+    bool keepsSums;
+    // How many neighbours in a batch are added into one result; 0 counts as 1.
+    uint16_t summed;
 };
 
 // Visits the blocks of the result: along one axis for a group of `step` blocks of the other, then the next group.

@@ -43,24 +43,30 @@ struct Mailbox {
     Message messages[QUEUED_MESSAGES];
     alignas(APART) uint32_t finished;
     uint32_t streamedBlocks[MOST_OBJECTS];
-    // Stands in for the vector core's UB, byte for byte, since the cube core cannot reach that.
-    alignas(APART) uint8_t mirror[AICSIM_UB_BYTES];
 };
 
+// A block's share of the system workspace starts with this. The rest of it stands in for the vector cores' UB, byte for
+// byte, since the cube core cannot reach that.
 struct PostOffice {
     // One word, so that the cube core can wait for either client.
     alignas(APART) uint32_t posted[MOST_CLIENTS];
     Mailbox mailboxes[MOST_CLIENTS];
 };
 
+AICSIM_INLINE uint32_t ShareBytes()
+{
+    constexpr uint32_t WANTED = sizeof(PostOffice) + MOST_CLIENTS * AICSIM_UB_BYTES;
+    return Least(WANTED, (AICSIM_SYSTEM_WORKSPACE_BYTES / APART - 1) / get_block_num() * APART);
+}
+
 AICSIM_INLINE PostOffice& OfficeIn(const void* workspace)
 {
     const uint64_t start = reinterpret_cast<uint64_t>(workspace != nullptr ? workspace : GetSysWorkSpacePtr());
     AICSIM_CHECK_ARGUMENT(start != 0, "REGIST_MATMUL_OBJ: a mixed kernel needs the system workspace");
-    if (get_block_idx() >= int64_t{AICSIM_SYSTEM_WORKSPACE_BYTES / sizeof(PostOffice)} - 1) {
+    if (ShareBytes() < sizeof(PostOffice)) {
         AICSIM_HALT_UNIMPLEMENTED("REGIST_MATMUL_OBJ with more blocks than the system workspace has queues for");
     }
-    return reinterpret_cast<PostOffice*>((start + APART - 1) / APART * APART)[get_block_idx()];
+    return *reinterpret_cast<PostOffice*>((start + APART - 1) / APART * APART + get_block_idx() * ShareBytes());
 }
 
 AICSIM_INLINE void Flush(const Message& message)
@@ -77,6 +83,8 @@ public:
     {
         office_ = &OfficeIn(workspace);
         mailbox_ = &office_->mailboxes[get_subblockid()];
+        mirrorBytes_ = (ShareBytes() - sizeof(PostOffice)) / (MOST_CLIENTS * APART) * APART;
+        mirror_ = TENSOR_MARK | (reinterpret_cast<uint64_t>(office_ + 1) + get_subblockid() * mirrorBytes_);
         posted_ = finished_ = 0;
         wait_flag_dev(READY_FLAG);
     }
@@ -120,9 +128,12 @@ public:
         }
     }
 
-    AICSIM_INLINE uint64_t MirrorOf(uint64_t ub) const
+    AICSIM_INLINE uint64_t MirrorOf(uint64_t ub, uint32_t bytes) const
     {
-        return TENSOR_MARK | reinterpret_cast<uint64_t>(mailbox_->mirror + Offset(ub));
+        if (mirrorBytes_ < AICSIM_UB_BYTES && Offset(ub) + bytes > mirrorBytes_) {
+            AICSIM_HALT_UNIMPLEMENTED("Matmul with a tensor this far into UB, in a launch of this many blocks,");
+        }
+        return mirror_ + Offset(ub);
     }
 
     // Copies `bytes` of UB to the mirror, once the cube core has finished with what was there.
@@ -130,8 +141,9 @@ public:
     {
         AwaitFinished(Post(Request::Release, 0, true, false, [](Message&) {}));
         pipe_barrier(PIPE_ALL);
-        copy_ubuf_to_gm_align_b8(At<uint8_t>(MirrorOf(ub)), At<uint8_t>(ub), 0, 1, bytes, 0, 0, 0, 0);
-        return MirrorOf(ub);
+        const uint64_t mirror = MirrorOf(ub, bytes);
+        copy_ubuf_to_gm_align_b8(At<uint8_t>(mirror), At<uint8_t>(ub), 0, 1, bytes, 0, 0, 0, 0);
+        return mirror;
     }
 
     // Both vector cores allocate L1 from its start, so each gets a part of that size.
@@ -140,7 +152,8 @@ public:
 private:
     PostOffice* office_;
     Mailbox* mailbox_;
-    uint32_t posted_, finished_;
+    uint64_t mirror_;
+    uint32_t mirrorBytes_, posted_, finished_;
 };
 
 inline Client client;
@@ -178,7 +191,7 @@ public:
         ffts_cross_core_sync(PIPE_MTE3, AscendC::GetffstMsg(CUBE_AND_VECTORS, READY_FLAG));
         for (uint32_t open = clients; open > 0;) {
             const Message message = Take();
-            holdsSums_ = message.request == Request::Run ? message.job.result == 0 : holdsSums_;
+            holdsSums_ = message.request == Request::Run ? message.job.result == 0 || message.job.keepsSums : holdsSums_;
             if (message.request == Request::Run) {
                 object_ = message.object;
                 runners[object_](message.job, message.streams ? this : nullptr);

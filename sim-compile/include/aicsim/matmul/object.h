@@ -35,13 +35,14 @@ public:
     AICSIM_INLINE bool Iterate(bool enPartialSum = false)
     {
         // Without waiting, a vector core has all blocks computed into its workspace, and fetches them as they arrive.
-        const bool streams = SENDS && !sync && (MemoryOf(C::pos) == Memory::Ub || workspace_ != 0);
+        const bool streams = SENDS && !sync && MemoryOf(C::pos) == Memory::Ub;
         const bool isFirst = stage_ == Stage::Fresh;
         if (!Advance()) {
             return false;
         }
         if (!streams) {
             Submit({0, 0, 0, true, enPartialSum, false}, false);
+            fetchAt_ = isFirst ? workspace_ : fetchAt_;
         } else if (isFirst) {
             AICSIM_CHECK_ARGUMENT(workspace_ != 0, "Matmul: Iterate<false> needs SetWorkspace first");
             AwaitFetches();
@@ -50,6 +51,7 @@ public:
             fetchAt_ = workspace_;
         }
         isStreaming_ = streams;
+        runsAhead_ = !sync;
         holdsSums_ = !streams;
         return true;
     }
@@ -68,15 +70,21 @@ public:
     template <bool sync = true>
     AICSIM_INLINE void GetTensorC(const GlobalResult& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false)
     {
+        const Call call{gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, false, false, false};
         if (SENDS && isStreaming_) {
-            AICSIM_HALT_UNIMPLEMENTED("Matmul::GetTensorC into GM after Iterate<false> with a workspace");
+            ComputeAgain(call, sync);
+            NextStreamed();
+        } else {
+            CatchUp();
+            Submit(call, sync);
+            holdsSums_ = false;
         }
-        Submit({gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, false, false, false}, sync);
-        holdsSums_ = false;
     }
 
+    // The API reference gives the last four parameters no meaning any more.
     template <bool sync = true, bool doPad = false>
-    AICSIM_INLINE void GetTensorC(const LocalResult& local, uint8_t enAtomic = 0, bool enSequentialWrite = false)
+    AICSIM_INLINE void GetTensorC(const LocalResult& local, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                  uint32_t = 0, uint32_t = 0, uint32_t = 0, uint32_t = 0)
     {
         const uint64_t target = local.MarkedAddress();
         if (SENDS && isStreaming_) {
@@ -84,27 +92,54 @@ public:
             Fetch(target, NextStreamed(), Layout::Bytes(block.rows, block.columns), sync);
             return;
         }
+        CatchUp();
         const Block block(job_, job_.position);
         const uint32_t pitch = enSequentialWrite ? 0 : Layout::Pitch(job_.m, job_.n);
-        SubmitInto(target, {0, pitch, enAtomic, false, false, false});
+        const uint32_t bytes =
+            enSequentialWrite ? Layout::Bytes(block.rows, block.columns) : Layout::Bytes(job_.m, job_.n);
+        const uint64_t mirror = SubmitInto(target, bytes, {0, pitch, enAtomic, false, false, false});
         holdsSums_ = false;
         if (SENDS && IsIn(Memory::Ub, target)) {
-            enSequentialWrite ? Fetch(target, client.MirrorOf(target), Layout::Bytes(block.rows, block.columns), sync)
-                              : FetchInPlace(target, block, pitch);
+            enSequentialWrite ? Fetch(target, mirror, bytes, sync) : FetchInPlace(target, mirror, block, pitch);
         }
     }
 
     template <bool sync = true>
-    AICSIM_INLINE void GetTensorC(const GlobalResult&, const LocalResult&, uint8_t = 0, bool = false)
+    AICSIM_INLINE void GetTensorC(const GlobalResult& gm, const LocalResult& local, uint8_t enAtomic = 0,
+                                  bool enSequentialWrite = false)
     {
-        AICSIM_UNIMPLEMENTED("Matmul::GetTensorC into both GM and UB");
+        AICSIM_REQUIRE(!AICSIM_HAS_FIXPIPE || (AICSIM_SPLIT_CORES && SERVED), "this Matmul::GetTensorC into GM and UB");
+        Call call{gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, false, false, false};
+        if (SENDS && isStreaming_) {
+            ComputeAgain(call, false);
+        } else {
+            CatchUp();
+            call.keepsSums = true;
+            Submit(call, false);
+        }
+        GetTensorC<sync>(local, 0, enSequentialWrite);
     }
 
     template <bool sync = true>
     AICSIM_INLINE GlobalResult GetTensorC(uint8_t = 0, bool = false)
     {
-        AICSIM_CHECK_ARGUMENT(isStreaming_, "Matmul: GetTensorC without a destination must follow Iterate<false>");
-        return TensorAt(NextStreamed());
+        AICSIM_CHECK_ARGUMENT(runsAhead_ && workspace_ != 0,
+                              "Matmul: GetTensorC without a destination must follow SetWorkspace and Iterate<false>");
+        if (isStreaming_) {
+            return TensorAt(NextStreamed());
+        }
+        const GlobalResult result = TensorAt(fetchAt_);
+        GetTensorC(result, 0, true);
+        const Block block(job_, job_.position);
+        fetchAt_ += Layout::Bytes(block.rows, block.columns);
+        return result;
+    }
+
+    AICSIM_INLINE AscendC::MatrixOffset GetOffsetC() const
+    {
+        const Block block(job_, job_.position);
+        return {int32_t(CountOf<DstT>(Layout::Offset(block.row, block.column, GlobalPitch()))),
+                int32_t(job_.position.band), int32_t(job_.position.strip), int32_t(block.rows), int32_t(block.columns)};
     }
 
     AICSIM_INLINE void AsyncGetTensorC(const LocalResult& local) { GetTensorC<false>(local, 0, true); }
@@ -136,9 +171,10 @@ public:
     {
         if (Begin()) {
             const uint64_t target = local.MarkedAddress();
-            SubmitInto(target, {0, Layout::Pitch(job_.m, job_.n), enAtomic, true, false, true});
+            const uint32_t bytes = Layout::Bytes(job_.m, job_.n), pitch = Layout::Pitch(job_.m, job_.n);
+            const uint64_t mirror = SubmitInto(target, bytes, {0, pitch, enAtomic, true, false, true});
             if (SENDS && IsIn(Memory::Ub, target)) {
-                Fetch(target, client.MirrorOf(target), Layout::Bytes(job_.m, job_.n), true);
+                Fetch(target, mirror, bytes, true);
             }
         }
     }
@@ -170,13 +206,14 @@ public:
         const uint64_t target = result.MarkedAddress();
         const bool fetches = SENDS && IsIn(Memory::Ub, target);
         fetches ? AwaitFetches() : void();
-        RunBatch(fetches ? client.MirrorOf(target) : target, 0, enSequentialWrite || fetches, strideA, strideB,
-                 givesSizes ? enAtomic : second, sync || waitIterateBatch || fetches);
+        const uint64_t reached = fetches ? client.MirrorOf(target, BatchBytes()) : target;
+        RunBatch(reached, 0, enSequentialWrite || fetches, strideA, strideB, givesSizes ? enAtomic : second,
+                 sync || waitIterateBatch || fetches);
         if (sync || fetches) {
             WaitIterateBatch();
         }
         if (fetches) {
-            Fetch(target, client.MirrorOf(target), BatchBytes(), true);
+            Fetch(target, reached, BatchBytes(), true);
         }
     }
 
@@ -242,6 +279,7 @@ private:
         uint32_t pitch;
         uint8_t atomic;
         bool computes, accumulates, continues;
+        bool keepsSums = false;
     };
 
     AICSIM_INLINE static bool IsDualMaster()
@@ -290,6 +328,24 @@ private:
         return exists;
     }
 
+    // One Iterate<false> stands for all blocks, so a fetch that finds no sums computes the next ones.
+    AICSIM_INLINE void CatchUp()
+    {
+        if (runsAhead_ && !holdsSums_) {
+            Iterate<false>();
+        }
+    }
+
+    // The cube cannot copy from the workspace to GM, so it computes the next streamed block once more.
+    AICSIM_INLINE void ComputeAgain(Call call, bool waits)
+    {
+        Job job = job_;
+        job.position = fetched_;
+        call.computes = true;
+        Submit(job, call, waits, false);
+        waits ? WaitIterateBatch() : void();
+    }
+
     AICSIM_INLINE uint32_t GlobalPitch() const
     {
         return Layout::Pitch(tiling_.M, this->resultColumns_ != 0 ? this->resultColumns_ : tiling_.N);
@@ -311,6 +367,7 @@ private:
         job.computes = call.computes;
         job.accumulates = call.accumulates;
         job.continues = call.continues;
+        job.keepsSums = call.keepsSums;
         if constexpr (HAS_CUBE_UNIT) {
             Cube::Run(job, nullptr);
         } else if constexpr (SENDS) {
@@ -322,22 +379,33 @@ private:
         }
     }
 
-    // Submits a call whose result is for `target`, in L1 or UB, and waits for it.
-    AICSIM_INLINE void SubmitInto(uint64_t target, Call call)
+    // Submits a call whose result is for `bytes` at `target`, in L1 or UB, and waits. Returns where the cube put it.
+    AICSIM_INLINE uint64_t SubmitInto(uint64_t target, uint32_t bytes, Call call)
     {
         call.result = target;
         if constexpr (SENDS) {
             AwaitFetches();
-            call.result = IsIn(Memory::Ub, target) ? client.MirrorOf(target) : Client::OwnPartOfL1(target);
-        } else if (HAS_CUBE_UNIT && AICSIM_HAS_FIXPIPE && IsIn(Memory::Ub, target)) {
-            AICSIM_HALT_UNIMPLEMENTED("Matmul with its result in UB, other than from a vector core,");
+            call.result = IsIn(Memory::Ub, target) ? client.MirrorOf(target, bytes) : Client::OwnPartOfL1(target);
+        } else if (AICSIM_CORE_CUBE && IsIn(Memory::Ub, target)) {
+            Halt("Matmul: only a vector core can take a result into UB", HaltReason::BadArgument);
         }
         Submit(call, true);
+        if (AICSIM_CORE_COUPLED && AICSIM_HAS_FIXPIPE) {
+            pipe_barrier(PIPE_ALL);
+        }
+        return call.result;
+    }
+
+    // How many products of a batch are added into one result: all of the G axis, if the result has none.
+    AICSIM_INLINE uint32_t Summed() const
+    {
+        const uint32_t groups = Most(Most(tiling_.ALayoutInfoG, tiling_.BLayoutInfoG), 1);
+        return tiling_.CLayoutInfoG == 1 ? Least(groups, Most(this->leftBatches_, this->rightBatches_)) : 1;
     }
 
     AICSIM_INLINE uint64_t BatchBytes() const
     {
-        return Most(this->leftBatches_, this->rightBatches_) * Layout::Bytes(job_.m, job_.n);
+        return Most(this->leftBatches_, this->rightBatches_) / Summed() * Layout::Bytes(job_.m, job_.n);
     }
 
     AICSIM_INLINE void RunBatch(uint64_t result, uint32_t loop, bool packs, uint32_t strideA, uint32_t strideB,
@@ -347,9 +415,8 @@ private:
         const uint32_t lefts = this->leftBatches_, rights = this->rightBatches_, batches = Most(lefts, rights);
         AICSIM_CHECK_ARGUMENT(lefts > 0 && rights > 0 && batches % Least(lefts, rights) == 0,
                               "Matmul: one batch size must be a multiple of the other");
-        if (t.CLayoutInfoG == 1 && Most(t.ALayoutInfoG, t.BLayoutInfoG) > 1) {
-            AICSIM_HALT_UNIMPLEMENTED("Matmul::IterateBatch that sums over the G axis");
-        }
+        const uint32_t summed = Summed(), outputs = batches / summed;
+        AICSIM_CHECK_ARGUMENT(batches % summed == 0, "Matmul: a batch that sums over G must hold whole groups");
         this->Restart(true, true);
         if (Begin()) {
             Job job = job_;
@@ -365,10 +432,11 @@ private:
             const BatchShape results =
                 shape(t.CLayoutInfoB, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS1, t.CLayoutInfoS2);
             const uint32_t packed = job.m * Layout::Width(job.n);
-            const BatchPlace place = packs ? PlaceBatch<LayoutMode::NORMAL>(results, loop * batches, packed)
-                                           : PlaceBatch<C::layout>(results, loop * batches, packed);
+            const BatchPlace place = packs ? PlaceBatch<LayoutMode::NORMAL>(results, loop * outputs, packed)
+                                           : PlaceBatch<C::layout>(results, loop * outputs, packed);
             job.resultBatchStride = place.stride;
-            job.bias += BytesOf<typename Bias::T>(job.bias != 0 && OPTIONS.isBiasBatch ? loop * batches * job.n : 0);
+            job.summed = summed;
+            job.bias += BytesOf<typename Bias::T>(job.bias != 0 && OPTIONS.isBiasBatch ? loop * outputs * job.n : 0);
             const uint32_t pitch = place.pitch != 0 ? place.pitch : Layout::Pitch(job.m, job.n);
             Submit(job, {result + BytesOf<DstT>(place.first), pitch, atomic, true, false, true}, awaited, false);
         }
@@ -399,14 +467,14 @@ private:
     }
 
     // Copies one block from the mirror to its place in a whole result in UB.
-    AICSIM_INLINE static void FetchInPlace(uint64_t result, const Block& block, uint32_t pitch)
+    AICSIM_INLINE static void FetchInPlace(uint64_t result, uint64_t mirror, const Block& block, uint32_t pitch)
     {
-        const uint64_t target = result + Layout::Offset(block.row, block.column, pitch);
+        const uint64_t skip = Layout::Offset(block.row, block.column, pitch);
         const uint32_t width = Layout::Width(block.columns);
         const uint32_t bytes = BytesOf<DstT>(Layout::IS_NZ ? block.rows * Layout::STRIP : width);
         const uint32_t stride = BytesOf<DstT>(Layout::IS_NZ ? pitch * Layout::STRIP : pitch);
         AICSIM_CHECK_ARGUMENT(stride % BLOCK == 0, "Matmul: the rows of a result in UB must be whole 32-byte blocks");
-        Fetch(target, client.MirrorOf(target), bytes, true, Layout::IS_NZ ? Pieces(width, Layout::STRIP) : block.rows,
+        Fetch(result + skip, mirror + skip, bytes, true, Layout::IS_NZ ? Pieces(width, Layout::STRIP) : block.rows,
               stride - bytes);
     }
 
@@ -415,7 +483,7 @@ private:
     uint64_t fetchAt_ = 0;
     uint32_t streamed_ = 0, awaited_ = 0;
     uint8_t index_ = MOST_OBJECTS;
-    bool isStreaming_ = false, holdsSums_ = false;
+    bool isStreaming_ = false, holdsSums_ = false, runsAhead_ = false;
 };
 
 } // namespace aicsim::matmul

@@ -99,7 +99,9 @@ AICSIM_INLINE void DrainThroughFixpipe(const Job& job, const Block& block, const
         move.isChannelSplit = Layout::STRIP < SIDE;
         const LocalTensor<Sum> sums(TPosition::CO1, out.sums, 0);
         const LocalTensor<uint64_t> table(TPosition::A1, Offset(words), 0);
-        if (IsIn(Memory::L1, out.address)) {
+        if (AICSIM_CORE_COUPLED && IsIn(Memory::Ub, out.address)) {
+            DrainMatrix(LocalTensor<T>(TPosition::VECIN, Offset(out.address), 0), sums, table, move, !Layout::IS_NZ);
+        } else if (IsIn(Memory::L1, out.address)) {
             DrainMatrix(LocalTensor<T>(TPosition::A1, Offset(out.address), 0), sums, table, move, !Layout::IS_NZ);
         } else {
             GlobalTensor<T> result;
@@ -112,28 +114,45 @@ AICSIM_INLINE void DrainThroughFixpipe(const Job& job, const Block& block, const
     }
 }
 
-// The vector unit moves the sums to UB, a piece of a strip at a time, and they go on from there.
+// The last bytes of the passage hold the quantisation words of the columns that pass through it.
+constexpr uint32_t PASSING_WORD_BYTES = BLOCK * sizeof(uint64_t);
+constexpr uint64_t PASSING_WORDS = PASSAGE + AscendC::TMP_UB_SIZE - PASSING_WORD_BYTES;
+
+AICSIM_INLINE void FetchWords(uint64_t words, uint32_t columns)
+{
+    Order<PIPE_V, PIPE_MTE2>();
+    copy_gm_to_ubuf(At<uint64_t>(PASSING_WORDS), At<uint64_t>(words), 0, 1, columns / C0<uint64_t>, 0, 0);
+    Order<PIPE_MTE2, PIPE_V>();
+}
+
+// The vector unit moves the sums to UB, a piece of a strip at a time, and they go on from there. Two strips of bytes
+// share their blocks.
 template <typename Sum, typename Layout>
 AICSIM_INLINE void DrainThroughUb(const Job& job, const Block& block, const Outgoing& out)
 {
     using T = typename Layout::T;
-    if constexpr (sizeof(T) == 1) {
-        AICSIM_UNIMPLEMENTED("Matmul with an 8-bit result");
-    }
-    if (QUANTISES<Sum, T> && job.quantised != Quantisation::Scalar) {
-        AICSIM_HALT_UNIMPLEMENTED("Matmul::SetQuantVector on " AICSIM_PRODUCT);
-    }
-    constexpr uint32_t ROW_BLOCKS = SIDE / C0<T>, MOST_ROWS = AscendC::TMP_UB_SIZE / (ROW_BLOCKS * BLOCK);
-    const uint32_t pitch = Layout::IS_NZ ? SIDE : out.pitch, width = Layout::Width(block.columns);
+    AICSIM_REQUIRE_TYPES_IF(sizeof(T) > 1 || __is_same(Sum, int32_t), "Matmul with an 8-bit result");
+    constexpr uint32_t STRIP = SQUARE<T>, ROW_BLOCKS = STRIP / C0<T>;
+    constexpr uint32_t MOST_ROWS = (QUANTISES<Sum, T> ? PASSING_WORDS - PASSAGE : AscendC::TMP_UB_SIZE) /
+                                   (ROW_BLOCKS * FRACTAL) * SIDE;
+    const bool byColumn = QUANTISES<Sum, T> && job.quantised == Quantisation::ColumnsInGm;
+    const DeqMode mode = !QUANTISES<Sum, T> ? DeqMode::None : byColumn ? DeqMode::TableByWord : DeqMode::ByWord;
+    const uint32_t pitch = Layout::IS_NZ ? STRIP : out.pitch, width = Layout::Width(block.columns);
     AICSIM_CHECK_ARGUMENT(pitch % C0<T> == 0 && width % C0<T> == 0,
-                          "Matmul: on " AICSIM_PRODUCT " the rows of an ND result must be whole 32-byte blocks");
-    for (uint32_t column = 0; column < width; column += SIDE) {
+                          "Matmul: on " AICSIM_PRODUCT " the rows of a result must be whole 32-byte blocks");
+    for (uint32_t column = 0; column < width; column += STRIP) {
+        if (byColumn) {
+            FetchWords(job.quantisation + (block.column + column) * sizeof(uint64_t), STRIP);
+        }
         for (uint32_t row = 0; row < block.rows; row += MOST_ROWS) {
-            const uint32_t rows = Least(MOST_ROWS, block.rows - row), blocks = Least(SIDE, width - column) / C0<T>;
+            const uint32_t rows = Least(MOST_ROWS, block.rows - row), blocks = Least(STRIP, width - column) / C0<T>;
             T* target = At<T>(out.address + Layout::Offset(row, column, out.pitch));
-            copy_matrix_cc_to_ubuf(At<T>(PASSAGE), At<Sum>(out.sums, column * out.height + row * SIDE), 0, 1,
-                                   Pieces(rows, SIDE), 0, 0, false, QUANTISES<Sum, T> ? DeqMode::ByWord : DeqMode::None,
-                                   job.quantisation, false, 0);
+            for (uint32_t part = 0; part < STRIP / SIDE; ++part) {
+                const Sum* sums = At<Sum>(out.sums, (column + part * SIDE) * out.height + row * SIDE);
+                const uint64_t factor = byColumn ? PASSING_WORDS + part * SIDE * sizeof(uint64_t) : job.quantisation;
+                copy_matrix_cc_to_ubuf(At<T>(PASSAGE), sums, 0, 1, Pieces(rows, SIDE), 0, 0, false, mode, factor, false,
+                                       part);
+            }
             if (IsIn(Memory::Ub, out.address)) {
                 pipe_barrier(PIPE_V);
                 copy_ubuf_to_ubuf(target, At<T>(PASSAGE), 0, rows, blocks, ROW_BLOCKS - blocks, pitch / C0<T> - blocks);

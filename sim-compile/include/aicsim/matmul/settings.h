@@ -72,8 +72,8 @@ public:
     {
         SetRight(b, transposed);
     }
-    AICSIM_INLINE void SetTensorA(typename A::T) { AICSIM_UNIMPLEMENTED("Matmul::SetTensorA with a scalar"); }
-    AICSIM_INLINE void SetTensorB(typename B::T) { AICSIM_UNIMPLEMENTED("Matmul::SetTensorB with a scalar"); }
+    AICSIM_INLINE void SetTensorA(typename A::T scalar) { SetUniform(job_.left, scalar); }
+    AICSIM_INLINE void SetTensorB(typename B::T scalar) { SetUniform(job_.right, scalar); }
 
     template <typename Tensor>
     AICSIM_INLINE void SetBias(const Tensor& bias)
@@ -213,23 +213,35 @@ private:
     template <typename Tensor>
     AICSIM_INLINE void SetLeft(const Tensor& tensor, bool transposed)
     {
-        SetFactor(job_.left, tensor, !transposed);
+        SetFactor<A>(job_.left, tensor, !transposed);
         Restart(true, false);
     }
 
     template <typename Tensor>
     AICSIM_INLINE void SetRight(const Tensor& tensor, bool transposed)
     {
-        SetFactor(job_.right, tensor, transposed);
+        SetFactor<B>(job_.right, tensor, transposed);
         Restart(false, true);
     }
 
-    template <typename Tensor>
+    template <typename Type, typename Tensor>
     AICSIM_INLINE static void SetFactor(Factor& factor, const Tensor& tensor, bool kInner)
     {
-        factor.address = Reachable(tensor);
+        factor.address = Reachable(tensor, MemoryOf(Type::pos) == Memory::Ub);
         factor.inL1 = IsIn(Memory::L1, factor.address);
         factor.kInner = kInner;
+    }
+
+    template <typename T>
+    AICSIM_INLINE void SetUniform(Factor& factor, T scalar)
+    {
+        AICSIM_REQUIRE(AICSIM_SPLIT_CORES, "Matmul with a scalar factor");
+        AICSIM_REQUIRE_TYPE("Matmul with a scalar factor", T, half, float);
+        factor.address = UNIFORM;
+        factor.scalar = BitsOf(scalar);
+        factor.inL1 = false;
+        factor.kInner = true;
+        Restart(true, true);
     }
 
     // The address at which the cube core finds `tensor`, or else its address in UB until it is published.
@@ -247,7 +259,8 @@ private:
             return IsIn(Memory::Ub, address) ? address : Client::OwnPartOfL1(address);
         }
         if (AICSIM_CORE_COUPLED && !readsUb && IsIn(Memory::Ub, address)) {
-            AICSIM_HALT_UNIMPLEMENTED("Matmul with an input in UB on " AICSIM_PRODUCT);
+            Halt("Matmul: an input is in UB, but its type or " AICSIM_PRODUCT " does not allow that",
+                 HaltReason::BadArgument);
         }
         return address;
     }

@@ -63,6 +63,10 @@ struct GetMmDstType {
 template <typename T>
 using GetDstType = GetMmDstType<T>;
 
+struct MatrixOffset {
+    int32_t offset, row, col, height, width;
+};
+
 struct DataCopyOutParams {
     uint16_t cBurstNum = 0;
     uint16_t burstLen = 0;

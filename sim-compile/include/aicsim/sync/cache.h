@@ -60,6 +60,7 @@ AICSIM_INLINE void WriteGmByPassDCache(T* address, aicsim::Exactly<T> value)
 
 // Fetching instructions takes no time in the model, so a preload is complete at once.
 AICSIM_INLINE void ICachePreLoad(int64_t) {}
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
 AICSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
 
 } // namespace AscendC

@@ -6,7 +6,7 @@
 namespace aicsim {
 
 // The offsets of the registers in their memory.
-enum class ResultRegister : uint64_t { Accumulator = 16, Extreme = 24, KeptCount = 32, MergedCounts = 40 };
+enum class ResultRegister : uint64_t { Accumulator = 16, Extreme = 24, KeptCount = 32, MergedCounts = 40, Inspected = 48 };
 
 // Waits for the vector unit first, so that the value is that of the latest instruction.
 AICSIM_INLINE uint64_t ReadResult(ResultRegister which)

@@ -21,6 +21,7 @@ fn random_operands(entry: &Entry, rng: &mut Rng) -> Vec<usize> {
         match (field.kind, field.name) {
             (Kind::Untyped(_), _) | (_, "factor") => operands.push(rng.usize(..4) * 1024),
             (Kind::Typed(_, name), _) => operands.extend([rng.usize(..4) * 1024, types[(name as u8 - b'A') as usize]]),
+            (_, "address") => operands.push(Memory::L1.base() as usize + rng.usize(..1024)),
             (Kind::Value(_), _) => operands.push(rng.usize(..)),
             (_, "k_start") => operands.push(rng.usize(..2) * 64),
             (_, "wider" | "taller") => operands.push(0),
