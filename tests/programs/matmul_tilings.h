@@ -22,8 +22,12 @@ inline TCubeTiling TilingFor(int m, int n, int k, matmul_tiling::DataType type, 
     return tiling;
 }
 
+constexpr uint8_t TILING_BYTES[sizeof(TCubeTiling)] = {2, 0, 0, 0, 1, 2};
+
 inline void MatmulTilings()
 {
+    constexpr TCubeTiling fixed = convert_from_bytes<TCubeTiling>(TILING_BYTES);
+    EXPECT(513, fixed.M);
     using matmul_tiling::DataType;
     const std::pair<DataType, int> types[] = {
         {DataType::DT_INT4, 4}, {DataType::DT_INT8, 8}, {DataType::DT_BF16, 16}, {DataType::DT_FLOAT, 32}};
