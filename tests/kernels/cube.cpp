@@ -104,7 +104,8 @@ extern "C" __global__ __aicore__ void accumulate(GM_ADDR c, uint16_t side, uint3
 {
     constexpr uint16_t depth = 128;
     const LocalTensor<half> a(TPosition::A2, 0, side * depth), b(TPosition::B2, 0, side * depth);
-    const LocalTensor<float> sums(TPosition::CO1, 0, side * side);
+    // With no position, it starts L0C.
+    const LocalTensor<float> sums;
     const InitConstValueParams<half> ones(1, side * depth / 256, 0, 1);
     InitConstValue(a, ones);
     InitConstValue(b, ones);

@@ -47,7 +47,7 @@ inline std::string ToString(const gert::Shape& shape)
 #define OP_LOGE(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT(subject, ...) OP_LOGE(subject, __VA_ARGS__)
 #define OpLogSub(module, level, subject, ...) \
-    (AlogCheckDebugLevel(module, level) ? OP_LOGE(subject, __VA_ARGS__) : void())
+    (AlogCheckDebugLevel(module, level) ? ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__) : void())
 
 #ifndef unlikely
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -1,5 +1,6 @@
 // Sizes and defaults that kernels use by name.
 #pragma once
+#include "aicsim/matmul/cube_tiling.h"
 #include "aicsim/product.h"
 #include "aicsim/scalar_types.h"
 
@@ -33,7 +34,6 @@ constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint8_t BRCB_BROADCAST_NUMBER = 8;
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
-constexpr int32_t BLOCK_CUBE = 16;
 constexpr int32_t CUBE_MAX_SIZE = 256;
 constexpr int32_t BYTE_PER_FRACTAL = 512;
 constexpr int32_t DEFAULT_C0_SIZE = 32;

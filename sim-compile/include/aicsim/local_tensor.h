@@ -10,7 +10,7 @@ namespace aicsim {
 // Reads and assigns like the number of a TPosition, and keeps that position's marked window ready for use.
 class PositionField {
 public:
-    AICSIM_INLINE constexpr PositionField(uint8_t position = static_cast<uint8_t>(AscendC::TPosition::VECCALC))
+    AICSIM_INLINE constexpr PositionField(uint8_t position = static_cast<uint8_t>(AscendC::TPosition::MAX))
         : window_(TENSOR_MARK | WindowOf(MemoryOf(static_cast<AscendC::TPosition>(position)))), position_(position)
     {
     }
@@ -151,6 +151,14 @@ template <typename T>
 AICSIM_INLINE AscendC::PrimT<T>* Pointer(const AscendC::LocalTensor<T>& tensor)
 {
     return reinterpret_cast<AscendC::PrimT<T>*>(tensor.MarkedAddress());
+}
+
+// The chip takes only the offset of a tensor of sums, so kernels get by with one that was never given a position.
+template <typename T>
+AICSIM_INLINE AscendC::PrimT<T>* SumsPointer(const AscendC::LocalTensor<T>& tensor)
+{
+    const bool isUnplaced = tensor.address_.logicPos == uint8_t(AscendC::TPosition::MAX);
+    return reinterpret_cast<AscendC::PrimT<T>*>(tensor.MarkedAddress() | (isUnplaced ? WindowOf(Memory::L0c) : 0));
 }
 
 template <typename T>

@@ -78,9 +78,11 @@ fn constants() -> impl Iterator<Item = (String, String)> {
 
 fn tiling_structs(structs: &TilingStructs, words: &[&str]) -> String {
     let is_defined = |name: &str| {
-        words
-            .windows(3)
-            .any(|three| ["struct", "class"].contains(&three[0]) && three[1] == name && ["{", ":"].contains(&three[2]))
+        let mut heads = words.split(|word| ["struct", "class"].contains(word)).skip(1);
+        heads.any(|head| match head {
+            ["alignas", "(", _, ")", defined, "{" | ":", ..] | [defined, "{" | ":", ..] => *defined == name,
+            _ => false,
+        })
     };
     let needed = structs.definitions.iter().filter(|(name, _)| name != GUESSED && !is_defined(name));
     let mut text: String = needed.map(|(_, definition)| definition.as_str()).collect();

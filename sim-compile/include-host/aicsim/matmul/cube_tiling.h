@@ -3,6 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 
+namespace AscendC {
+// The side of a fractal, which tiling functions use too.
+constexpr int32_t BLOCK_CUBE = 16;
+} // namespace AscendC
+
 namespace AscendC::tiling {
 
 #define AICSIM_CUBE_TILING_FIELDS(X)                                                                              \

@@ -11,7 +11,7 @@ constexpr uint32_t QUANTISED_COLUMNS = 256;
 template <typename T, typename U, typename... Operands>
 AICSIM_INLINE void Drain(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<U>& src, Operands... rest)
 {
-    copy_matrix_cc_to_gm(Pointer(dst), Pointer(src), 0, rest...);
+    copy_matrix_cc_to_gm(Pointer(dst), SumsPointer(src), 0, rest...);
 }
 
 template <typename T, typename U, typename... Operands>
@@ -20,10 +20,10 @@ AICSIM_INLINE void Drain(const AscendC::LocalTensor<T>& dst, const AscendC::Loca
     if (MemoryOf(dst) == Memory::Ub) {
         AICSIM_CHECK_ARGUMENT(AICSIM_CORE_COUPLED, "Fixpipe: " AICSIM_PRODUCT " has no path from L0C to UB");
         if constexpr (AICSIM_CORE_COUPLED) {
-            aicsim_fixpipe_to_ubuf(Pointer(dst), Pointer(src), 0, rest...);
+            aicsim_fixpipe_to_ubuf(Pointer(dst), SumsPointer(src), 0, rest...);
         }
     } else {
-        copy_matrix_cc_to_cbuf(Pointer(dst), Pointer(src), 0, rest...);
+        copy_matrix_cc_to_cbuf(Pointer(dst), SumsPointer(src), 0, rest...);
     }
 }
 

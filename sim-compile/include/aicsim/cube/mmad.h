@@ -73,7 +73,7 @@ AICSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, con
         if (!AICSIM_HAS_WIDE_CUBE && (shape.fmOffset || shape.enSsparse || shape.enWinogradA || shape.enWinogradB)) {
             AICSIM_HALT_UNIMPLEMENTED("Mmad with fmOffset, enSsparse or enWinograd");
         }
-        mad(aicsim::Pointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), shape.m, shape.k, shape.n,
+        mad(aicsim::SumsPointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), shape.m, shape.k, shape.n,
             AICSIM_HAS_FIXPIPE ? shape.unitFlag : 0, shape.kDirectionAlign, shape.cmatrixSource,
             aicsim::StartsFromZero(shape));
     }
@@ -91,8 +91,8 @@ AICSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, con
         plain.cmatrixSource = false;
         Mmad(dst, fm, filter, plain);
     } else if constexpr (aicsim::HAS_CUBE_UNIT) {
-        mad_bias(aicsim::Pointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), aicsim::Pointer(bias), shape.m,
-                 shape.k, shape.n, shape.unitFlag, shape.kDirectionAlign);
+        mad_bias(aicsim::SumsPointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), aicsim::Pointer(bias),
+                 shape.m, shape.k, shape.n, shape.unitFlag, shape.kDirectionAlign);
     }
 }
 
@@ -103,7 +103,7 @@ AICSIM_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U
     AICSIM_REQUIRE(AICSIM_HAS_SPARSE_CUBE, "MmadWithSparse");
     AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, int32_t) && __is_same(PrimT<U>, int8_t), "MmadWithSparse");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
-        mad_sp(aicsim::Pointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), shape.m, shape.k, shape.n,
+        mad_sp(aicsim::SumsPointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), shape.m, shape.k, shape.n,
                shape.unitFlag, false, shape.cmatrixSource, aicsim::StartsFromZero(shape));
     }
 }
