@@ -28,6 +28,8 @@ inline void MatmulTilings()
 {
     constexpr TCubeTiling fixed = convert_from_bytes<TCubeTiling>(TILING_BYTES);
     EXPECT(513, fixed.M);
+    // As a field of a tiling that the host generates.
+    EXPECT(8, alignof(TCubeTiling));
     using matmul_tiling::DataType;
     const std::pair<DataType, int> types[] = {
         {DataType::DT_INT4, 4}, {DataType::DT_INT8, 8}, {DataType::DT_BF16, 16}, {DataType::DT_FLOAT, 32}};

@@ -9,3 +9,8 @@
 #include "kernel_tiling/kernel_tiling.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
+
+// Tiling functions take the size of `half`, which a device build has already.
+#ifdef AICSIM_PLATFORM
+#include "aicsim/host/numbers.h"
+#endif

@@ -16,7 +16,7 @@
 // `fields` is a macro that applies its first argument to each unsigned field, and its second to each float.
 #define AICSIM_SHARED_STRUCT(name, fields)                                 \
     namespace AscendC::tiling {                                            \
-    struct name {                                                          \
+    struct alignas(8) name {                                               \
         fields(AICSIM_UNSIGNED_FIELD, AICSIM_FLOAT_FIELD)                  \
         constexpr size_t GetDataSize() const { return sizeof(*this); }     \
     };                                                                     \

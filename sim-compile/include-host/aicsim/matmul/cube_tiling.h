@@ -20,7 +20,7 @@ namespace AscendC::tiling {
     X(CLayoutInfoB) X(CLayoutInfoS1) X(CLayoutInfoN) X(CLayoutInfoG) X(CLayoutInfoS2) X(BatchNum) X(mxTypePara)
 
 // Kernels use the fields, and tiling functions either those or the accessors.
-struct TCubeTiling {
+struct alignas(8) TCubeTiling {
 #define AICSIM_FIELD(name)                             \
     int32_t name = 0;                                  \
     void set_##name(int32_t value) { name = value; }   \
