@@ -23,10 +23,8 @@ public:
         queue.EnQue(tile);
     }
 
-    __aicore__ inline void Take() { held = queue.template DeQue<T>(); }
-    __aicore__ inline void Free() { queue.FreeTensor(held); }
-
-    LocalTensor<T> held;
+    __aicore__ inline LocalTensor<T> Take() { return queue.template DeQue<T>(); }
+    __aicore__ inline void Free(LocalTensor<T> tile) { queue.FreeTensor(tile); }
 
 private:
     GlobalTensor<T> global;
@@ -45,12 +43,14 @@ public:
     template <typename Compute, typename... Inputs>
     __aicore__ inline void Produce(uint32_t at, uint32_t count, Compute compute, Inputs&... inputs)
     {
-        (inputs.Take(), ...);
-        LocalTensor<half> tile = queue.AllocTensor<half>();
-        compute(tile);
-        queue.EnQue(tile);
-        (inputs.Free(), ...);
-        tile = queue.DeQue<half>();
+        const auto fill = [&](auto... sources) __attribute__((always_inline)) {
+            const LocalTensor<half> result = queue.AllocTensor<half>();
+            compute(result, sources...);
+            queue.EnQue(result);
+            (inputs.Free(sources), ...);
+        };
+        fill(inputs.Take()...);
+        LocalTensor<half> tile = queue.DeQue<half>();
         DataCopyPad(global[at], tile, DataCopyExtParams{1, static_cast<uint32_t>(count * sizeof(half)), 0, 0, 0});
         queue.FreeTensor(tile);
     }
@@ -84,7 +84,23 @@ extern "C" __global__ __vector__ void add_two(GM_ADDR a, GM_ADDR b, GM_ADDR y, S
     TPipe pipe;
     Input<half> left(pipe, a, sizes.buffers, sizes.tile), right(pipe, b, sizes.buffers, sizes.tile);
     Output sum(pipe, y, sizes.buffers, sizes.tile);
-    Stream(sizes, sum, [&](auto& tile) { Add(tile, left.held, right.held, sizes.tile); }, left, right);
+    Stream(sizes, sum, [=](auto tile, auto a, auto b) { Add(tile, a, b, sizes.tile); }, left, right);
+}
+
+// The same with the TPipe as a member, beside the queues.
+extern "C" __global__ __vector__ void add_two_in_class(GM_ADDR a, GM_ADDR b, GM_ADDR y, Sizes sizes)
+{
+    struct Kernel {
+        __aicore__ inline Kernel(GM_ADDR a, GM_ADDR b, GM_ADDR y, uint32_t buffers, uint32_t tile)
+            : left(pipe, a, buffers, tile), right(pipe, b, buffers, tile), sum(pipe, y, buffers, tile)
+        {
+        }
+
+        TPipe pipe;
+        Input<half> left, right;
+        Output sum;
+    } kernel(a, b, y, sizes.buffers, sizes.tile);
+    Stream(sizes, kernel.sum, [=](auto tile, auto a, auto b) { Add(tile, a, b, sizes.tile); }, kernel.left, kernel.right);
 }
 
 extern "C" __global__ __vector__ void add_four(
@@ -97,11 +113,11 @@ extern "C" __global__ __vector__ void add_four(
     TBuf<TPosition::VECCALC> scratch;
     pipe.InitBuffer(scratch, sizes.tile * sizeof(half));
     Output sum(pipe, y, sizes.buffers, sizes.tile);
-    const auto add = [&](auto& tile) {
+    const auto add = [&](auto tile, auto a, auto b, auto c, auto d) {
         const LocalTensor<half> partial = scratch.Get<half>();
-        Add(partial, first.held, second.held, sizes.tile);
-        Add(partial, partial, third.held, sizes.tile);
-        Add(tile, partial, fourth.held, sizes.tile);
+        Add(partial, a, b, sizes.tile);
+        Add(partial, partial, c, sizes.tile);
+        Add(tile, partial, d, sizes.tile);
     };
     Stream(sizes, sum, add, first, second, third, fourth);
 }
@@ -112,7 +128,7 @@ extern "C" __global__ __vector__ void relu(GM_ADDR a, GM_ADDR y, __gm__ Sizes* t
     TPipe pipe;
     Input<half> input(pipe, a, sizes.buffers, sizes.tile);
     Output output(pipe, y, sizes.buffers, sizes.tile);
-    Stream(sizes, output, [&](auto& tile) { Relu(tile, input.held, sizes.tile); }, input);
+    Stream(sizes, output, [=](auto tile, auto a) { Relu(tile, a, sizes.tile); }, input);
 }
 
 // Divides each row of 256 elements by one element of b.
@@ -123,11 +139,11 @@ extern "C" __global__ __vector__ void divide_rows(GM_ADDR a, GM_ADDR b, GM_ADDR 
     TPipe pipe;
     Input<half> rows(pipe, a, sizes.buffers, sizes.tile), divisors(pipe, b, sizes.buffers, sizes.tile / ROW);
     Output quotients(pipe, y, sizes.buffers, sizes.tile);
-    const auto divide = [&](auto& tile) {
+    const auto divide = [=](auto tile, auto a, auto b) {
         for (uint32_t at = 0; at < sizes.tile; at += ROW) {
             const uint32_t count = sizes.tile - at < ROW ? sizes.tile - at : ROW;
-            Duplicate(tile[at], divisors.held.GetValue(at / ROW), count);
-            Div(tile[at], rows.held[at], tile[at], count);
+            Duplicate(tile[at], b.GetValue(at / ROW), count);
+            Div(tile[at], a[at], tile[at], count);
         }
     };
     ForEachTile(sizes, [&](uint32_t at) {
@@ -145,11 +161,11 @@ extern "C" __global__ __vector__ void choose(GM_ADDR c, GM_ADDR a, GM_ADDR b, GM
     Input<uint8_t> conditions(pipe, c, sizes.buffers, sizes.tile);
     Input<half> ifSet(pipe, a, sizes.buffers, sizes.tile), ifClear(pipe, b, sizes.buffers, sizes.tile);
     Output chosen(pipe, y, sizes.buffers, sizes.tile);
-    const auto select = [&](auto& tile) {
-        Cast(tile, conditions.held, RoundMode::CAST_NONE, sizes.tile);
+    const auto select = [=](auto tile, auto c, auto a, auto b) {
+        Cast(tile, c, RoundMode::CAST_NONE, sizes.tile);
         for (uint32_t i = 0; i < sizes.tile; ++i) {
             const float condition = tile.GetValue(i);
-            const half set = ifSet.held.GetValue(i), clear = ifClear.held.GetValue(i);
+            const half set = a.GetValue(i), clear = b.GetValue(i);
             tile.SetValue(i, condition != 0.0f ? set : clear);
         }
     };
@@ -163,7 +179,7 @@ extern "C" __global__ __vector__ void expand(GM_ADDR a, GM_ADDR y, __gm__ Sizes*
     TPipe pipe;
     Input<half> value(pipe, a, sizes.buffers, 1);
     Output rows(pipe, y, sizes.buffers, sizes.tile);
-    const auto spread = [&](auto& row) { Duplicate(row, value.held.GetValue(0), sizes.tile); };
+    const auto spread = [=](auto row, auto a) { Duplicate(row, a.GetValue(0), sizes.tile); };
     ForEachTile(sizes, [&](uint32_t at) {
         value.Fetch(at / sizes.tile, 1);
         rows.Produce(at, sizes.tile, spread, value);

@@ -56,11 +56,36 @@ impl Region {
         if self.is_contiguous() { 1 } else { (self.span() - self.bytes) / self.stride + 1 }
     }
 
+    /// The length of each run.
+    #[inline]
+    pub fn run_bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// How many runs start inside a unit of `unit_bytes`, a power of two, and leave it.
+    #[inline]
+    pub fn straddling_runs(&self, unit_bytes: u64) -> u64 {
+        let straddles = |start: u64| {
+            let offset = start & (unit_bytes - 1);
+            offset != 0 && offset + self.bytes > unit_bytes
+        };
+        if self.is_contiguous() || self.stride & (unit_bytes - 1) == 0 {
+            if straddles(self.start) { self.rows() } else { 0 }
+        } else {
+            self.runs().filter(|run| straddles(run.start)).count() as u64
+        }
+    }
+
     /// Its runs, in order.
     #[inline]
     pub fn runs(&self) -> impl Iterator<Item = Range<u64>> + use<> {
-        let Self { start, end, bytes, stride } = *self;
-        (start..end).step_by(stride as usize).map(move |start| start..start.saturating_add(bytes))
+        // `step_by` would divide to find its length.
+        let Self { start: mut next, end, bytes, stride } = *self;
+        std::iter::from_fn(move || {
+            let start = Some(next).filter(|&start| start < end)?;
+            next = start.saturating_add(stride);
+            Some(start..start.saturating_add(bytes))
+        })
     }
 
     /// The parts of its runs that lie in `window`.

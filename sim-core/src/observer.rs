@@ -18,8 +18,8 @@ pub trait Observer {
         false
     }
 
-    /// Delivers spans in no particular order. Every span that starts before `settled` has now been delivered.
-    fn spans(&mut self, launch: LaunchId, spans: &[Span], settled: u64) {}
+    /// Delivers spans in no particular order.
+    fn spans(&mut self, launch: LaunchId, spans: &[Span]) {}
 
     /// Called after a launch's last spans, with the way from their sites to source lines.
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {}

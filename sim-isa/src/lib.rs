@@ -15,6 +15,7 @@ mod pipe;
 pub mod plan;
 mod printf;
 pub mod scalar;
+mod simd;
 mod site;
 pub mod system;
 pub mod table;

@@ -20,8 +20,8 @@ impl<P: Observer> Observer for Watchers<P> {
         true
     }
 
-    fn spans(&mut self, launch: LaunchId, spans: &[Span], settled: u64) {
-        self.profiler.spans(launch, spans, settled);
+    fn spans(&mut self, launch: LaunchId, spans: &[Span]) {
+        self.profiler.spans(launch, spans);
     }
 
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {

@@ -4,7 +4,6 @@ use sim_cache::Region;
 use sim_isa::plan::{Usage, Work};
 use sim_isa::{Fault, GlobalPort, LocalMemories, Memories, Memory, Pipe};
 
-use super::pipe::region_of;
 use super::{Abort, Backend, Job, Moment, Parcel, Request, Setup, Shared, Stage, partner};
 use crate::Activity;
 use crate::report::{Action, Detail, FindingKind, Severity};
@@ -71,7 +70,7 @@ impl Backend {
                 let site = job.site;
                 return self.raise(fault, pipe, site, at);
             }
-            if job.global_accesses().any(|access| access.usage.writes()) {
+            if job.stores {
                 parcel.atomic = job.plan.atomic;
                 parcel.accesses.extend(
                     self.global_accesses(pipe, self.pipes[pipe].completed + 1).filter(|it| it.access.way.writes()),
@@ -92,14 +91,16 @@ impl Backend {
         self.timeline.record(job.span, pipe, job.site, job.start, at.max(job.start.at), || Activity::Work {
             instruction: job.instruction,
             work: job.plan.work,
-            global: job.global_accesses().next().map(region_of),
+            global: job.first_global,
         });
-        state.retire(job.clock, Moment { at, by: job.span });
+        if let Some(job) = state.retire(Moment { at, by: job.span }) {
+            self.spare_jobs.push(job);
+        }
     }
 
     fn move_bytes(&mut self, pipe: Pipe, shared: &Shared, parcel: &mut Parcel) -> Result<(), Fault> {
         let job = &mut self.pipes[pipe].jobs[0];
-        let hull = job.loaded_hull();
+        let hull = job.loaded_hull;
         let stored = hull.and_then(|hull| shared.memory.stored(hull.start(), hull.span() as usize));
         if let (Some(hull), None, None) = (hull, stored, &job.sample) {
             job.sample = Some(sample(&hull, shared, Vec::new()));

@@ -1,7 +1,6 @@
 //! Runs the scalar unit, and carries out or issues the custom instructions that it meets.
 
-use sim_cache::order::Clock;
-use sim_isa::plan::Plan;
+use sim_isa::plan::Work;
 use sim_isa::scalar::{STACK_LIMIT, Stop};
 use sim_isa::system::{self, HaltReason, SystemInstruction};
 use sim_isa::table::{self, Role};
@@ -10,9 +9,7 @@ use sim_isa::{Fault, Instruction, Memory, Operation, Pipe, Site};
 use super::auto_sync::AutoSync;
 use super::pipe::{Queued, Task};
 use super::scalar_bus::ScalarBus;
-use super::timeline::SCALAR_SPAN_CYCLES;
 use super::{Abort, Backend, Core, Job, LocalBuffer, Moment, Request, Shared, Stage, Stall};
-use crate::SpanId;
 use crate::report::{Action, Detail, FindingKind, Severity};
 
 /// The most that one block may print.
@@ -23,40 +20,39 @@ pub(super) type Outcome = Option<Option<u64>>;
 pub(super) const DONE: Outcome = Some(None);
 
 impl Core {
-    /// Runs up to and including the next custom instruction.
+    /// Runs until the scalar unit stalls, reaches `until`, or has to let the pipes catch up.
     #[inline]
     pub(super) fn run_scalar(&mut self, shared: &Shared, until: u64) {
-        let timeline = &mut self.back.timeline;
-        let mut until = until;
-        if timeline.spans.is_some() {
-            if self.hart.cycle >= timeline.scalar_start() + SCALAR_SPAN_CYCLES {
-                timeline.cut_scalar(self.hart.site(), self.hart.cycle);
-            }
-            until = until.min(self.hart.cycle + SCALAR_SPAN_CYCLES);
-        }
-        match self.hart.run(&self.code, &mut ScalarBus { back: &mut self.back, shared }, until) {
-            Stop::Custom(number) => {
-                self.fetch_code();
-                self.back.order.position += 1;
-                if let Some(result) = self.execute(number, shared) {
+        loop {
+            let until = until.min(self.back.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
+            match self.hart.run(&self.code, &mut ScalarBus { back: &mut self.back, shared }, until) {
+                Stop::Custom(number) => {
+                    self.fetch_code();
+                    self.back.order.position += 1;
+                    let Some(result) = self.execute(number, shared) else { return };
                     self.hart.finish_custom(&self.code, result);
                     self.back.order.position += 1;
+                    // The instruction may lead to a completion that comes before the next access.
+                    self.back.scalar_limit = 0;
+                    if self.hart.cycle >= until || self.back.stall.is_some() || self.back.abort.is_some() {
+                        return;
+                    }
                 }
+                Stop::Blocked | Stop::Limit => return,
+                Stop::Returned => return self.exit().unwrap_or_default(),
+                Stop::Illegal(word) => return self.fail(FindingKind::IllegalInstruction, Detail::IllegalWord(word)),
+                Stop::StackOverflow => return self.fail(FindingKind::OutOfBounds, Detail::StackOverflow(STACK_LIMIT)),
             }
-            Stop::Blocked | Stop::Limit => {}
-            Stop::Returned => drop(self.exit()),
-            Stop::Illegal(word) => self.fail(FindingKind::IllegalInstruction, Detail::IllegalWord(word)),
-            Stop::StackOverflow => self.fail(FindingKind::OutOfBounds, Detail::StackOverflow(STACK_LIMIT)),
         }
     }
 
     #[inline]
     fn execute(&mut self, number: u32, shared: &Shared) -> Outcome {
-        let outcome = match Instruction::issue(number, self.hart.registers(), &mut self.back.control) {
-            Ok(Instruction::System(instruction)) => Ok(self.execute_system(instruction, shared)),
+        let outcome = match &Instruction::issue(number, self.hart.registers(), &mut self.back.control) {
+            Ok(Instruction::System(instruction)) => return self.execute_system(instruction, shared),
             Ok(Instruction::Work(operation)) => self.issue_job(number, operation, shared),
             Ok(Instruction::Setting) => Ok(DONE),
-            Err(fault) => Err(fault),
+            Err(fault) => Err(*fault),
         };
         outcome.unwrap_or_else(|fault| {
             self.back.raise(fault, Pipe::Scalar, self.hart.site(), self.hart.cycle);
@@ -95,53 +91,51 @@ impl Core {
     }
 
     #[inline]
-    fn issue_job(&mut self, instruction: u32, operation: Operation, shared: &Shared) -> Result<Outcome, Fault> {
+    fn issue_job(&mut self, instruction: u32, operation: &Operation, shared: &Shared) -> Result<Outcome, Fault> {
         let Some(Role::Work(pipe)) = table::entry(instruction).map(|entry| entry.role) else {
             return Err(Fault::UnknownInstruction(instruction));
         };
         if self.wait_for_room(pipe).is_none() {
             return Ok(None);
         }
-        let mut plan = Plan::default();
-        operation.plan(&mut plan)?;
+        // A job is large, so it is filled in where it will stay.
+        let mut job = self.back.spare_jobs.pop().unwrap_or_else(|| Box::new(Job::new(operation.clone())));
+        job.operation.clone_from(operation);
+        operation.plan(&mut job.plan)?;
         let (site, back) = (self.hart.site(), &mut self.back);
-        let Some(cost) = back.setup.costs.of(&plan.work).filter(|_| pipe != Pipe::Scalar) else {
+        let Some(cost) = back.setup.costs.of(&job.plan.work).filter(|_| pipe != Pipe::Scalar) else {
             self.fail(FindingKind::IllegalInstruction, Detail::NoSuchUnit);
             return Ok(None);
         };
-        if back.admit(&mut plan, pipe, site, self.hart.cycle, &shared.memory).is_none() {
+        if back.admit(&mut job.plan, pipe, site, self.hart.cycle, &shared.memory).is_none() {
             return Ok(None);
         }
         back.timeline.counters.bank_conflict_cycles += cost.conflicts;
         let (mut after, mut synced_epoch) = (0, 0);
         if back.setup.limits.auto_sync && AutoSync::covers(pipe) {
-            after = back.auto_sync.note_job(pipe, back.pipes[pipe].issued() + 1, &plan);
+            after = back.auto_sync.note_job(pipe, back.pipes[pipe].issued() + 1, &job.plan);
             synced_epoch = back.order.epoch();
             back.order.end_epoch();
             back.local.forget_gaps();
         }
-        back.pipes[pipe].jobs.push_back(Job {
-            operation,
-            plan,
-            instruction,
-            cost,
-            site,
-            position: back.order.position,
-            synced_epoch,
-            clock: Clock::default(),
-            start: Moment::default(),
-            span: SpanId::NONE,
-            stage: Stage::Waiting,
-            sample: None,
-        });
+        job.find_global();
+        job.makes_room = match job.plan.work {
+            Work::Transfer { bytes, .. } if job.first_global.is_some() => {
+                back.pipes[pipe].admit(bytes, &back.setup.product.dma)
+            }
+            _ => 0,
+        };
+        (job.instruction, job.cost, job.site, job.stage) = (instruction, cost, site, Stage::Waiting);
+        (job.position, job.synced_epoch) = (back.order.position, synced_epoch);
+        back.pipes[pipe].jobs.push_back(job);
         Ok(self.enqueue(pipe, Task::Start { after }))
     }
 
     #[inline]
-    fn execute_system(&mut self, instruction: SystemInstruction, shared: &Shared) -> Outcome {
+    fn execute_system(&mut self, instruction: &SystemInstruction, shared: &Shared) -> Outcome {
         use SystemInstruction::*;
         let (back, setup) = (&self.back, &self.back.setup);
-        let value = match instruction {
+        let value = match *instruction {
             SetFlag(flag) => return self.pipe_flag(flag).and_then(|flag| self.set_flag(flag)),
             WaitFlag(flag) => return self.pipe_flag(flag).and_then(|flag| self.wait_flag(flag)),
             PipeBarrier(barrier) => return self.barrier(barrier.pipe.pipe()),

@@ -17,6 +17,7 @@ mod pipe;
 mod request;
 mod scalar_bus;
 mod setup;
+mod spares;
 mod spin;
 mod stall;
 mod sync;
@@ -37,6 +38,7 @@ use sim_cache::order::{Actor, Snapshot};
 use sim_cache::{DCache, GlobalMemory};
 use sim_isa::scalar::{Code, Hart};
 use sim_isa::{Control, LocalMemories, Pipe, Site};
+use spares::Spares;
 pub(crate) use stall::Stall;
 pub(crate) use timeline::{Moment, Timeline};
 pub(crate) use unit_flags::partner;
@@ -109,9 +111,9 @@ pub(crate) struct Backend {
     pub cached: cached::Cached,
     pub local: local::Local,
     /// Parcels and samples that the port has given back.
-    #[expect(clippy::vec_box, reason = "the boxes travel to the port and back, and are kept to save allocations")]
-    pub spare_parcels: Vec<Box<Parcel>>,
+    pub spare_parcels: Spares<Parcel>,
     pub spare_samples: Vec<Vec<u8>>,
+    spare_jobs: Spares<Job>,
     control: Control,
     icache: icache::ICache,
     flags: flags::Flags,
@@ -144,8 +146,9 @@ impl Core {
             pipes: PerPipe::default(),
             cached: cached::Cached::new(hardware.dcache),
             local: local::Local::new(hardware.local, &setup.options),
-            spare_parcels: Vec::new(),
+            spare_parcels: Spares::default(),
             spare_samples: Vec::new(),
+            spare_jobs: Spares::default(),
             control: Control::default(),
             icache: icache::ICache::default(),
             flags: flags::Flags::default(),
@@ -188,11 +191,6 @@ impl Core {
             }
         }
         u64::MAX
-    }
-
-    /// The earliest start of a span that the core has not recorded yet.
-    pub fn unrecorded_from(&self) -> u64 {
-        self.back.pipes.0.iter().map(|pipe| pipe.unrecorded_from()).fold(self.back.timeline.scalar_start(), u64::min)
     }
 
     /// A digest of all that decides what the core does next. Times, clocks and the checker's state are left out.

@@ -12,6 +12,7 @@ use sim_isa::{Memory, Operation, Pipe, Site};
 use super::order::TENSOR_LANE;
 use super::{Backend, Moment, Request, Seen, Signal};
 use crate::diagnosis::pack;
+use crate::product::DmaSpec;
 use crate::report::{Awaited, PipeFlag};
 use crate::timing::Cost;
 use crate::{Activity, SpanId};
@@ -24,6 +25,12 @@ const CLOCKS_KEPT: usize = 32;
 pub(crate) struct Job {
     pub operation: Operation,
     pub plan: Plan,
+    /// The first of its accesses to GM.
+    pub first_global: Option<Region>,
+    /// All that it loads from GM, with the gaps between.
+    pub loaded_hull: Option<Region>,
+    /// Whether it writes to GM.
+    pub stores: bool,
     pub instruction: u32,
     pub cost: Cost,
     pub site: Site,
@@ -31,6 +38,8 @@ pub(crate) struct Job {
     pub position: u64,
     /// The scalar epoch up to which automatic sync orders tensor accesses before it.
     pub synced_epoch: u32,
+    /// The job of its pipe whose completion leaves room for it among those under way, or 0.
+    pub makes_room: u32,
     /// What had happened before it started.
     pub clock: Clock,
     pub start: Moment,
@@ -52,18 +61,47 @@ pub(crate) enum Stage {
 }
 
 impl Job {
+    /// A job with no plan yet.
+    #[cold]
+    pub fn new(operation: Operation) -> Self {
+        Self {
+            operation,
+            plan: Plan::default(),
+            first_global: None,
+            loaded_hull: None,
+            stores: false,
+            instruction: 0,
+            cost: Cost::default(),
+            site: Site::default(),
+            position: 0,
+            synced_epoch: 0,
+            makes_room: 0,
+            clock: Clock::default(),
+            start: Moment::default(),
+            span: SpanId::NONE,
+            stage: Stage::Waiting,
+            sample: None,
+        }
+    }
+
+    /// Sums up what its plan does to GM.
+    #[inline]
+    pub fn find_global(&mut self) {
+        (self.first_global, self.loaded_hull, self.stores) = (None, None, false);
+        for access in self.plan.accesses.iter().filter(|access| access.operand.memory == Memory::Gm) {
+            let region = region_of(access);
+            self.first_global.get_or_insert(region);
+            self.stores |= access.usage.writes();
+            if access.usage.reads() {
+                let hull = self.loaded_hull.unwrap_or(region);
+                self.loaded_hull = Some((hull.start().min(region.start())..hull.end().max(region.end())).into());
+            }
+        }
+    }
+
     /// Its accesses to GM.
     pub fn global_accesses(&self) -> impl Iterator<Item = &Access> {
         self.plan.accesses.iter().filter(|access| access.operand.memory == Memory::Gm)
-    }
-
-    /// All that it loads from GM, with the gaps between.
-    pub fn loaded_hull(&self) -> Option<Region> {
-        let loads = self.global_accesses().filter(|access| access.usage.reads()).map(region_of);
-        loads
-            .map(|region| region.start()..region.end())
-            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
-            .map(Region::from)
     }
 
     /// What had happened before `access`, which is one of its own.
@@ -129,7 +167,7 @@ struct Pending {
 pub(crate) struct PipeState {
     pub(super) queue: VecDeque<Queued>,
     /// Issued and not complete. Jobs are numbered from 1.
-    pub jobs: VecDeque<Job>,
+    pub jobs: VecDeque<Box<Job>>,
     pub started: u32,
     pub completed: u32,
     pub last_done: Moment,
@@ -142,6 +180,8 @@ pub(crate) struct PipeState {
     /// When the latest entries left it.
     departures: VecDeque<Moment>,
     completed_clocks: VecDeque<Clock>,
+    /// The latest copies to or from GM, which can be under way together, each with its bytes; and the sum of those.
+    together: (VecDeque<(u32, u64)>, u64),
 }
 
 impl PipeState {
@@ -153,6 +193,22 @@ impl PipeState {
 
     pub fn job(&mut self, serial: u32) -> &mut Job {
         &mut self.jobs[(serial - self.completed - 1) as usize]
+    }
+
+    /// The job that has to be complete before the next one, of `bytes` in GM, can start; or 0.
+    #[inline]
+    pub(super) fn admit(&mut self, bytes: u64, dma: &DmaSpec) -> u32 {
+        let (serial, mut awaited) = (self.issued() + 1, 0);
+        let (copies, sum) = &mut self.together;
+        while let Some(&(oldest, its_bytes)) = copies.front()
+            && (copies.len() >= *dma.in_flight as usize || *sum - its_bytes >= (*dma.in_flight_bytes).into())
+        {
+            (awaited, *sum) = (oldest, *sum - its_bytes);
+            copies.pop_front();
+        }
+        copies.push_back((serial, bytes));
+        *sum += bytes;
+        awaited
     }
 
     /// From when a queue of `depth` has room, if that is known yet.
@@ -172,13 +228,15 @@ impl PipeState {
         clock
     }
 
-    pub(super) fn retire(&mut self, clock: Clock, done: Moment) {
+    #[inline]
+    pub(super) fn retire(&mut self, done: Moment) -> Option<Box<Job>> {
+        let job = self.jobs.pop_front()?;
         if self.completed_clocks.len() == CLOCKS_KEPT {
             self.completed_clocks.pop_front();
         }
-        self.completed_clocks.push_back(clock);
-        self.jobs.pop_front();
+        self.completed_clocks.push_back(job.clock);
         (self.completed, self.last_done) = (self.completed + 1, done);
+        Some(job)
     }
 
     /// The entry that a flag holds up, if any.
@@ -197,13 +255,6 @@ impl PipeState {
             }
             _ => None,
         })
-    }
-
-    /// The earliest start of a span that it has not recorded yet.
-    pub fn unrecorded_from(&self) -> u64 {
-        let job = self.jobs.front().filter(|_| self.started > self.completed).map(|job| job.start.at);
-        let queued = self.queue.front().map(|first| first.issued.at.max(self.free.at));
-        [job, queued, self.pending.front().map(|first| first.ready.at)].into_iter().flatten().min().unwrap_or(u64::MAX)
     }
 }
 
@@ -272,7 +323,7 @@ impl Backend {
         let mut start = ready;
         match task {
             Task::Start { after } => {
-                let awaited = after.max((state.started + 1).saturating_sub(*self.setup.product.dma.in_flight));
+                let awaited = after.max(state.jobs[(state.started - state.completed) as usize].makes_room);
                 if state.completed < awaited {
                     return None;
                 } else if state.completed == awaited {
@@ -329,7 +380,7 @@ impl Backend {
         let job = state.job(serial);
         (job.clock, job.start, job.span) = (clock, start, span);
         let sent = start.at + job.cost.occupancy;
-        if job.global_accesses().next().is_some() {
+        if job.first_global.is_some() {
             self.outbox.send(start.at, Request::Transfer { pipe, serial });
         } else {
             job.stage = Stage::Due(sent + job.cost.latency);

@@ -45,7 +45,7 @@ impl ScalarAccess {
 }
 
 impl Bus for ScalarBus<'_> {
-    #[inline]
+    #[inline(always)]
     fn load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
         let access = ScalarAccess::new(address, bytes, false, site, cycle);
         self.back.clear_way(&access)?;
@@ -61,7 +61,7 @@ impl Bus for ScalarBus<'_> {
         Some((u64::from_le_bytes(word), *self.back.setup.product.scalar.ub_load_cycles))
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32> {
         let access = ScalarAccess::new(address, bytes, true, site, cycle);
         self.back.clear_way(&access)?;
@@ -88,7 +88,7 @@ fn copy_word(to: &mut [u8], from: &[u8], bytes: u8) {
 
 impl Backend {
     /// `None` if the access must wait, for the pipes to catch up or for automatic sync.
-    #[inline]
+    #[inline(always)]
     fn clear_way(&mut self, access: &ScalarAccess) -> Option<()> {
         if access.cycle >= self.scalar_limit {
             None
@@ -132,7 +132,7 @@ impl Backend {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach_local(&mut self, access: &ScalarAccess, marked: u64) -> Option<(Memory, usize)> {
         // Only GM addresses carry this mark, so it tells a global tensor with no buffer from the start of UB.
         if marked & L2_BYPASS_MARK != 0 {

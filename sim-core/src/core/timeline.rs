@@ -1,12 +1,15 @@
 //! A core's account of its time: counters always, and spans for an observer who wants them.
 
+use std::ops::RangeInclusive;
+
 use sim_isa::{Pipe, Site};
 
 use crate::report::{CoreName, Counters};
 use crate::{Activity, Span, SpanId};
 
-/// Scalar code is cut into spans of about this many cycles, which samples its source lines.
-pub(super) const SCALAR_SPAN_CYCLES: u64 = 61;
+/// Scalar code is cut into spans, which samples its source lines. They take this share of the block's time so far.
+const SCALAR_SPAN_SHARE: u64 = 1024;
+const SCALAR_SPAN_CYCLES: RangeInclusive<u64> = 61..=8191;
 
 /// A time, with the span that led to it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,6 +33,7 @@ pub(crate) struct Timeline {
     pub spans: Option<Vec<Span>>,
     pub core: CoreName,
     pub block: u32,
+    began: u64,
     last_id: SpanId,
     /// The scalar span that is under way: its start, and its name.
     scalar: (Moment, SpanId),
@@ -44,6 +48,7 @@ impl Timeline {
             spans: records.then(Vec::new),
             core,
             block,
+            began: start.at,
             last_id: first,
             scalar: (start, first),
         }
@@ -103,6 +108,20 @@ impl Timeline {
         let end = Moment { at: cycle, by: id };
         self.scalar = (end, self.new_id());
         end
+    }
+
+    /// Cuts the scalar span under way if it is long enough at `cycle`, and returns when to ask again.
+    #[inline]
+    pub fn sample_scalar(&mut self, site: Site, cycle: u64) -> u64 {
+        if self.spans.is_none() {
+            return u64::MAX;
+        }
+        let length =
+            ((cycle - self.began) / SCALAR_SPAN_SHARE).clamp(*SCALAR_SPAN_CYCLES.start(), *SCALAR_SPAN_CYCLES.end());
+        if cycle >= self.scalar_start() + length {
+            self.cut_scalar(site, cycle);
+        }
+        cycle + length
     }
 
     /// Moves the start of the scalar span that a cut has just begun.

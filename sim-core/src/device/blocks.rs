@@ -137,8 +137,10 @@ impl Device {
             self.slots[slot].leftovers = None;
         }
         let mut launch = self.launches.remove(index);
-        let overhead_us =
-            *self.product.launch.overhead_us + *self.product.launch.overhead_per_core_us * launch.cores.len() as f64;
+        let spec = &self.product.launch;
+        let overhead_us = *spec.overhead_us
+            + *spec.overhead_per_core_us * launch.cores.len() as f64
+            + if launch.setup().is_cold { *spec.cold_overhead_us } else { 0.0 };
         let result = match ending {
             Ending::Aborted(Err(error)) => Err(error),
             _ => Ok(self.report(&mut launch, overhead_us, matches!(ending, Ending::Completed))),

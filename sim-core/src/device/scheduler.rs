@@ -15,8 +15,8 @@ use crate::Observer;
 const QUANTUM_CYCLES: u64 = 1 << 15;
 /// A round with less work than this is not worth waking other threads for.
 const LEAST_PARALLEL_WORK: Duration = Duration::from_micros(25);
-/// The observer gets spans when the cores hold this many.
-const SPANS_PER_DELIVERY: usize = 1 << 14;
+/// The observer gets spans from a core that holds this many, which are few enough to be still in the host's cache.
+const SPANS_PER_DELIVERY: usize = 64;
 
 /// How long it has lately taken to advance one core.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,7 +54,7 @@ impl Device {
             }
         }
         for launch in self.unobserved.drain(..) {
-            observer.spans(launch.id, &launch.spans, u64::MAX);
+            observer.spans(launch.id, &launch.spans);
             observer.launch_ended(launch.id, &launch.sites);
         }
         self.finished.pop_front()
@@ -116,21 +116,18 @@ impl Device {
     }
 
     fn deliver_spans(&mut self, observer: &mut dyn Observer) {
-        let held = |&slot: &usize| self.slots[slot].core().back.timeline.spans.as_ref().map_or(0, Vec::len);
-        let collected: usize = self.launches.iter().map(|launch| launch.spans.len()).sum();
-        if collected + self.busy.iter().map(held).sum::<usize>() < SPANS_PER_DELIVERY {
-            return;
-        }
-        let mut settled = self.now;
-        for &slot in &self.busy {
-            let launch = self.launch_index(slot);
-            let core = self.slots[slot].core_mut();
-            self.launches[launch].collect_spans(core);
-            settled = settled.min(core.unrecorded_from());
-        }
-        for launch in &mut self.launches {
-            observer.spans(launch.id, &launch.spans, settled);
+        for launch in self.launches.iter_mut().filter(|launch| !launch.spans.is_empty()) {
+            observer.spans(launch.id, &launch.spans);
             launch.spans.clear();
+        }
+        for &slot in self.busy.iter() {
+            if self.slots[slot].spans_held >= SPANS_PER_DELIVERY {
+                let launch = self.launch_index(slot);
+                self.slots[slot].spans_held = 0;
+                let id = self.launches[launch].id;
+                self.launches[launch]
+                    .hand_over_spans(self.slots[slot].core_mut(), |_, spans| observer.spans(id, spans));
+            }
         }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Slot {
     pub runnable_from: u64,
     /// The time of the core's first request.
     pub first_request: u64,
+    /// How many spans the core had recorded when it last advanced.
+    pub spans_held: usize,
     /// The core's fingerprint, while it is unchanged.
     pub fingerprint: Option<u128>,
 }
@@ -42,6 +44,7 @@ impl Slot {
             next_event: u64::MAX,
             runnable_from: u64::MAX,
             first_request: u64::MAX,
+            spans_held: 0,
             fingerprint: None,
         }
     }
@@ -50,6 +53,7 @@ impl Slot {
         self.core.as_ref().expect("only a slot with a block makes requests")
     }
 
+    #[inline]
     pub fn core_mut(&mut self) -> &mut Core {
         self.fingerprint = None;
         Arc::make_mut(self.core.as_mut().expect("only a slot with a block makes requests"))
@@ -59,6 +63,7 @@ impl Slot {
         (self.core.as_ref().expect("only a slot with a block makes requests"), &mut self.watch)
     }
 
+    #[inline]
     pub fn take_request(&mut self, index: usize) -> Option<(u64, Request)> {
         let outbox = &mut self.core_mut().back.outbox;
         let (taken, first) = (outbox.take(index), outbox.first_time());
@@ -70,6 +75,7 @@ impl Slot {
         let core = self.core_mut();
         let next = core.advance(shared, until);
         let (horizon, first) = (core.back.horizon(), core.back.outbox.first_time());
+        self.spans_held = core.back.timeline.spans.as_ref().map_or(0, Vec::len);
         (self.next_event, self.first_request) = (next, first);
         self.runnable_from = if next < horizon { next } else { u64::MAX };
     }

@@ -24,17 +24,20 @@ pub(crate) fn unpack(packed: u64) -> Site {
 pub struct Sites {
     image: Arc<Image>,
     calls: FxHashMap<(CoreKind, u32), Vec<u32>>,
+    /// The key that was looked up last.
+    latest: Option<(CoreKind, u32)>,
 }
 
 impl Sites {
     pub(crate) fn new(image: Arc<Image>) -> Self {
-        Self { image, calls: FxHashMap::default() }
+        Self { image, calls: FxHashMap::default(), latest: None }
     }
 
     #[inline]
     pub(crate) fn learn(&mut self, core: &Core, site: Site) {
-        if site.stack != 0 {
-            self.calls.entry((core.back.setup.kind, site.stack)).or_insert_with(|| core.hart.call_sites(site.stack));
+        let key = (core.back.setup.kind, site.stack);
+        if site.stack != 0 && self.latest.replace(key) != Some(key) {
+            self.calls.entry(key).or_insert_with(|| core.hart.call_sites(site.stack));
         }
     }
 

@@ -1,15 +1,15 @@
 //! Serves reads and writes of GM.
 
-use crate::timing::Demand;
 use sim_cache::hazard::Way;
 use sim_cache::order::Snapshot;
 use sim_cache::{DirtyLine, LineBytes, Region};
 use sim_isa::Pipe;
-use sim_isa::plan::Access;
 use smallvec::{SmallVec, smallvec};
 
-use crate::core::{Abort, Core, Moment, Parcel, Reply, Request, Seen, Shared, Stage, region_of, sample};
+use crate::core::{Abort, Core, Moment, Parcel, Reply, Request, Seen, Setup, Shared, Stage, region_of, sample};
 use crate::diagnosis::unpack;
+use crate::report::Counters;
+use crate::timing::{Demand, Fabric};
 use crate::{Activity, Device, LineAccess, SpanId};
 
 /// A load of up to this many bytes takes them when it is served, so it is known which writes it saw and it can be a
@@ -42,7 +42,7 @@ pub(super) fn deliver(
         Request::Transfer { pipe, serial } => {
             let job = back.pipes[*pipe].job(*serial);
             job.stage = Stage::Due(done + job.cost.latency);
-            if let Some(hull) = job.loaded_hull().filter(|hull| hull.span() <= MOST_POLLED_BYTES) {
+            if let Some(hull) = job.loaded_hull.filter(|hull| hull.span() <= MOST_POLLED_BYTES) {
                 alter(
                     hull.start(),
                     job.sample.insert(sample(&hull, shared, back.spare_samples.pop().unwrap_or_default())),
@@ -56,6 +56,21 @@ pub(super) fn deliver(
     shared.memory.read(region.start(), &mut bytes);
     alter(region.start(), &mut bytes);
     back.reply = Some(Reply { when: Moment { at: done, ..Moment::default() }, bytes, learnt: Snapshot::default() });
+}
+
+/// When an access is complete. Under a stepper every access takes the same time, and L2 is left alone.
+fn time_access(fabric: &mut Option<Fabric>, setup: &Setup, demand: &Demand, counters: &mut Counters) -> u64 {
+    let Some(fabric) = fabric else { return demand.sent.end + u64::from(*setup.product.l2.latency_cycles) };
+    let (done, traffic) = fabric.access(setup.options.seed, demand);
+    counters.memory_bytes += traffic.fetched_bytes + traffic.stored_bytes;
+    let (moved, hit) = if demand.writes {
+        (&mut counters.gm_written_bytes, &mut counters.l2_write_hit_bytes)
+    } else {
+        (&mut counters.gm_read_bytes, &mut counters.l2_read_hit_bytes)
+    };
+    *moved += traffic.hit_bytes + traffic.miss_bytes;
+    *hit += traffic.hit_bytes;
+    done
 }
 
 impl Device {
@@ -113,50 +128,30 @@ impl Device {
     }
 
     fn time_transfer(&mut self, slot: usize, at: u64, pipe: Pipe, serial: u32) -> u64 {
-        let job = self.slots[slot].core_mut().back.pipes[pipe].job(serial);
-        let sent = at..at + job.cost.occupancy;
-        let demand = |access: &Access| Demand {
-            core: slot,
-            sent: sent.clone(),
-            region: region_of(access),
-            writes: access.usage.writes(),
-            bypasses_l2: access.operand.bypasses_l2,
-            is_atomic: job.plan.atomic.is_some(),
-        };
-        let demands: SmallVec<[_; 2]> = job.global_accesses().map(demand).collect();
-        demands.iter().map(|demand| self.time_access(demand)).max().unwrap_or(sent.end)
+        let back = &mut self.slots[slot].core_mut().back;
+        let job = back.pipes[pipe].job(serial);
+        let (sent, mut done) = (at..at + job.cost.occupancy, 0);
+        for access in job.global_accesses() {
+            let demand = Demand {
+                core: slot,
+                sent: sent.clone(),
+                region: region_of(access),
+                writes: access.usage.writes(),
+                bypasses_l2: access.operand.bypasses_l2,
+                is_atomic: job.plan.atomic.is_some(),
+            };
+            done = done.max(time_access(&mut self.fabric, &back.setup, &demand, &mut back.timeline.counters));
+        }
+        done
     }
 
     fn time_scalar_access(&mut self, slot: usize, at: u64, how: LineAccess, region: Region, site: u64) -> u64 {
         let writes = matches!(how, LineAccess::WriteBack | LineAccess::BypassStore);
-        let done = self.time_access(&Demand {
-            core: slot,
-            sent: at..at,
-            region,
-            writes,
-            bypasses_l2: false,
-            is_atomic: false,
-        });
+        let demand = Demand { core: slot, sent: at..at, region, writes, bypasses_l2: false, is_atomic: false };
+        let back = &mut self.slots[slot].core_mut().back;
+        let done = time_access(&mut self.fabric, &back.setup, &demand, &mut back.timeline.counters);
         let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, region));
-        self.slots[slot].core_mut().back.timeline.spend(Pipe::Scalar, unpack(site), start, done - at, activity);
-        done
-    }
-
-    /// When an access is complete. Under a stepper every access takes the same time, and L2 is left alone.
-    fn time_access(&mut self, demand: &Demand) -> u64 {
-        let Some(fabric) = &mut self.fabric else {
-            return demand.sent.end + u64::from(*self.product.l2.latency_cycles);
-        };
-        let (done, traffic) = fabric.access(self.options.seed, demand);
-        let counters = &mut self.slots[demand.core].core_mut().back.timeline.counters;
-        counters.memory_bytes += traffic.fetched_bytes + traffic.stored_bytes;
-        let (moved, hit) = if demand.writes {
-            (&mut counters.gm_written_bytes, &mut counters.l2_write_hit_bytes)
-        } else {
-            (&mut counters.gm_read_bytes, &mut counters.l2_read_hit_bytes)
-        };
-        *moved += traffic.hit_bytes + traffic.miss_bytes;
-        *hit += traffic.hit_bytes;
+        back.timeline.spend(Pipe::Scalar, unpack(site), start, done - at, activity);
         done
     }
 

@@ -92,17 +92,17 @@ impl Product {
         list!(false, "dcache.", self.dcache; line_bytes: 8.0..=512.0, ways: 1.0..=1024.0);
         list!(true, "dcache.", self.dcache; flush_line_cycles: CYCLES, flush_all_cycles: CYCLES);
         list!(false, "l2.", self.l2; bytes: 65536.0..=TEBIBYTE, line_bytes: 32.0..=4096.0);
-        list!(true, "l2.", self.l2; latency_cycles: SOME_CYCLES, gb_per_s: RATE);
+        list!(true, "l2.", self.l2; latency_cycles: SOME_CYCLES, allocate_cycles: CYCLES, gb_per_s: RATE);
         list!(false, "memory.", self.memory; bytes: 65536.0..=TEBIBYTE);
         list!(true, "memory.", self.memory; latency_cycles: CYCLES, latency_spread_cycles: CYCLES, gb_per_s: RATE,
             write_cost: RATE, uncached_latency_cycles: CYCLES, uncached_request_bytes: CYCLES,
-            same_address_cycles: CYCLES);
+            same_address_cycles: CYCLES, queueing_cycles: CYCLES, row_bytes: CYCLES);
         list!(true, "icache.", self.icache; bytes: 64.0..=1e6, vector_bytes: 64.0..=1e6, unit_bytes: 64.0..=65536.0);
         list!(true, "banks.", self.banks; groups: 1.0..=64.0, bytes: 32.0..=f64::from(1 << 24),
             read_write_cycles: 1.0..=64.0);
         list!(true, "dma.", self.dma; in_flight: 1.0..=4096.0, request_bytes: 32.0..=65536.0,
             outstanding_requests: 1.0..=65536.0, misaligned_row_bytes: CYCLES, reshape_row_cycles: CYCLES,
-            reshape_bytes_per_cycle: RATE);
+            reshape_bytes_per_cycle: RATE, in_flight_bytes: 1.0..=1e9, link_bytes_per_cycle: RATE);
         list!(true, "scalar.", self.scalar; issue_width: 1.0..=8.0, multiply_cycles: SOME_CYCLES,
             divide_cycles: SOME_CYCLES, float_cycles: SOME_CYCLES, load_cycles: SOME_CYCLES,
             taken_branch_cycles: CYCLES, ub_load_cycles: CYCLES, ub_store_cycles: CYCLES);
@@ -127,7 +127,7 @@ impl Product {
         list!(false, "sync.", self.sync; counter_limit: 1.0..=65535.0);
         list!(true, "launch.", self.launch; overhead_us: MICROSECONDS, overhead_per_core_us: MICROSECONDS,
             start_spread_cycles: CYCLES, block_switch_cycles: CYCLES, spread_per_core_cycles: CYCLES,
-            cold_spread_per_core_cycles: CYCLES);
+            cold_spread_per_core_cycles: CYCLES, cold_overhead_us: MICROSECONDS);
         all
     }
 

@@ -64,6 +64,10 @@ pub struct BankSpec {
 pub struct DmaSpec {
     /// How many instructions a pipe keeps under way.
     pub in_flight: Fact<u32>,
+    /// A copy waits while this many bytes are under way, apart from those of the oldest copy.
+    pub in_flight_bytes: Fact<u32>,
+    /// The link to L2, which reads and writes share, and so do the parts of a split core.
+    pub link_bytes_per_cycle: Fact<f64>,
     /// The most that one request carries. Each row takes at least one.
     pub request_bytes: Fact<u32>,
     /// How many reads of memory one core can wait for at once.
@@ -86,6 +90,8 @@ pub struct L2Spec {
     pub line_bytes: Fact<u32>,
     /// From a core's request to the answer, on a hit. At least 1.
     pub latency_cycles: Fact<u32>,
+    /// What a write adds to that if it needs a new line.
+    pub allocate_cycles: Fact<u32>,
     /// Shared by all cores, in units of 10^9 bytes a second.
     pub gb_per_s: Fact<f64>,
 }
@@ -102,6 +108,10 @@ pub struct MemorySpec {
     pub latency_spread_cycles: Fact<u32>,
     /// Shared by all cores and by reads and writes, in units of 10^9 bytes a second.
     pub gb_per_s: Fact<f64>,
+    /// What each request that is ahead in a channel's queue adds to the latency.
+    pub queueing_cycles: Fact<f64>,
+    /// The bandwidth that each separate run of bytes takes beyond its own, to open its page.
+    pub row_bytes: Fact<f64>,
     /// How many bytes read take as much of that bandwidth as one byte written.
     pub write_cost: Fact<f64>,
     /// What going past L2 adds to the latency.
@@ -204,7 +214,9 @@ pub struct SyncSpec {
 pub struct LaunchSpec {
     /// What a task takes beyond its cores' time.
     pub overhead_us: Fact<f64>,
-    /// What each core that it uses adds to that.
+    /// What its first launch adds to that, when no cache holds its arguments, stack or page tables.
+    pub cold_overhead_us: Fact<f64>,
+    /// What each core that it uses adds.
     pub overhead_per_core_us: Fact<f64>,
     /// The width of the range over which the seed moves the start of each core.
     pub start_spread_cycles: Fact<u32>,

@@ -33,6 +33,21 @@ impl Banks {
         (0..u32::from(distinct)).map(move |block| first.wrapping_add(block * stride))
     }
 
+    /// The cycles of one repeat of operands that are each a run of blocks, and so are in no group twice.
+    fn cycles_of_runs(&self, reads: &[Option<Walk>; 2], write: &Option<Walk>, repeat: u32, repeats: u64) -> f64 {
+        let groups = |walk: &Option<Walk>, repeat: u32| {
+            let Some(walk) = walk else { return 0 };
+            let first = walk.start.wrapping_add(repeat * u32::from(walk.repeat_stride)) & (self.groups - 1);
+            let run = ((1u128 << walk.blocks) - 1) << first;
+            (run | run >> self.groups) & ((1 << self.groups) - 1)
+        };
+        let (read, written) = (reads.each_ref().map(|walk| groups(walk, repeat + 1)), groups(write, repeat));
+        let layer = |walk: &Option<Walk>| walk.map(|walk| walk.start / self.layer_blocks);
+        let collides = (0..2).any(|source| read[source] & written != 0 && layer(&reads[source]) == layer(write));
+        let cycles: f64 = if read[0] & read[1] != 0 { 2.0 } else { 1.0 };
+        cycles.max(if collides && repeats > 1 { self.read_write_cycles } else { 1.0 })
+    }
+
     /// The mean cycles for which the banks hold up one repeat.
     pub fn cycles_per_repeat(&self, reads: &[Option<Walk>; 2], write: &Option<Walk>, repeats: u64) -> f64 {
         // An operand that is named twice is read once.
@@ -40,6 +55,15 @@ impl Banks {
         let strides =
             reads.iter().chain([write]).flatten().fold(self.groups, |bits, walk| bits | u32::from(walk.repeat_stride));
         let period = repeats.clamp(1, (self.groups >> strides.trailing_zeros()).into()) as u32;
+        if reads
+            .iter()
+            .chain([write])
+            .flatten()
+            .all(|walk| walk.block_stride == 1 && u32::from(walk.blocks) <= self.groups)
+        {
+            let cycles = (0..period).map(|repeat| self.cycles_of_runs(&reads, write, repeat, repeats));
+            return cycles.sum::<f64>() / f64::from(period);
+        }
         let group = |block: u32| (block & (self.groups - 1)) as usize;
         let cycles = |repeat: u32| {
             let (mut read, mut written, mut most) = ([0u8; MOST_GROUPS], [0u8; MOST_GROUPS], 1);

@@ -1,33 +1,25 @@
-//! The time of L2 and memory, whose bandwidth all cores share.
+//! The time of the way to GM: links, L2 and memory, whose bandwidths the cores share.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use sim_cache::{L2, Region, Traffic};
+use sim_isa::CoreKind;
 use sim_isa::scalar::Code;
 
 use super::jitter;
+use super::server::{Load, Server};
 use crate::product::Product;
 
 /// How many of the latest uncached or atomic accesses a new one is compared with.
 const RECENT_ACCESSES: usize = 64;
 
-/// Something that serves work first come, first served. It holds the time at which it is next free.
-#[derive(Clone, Copy, Debug, Default)]
-struct Server(f64);
-
-impl Server {
-    fn serve(&mut self, at: u64, cycles: f64) -> u64 {
-        self.0 = self.0.max(at as f64) + cycles;
-        self.0 as u64
-    }
-}
-
 /// One access to GM, as the fabric sees it.
 pub(crate) struct Demand {
     /// The index of its core.
     pub core: usize,
-    /// The cycles in which that core's own port sends it.
+    /// The cycles in which that core's own port sends it. The scalar unit's accesses take none.
     pub sent: Range<u64>,
     pub region: Region,
     pub writes: bool,
@@ -35,32 +27,56 @@ pub(crate) struct Demand {
     pub is_atomic: bool,
 }
 
-/// L2 and memory.
+/// A demand with what it came to in L2.
+struct Passage<'a> {
+    demand: &'a Demand,
+    traffic: Traffic,
+    bytes: f64,
+    /// The share of its bytes that missed.
+    missed: f64,
+    requests: f64,
+    /// The traffic that its misaligned rows add.
+    split_bytes: f64,
+}
+
+/// The links from the cores, L2 and memory.
 #[derive(Clone, Debug)]
 pub(crate) struct Fabric {
     product: Arc<Product>,
     l2: L2,
     /// The programs that have run, and so are in L2.
     resident_code: Vec<Weak<Code>>,
+    /// For each core, the index of its link.
+    link_of: Arc<[usize]>,
+    links: Vec<Server>,
     l2_server: Server,
     memory_server: Server,
+    memory_load: Load,
     /// For each core, its limited number of outstanding reads.
     windows: Vec<Server>,
     /// The first address, the core and the completion of accesses that cannot be served side by side.
-    recent: Vec<(u64, usize, u64)>,
+    recent: VecDeque<(u64, usize, u64)>,
     misses: u64,
 }
 
 impl Fabric {
     pub fn new(product: &Arc<Product>) -> Self {
+        // The parts of a split core share one link.
+        let cubes = product.cores.get(&CoreKind::Cube).map(|cubes| *cubes.count as usize);
+        let counts = product.cores.values().map(|cores| *cores.count as usize);
+        let link_of: Arc<[usize]> =
+            counts.flat_map(|count| (0..count).map(move |index| index * cubes.unwrap_or(count) / count)).collect();
         Self {
             product: product.clone(),
             l2: L2::new(*product.l2.bytes, *product.l2.line_bytes),
             resident_code: Vec::new(),
+            links: vec![Server::default(); cubes.unwrap_or(link_of.len())],
             l2_server: Server::default(),
             memory_server: Server::default(),
-            windows: vec![Server::default(); product.cores.values().map(|cores| *cores.count as usize).sum()],
-            recent: Vec::new(),
+            memory_load: Load::default(),
+            windows: vec![Server::default(); link_of.len()],
+            link_of,
+            recent: VecDeque::new(),
             misses: 0,
         }
     }
@@ -79,54 +95,86 @@ impl Fabric {
 
     /// When `demand` is complete.
     pub fn access(&mut self, seed: u64, demand: &Demand) -> (u64, Traffic) {
+        let passage = self.look_up(demand);
+        let (at, l2_latency) = (demand.sent.start, u64::from(*self.product.l2.latency_cycles));
+        let mut queued = self.pass_l2(&passage);
+        if !demand.writes || passage.traffic.stored_bytes > 0 {
+            queued = queued.max(self.pass_memory(&passage));
+        }
+        let (mut streamed, mut latency) = (demand.sent.end, l2_latency);
+        if passage.traffic.miss_bytes > 0 {
+            let Product { l2, memory, dma, .. } = &*self.product;
+            if demand.writes && !demand.bypasses_l2 {
+                latency += u64::from(*l2.allocate_cycles);
+            } else {
+                let uncached = if demand.bypasses_l2 { *memory.uncached_latency_cycles } else { 0 };
+                latency += u64::from(*memory.latency_cycles + uncached);
+                if !demand.writes {
+                    let mean_latency = latency as f64 + f64::from(*memory.latency_spread_cycles) / 2.0;
+                    let held = passage.requests * passage.missed * mean_latency / f64::from(*dma.outstanding_requests);
+                    streamed = streamed.max(self.windows[demand.core].serve(at, held));
+                }
+                self.misses += 1;
+                latency += jitter(seed, self.misses, *memory.latency_spread_cycles);
+            }
+            if !demand.writes || passage.traffic.stored_bytes > 0 {
+                streamed += (*memory.queueing_cycles * self.memory_load.queue_length(at)) as u64;
+            }
+        }
+        // The queues hold whole copies, but the chip interleaves their requests. A scalar load is only one of those.
+        let slips_through = demand.sent.is_empty() && !demand.writes;
+        let done = latency + if slips_through { streamed } else { streamed.max(queued) };
+        if demand.bypasses_l2 || demand.is_atomic {
+            self.recent.truncate(RECENT_ACCESSES - 1);
+            self.recent.push_front((demand.region.start(), demand.core, done));
+        }
+        (done, passage.traffic)
+    }
+
+    fn look_up<'a>(&mut self, demand: &'a Demand) -> Passage<'a> {
         let traffic = self.l2.access(&demand.region, demand.writes, demand.bypasses_l2);
-        let (at, bytes) = (demand.sent.start, (traffic.hit_bytes + traffic.miss_bytes) as f64);
-        let (Product { l2, memory, dma, clock_mhz, .. }, sector) = (&*self.product, self.l2.sector_bytes());
-        let cycles_per_byte = |gb_per_s: f64| **clock_mhz / (gb_per_s * 1000.0);
-        let (rows, missed) = (demand.region.rows() as f64, traffic.miss_bytes as f64 / bytes);
-        let requests = rows * (bytes / rows / f64::from(*dma.request_bytes)).ceil();
-        let misaligned =
-            demand.region.runs().filter(|run| run.start % sector != 0 && run.start / sector != (run.end - 1) / sector);
-        let split_bytes = misaligned.count() as f64 * *dma.misaligned_row_bytes;
-        let is_exclusive = demand.bypasses_l2 || demand.is_atomic;
+        let (dma, bytes) = (&self.product.dma, traffic.hit_bytes + traffic.miss_bytes);
+        let rows = demand.region.rows();
+        Passage {
+            demand,
+            traffic,
+            bytes: bytes as f64,
+            missed: traffic.miss_bytes as f64 / bytes as f64,
+            requests: (rows * demand.region.run_bytes().div_ceil((*dma.request_bytes).into())) as f64,
+            split_bytes: demand.region.straddling_runs(self.l2.sector_bytes()) as f64 * *dma.misaligned_row_bytes,
+        }
+    }
+
+    fn cycles_for(&self, bytes: f64, gb_per_s: f64) -> f64 {
+        bytes * *self.product.clock_mhz / (gb_per_s * 1000.0)
+    }
+
+    /// When the core's link and L2 have served it.
+    fn pass_l2(&mut self, &Passage { demand, bytes, requests, split_bytes, .. }: &Passage) -> u64 {
+        let (at, Product { l2, memory, dma, .. }) = (demand.sent.start, &*self.product);
         let is_busy = |&(start, core, done): &(u64, usize, u64)| {
             start == demand.region.start() && core != demand.core && done > at
         };
-        let queueing =
-            if is_exclusive && self.recent.iter().any(is_busy) { requests * *memory.same_address_cycles } else { 0.0 };
+        let takes_turns = (demand.bypasses_l2 || demand.is_atomic) && self.recent.iter().any(is_busy);
+        let turns = if takes_turns { requests * *memory.same_address_cycles } else { 0.0 };
+        let cycles = self.cycles_for(bytes + split_bytes, *l2.gb_per_s).max(turns);
+        let linked = self.links[self.link_of[demand.core]].serve(at, bytes / *dma.link_bytes_per_cycle);
+        linked.max(self.l2_server.serve(at, cycles))
+    }
 
-        let l2_cycles = ((bytes + split_bytes) * cycles_per_byte(*l2.gb_per_s)).max(queueing);
-        let mut served = demand.sent.end.max(self.l2_server.serve(at, l2_cycles));
-        if traffic.fetched_bytes + traffic.stored_bytes > 0 {
-            let short_bursts =
-                if demand.bypasses_l2 { requests * missed * *memory.uncached_request_bytes } else { 0.0 };
-            let fetched = if demand.writes {
-                0.0
-            } else {
-                (traffic.fetched_bytes as f64 + split_bytes * missed).max(short_bursts)
-            };
-            let load = fetched + traffic.stored_bytes as f64 * *memory.write_cost;
-            served = served.max(self.memory_server.serve(at, load * cycles_per_byte(*memory.gb_per_s)));
+    /// When memory has served its misses, and taken what they evicted. L2 answers in order, so hits queue there too.
+    fn pass_memory(&mut self, &Passage { demand, traffic, missed, requests, split_bytes, .. }: &Passage) -> u64 {
+        let memory = &self.product.memory;
+        let mut fetched = 0.0;
+        if !demand.writes {
+            let wasted = split_bytes + demand.region.rows() as f64 * *memory.row_bytes;
+            let short_bursts = if demand.bypasses_l2 { requests * *memory.uncached_request_bytes } else { 0.0 };
+            fetched = (traffic.fetched_bytes as f64 + wasted * missed).max(short_bursts * missed);
         }
-        let mut latency = u64::from(*l2.latency_cycles);
-        if traffic.miss_bytes > 0 && (!demand.writes || demand.bypasses_l2) {
-            latency += u64::from(
-                *memory.latency_cycles + if demand.bypasses_l2 { *memory.uncached_latency_cycles } else { 0 },
-            );
-            if !demand.writes {
-                let mean_latency = latency as f64 + f64::from(*memory.latency_spread_cycles) / 2.0;
-                let held = requests * missed * mean_latency / f64::from(*dma.outstanding_requests);
-                served = served.max(self.windows[demand.core].serve(at, held));
-            }
-            self.misses += 1;
-            latency += jitter(seed, self.misses, *memory.latency_spread_cycles);
-        }
-        if is_exclusive {
-            if self.recent.len() == RECENT_ACCESSES {
-                self.recent.remove(0);
-            }
-            self.recent.push((demand.region.start(), demand.core, served + latency));
-        }
-        (served + latency, traffic)
+        let cycles = self.cycles_for(fetched + traffic.stored_bytes as f64 * *memory.write_cost, *memory.gb_per_s);
+        self.memory_load.add(demand.sent.start, cycles);
+        let hit_bytes = if demand.writes { 0 } else { traffic.hit_bytes };
+        let hits = self.cycles_for(hit_bytes as f64, *self.product.l2.gb_per_s);
+        self.memory_server.serve(demand.sent.start, cycles + hits)
     }
 }

@@ -3,6 +3,7 @@
 mod banks;
 mod fabric;
 mod scalar;
+mod server;
 mod work;
 
 pub(crate) use fabric::{Demand, Fabric};

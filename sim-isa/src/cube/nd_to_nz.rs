@@ -5,7 +5,11 @@ use super::fractal::BLOCK;
 use super::table::NdToNz;
 use super::{CubeControl, Job};
 use crate::plan::{Plan, Usage};
+use crate::simd::prefetch;
 use crate::{Fault, Memories};
+
+/// The rows of a tile lie too far apart for the host to foresee them.
+const ROWS_AHEAD: usize = 12;
 
 /// A count, with the distances in bytes that it steps by in the source and in the destination.
 struct Axis {
@@ -62,6 +66,7 @@ impl Job for NdToNz {
             let address = self.src.address.offset + (matrix * matrices.src) as u64;
             let source = memories.global.read(address, (rows.count - 1) * rows.src + row_bytes);
             for row in 0..rows.count {
+                prefetch(source, (row + ROWS_AHEAD) * rows.src, row_bytes);
                 let (whole, tail) = source[row * rows.src..][..row_bytes].as_chunks::<BLOCK>();
                 let mut place = self.dst.offset() + matrix * matrices.dst + row * rows.dst;
                 for block in whole {

@@ -5,7 +5,9 @@
 //! short enough to stay exact.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use half::f16;
 use pulp::{Arch, Simd, WithSimd};
 
@@ -13,6 +15,7 @@ use super::convert::to_half;
 use super::fractal::{BLOCK, FRACTAL, SIDE, block_elements, elements, nibbles, transposed};
 use super::load::WEIGHTS_PER_INDEX_BYTE;
 use crate::ElementType;
+use crate::simd::widen_halves;
 
 /// This many products of bytes sum to less than 2^24.
 const EXACT_DEPTH: usize = 256;
@@ -56,8 +59,8 @@ pub(super) struct Task<'a> {
 }
 
 /// The elements that a band's rows, or a strip's columns, have at one place along K.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
 struct Slice([f32; SIDE]);
 
 #[derive(Default)]
@@ -174,7 +177,8 @@ impl Operand<'_> {
         }
         match self.element {
             ElementType::F16 => {
-                widen!(elements::<u16, 256>(fractal), bits => widen_half(bits));
+                let turned = transposed(elements::<u16, 256>(fractal), SIDE);
+                widen_halves(bytemuck::cast_slice(&turned), bytemuck::cast_slice_mut(&mut slices[..SIDE]));
             }
             ElementType::Bf16 => {
                 widen!(elements::<u16, 256>(fractal), bits => f32::from_bits(u32::from(bits) << 16));
@@ -191,18 +195,6 @@ impl Operand<'_> {
             }
         }
     }
-}
-
-/// Converts a half without branches or subnormal floats, so that it vectorises on every host.
-#[inline(always)]
-fn widen_half(bits: u16) -> f32 {
-    const EXPONENT: u32 = 0x1f << 23;
-    const REBIAS: u32 = (127 - 15) << 23;
-    const SMALLEST_NORMAL: u32 = REBIAS + (1 << 23);
-    let magnitude = u32::from(bits & 0x7fff) << 13;
-    let subnormal = (f32::from_bits(magnitude + SMALLEST_NORMAL) - f32::from_bits(SMALLEST_NORMAL)).to_bits();
-    let normal = magnitude + if magnitude >= EXPONENT { 2 * REBIAS } else { REBIAS };
-    f32::from_bits(if magnitude < 1 << 23 { subnormal } else { normal } | u32::from(bits & 0x8000) << 16)
 }
 
 impl Rounding {
@@ -266,33 +258,39 @@ impl Panels<'_> {
     /// Picks the tile that fills the host's vector registers.
     #[inline(always)]
     fn multiply<S: Simd>(&self, simd: S, sums: &mut [[u8; SUM_BYTES]], accumulates: bool) {
+        // Ten or more independent sums hide the latency of two multiply-add units.
         match const { SUM_BYTES / size_of::<S::f32s>() } {
-            1 if self.right.len() == 2 * self.room => self.tiles::<S, 8, 2, 1>(simd, sums, accumulates),
-            1 => self.tiles::<S, 16, 1, 1>(simd, sums, accumulates),
-            2 => self.tiles::<S, 4, 1, 2>(simd, sums, accumulates),
-            4 => self.tiles::<S, 4, 1, 4>(simd, sums, accumulates),
-            _ => self.tiles::<S, 1, 1, 16>(simd, sums, accumulates),
+            1 if self.right.len() == 2 * self.room => self.tiles::<S, 8, 2, 1>(simd, sums, 0..SIDE, accumulates),
+            1 => self.tiles::<S, 16, 1, 1>(simd, sums, 0..SIDE, accumulates),
+            2 => {
+                self.tiles::<S, 6, 1, 2>(simd, sums, 0..6, accumulates);
+                self.tiles::<S, 5, 1, 2>(simd, sums, 6..SIDE, accumulates);
+            }
+            4 => self.tiles::<S, 4, 1, 4>(simd, sums, 0..SIDE, accumulates),
+            _ => self.tiles::<S, 1, 1, 16>(simd, sums, 0..SIDE, accumulates),
         }
     }
 
-    /// Covers `sums` with tiles of `ROWS` rows by `STRIPS` strips, where a strip's row is `PARTS` vectors.
+    /// Covers rows `lanes` of each band with tiles of `ROWS` rows by `STRIPS` strips. A strip's row is `PARTS` vectors.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "constant bounds keep the tile in registers")]
     fn tiles<S: Simd, const ROWS: usize, const STRIPS: usize, const PARTS: usize>(
         &self,
         simd: S,
         sums: &mut [[u8; SUM_BYTES]],
+        lanes: Range<usize>,
         accumulates: bool,
     ) {
         let part_bytes = size_of::<S::f32s>();
         let load = |row: &[u8], part: usize| bytemuck::pod_read_unaligned(&row[part * part_bytes..][..part_bytes]);
-        let rows = self.left.len() / self.room * SIDE;
+        let (bands, per_band) = (self.left.len() / self.room, lanes.len() / ROWS);
+        let rows = bands * SIDE;
         for (strip, sums) in sums.chunks_exact_mut(STRIPS * rows).enumerate() {
             let right: [_; STRIPS] =
                 std::array::from_fn(|at| &self.right[(strip * STRIPS + at) * self.room + self.start..][..self.depth]);
-            for top in (0..rows).step_by(ROWS) {
-                let left = &self.left[top / SIDE * self.room + self.start..][..self.depth];
-                let lane = top % SIDE / ROWS * ROWS;
+            for index in 0..bands * per_band {
+                let (band, lane) = (index / per_band, lanes.start + index % per_band * ROWS);
+                let (left, top) = (&self.left[band * self.room + self.start..][..self.depth], band * SIDE + lane);
                 let mut tile = [[[simd.splat_f32s(0.0); PARTS]; ROWS]; STRIPS];
                 if accumulates {
                     for at in 0..STRIPS {

@@ -1,10 +1,10 @@
 //! What element-wise instructions do to one lane.
 
 use super::number::{Overflow, is_signed, round_to};
-use super::simd::vectorised;
 use super::{Rounding, elementary};
 use crate::ElementType;
 use crate::plan::VectorClass;
+use crate::simd::vectorised;
 
 /// A function of a left source `a`, a right source or scalar `b`, and the destination's old value `old`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

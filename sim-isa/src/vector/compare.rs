@@ -3,10 +3,10 @@
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BYTES, first_lanes};
 use super::number::{float_of, integer_of, load_floats, load_integers};
 use super::results::Register;
-use super::simd::vectorised;
 use super::stream::Stream;
 use super::{Comparison, Job, RegisterComparison, Relation, ScalarComparison, VectorControl, require};
 use crate::plan::{Access, Plan, Usage, VectorClass};
+use crate::simd::vectorised;
 use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 

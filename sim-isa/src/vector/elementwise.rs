@@ -6,10 +6,10 @@ use super::number::{
     BATCH, Overflow, float_of, integer_of, is_signed, load_floats, load_integers, round_to, store_floats,
     store_integers,
 };
-use super::simd::vectorised;
 use super::stream::Stream;
 use super::{Binary, Conversion, Fill, Job, RightShift, Rounding, Unary, VectorControl, WithScalar, require};
 use crate::plan::{Plan, Usage};
+use crate::simd::vectorised;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Applies a function lane by lane.

@@ -18,7 +18,6 @@ mod requantise;
 mod results;
 mod rounding;
 mod select;
-mod simd;
 mod sort;
 mod stream;
 mod table;

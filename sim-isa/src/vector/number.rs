@@ -5,8 +5,8 @@
 use super::Rounding;
 use super::arithmetic::map;
 use super::rounding::HALF_MAX;
-use super::simd::{narrow_to_halves, vectorised, widen_halves};
 use crate::ElementType;
+use crate::simd::{narrow_to_halves, vectorised, widen_halves};
 
 /// The most lanes that are converted at once.
 pub(super) const BATCH: usize = 256;

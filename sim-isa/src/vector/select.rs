@@ -5,10 +5,10 @@ use super::copy::splat;
 use super::gather::reach_indexed;
 use super::lanes::{Lanes, REPEAT_BYTES};
 use super::results::Register;
-use super::simd::vectorised;
 use super::stream::Stream;
 use super::{Job, RegisterSelection, SelectMode, Selection, VectorControl, require_word};
 use crate::plan::{Plan, Usage, VectorClass};
+use crate::simd::vectorised;
 use crate::table::{Address, Value};
 use crate::{ElementType, Fault, Memories, Memory};
 

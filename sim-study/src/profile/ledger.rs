@@ -12,6 +12,7 @@ use sim_isa::plan::Work;
 use sim_isa::{CoreKind, ElementType, Memory, Pipe, Site};
 
 const MEMORIES: usize = Memory::Gm as usize + 1;
+const GUESSES: usize = 1 << 13;
 const TYPES: usize = ElementType::ALL.len();
 
 /// What an instruction does with its pipe's time.
@@ -54,6 +55,16 @@ impl Doing {
             Activity::CrossCoreSet(id) => (Self::CrossCoreSet(id), 0),
             Activity::CrossCoreWait { id, held } => (Self::CrossCoreWait(id), held),
             Activity::Scalar => (Self::Scalar, 0),
+        }
+    }
+
+    /// Tells apart the things that are most often done at one site on one pipe.
+    #[inline]
+    fn variety(self) -> usize {
+        match self {
+            Self::Scalar | Self::Work(_) => 0,
+            Self::Wait(flag) | Self::Set(flag) => 1 + usize::from(flag.id) * 1024,
+            _ => 1,
         }
     }
 
@@ -176,6 +187,8 @@ pub(super) struct Ledger {
     rates: super::peaks::Rates,
     l2_line_bytes: u64,
     indices: FxHashMap<Key, u32>,
+    /// The index that each place in the code had last, which spares most spans the map.
+    guesses: Box<[u32; GUESSES]>,
     entries: Vec<Entry>,
     /// By the number that spans give their core.
     cores: Vec<Option<(CoreName, Box<CoreWork>)>>,
@@ -187,6 +200,7 @@ impl Ledger {
             rates: super::peaks::Rates::new(product),
             l2_line_bytes: (*product.l2.line_bytes).into(),
             indices: FxHashMap::default(),
+            guesses: Box::new([0; GUESSES]),
             entries: Vec::new(),
             cores: Vec::new(),
         }
@@ -197,10 +211,13 @@ impl Ledger {
     pub fn enter(&mut self, span: &Span) -> u32 {
         let (doing, held) = Doing::of(&span.activity);
         let key = (span.site, span.core.kind, span.pipe, doing);
-        let index = *self.indices.entry(key).or_insert_with(|| {
-            self.entries.push(Entry { key, route: None, totals: Totals::default() });
-            self.entries.len() as u32 - 1
-        });
+        // Code that leads up to an instruction, a stall at it and its work all have its site.
+        let place = (span.site.pc as usize & !3 | if span.pipe == Pipe::Scalar { 2 } else { 0 }) + doing.variety();
+        let mut index = self.guesses[place % GUESSES];
+        if self.entries.get(index as usize).is_none_or(|entry| entry.key != key) {
+            index = self.index_of(key);
+            self.guesses[place % GUESSES] = index;
+        }
         let totals = &mut self.entries[index as usize].totals;
         totals.count += 1;
         match &span.activity {
@@ -210,6 +227,14 @@ impl Ledger {
             _ => totals.held += held,
         }
         index
+    }
+
+    #[inline(never)]
+    fn index_of(&mut self, key: Key) -> u32 {
+        *self.indices.entry(key).or_insert_with(|| {
+            self.entries.push(Entry { key, route: None, totals: Totals::default() });
+            self.entries.len() as u32 - 1
+        })
     }
 
     fn enter_job(&mut self, index: u32, span: &Span, work: &Work, global: &Option<Region>) {

@@ -120,7 +120,7 @@ impl Observer for Profiler {
         true
     }
 
-    fn spans(&mut self, launch: LaunchId, spans: &[Span], _settled: u64) {
+    fn spans(&mut self, launch: LaunchId, spans: &[Span]) {
         // A launch that is run again with values starts afresh.
         self.room += self.ended.remove(&launch).map_or(0, |first_try| first_try.recording.events.len());
         let account = self.running.entry(launch).or_insert_with(|| Account {

@@ -15,7 +15,7 @@ use sim_isa::Pipe;
 
 /// How many of its latest spans a core keeps as they are.
 pub(super) const WINDOW: usize = 256;
-/// A core is folded once it holds this many windows.
+/// The cores are folded once each has had this many windows of spans.
 const WINDOWS_PER_FOLD: usize = 8;
 /// A span that is still under way holds back the folding of later ones, but not of more than this many.
 const MOST_HELD_BACK: usize = 1 << 16;
@@ -98,6 +98,10 @@ impl Window {
 pub(super) struct Folder {
     window: usize,
     cores: Vec<Window>,
+    /// How many cores have had spans.
+    active: usize,
+    /// How many spans have come since the last fold.
+    added: usize,
     knots: FxHashMap<SpanId, Knot>,
     /// The scalar span that has ended last, with its end and core.
     last: Option<(u64, SpanId, CoreName)>,
@@ -105,7 +109,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn new(window: usize) -> Self {
-        Self { window, cores: Vec::new(), knots: FxHashMap::default(), last: None }
+        Self { window, cores: Vec::new(), active: 0, added: 0, knots: FxHashMap::default(), last: None }
     }
 
     #[inline]
@@ -117,12 +121,16 @@ impl Folder {
         let window = &mut self.cores[core];
         let step = Step { cause: span.cause, start: span.start, end: span.end, instruction, event };
         if window.steps.is_empty() {
+            self.active += usize::from(window.first == 0);
             window.first = number;
         }
+        self.added += 1;
         match number.checked_sub(window.first).map(|place| place as usize) {
             Some(place) if place < window.steps.len() => window.steps[place] = Some(step),
             Some(place) => {
-                window.steps.resize(place, None);
+                while window.steps.len() < place {
+                    window.steps.push_back(None);
+                }
                 window.steps.push_back(Some(step));
             }
             None => drop(self.knots.insert(span.id, step.into())),
@@ -143,11 +151,10 @@ impl Folder {
 
     /// Drops or contracts the old spans, if there are enough of them.
     pub fn fold(&mut self) {
-        let held: usize = self.cores.iter().map(|core| core.steps.len()).sum();
-        let active = self.cores.iter().filter(|core| !core.steps.is_empty()).count();
-        if held <= (active * WINDOWS_PER_FOLD).saturating_mul(self.window) {
+        if self.added <= (self.active * WINDOWS_PER_FOLD).saturating_mul(self.window) {
             return;
         }
+        self.added = 0;
         for core in &mut self.cores {
             let recorded = core.steps.iter().position(Option::is_none).unwrap_or(core.steps.len());
             core.old = recorded.max(core.steps.len().saturating_sub(MOST_HELD_BACK)).saturating_sub(self.window);

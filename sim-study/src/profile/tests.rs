@@ -50,7 +50,8 @@ fn work_in_the_shadow_of_a_longer_job_is_not_on_the_path() {
     let (report, profile) =
         profile(&[r#"CopyIn("x[0..8]", "tile[0..8]"), VectorAdd("tile[32..64]", 1)"#.into()], ENDLESS, 0);
     assert!(report.cores[0].counters.busy[Pipe::Vector] > 0);
-    assert_eq!((profile.path.pipes[Pipe::Vector], profile.path.bottleneck()), (0, Some(Pipe::Mte2)));
+    assert_eq!(profile.path.pipes[Pipe::Vector], 0);
+    assert_eq!(profile.path.pipes[Pipe::Mte2], report.cores[0].counters.busy[Pipe::Mte2]);
 }
 
 #[test]

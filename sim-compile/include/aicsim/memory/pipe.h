@@ -29,8 +29,8 @@ constexpr uint32_t MAX_BUFFERS = 64;
 // These outlive the queues and the TPipe, whatever the order in which a kernel declares them.
 inline Buffer bufferRecords[MAX_BUFFERS];
 inline uint32_t bufferRecordsUsed;
-// It is private to the file so that a kernel that never asks for it does not have to keep its TPipe in memory.
-static AscendC::TPipe* currentPipe;
+// As on the chip, this keeps a TPipe in memory, and with it any object that has it as a member. That costs scalar time.
+__attribute__((used)) inline AscendC::TPipe* currentPipe;
 
 } // namespace aicsim
 

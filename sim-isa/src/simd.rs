@@ -40,7 +40,7 @@ impl Avx2 {
 
 /// Runs `work` compiled for the widest registers that the host has. Only code inlined into `work` gains.
 #[inline(always)]
-pub(super) fn vectorised(work: impl FnOnce()) {
+pub(crate) fn vectorised(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = Avx2::detect() {
         return avx2.run(work);
@@ -48,8 +48,22 @@ pub(super) fn vectorised(work: impl FnOnce()) {
     work();
 }
 
+/// Asks the host to bring the first lines of `bytes[start..][..length]` into its cache, as far as they exist.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(crate) fn prefetch(bytes: &[u8], start: usize, length: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in [0, 64] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        if let Some(byte) = bytes.get(start + offset).filter(|_| offset < length) {
+            // SAFETY: every x86-64 host has SSE, and the pointer comes from a reference.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast()) }
+        }
+    }
+}
+
 /// Fills `floats` from the halves at the start of `bytes`.
-pub(super) fn widen_halves(bytes: &[u8], floats: &mut [f32]) {
+pub(crate) fn widen_halves(bytes: &[u8], floats: &mut [f32]) {
     let bytes = &bytes[..floats.len() * 2];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = Avx2::detect() {
@@ -61,7 +75,7 @@ pub(super) fn widen_halves(bytes: &[u8], floats: &mut [f32]) {
 }
 
 /// Writes `floats` to the start of `bytes` as halves, rounded to the nearest even.
-pub(super) fn narrow_to_halves(floats: &[f32], bytes: &mut [u8]) {
+pub(crate) fn narrow_to_halves(floats: &[f32], bytes: &mut [u8]) {
     let bytes = &mut bytes[..floats.len() * 2];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = Avx2::detect() {
