@@ -13,6 +13,7 @@ mod explore;
 mod exports;
 mod field_bugs;
 mod findings;
+mod fuzz;
 mod kernel_api;
 mod launch_files;
 mod matmul;
