@@ -118,14 +118,18 @@ impl Writer<'_> {
         let (recording, instructions) = (&profile.recording, &profile.instructions);
         let labels: Vec<Label> = instructions.iter().map(label).collect();
         let pipe_of = |event: u32| instructions[recording.events[event as usize].instruction as usize].pipe;
+        let lanes = recording.lanes(instructions);
+        // Slices of one cycle push each other on, so a set can be drawn later than its wait. An arrow must not go back.
+        let drawn: BTreeMap<u32, &Range<u64>> =
+            lanes.values().flat_map(|lane| &lane.sync).map(|(time, event)| (*event, time)).collect();
+        let is_forward = |(set, wait): &&(u32, u32)| drawn[set].start < drawn[wait].end;
         let mut flows = BTreeMap::<u32, Vec<_>>::new();
-        for (&(set, wait), id) in recording.arrows.iter().zip(self.flows..) {
+        for (&(set, wait), id) in recording.arrows.iter().filter(is_forward).zip(self.flows..) {
             let (from, to) = (lane(pipe_of(set)).0, lane(pipe_of(wait)).0);
             flows.entry(set).or_default().push(('s', id, from, to));
             flows.entry(wait).or_default().push(('t', id, from, to));
         }
         self.flows += recording.arrows.len() as u64;
-        let lanes = recording.lanes(instructions);
         for (&(core, pipe), lane) in &lanes {
             let place = self.place(core, pipe);
             for (time, index) in in_order(lane) {

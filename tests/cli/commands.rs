@@ -93,7 +93,7 @@ fn limits_are_refused_before_anything_runs() {
     aicsim("run kernels/slots.ron --product a9").refused(&["`a9`", "`a2`"]);
     aicsim("run kernels/slots.ron --set dcache.line_bytes=0").refused(&["dcache.line_bytes"]);
     aicsim("run kernels/slots.ron --product Ascend310B4 --arg out=u8[8589934592]").refused(&["device memory"]);
-    aicsim("run kernels").refused(&["kernels", "not a regular file"]);
+    aicsim("run kernels").refused(&["kernels is a folder"]);
 }
 
 #[test]

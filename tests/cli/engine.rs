@@ -30,8 +30,7 @@ fn checks_and_arithmetic_change_no_cycle() {
 
 #[test]
 fn blocks_beyond_the_core_count_wait_and_are_still_unordered() {
-    let launch =
-        "tests/kernels/explore.cpp --json --print out --kernel rows --arg stride=1 --arg count=1 --arg out=i32[4]";
+    let launch = "kernels/slots.ron --json --arg out=i32[4]";
     let two_cores = aicsim(&format!("run {launch} --blocks 4 --product inference --set cores.coupled.count=2"));
     assert_eq!(
         (two_cores.json()["cores"].as_array().unwrap().len(), two_cores.kinds()),

@@ -64,6 +64,8 @@ fn missing_synchronisation_is_reported() {
         let run = launches("", scenario);
         assert_ended(&run, 1, out);
         assert!(run.err.contains(&format!("error[{kind}]: {words}")), "{}", run.err);
+        let finding = run.err[run.err.find("error[").unwrap()..].split("\n\n").next().unwrap();
+        insta::assert_snapshot!(scenario, finding, "");
         for flags in [format!("--allow {kind}"), format!("--warn {kind}"), "--no-check".to_owned()] {
             assert_ended(&launches(&flags, scenario), 0, out);
         }

@@ -7,7 +7,9 @@ const MARKUP: &str = "</script><img src=x onerror=console.log(1)><!-- /*data*/";
 /// How many pixels of the first chart have a saturated colour, and a digest of them.
 const COLOURED: &str = "{
     const canvas = document.querySelector('canvas');
-    const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d', {willReadFrequently: true});
+    copy.drawImage(canvas, 0, 0);
+    const pixels = copy.getImageData(0, 0, canvas.width, canvas.height).data;
     let [count, digest] = [0, 0];
     for (let at = 0; at < pixels.length; at += 4) {
         if (Math.abs(pixels[at] - pixels[at + 1]) > 30) [count, digest] = [count + 1, digest + at];

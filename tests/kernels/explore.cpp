@@ -30,7 +30,7 @@ extern "C" __global__ __aicore__ void counting_poll(GM_ADDR flag, GM_ADDR data, 
         flush(ready);
         return;
     }
-    int32_t passes = 0;
+    volatile int32_t passes = 0;
     do {
         flush(ready);
         ++passes;

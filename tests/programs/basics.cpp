@@ -114,6 +114,10 @@ static void Events()
     EXPECT(ACL_EVENT_RECORDED_STATUS_COMPLETE, recorded);
     MUST(aclrtEventElapsedTime(&milliseconds, start, end));
     EXPECT(10, milliseconds * 1000 + 0.5);
+    uint64_t startUs = 0, endUs = 0;
+    MUST(aclrtEventGetTimestamp(start, &startUs));
+    MUST(aclrtEventGetTimestamp(end, &endUs));
+    EXPECT(true, endUs - startUs >= 9 && endUs - startUs <= 11);
     MUST(aclrtResetEvent(end, stream));
     EXPECT(ACL_ERROR_RT_PARAM_INVALID, aclrtEventElapsedTime(&milliseconds, start, end));
     MUST(aclrtDestroyEvent(end));

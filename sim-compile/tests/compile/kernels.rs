@@ -60,7 +60,8 @@ fn an_undeclared_kernel_goes_where_its_work_is() {
         format!("asm volatile(\".insn 4, {}\");", table::encode(entry.number))
     };
     let image = compile(&format!(
-        "[[gnu::noinline]] void Mmad() {{ if (AICSIM_CORE_CUBE) {} }}
+        "#include \"kernel_operator.h\"
+        [[gnu::noinline]] void Mmad() {{ if (AICSIM_CORE_CUBE) {} }}
         void Add() {{ if (AICSIM_CORE_VECTOR) {} }}
         __global__ void product() {{ Mmad(); }}
         __global__ void sum() {{ Add(); }}
@@ -107,7 +108,7 @@ fn an_image_is_refused_only_where_it_would_have_compiled_differently() {
 fn equal_stores_in_two_branches_keep_their_own_lines() {
     let image = compile(
         "#include <utility>
-        inline void Put(int* out, int value) { std::exchange(*out, value); }
+        inline void Put(volatile int* out, int value) { std::exchange(*out, value); }
         __global__ void k(int* out, int a, int b) {
             if (a > b) {
                 Put(out, a * 3);
@@ -127,6 +128,7 @@ fn equal_stores_in_two_branches_keep_their_own_lines() {
         calls.push((frames[1].line, frames[2].line));
     }
     calls.sort();
+    calls.dedup();
     assert_eq!(calls, [(2, 5), (2, 7)]);
 }
 

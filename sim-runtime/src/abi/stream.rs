@@ -139,3 +139,10 @@ pub(super) extern "C" fn aclrtEventElapsedTime(ms: Out<f32>, start: Nullable<Eve
         ms.set("ms", || Ok((process.root.elapsed_us(start.required()?, end.required()?)? / 1e3) as f32))
     })
 }
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn aclrtEventGetTimestamp(event: Nullable<Event>, timestamp_us: Out<u64>) -> Status {
+    call("aclrtEventGetTimestamp", |process| {
+        timestamp_us.set("timestamp", || Ok(process.root.event_time_us(event.required()?)? as u64))
+    })
+}

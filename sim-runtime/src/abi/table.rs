@@ -79,6 +79,7 @@ exports! {
         aclrtStreamQuery(_, _), aclrtStreamWaitEvent(_, _), aclrtCreateEvent(_), aclrtCreateEventWithFlag(_, _),
         aclrtCreateEventExWithFlag(_, _), aclrtDestroyEvent(_), aclrtRecordEvent(_, _), aclrtResetEvent(_, _),
         aclrtSynchronizeEvent(_), aclrtQueryEventStatus(_, _), aclrtEventElapsedTime(_, _, _),
+        aclrtEventGetTimestamp(_, _),
     }
     memory {
         aclrtMalloc(_, _, _), aclrtMallocAlign32(_, _, _), aclrtFree(_), aclrtMallocHost(_, _), aclrtFreeHost(_),
