@@ -1,5 +1,6 @@
 // The Ascend C kernel API.
 #pragma once
+// Not <climits>, because kernels define their own INT_MAX.
 #include <cfloat>
 #include <cstddef>
 #include <cstdint>

@@ -84,7 +84,9 @@ fn check_ranking(record: &Record, sign: f64, run: usize, keep: usize) {
 
 #[test]
 fn calls_on_matrices_match_their_definitions() {
-    for record in Record::all_of("matrices") {
+    let sorts_of_proposals = Record::of_run("matrices", "--product inference -D ONLY_SORTS");
+    assert_eq!(sorts_of_proposals.len(), 8);
+    for record in Record::all_of("matrices").into_iter().chain(sorts_of_proposals) {
         let (x, other, length) =
             (&record.tensors[0], record.tensors.get(1).map_or(&[][..], Vec::as_slice), record.result().len());
         let exactly = |expected: &dyn Fn(usize) -> f64| record.assert_is((0..length).map(expected));

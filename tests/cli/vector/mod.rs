@@ -20,17 +20,22 @@ struct Record {
 impl Record {
     /// Runs a kernel without automatic sync, so a call that forgets a barrier or a flag fails.
     fn all_of(kernel: &str) -> Vec<Self> {
+        let records = Self::of_run(kernel, "");
+        assert!(records.len() > 20, "only {} records", records.len());
+        records
+    }
+
+    fn of_run(kernel: &str, flags: &str) -> Vec<Self> {
         let folder = Folder::new();
         let path = folder.path("records.bin");
         aicsim(&format!(
-            "run tests/kernels/vector/{kernel}.cpp --arg out=f32[600000] --no-auto-sync --json --save out={path}"
+            "run tests/kernels/vector/{kernel}.cpp --arg out=f32[600000] --no-auto-sync --json --save out={path} \
+             {flags}"
         ))
         .clean();
         let bytes = std::fs::read(path).expect("the saved buffer");
         let numbers = &mut bytes.as_chunks().0.iter().map(|&bytes| f64::from(f32::from_le_bytes(bytes)));
-        let records: Vec<Self> = std::iter::from_fn(|| Self::read(numbers)).collect();
-        assert!(records.len() > 20, "only {} records", records.len());
-        records
+        std::iter::from_fn(|| Self::read(numbers)).collect()
     }
 
     fn read(numbers: &mut impl Iterator<Item = f64>) -> Option<Self> {

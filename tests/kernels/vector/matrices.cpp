@@ -92,9 +92,10 @@ void Sorts(Bench& bench, uint32_t count)
     const auto indices = numbers.ReinterpretCast<uint32_t>();
     LocalTensor<T> scores;
     ArithProgression<int32_t>(numbers, 0, 1, count);
-    Concat(scores, x, room, count / 16);
-    Sort<T, true>(pairs, scores, indices, room, count / 32);
-    Extract(y, indices, pairs, count / 32);
+    const uint32_t runs = count / (AICSIM_HAS_REGION_PROPOSALS ? 16 : 32);
+    Concat(scores, x, bench.Empty<T>(GetSortLen<T>(count)), count / 16);
+    Sort<T, true>(pairs, scores, indices, room, runs);
+    Extract(y, indices, pairs, runs);
     bench.Record("largest", x, numbers, y);
 
     const auto few = bench.Empty<T>(5);
@@ -160,6 +161,9 @@ void Quantisation(Bench& bench)
 extern "C" __global__ __aicore__ void matrices(GM_ADDR out)
 {
     Bench bench(out);
+    Sorts<float>(bench, 32 * 23);
+    Sorts<half>(bench, 32 * 3);
+#ifndef ONLY_SORTS
     Rows<float>(bench, 19, 77, 80);
     Rows<float>(bench, 2, 2100, 2104);
     Rows<half>(bench, 19, 130, 144);
@@ -167,8 +171,7 @@ extern "C" __global__ __aicore__ void matrices(GM_ADDR out)
     Broadcasts<half>(bench, 250, 5);
     Broadcasts<uint8_t>(bench, 40, 32);
     Broadcasts<int8_t>(bench, 250, 3);
-    Sorts<float>(bench, 32 * 23);
-    Sorts<half>(bench, 32 * 3);
     Filters(bench);
     Quantisation(bench);
+#endif
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "aicsim/library/tiling_structs.h"
+#include "aicsim/product.h"
 #include "graph/tensor.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -344,9 +345,16 @@ inline void GetLayerNormNDTilingInfo(AICSIM_SHAPE shape, uint32_t, uint32_t, boo
     tiling.rValueBack = 1.0f / tiling.rLength;
 }
 
+inline uint32_t GetSortTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t elemCount, uint32_t dataTypeSize)
+{
+    return 8 * elemCount * (AICSIM_HAS_REGION_PROPOSALS ? dataTypeSize : 1);
+}
+
 // Never 0, since kernels make a buffer of whatever size they are told.
-inline uint32_t GetConcatTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t, uint32_t) { return 32; }
-inline uint32_t GetSortTmpSize(AICSIM_PLATFORM_PARAMETER, uint32_t elemCount, uint32_t) { return 8 * elemCount; }
+inline uint32_t GetConcatTmpSize(AICSIM_PLATFORM_PARAMETER platform, uint32_t elemCount, uint32_t dataTypeSize)
+{
+    return AICSIM_HAS_REGION_PROPOSALS ? GetSortTmpSize(platform, elemCount, dataTypeSize) : 32;
+}
 
 AICSIM_SIZE_FUNCTION(GetSortMaxMinTmpSize, WithFixed({}, 8 * RoundedUp(shape.GetShapeSize(), 32)), AICSIM_SHAPE shape,
                      ge::DataType, ge::DataType, bool, const SortConfig&, AICSIM_BOUNDS)

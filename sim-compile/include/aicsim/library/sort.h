@@ -1,4 +1,4 @@
-// Sorting whole tensors, as 8-byte pairs of score and index.
+// Sorting whole tensors, as 8-byte pairs of score and index or, on older products, as region proposals.
 #pragma once
 #include "aicsim/library/steps.h"
 #include "aicsim/library/tiling_structs.h"
@@ -13,11 +13,6 @@ struct TopKInfo {
 
 } // namespace AscendC
 
-#define AICSIM_ACCEPT_PAIRS(name)                               \
-    AICSIM_ACCEPT_FLOATS(name);                                 \
-    if constexpr (AICSIM_HAS_REGION_PROPOSALS && sizeof(T) > 0) \
-    AICSIM_UNIMPLEMENTED(#name " over region proposals")
-
 namespace aicsim::library {
 
 constexpr uint32_t RUN_PAIRS = 32;
@@ -26,18 +21,25 @@ constexpr uint32_t RUN_PAIRS = 32;
 template <typename T>
 constexpr uint32_t PAIR_LANES = 8 / sizeof(T);
 
+// A proposal has eight elements. Its index goes in the first 32 bits.
+constexpr uint32_t RUN_PROPOSALS = 16, PROPOSAL_LANES = 8, SCORE_FIELD = 4;
+
+// The fixed patterns of a compaction.
+constexpr uint8_t FIRST_OF_TWO = 1, SECOND_OF_TWO = 2, FIRST_OF_FOUR = 3;
+
 // Merges sorted runs four at a time, back and forth between two buffers. Returns the one that has the result.
-template <typename T>
+template <bool areProposals, typename T>
 T* MergeRuns(T* runs, T* other, uint32_t count)
 {
-    for (uint32_t length = RUN_PAIRS; length < count; length *= 4) {
+    constexpr uint32_t lanes = areProposals ? PROPOSAL_LANES : PAIR_LANES<T>;
+    for (uint32_t length = areProposals ? RUN_PROPOSALS : RUN_PAIRS; length < count; length *= 4) {
         const auto merge = [&](uint32_t first, uint32_t groups) {
-            const auto list = [&](uint32_t index) { return runs + (first + index * length) * PAIR_LANES<T>; };
+            const auto list = [&](uint32_t index) { return runs + (first + index * length) * lanes; };
             const auto size = [&](uint32_t index) {
                 return Least(length, count - Least(count, first + index * length));
             };
-            vmrgsort4(other + first * PAIR_LANES<T>, list(0), list(1), list(2), list(3),
-                      PackedLengths(size(0), size(1), size(2), size(3)), groups, 0xf, false, false);
+            vmrgsort4(other + first * lanes, list(0), list(1), list(2), list(3),
+                      PackedLengths(size(0), size(1), size(2), size(3)), groups, 0xf, false, areProposals);
         };
         const uint32_t wholeGroups = count / (4 * length);
         merge(0, wholeGroups);
@@ -54,7 +56,6 @@ T* MergeRuns(T* runs, T* other, uint32_t count)
 template <typename T, typename Index>
 AICSIM_INLINE void SplitPairs(T* scores, Index* indices, const T* pairs, uint32_t count, uint32_t runs)
 {
-    constexpr uint8_t FIRST_OF_TWO = 1, SECOND_OF_TWO = 2, FIRST_OF_FOUR = 3;
     aicsim_count_mask(count * PAIR_LANES<T>);
     vreducev2(scores, pairs, nullptr, runs, 1, sizeof(T) == 2 ? FIRST_OF_FOUR : FIRST_OF_TWO, 8, 0);
     aicsim_count_mask(count * 2);
@@ -93,7 +94,8 @@ void TopK(Scratch scratch, const AscendC::TopKInfo& shape, uint32_t k, bool isLa
         vbitsort(pairs, values, givenIndices ? givenIndices + isSmall * row * inner : numbers,
                  count * inner / RUN_PAIRS);
         Settle();
-        SplitPairs(scores + row * scorePitch, indices + row * indexPitch, MergeRuns(pairs, other, inner), k, count);
+        const T* sorted = MergeRuns<false>(pairs, other, inner);
+        SplitPairs(scores + row * scorePitch, indices + row * indexPitch, sorted, k, count);
         if (!isLargest) {
             aicsim_count_mask(count * k);
             Muls(scores + row * scorePitch, scores + row * scorePitch, -1);
@@ -113,13 +115,56 @@ AICSIM_INLINE void InvalidateRows(const AscendC::TopKInfo& shape, uint32_t k, in
     }
 }
 
-template <typename T>
+template <bool areProposals, typename T>
 AICSIM_INLINE void MergeAllRuns(T* runs, T* other, uint32_t count)
 {
-    if (MergeRuns(runs, other, count) != runs) {
-        aicsim_count_mask(count * PAIR_LANES<T>);
+    if (MergeRuns<areProposals>(runs, other, count) != runs) {
+        aicsim_count_mask(count * (areProposals ? PROPOSAL_LANES : PAIR_LANES<T>));
         Copy(runs, other);
     }
+}
+
+template <typename T>
+AICSIM_INLINE void MakeProposals(T* proposals, const T* scores, uint32_t runs)
+{
+    aicsim_count_mask(runs * RUN_PROPOSALS * PROPOSAL_LANES);
+    Fill(proposals, 0);
+    vconcat(proposals, scores, runs, SCORE_FIELD);
+    Settle();
+}
+
+template <typename T>
+AICSIM_INLINE void SortProposals(T* dst, T* proposals, const uint32_t* indices, T* other, uint32_t runs, bool merges)
+{
+    const auto words = reinterpret_cast<const T*>(indices);
+    if constexpr (sizeof(T) == sizeof(uint32_t)) {
+        vconcat(proposals, words, runs, 0);
+        Settle();
+    } else {
+        aicsim_count_mask(2 * runs * RUN_PROPOSALS);
+        for (const uint8_t field : {0, 1}) {
+            vreducev2(other, words, nullptr, 1, 1, field == 0 ? FIRST_OF_TWO : SECOND_OF_TWO, 8, 0);
+            Settle();
+            vconcat(proposals, other, runs, field);
+            Settle();
+        }
+    }
+    vrpsort16(dst, proposals, runs);
+    Settle();
+    MergeAllRuns<true>(dst, other, merges ? runs * RUN_PROPOSALS : 0);
+}
+
+template <typename T>
+AICSIM_INLINE void SplitProposals(T* scores, uint32_t* indices, const T* proposals, uint32_t runs)
+{
+    vextract(scores, proposals, runs, SCORE_FIELD);
+    if constexpr (sizeof(T) == sizeof(uint32_t)) {
+        vextract(reinterpret_cast<T*>(indices), proposals, runs, 0);
+    } else {
+        aicsim_count_mask(4 * runs * RUN_PROPOSALS);
+        vreducev2(indices, proposals, nullptr, 1, 1, FIRST_OF_FOUR, 8, 0);
+    }
+    Settle();
 }
 
 } // namespace aicsim::library
@@ -130,7 +175,8 @@ namespace AscendC {
 template <typename T>
 AICSIM_INLINE constexpr uint32_t GetSortLen(uint32_t elemCount)
 {
-    return elemCount * (AICSIM_HAS_REGION_PROPOSALS ? 8 : aicsim::library::PAIR_LANES<T>);
+    namespace library = aicsim::library;
+    return elemCount * (AICSIM_HAS_REGION_PROPOSALS ? library::PROPOSAL_LANES : library::PAIR_LANES<T>);
 }
 
 template <typename T>
@@ -141,21 +187,29 @@ AICSIM_INLINE constexpr uint32_t GetSortOffset(uint32_t elemOffset)
 
 // Scores need no preparation to be sorted into pairs.
 template <typename T>
-AICSIM_INLINE void Concat(LocalTensor<T>& concat, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) /* tmp */,
-                          int32_t /* repeatTime */)
+AICSIM_INLINE void Concat(LocalTensor<T>& concat, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) tmp, int32_t repeatTime)
 {
-    AICSIM_ACCEPT_PAIRS(Concat);
-    concat = src;
+    AICSIM_ACCEPT_FLOATS(Concat);
+    concat = AICSIM_HAS_REGION_PROPOSALS ? tmp : src;
+    if constexpr (AICSIM_HAS_REGION_PROPOSALS) {
+        AICSIM_COMPOSED(lib::MakeProposals(aicsim::Pointer(tmp), aicsim::Pointer(src), repeatTime))
+    }
 }
 
 template <typename T, bool isFullSort>
 AICSIM_INLINE void Sort(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) concat, AICSIM_TENSOR(uint32_t) index,
                         AICSIM_TENSOR(T) tmp, int32_t repeatTime)
 {
-    AICSIM_ACCEPT_PAIRS(Sort);
-    Sort32(dst, concat, index, repeatTime);
-    AICSIM_COMPOSED(
-        lib::MergeAllRuns(aicsim::Pointer(dst), aicsim::Pointer(tmp), isFullSort ? repeatTime * lib::RUN_PAIRS : 0))
+    AICSIM_ACCEPT_FLOATS(Sort);
+    using aicsim::Pointer;
+    if constexpr (AICSIM_HAS_REGION_PROPOSALS) {
+        AICSIM_COMPOSED(
+            lib::SortProposals(Pointer(dst), Pointer(concat), Pointer(index), Pointer(tmp), repeatTime, isFullSort))
+    } else {
+        Sort32(dst, concat, index, repeatTime);
+        AICSIM_COMPOSED(
+            lib::MergeAllRuns<false>(Pointer(dst), Pointer(tmp), isFullSort ? repeatTime * lib::RUN_PAIRS : 0))
+    }
 }
 
 template <typename T, bool isReuseSource, const SortConfig& config, typename... Operands>
@@ -168,9 +222,14 @@ template <typename T>
 AICSIM_INLINE void Extract(AICSIM_TENSOR(T) dstValue, AICSIM_TENSOR(uint32_t) dstIndex, AICSIM_TENSOR(T) sorted,
                            int32_t repeatTime)
 {
-    AICSIM_ACCEPT_PAIRS(Extract);
-    AICSIM_COMPOSED(lib::SplitPairs(aicsim::Pointer(dstValue), aicsim::Pointer(dstIndex), aicsim::Pointer(sorted),
-                                    lib::RUN_PAIRS, repeatTime))
+    AICSIM_ACCEPT_FLOATS(Extract);
+    using aicsim::Pointer;
+    if constexpr (AICSIM_HAS_REGION_PROPOSALS) {
+        AICSIM_COMPOSED(lib::SplitProposals(Pointer(dstValue), Pointer(dstIndex), Pointer(sorted), repeatTime))
+    } else {
+        AICSIM_COMPOSED(
+            lib::SplitPairs(Pointer(dstValue), Pointer(dstIndex), Pointer(sorted), lib::RUN_PAIRS, repeatTime))
+    }
 }
 
 template <typename T, bool isExhaustedSuspension = false>
@@ -194,7 +253,7 @@ AICSIM_SCRATCH_CALL(TopK,
                     (AICSIM_TENSOR(T) dstValue, AICSIM_TENSOR(int32_t) dstIndex, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(int32_t) srcIndex, AICSIM_TENSOR(bool) finish),
                     (int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true),
-                    AICSIM_ACCEPT_PAIRS(TopK);
+                    AICSIM_ACCEPT_FLOATS(TopK);
                     lib::TopK<topkMode == TopKMode::TOPK_NSMALL>(scratch, info, k, isLargest, aicsim::Pointer(dstValue),
                                                                  aicsim::Pointer(dstIndex), aicsim::Pointer(src),
                                                                  isInitIndex ? aicsim::Pointer(srcIndex) : nullptr);

@@ -10,12 +10,6 @@
 #define NAN __builtin_nanf("")
 #endif
 
-// Some kernels use these without <climits> and others define their own, which a macro would break.
-#ifndef INT_MAX
-constexpr int INT_MAX = __INT_MAX__, INT_MIN = -INT_MAX - 1, CHAR_BIT = __CHAR_BIT__;
-constexpr unsigned UINT_MAX = ~0u;
-#endif
-
 namespace aicsim {
 
 // Admits a call on numbers only. The empty pack that follows them makes any other overload the better one.
