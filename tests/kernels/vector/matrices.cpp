@@ -112,6 +112,7 @@ void Sorts(Bench& bench, uint32_t count)
     bench.Clear();
 }
 
+#ifndef ONLY_SORTS
 void Filters(Bench& bench)
 {
     const auto x = bench.Random<float>(80, -9, 9), y = bench.Empty<float>(80);
@@ -157,6 +158,7 @@ void Quantisation(Bench& bench)
     AscendDequant(y, sums, factors, {2, 32, 32});
     bench.Record("AscendDequant", sums, factors, y);
 }
+#endif
 
 extern "C" __global__ __aicore__ void matrices(GM_ADDR out)
 {
