@@ -50,7 +50,7 @@ __attribute__((noinline)) void Heads(Bench& bench)
     const auto x = bench.Random<float>(16 * 16 * 32, 1, 99), y = bench.Empty<float>(x.GetSize());
     const char* names[] = {"ND by row", "NZ by row", "unchanged", "ND by head", "ND by row", "unchanged", "transposed"};
     for (uint8_t type = 1; type <= 7; ++type) {
-        Transpose(y, x, TransposeType{type}, {1, 16, type == 7 ? 256u : 16u, 32});
+        Transpose(y, x, TransposeType{type}, {1, type == 7 ? 256u : 16u, 32, 16});
         bench.Record(names[type - 1], x, y);
     }
     bench.Clear();
