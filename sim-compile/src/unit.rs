@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::clang::Clang;
 use crate::object_file::{self, CHOICE_SECTION, Found};
 use crate::operator::supplied;
-use crate::source::{Launch, Sources, rewrite};
+use crate::source::{Launch, Sources, loosen_value_packs, rewrite};
 use crate::toolchain::Toolchain;
 use crate::{Error, Headers, Request, cache};
 
@@ -37,7 +37,7 @@ impl<'a> Unit<'a> {
             tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &std::env::temp_dir()))?;
         // A launch stays a call, so that it instantiates its kernel.
         let as_call = |launch: &Launch| launch.call();
-        let main = sources.write_copy(folder.path(), &|text| rewrite(text, &as_call))?;
+        let main = sources.write_copy(folder.path(), &|text| loosen_value_packs(rewrite(text, &as_call)))?;
 
         // Only the macros that configure our headers come before them, so that -DN=4 cannot break a parameter N.
         let tested = headers.tested_macros();

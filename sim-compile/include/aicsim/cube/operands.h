@@ -12,6 +12,15 @@ enum QuantMode_t {
     F322BF16 = 16,
     VQF322B8_PRE = 23,
     QF322B8_PRE = 24,
+    // Only later chips have these, but sources for several chips name them. FixPipe refuses them.
+    QF322F16_PRE = 25,
+    VQF322F16_PRE = 26,
+    QF322BF16_PRE = 27,
+    VQF322BF16_PRE = 28,
+    QS322BF16_PRE = 29,
+    VQS322BF16_PRE = 30,
+    QF322F32_PRE = 31,
+    VQF322F32_PRE = 2,
 };
 
 namespace aicsim {
