@@ -20,7 +20,7 @@ fn a_kernel_becomes_a_stub_and_its_launch_a_call() {
                   void f() { k<3><<<8, 0, s>>>(x); }";
     let expected = format!(
         "template <int N = (1 > 0)> void k(char* x, A<1, 2> t = {{}}) {} \
-         void f() {{ (::aicsim::host::Configure(8, 0, s), k<3>(x)); }}",
+         void f() {{ (::aicsim::host::Configure(8, 0, s), k<3>(::aicsim::LaunchArgument(x))); }}",
         stub("nullptr, x, t")
     );
     assert_eq!(host_side(source), expected);
