@@ -28,7 +28,10 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
         headers.generated(CoreKind::Vector),
         Vec::from_iter(product.cores.keys()),
     );
-    let kernel = request.instantiation().or(tiling_key.and(request.kernel.as_deref()));
+    let kernel = request
+        .kernel
+        .as_deref()
+        .filter(|name| name.contains('<') || tiling_key.is_some() || template_key::is_needed(request, &sources));
     let options = (defines, kernel, tiling_key, task, every_core, supplied::text(request, &sources));
     let folder = cache_folder()?.join("images");
     let entry = folder.join(cache::key((tools, options, &sources)));
@@ -40,7 +43,7 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
     let toolchain = Toolchain::find(on_message)?;
     headers.write()?;
     let request = &if template_key::is_needed(request, &sources) {
-        template_key::specialise(request, &sources, &Unit::write(request, &sources, &headers, &toolchain)?)?
+        template_key::specialise(request, &sources, &Unit::write(request, &sources, &headers, &toolchain)?, on_message)?
     } else {
         request.clone()
     };

@@ -94,6 +94,10 @@ impl<'a> Remark<'a> {
         self.position.is_some() && !self.in_library
     }
 
+    fn is_unknown_name(&self) -> bool {
+        ["unknown type name", "use of undeclared identifier"].iter().any(|start| self.message.starts_with(start))
+    }
+
     fn refusal(&self) -> Option<&str> {
         Some(self.message.split_once(REFUSAL)?.1)
     }
@@ -116,6 +120,13 @@ fn summarise(group: &[Remark]) -> Diagnostic {
     }
     if let Some(symbol) = error.message.strip_prefix("undefined symbol: ") {
         let message = format!("a kernel uses `{symbol}`, which is not defined in this file or its headers");
+        return Diagnostic { position, excerpt, message, notes: Vec::new() };
+    }
+    if let Some(name) =
+        error.message.split('\'').nth(1).filter(|name| name.starts_with("DTYPE_") && error.is_unknown_name())
+    {
+        let message =
+            format!("an operator's build defines `{name}`; name the host code with --op-host, or add -D{name}=half");
         return Diagnostic { position, excerpt, message, notes: Vec::new() };
     }
     let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());

@@ -19,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Cc {
-    /// Kernel source, or an image to list
+    /// Kernel source, an operator project's folder, or an image to list
     file: PathBuf,
     /// Write the image here
     #[arg(short, long, value_name = "IMAGE")]
@@ -33,6 +33,9 @@ pub struct Cc {
     /// Compile only the branches for this tiling key
     #[arg(long, value_name = "N", value_parser = integer::<u64>)]
     tiling_key: Option<u64>,
+    /// An operator's host code, a file or folder; it runs natively, and gives the tiling structs and the first types
+    #[arg(long, value_name = "FILE")]
+    op_host: Vec<PathBuf>,
     #[command(flatten)]
     product: ProductFlags,
     #[command(flatten)]
@@ -46,10 +49,12 @@ impl Cc {
             let is_source = output.canonicalize().is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
             ensure!(!is_source, "the image would replace its source, {}", output.display());
         }
-        let mut build = Build { source: self.file, every_core: true, ..Build::default() };
+        let mut build = Build { source: self.file, op_host: self.op_host, every_core: true, ..Build::default() };
         self.build.apply(&mut build);
         let step = Step { kernel: self.kernel, tiling_key: self.tiling_key, ..Step::default() };
-        let image = build.image(&self.product.load()?, &step, &console::message)?;
+        let product = self.product.load()?;
+        build.declare_operator(&product, &step, &console::message)?;
+        let image = build.image(&product, &step, &console::message)?;
         if let Some(output) = &self.output {
             write_whole(output, &[&image.to_bytes()])?;
         }

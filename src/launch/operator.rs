@@ -10,7 +10,7 @@ use sim_isa::ElementType;
 use sim_isa::image::Image;
 
 use super::description::quote;
-use super::{Argument, Description};
+use super::{Argument, Build, Description, Step};
 use crate::data::{Array, Contents, Fill, Number, Scalar, Shape, Value};
 
 const TILING: &str = "tiling";
@@ -64,11 +64,46 @@ impl OperatorBuild {
     }
 }
 
+impl Build {
+    /// Supplies what an operator's kernel needs to compile when there are no tensors: its first declared types.
+    pub fn declare_operator(&mut self, product: &Product, step: &Step, on_message: &dyn Fn(&str)) -> Result<()> {
+        if self.is_operator() {
+            let operator = self.load_operator(product, step.kernel.as_deref(), on_message)?;
+            self.take_macros(&operator.first_macros());
+            self.operator.tiling_structs = operator.tiling_structs(step.tiling_key.unwrap_or(0));
+        }
+        Ok(())
+    }
+
+    fn is_operator(&self) -> bool {
+        !self.op_host.is_empty() || self.source.is_dir()
+    }
+
+    /// Builds the host code, and takes the project's kernel as its source.
+    fn load_operator(
+        &mut self,
+        product: &Product,
+        kernel: Option<&str>,
+        on_message: &dyn Fn(&str),
+    ) -> Result<Operator> {
+        let mut project = Project::find(&self.source, &self.op_host, kernel, product)?;
+        project.includes.splice(0..0, self.includes.iter().cloned());
+        let operator = Operator::load(&project, product, &self.defines, on_message)?;
+        (self.source, self.includes) = (project.kernel, project.includes);
+        Ok(operator)
+    }
+
+    /// The user's own macros come last, and so win.
+    fn take_macros(&mut self, macros: &[(String, String)]) {
+        self.defines.splice(0..0, macros.iter().map(|(name, value)| format!("{name}={value}")));
+    }
+}
+
 impl Description {
     /// The same run with all that its operator's host code decides filled in.
     pub(super) fn with_operator(&self, product: &Product, on_message: &dyn Fn(&str)) -> Result<Self> {
         let mut run = self.clone();
-        if self.build.op_host.is_empty() && !self.build.source.is_dir() {
+        if !self.build.is_operator() {
             ensure!(self.attributes.is_empty(), "--attr needs an operator's host code; name it with --op-host");
             let arguments = self.arguments.iter().chain(self.steps.iter().flat_map(|step| &step.arguments));
             run.build.operator = OperatorBuild::guess(&arguments.map(|(name, it)| (name, &it.value)).collect());
@@ -76,11 +111,7 @@ impl Description {
         }
         let [step] = &mut run.steps[..] else { bail!("an operator project runs one launch, not several") };
         run.arguments.append(&mut step.arguments);
-        let includes = &self.build.includes;
-        let mut project = Project::find(&self.build.source, &self.build.op_host, step.kernel.as_deref(), product)?;
-        project.includes.splice(0..0, includes.iter().cloned());
-        let operator = Operator::load(&project, product, &self.build.defines, on_message)?;
-        (run.build.source, run.build.includes) = (project.kernel, project.includes);
+        let operator = run.build.load_operator(product, step.kernel.as_deref(), on_message)?;
 
         let is_tiled = run.arguments.contains_key(TILING);
         if let Some((inputs, outputs)) = operator.ports() {
@@ -154,8 +185,7 @@ impl Description {
             self.build.operator.parameter_names.push(OUTPUT_SHAPES.to_owned());
         }
         self.build.operator.parameter_names.extend([WORKSPACE, TILING].map(str::to_owned));
-        // The user's own macros come last, and so win.
-        self.build.defines.splice(0..0, plan.macros.iter().map(|(name, value)| format!("{name}={value}")));
+        self.build.take_macros(&plan.macros);
         Ok(())
     }
 

@@ -26,6 +26,38 @@ private:
     static platform_ascendc::PlatformAscendC Chip() { return platform_ascendc::PlatformAscendC(nullptr); }
 };
 
+struct OptionalInfo {};
+
+struct PlatformInfo {
+    struct {
+        std::string short_soc_version;
+    } str_info;
+    struct {
+        uint32_t ai_core_cnt;
+        uint32_t vector_core_cnt;
+    } soc_info = {};
+};
+
+// How functions without a context ask.
+class PlatformInfoManager {
+public:
+    static PlatformInfoManager& Instance()
+    {
+        static PlatformInfoManager instance;
+        return instance;
+    }
+
+    uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo&) const
+    {
+        // In the order of SocVersion.
+        static const char* const names[] = {"Ascend910", "Ascend910B", "Ascend310P", "Ascend310B"};
+        const platform_ascendc::PlatformAscendC chip(nullptr);
+        const auto version = static_cast<size_t>(chip.GetSocVersion());
+        info = {{version < std::size(names) ? names[version] : ""}, {chip.GetCoreNumAic(), chip.GetCoreNumAiv()}};
+        return 0;
+    }
+};
+
 } // namespace fe
 
 namespace aicsim {

@@ -143,6 +143,8 @@ namespace ops {
 struct OpAICoreConfig : aicsim::Parameters {
     OpAICoreConfig(const char* /* soc */ = nullptr) {}
 
+    AICSIM_BUILD_OPTION(OpAICoreConfig, AsyncFlag)
+    AICSIM_BUILD_OPTION(OpAICoreConfig, RangeLimitValue)
     AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicCompileStaticFlag)
     AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicFormatFlag)
     AICSIM_BUILD_OPTION(OpAICoreConfig, DynamicRankSupportFlag)

@@ -55,6 +55,24 @@ public:
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return functions_->inferType = function, *this; }
     OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
+    OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
+
+    // Only the graph engine sets one, so it is absent here.
+    template <typename... Default>
+    OpImplRegisterV2& PrivateAttr(const char* /* name */, const Default&...)
+    {
+        return *this;
+    }
+
+    OpImplRegisterV2& InferOutDataTypeSameWithFirstInput()
+    {
+        return InferDataType([](InferDataTypeContext* context) {
+            for (size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index) {
+                context->SetOutputDataType(index, context->GetInputDataType(0));
+            }
+            return ge::GRAPH_SUCCESS;
+        });
+    }
 
     template <typename CompileInfo>
     OpImplRegisterV2& TilingParse(TilingParseFunc function)

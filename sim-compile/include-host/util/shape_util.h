@@ -51,6 +51,23 @@ bool GetConstInt(const gert::ExtendedKernelContext* context, int64_t input, T& v
     }
 }
 
+// All the elements of an integer input.
+template <typename Context>
+bool GetConstIntToShape(const Context* context, int64_t input, gert::Shape& shape)
+{
+    const gert::Tensor* tensor = context->GetInputTensor(input);
+    if (tensor == nullptr || (tensor->GetAddr() == nullptr && tensor->GetShapeSize() != 0)) {
+        return false;
+    }
+    switch (tensor->GetDataType()) {
+        case ge::DT_INT32: return GetValueToShape<int32_t>(tensor, shape), true;
+        case ge::DT_UINT32: return GetValueToShape<uint32_t>(tensor, shape), true;
+        case ge::DT_INT64: return GetValueToShape<int64_t>(tensor, shape), true;
+        case ge::DT_UINT64: return GetValueToShape<uint64_t>(tensor, shape), true;
+        default: return false;
+    }
+}
+
 inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Shape* result)
 {
     const bool leftIsLonger = left->GetDimNum() >= right->GetDimNum();

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use rayon::prelude::*;
 use sim_core::product::Product;
 use sim_isa::{CoreKind, Memory};
 
@@ -47,11 +46,20 @@ impl HostCompiler {
         Ok(Self { command, version, optimisation: "-O1", preprocessor_flags: flags, headers, folder })
     }
 
-    /// Builds a short-lived program from plain C++ `sources`, unoptimised, and gives its place in the cache.
-    pub fn executable(mut self, sources: &[PathBuf]) -> Result<PathBuf, Error> {
+    /// Turns optimisation off, and has GCC start every source from the precompiled form of `prelude`.
+    pub(super) fn favour_build_time(&mut self, prelude: &str) -> Result<(), Error> {
         self.optimisation = "-O0";
-        let objects: Vec<_> = sources.par_iter().map(|source| self.compile(&self.preprocess(source, &[])?)).collect();
-        self.link(&objects.into_iter().collect::<Result<Vec<_>, _>>()?, &["-pthread"], "program")
+        if !String::from_utf8_lossy(&self.version).contains("Free Software Foundation") {
+            return Ok(());
+        }
+        let precompiled = self.make(cache::key((&self.version, FLAGS, prelude)), "prelude.h.gch", &|output| {
+            let (header, mut command) = (output.with_extension(""), Command::new(&self.command));
+            cache::store(&header, prelude.as_bytes())?;
+            self.run(command.args(FLAGS).args(["-O0", "-x", "c++-header"]).arg(header).arg("-o").arg(output)).map(drop)
+        })?;
+        let flags = ["-fpch-preprocess".into(), "-include".into(), precompiled.with_extension("").into()];
+        self.preprocessor_flags.splice(0..0, flags);
+        Ok(())
     }
 
     /// The text of `source` after preprocessing, with `folders` searched for headers too.
@@ -103,8 +111,17 @@ impl HostCompiler {
 
     /// Compiles text that includes nothing of ours into an object file.
     pub(super) fn compile(&self, text: &[u8]) -> Result<PathBuf, Error> {
+        self.compile_as("cpp", text)
+    }
+
+    /// Compiles exactly what [`HostCompiler::preprocess`] gave.
+    pub(super) fn compile_preprocessed(&self, text: &[u8]) -> Result<PathBuf, Error> {
+        self.compile_as("ii", text)
+    }
+
+    fn compile_as(&self, extension: &str, text: &[u8]) -> Result<PathBuf, Error> {
         self.make(cache::key((&self.version, FLAGS, self.optimisation, text)), "host.o", &|object| {
-            let source = object.with_extension("cpp");
+            let source = object.with_extension(extension);
             cache::store(&source, text)?;
             self.run(
                 Command::new(&self.command)

@@ -6,6 +6,7 @@
 mod compiler;
 mod declaration;
 mod device_code;
+mod executable;
 mod generated;
 mod preprocessed;
 mod stub;

@@ -76,6 +76,12 @@ impl Port {
         self.types.get(variant..=variant).filter(|_| self.types_are_paired).unwrap_or(&self.types)
     }
 
+    /// Its macros in `variant`, if its tensor has the type `given`.
+    pub(super) fn macros(&self, variant: usize, given: Option<DataType>) -> [(String, String); 3] {
+        let data_type = given.or(self.types_in(variant).first().copied()).unwrap_or(DataType::UNDEFINED);
+        data_type.macros(&self.name, self.format_in(variant))
+    }
+
     pub(super) fn format_in(&self, variant: usize) -> u64 {
         *self.formats.get(variant).or(self.formats.first()).unwrap_or(&PLAIN_FORMAT)
     }

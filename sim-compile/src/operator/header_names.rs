@@ -10,13 +10,14 @@ const NAMES: [(&str, &str); 12] = [
          exe_graph/runtime/continuous_vector.h exe_graph/runtime/infer_datatype_context.h \
          exe_graph/runtime/infer_shape_context.h exe_graph/runtime/infer_shape_range_context.h \
          exe_graph/runtime/runtime_attrs.h exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h \
+         exe_graph/runtime/kernel_run_context.h \
          exe_graph/runtime/tensor.h exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h",
     ),
-    ("graph/tensor.h", "graph/ascend_string.h graph/ge_error_codes.h graph/utils/type_utils.h"),
+    ("graph/tensor.h", "graph/ascend_string.h graph/ge_error_codes.h graph/operator.h graph/utils/type_utils.h"),
     ("log/log.h", "op_common/log/log.h log/error_code.h op_common/log/error_code.h"),
     ("base/alog_pub.h", "base/err_msg.h toolchain/slog.h dlog_pub.h"),
-    ("platform/platform_info.h", "platform/platform_infos_def.h"),
-    ("tiling/platform/platform_ascendc.h", "platform/platform_ascendc.h"),
+    ("platform/platform_info.h", "platform/platform_infos_def.h platform/platform_info_def.h"),
+    ("tiling/platform/platform_ascendc.h", "platform/platform_ascendc.h aclnn/opdev/platform.h"),
     ("util/math_util.h", "op_host/util/math_util.h op_common/op_host/util/math_util.h"),
     ("util/platform_util.h", "op_host/util/platform_util.h op_common/op_host/util/platform_util.h"),
     (
@@ -26,10 +27,7 @@ const NAMES: [(&str, &str); 12] = [
          op_host/infershape_broadcast_util.h op_host/infershape_elewise_util.h op_host/infershape_reduce_util.h \
          op_common/op_host/infershape_broadcast_util.h op_common/op_host/infershape_elewise_util.h",
     ),
-    (
-        "tiling/tiling_api.h",
-        "lib/math/cos_tiling.h lib/math/sin_tiling.h lib/activation/softmax_tiling.h tiling/softmax/softmax_tiling.h",
-    ),
+    ("util/fp16.h", "util/bfloat16.h op_host/util/fp16.h op_host/util/bfloat16.h op_common/op_host/util/fp16.h"),
     ("ascendc/host_api/tiling/template_argument.h", "tiling/template_argument.h"),
 ];
 

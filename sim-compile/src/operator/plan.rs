@@ -114,6 +114,12 @@ impl Operator {
         Ok(Plan { inferred, macros: planner.macros(), request: planner.request()? })
     }
 
+    /// The [macros](Plan::macros) of the first combination of types that it declares.
+    pub fn first_macros(&self) -> Vec<(String, String)> {
+        let ports = self.definition.iter().flat_map(Definition::ports);
+        ports.flat_map(|port| port.macros(0, None)).collect()
+    }
+
     /// Runs the tiling function.
     pub fn tile(&self, plan: &Plan, on_message: &dyn Fn(&str)) -> Result<Tiling, Error> {
         let definition = self.definition()?;

@@ -151,11 +151,7 @@ impl<'a> Planner<'a> {
 
     pub fn macros(&self) -> Vec<(String, String)> {
         let variant = self.variant();
-        let macros = |port: &Port| {
-            let given = self.slots[&*port.name].first().map(|slot| slot.data_type);
-            let data_type = given.or(port.types_in(variant).first().copied()).unwrap_or(DataType::UNDEFINED);
-            data_type.macros(&port.name, port.format_in(variant))
-        };
+        let macros = |port: &Port| port.macros(variant, self.slots[&*port.name].first().map(|slot| slot.data_type));
         self.definition.ports().flat_map(macros).collect()
     }
 

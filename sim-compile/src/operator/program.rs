@@ -35,12 +35,14 @@ enum Reply<T> {
 
 impl Program {
     pub fn build(project: &Project, product: &Product, defines: &[String]) -> Result<Self, Error> {
-        let sources = project.host.iter().map(|file| Sources::scan(file, &project.includes));
-        let sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let scan = |file: &PathBuf| Sources::scan(file, &project.includes);
+        let mut sources = project.host.iter().map(scan).collect::<Result<Vec<_>, _>>()?;
+        let spares = project.sources_beside(sources.iter().flat_map(Sources::paths), product);
+        sources.extend(spares.iter().flat_map(scan));
         let headers = Headers::gather(product)?;
         let build = || {
             let files = [&project.host[..], &[headers.host().join("aicsim/operator/driver.cpp")]].concat();
-            HostCompiler::new(product, defines, &project.includes)?.executable(&files)
+            HostCompiler::new(product, defines, &project.includes)?.executable(&files, &spares)
         };
         if !sources.iter().all(Sources::is_complete) {
             return build().map(Self);

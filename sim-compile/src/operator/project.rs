@@ -1,5 +1,6 @@
 //! Finds the files of an operator project.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -41,29 +42,52 @@ impl Project {
             }
             file = others.remove(choose_kernel(source, &others, kernel)?);
         }
-        let own_host = [source.join("op_host")];
-        let mut files = Vec::new();
-        for path in if host.is_empty() { &own_host } else { host } {
-            if path.is_dir() || host.is_empty() {
-                let inner = path.join("op_host");
-                let found = sources_in(if inner.is_dir() { &inner } else { path }, arch, 0);
-                if found.is_empty() {
-                    return Err(
-                        lacks(if host.is_empty() { source } else { path }, "host code in a folder op_host").into()
-                    );
-                }
-                files.extend(found);
-            } else {
-                files.push(path.clone());
-            }
+        let mut files = if source.is_dir() { sources_in(&source.join("op_host"), arch, 0) } else { Vec::new() };
+        let no_host = |folder| lacks(folder, "host code in a folder op_host");
+        if files.is_empty() && host.is_empty() {
+            return Err(no_host(source).into());
         }
+        for path in host {
+            let found = match path.join("op_host") {
+                inner if inner.is_dir() => sources_in(&inner, arch, 0),
+                _ if path.is_dir() => sources_in(path, arch, 0),
+                _ => vec![path.clone()],
+            };
+            if found.is_empty() {
+                return Err(no_host(path).into());
+            }
+            files.extend(found);
+        }
+        let mut seen = HashSet::new();
+        files.retain(|path| seen.insert(identity(path)));
         // In a project of several operators, those of the others need not compile.
+        others.retain(|other| !plain_name(&file).starts_with(&format!("{}arch", plain_name(other))));
         let is_own = |path: &PathBuf| plain_name(path).starts_with(&plain_name(&file));
         let is_others = |path: &PathBuf| others.iter().any(|other| plain_name(path).starts_with(&plain_name(other)));
         let own_files_exist = files.iter().any(is_own);
         files.retain(|path| !own_files_exist || is_own(path) || !is_others(path));
         Ok(Self { includes: include_folders(&file, &files), kernel: file, host: files })
     }
+
+    /// The further sources that are named like one of `headers`, and so may define what it declares.
+    pub(super) fn sources_beside<'a>(
+        &self,
+        headers: impl Iterator<Item = &'a Path>,
+        product: &Product,
+    ) -> Vec<PathBuf> {
+        let mut seen: HashSet<_> = self.host.iter().map(|file| identity(file)).collect();
+        let is_for_host = |path: &PathBuf| {
+            let parts: Vec<_> = identity(path).iter().map(plain_name).collect();
+            let below = parts.rsplit(|part| part == "ophost").next().filter(|below| below.len() < parts.len());
+            below.is_some_and(|below| below.iter().all(|part| is_wanted(part, *product.npu_arch)))
+        };
+        let named = headers.map(|header| header.with_extension("cpp")).filter(|path| path.is_file());
+        named.filter(is_for_host).filter(|path| seen.insert(identity(path))).collect()
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// A name without case or underscores, so that `AddCustom` and `add_custom.cpp` agree.
@@ -77,10 +101,15 @@ fn choose_kernel(folder: &Path, files: &[PathBuf], kernel: Option<&str>) -> Resu
         None => plain_name(folder.canonicalize().unwrap_or_default()),
     };
     let named = |name: &str| files.iter().position(|file| plain_name(file) == name);
-    named(&wanted).or(named(&format!("{wanted}kernel"))).or((files.len() == 1).then_some(0)).ok_or_else(|| {
-        let files = files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string()).collect();
-        OperatorError::SeveralKernelFiles { folder: folder.to_owned(), files }
-    })
+    // Those for other chips are gone by now, so a file with a generation in its name is the one for this chip.
+    let for_chip = files.iter().position(|file| plain_name(file).starts_with(&format!("{wanted}arch")));
+    for_chip.or(named(&wanted)).or(named(&format!("{wanted}kernel"))).or((files.len() == 1).then_some(0)).ok_or_else(
+        || {
+            let files =
+                files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string()).collect();
+            OperatorError::SeveralKernelFiles { folder: folder.to_owned(), files }
+        },
+    )
 }
 
 fn sources_in(folder: &Path, arch: u32, depth: usize) -> Vec<PathBuf> {
@@ -103,7 +132,8 @@ fn is_wanted(name: &str, arch: u32) -> bool {
     let generation = name.rsplit_once("arch").and_then(|(_, digits)| digits.parse::<u32>().ok());
     // Operator libraries call the generation of 2201 both arch22 and arch32.
     let is_own = |generation| generation == arch / 100 || (generation, arch) == (32, 2201);
-    generation.is_none_or(is_own) && name != "opapi" && !name.starts_with("aclnn") && !name.ends_with("apt")
+    let needs_vector_registers = name.ends_with("apt") || name.contains("regbase");
+    generation.is_none_or(is_own) && name != "opapi" && !name.starts_with("aclnn") && !needs_vector_registers
 }
 
 fn include_folders(kernel: &Path, host: &[PathBuf]) -> Vec<PathBuf> {
@@ -114,15 +144,28 @@ fn include_folders(kernel: &Path, host: &[PathBuf]) -> Vec<PathBuf> {
             folders.extend([folder.to_owned(), folder.with_file_name("op_kernel"), folder.with_file_name(".")]);
         }
     }
-    for root in kernel.canonicalize().unwrap_or_default().ancestors() {
+    let kernel = identity(kernel);
+    for root in kernel.ancestors() {
         let shared: Vec<_> = SHARED_HEADERS.iter().map(|name| root.join(name)).filter(|path| path.is_dir()).collect();
         if !shared.is_empty() {
             folders.extend(shared.into_iter().chain([root.to_owned()]));
+            let kernels = kernel.ancestors().find(|folder| folder.ends_with("op_kernel"));
+            folders.extend(kernels.and_then(|folder| folder.ancestors().nth(2)).into_iter().flat_map(group_folders));
             break;
         }
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     folders.retain(|folder| seen.insert(folder.clone()));
+    folders
+}
+
+/// The folder that holds a library's related operators, and the host headers that they share.
+fn group_folders(group: &Path) -> Vec<PathBuf> {
+    let members = fs::read_dir(group).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_shared = |member: &PathBuf| ["utils", "common"].iter().any(|end| plain_name(member).ends_with(end));
+    let mut folders: Vec<_> = members.filter(is_shared).map(|member| member.join("op_host")).collect();
+    folders.push(group.to_owned());
+    folders.sort();
     folders
 }
 
@@ -146,5 +189,8 @@ mod tests {
         let wanted = ["add_custom_def", "arch22/tiling", "shared"];
         assert_eq!(project.host, wanted.map(|name| root.path().join(format!("op_host/{name}.cpp"))));
         assert!(find(None).unwrap_err().to_string().ends_with("op_kernel/add_custom.cpp, op_kernel/mul.cpp"));
+        let for_chip = root.path().join("op_kernel/mul_arch22.cpp");
+        crate::cache::store(&for_chip, b"__global__").unwrap();
+        assert_eq!(find(Some("mul")).unwrap().kernel, for_chip);
     }
 }

@@ -11,6 +11,8 @@ use crate::{Error, Request, object_file, task};
 
 const MAX_PARAMETERS: usize = 64;
 const NONE: u64 = u64::MAX;
+/// The key that stands for the first selection.
+const ANY: u64 = u64::MAX - 1;
 
 /// An `aicsim::keys::Choice`.
 struct Choice {
@@ -22,12 +24,19 @@ struct Choice {
 
 /// Whether a first compile has to find out what the request's tiling key means.
 pub(crate) fn is_needed(request: &Request, sources: &Sources) -> bool {
-    request.tiling_key.is_some() && request.instantiation().is_none() && sources.contains("ASCENDC_TPL_ARGS_DECL")
+    request.instantiation().is_none() && sources.contains("ASCENDC_TPL_ARGS_DECL")
 }
 
 /// `request` with the kernel, task type and tiling struct that its key stands for. `unit` holds its source.
-pub(crate) fn specialise<'a>(request: &Request<'a>, sources: &Sources, unit: &Unit) -> Result<Request<'a>, Error> {
-    let (mut request, key) = (request.clone(), request.tiling_key.unwrap_or(0));
+///
+/// Without a key, a template kernel gets its first selection, and `on_message` hears of that.
+pub(crate) fn specialise<'a>(
+    request: &Request<'a>,
+    sources: &Sources,
+    unit: &Unit,
+    on_message: &dyn Fn(&str),
+) -> Result<Request<'a>, Error> {
+    let (mut request, key) = (request.clone(), request.tiling_key.unwrap_or(ANY));
     let Some(&kind) = request.product.cores.keys().next_back() else { return Ok(request) };
     let object = unit.object(kind, &[format!("-DAICSIM_DECODE_KEY={key}ULL")])?;
     let section = object_file::section(&object, ".aicsim.key").map_err(ImageError::from)?;
@@ -37,9 +46,15 @@ pub(crate) fn specialise<'a>(request: &Request<'a>, sources: &Sources, unit: &Un
         return Err(OperatorError::UndeclaredArguments.into());
     }
     let is_template = object_file::kernels(&object).map_err(ImageError::from)?.is_empty();
+    if key == ANY && !is_template {
+        return Ok(request);
+    }
     if let Some(name) = request.kernel.clone().or_else(|| kernel_name(&request, sources)).filter(|_| is_template) {
         if !choice.is_selected {
             return Err(OperatorError::UnselectedKey { key, arguments }.into());
+        }
+        if key == ANY {
+            on_message(&format!("there is no --tiling-key, so the first selection is compiled: {name}<{arguments}>"));
         }
         request.kernel = Some(format!("{name}<{arguments}>"));
     }

@@ -8,8 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::TokenKind::{Newline, Punctuation};
-use super::umbrella;
-use super::{Token, normalise, tokens};
+use super::{Token, installed, normalise, tokens, umbrella};
 use crate::{Error, cache};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -62,6 +61,7 @@ impl Sources {
                     let quoted = [std::slice::from_ref(&folder), &sources.search_path].concat();
                     let folders = if text[span.start] == b'"' { &quoted } else { includes };
                     let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
+                    let found = found.or_else(|| installed::find(&folder, &name));
                     *file = found.map(|path| sources.add(path, &mut known)).transpose()?;
                     if let Some(header) = umbrella::stand_in(&name).filter(|_| file.is_none()) {
                         *directive = Directive::IncludeApi { span: span.clone(), header };
@@ -107,6 +107,11 @@ impl Sources {
             cache::store(&folder.join(name(index)), &copy)?;
         }
         Ok(folder.join(name(0)))
+    }
+
+    /// The main file and its headers.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(|file| file.path.as_path())
     }
 
     /// The text of every token, file after file.

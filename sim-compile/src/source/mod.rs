@@ -2,6 +2,7 @@
 
 mod encoding;
 mod files;
+mod installed;
 mod lexer;
 mod rewrite;
 mod umbrella;

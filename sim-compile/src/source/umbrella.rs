@@ -9,7 +9,7 @@ const BASIC: &str = "kernel_operator basic_api/ impl/dav_ impl/basic_api/ utils/
     kernel_macros.h kernel_reg.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h kernel_struct_";
 /// The folders of the high-level API, and the groups in them that need no header of their own.
 const HIGH_LEVEL: [&str; 3] = ["lib/", "adv_api/", "highlevel_api/lib/"];
-const GROUPS: [&str; 12] = [
+const GROUPS: [&str; 16] = [
     "activation/",
     "filter/",
     "index/",
@@ -20,7 +20,11 @@ const GROUPS: [&str; 12] = [
     "quantization/",
     "reduce/",
     "select/",
+    "sigmoid/",
+    "silu/",
+    "softmax/",
     "sort/",
+    "swish/",
     "transpose/",
 ];
 
@@ -33,6 +37,7 @@ pub(crate) fn stand_in(name: &str) -> Option<&'static str> {
             Some("tiling/tiling_api.h")
         }
         Some(_) => Some("lib/matmul_intf.h"),
+        None if high_level.is_some() && name.ends_with("_tiling.h") => Some("tiling/tiling_api.h"),
         None => covers(name).then_some(UMBRELLA),
     }
 }
@@ -54,6 +59,7 @@ mod tests {
         assert_eq!(stand_in("adv_api/matmul/matmul.h"), Some("lib/matmul_intf.h"));
         assert_eq!(stand_in("lib/matrix/matmul/tiling.h"), Some("aicsim/matmul/config.h"));
         assert_eq!(stand_in("lib/matmul/bmm_tiling.h"), Some("tiling/tiling_api.h"));
+        assert_eq!(stand_in("tiling/math/log_tiling.h"), Some("tiling/tiling_api.h"));
         assert_eq!(stand_in("my/matmul.h"), None);
     }
 

@@ -183,6 +183,9 @@ public:
     const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(node->outputs.At(index)); }
     TilingData* GetRawTilingData() { return &data_; }
     int32_t GetDeterministic() const { return 0; }
+    // Every buffer is contiguous.
+    bool InputIsView(size_t) const { return false; }
+    const Stride* GetInputStride(size_t) const { return nullptr; }
 
     template <typename T = void>
     const T* GetCompileInfo() const

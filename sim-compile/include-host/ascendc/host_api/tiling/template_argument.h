@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "graph/c_types.h"
+
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2
 #define ASCENDC_TPL_4_BW 4
@@ -31,14 +33,6 @@
 // In a declaration these admit whatever type or format that tensor has.
 #define ASCENDC_TPL_INPUT(index) ::aicsim::keys::ANY
 #define ASCENDC_TPL_OUTPUT(index) ::aicsim::keys::ANY
-
-#include "aicsim/operator/type_lists.h"
-#define AICSIM_ROW(name, number, bits) C_DT_##name = number,
-enum C_DataType { AICSIM_DATA_TYPES(AICSIM_ROW) };
-#undef AICSIM_ROW
-#define AICSIM_ROW(name, number) C_FORMAT_##name = number,
-enum C_Format { AICSIM_FORMATS(AICSIM_ROW) };
-#undef AICSIM_ROW
 
 namespace aicsim::keys {
 
@@ -147,14 +141,29 @@ constexpr bool Select(Parameters declared, Parameters selection, Choice& choice)
     return true;
 }
 
+// The first value that `selection` admits for `parameter`.
+constexpr uint64_t FirstValue(const Parameter& parameter, Parameters selection)
+{
+    const Parameter* source = &parameter;
+    for (const Parameter& option : selection) {
+        source = SameName(option.name, parameter.name) ? &option : source;
+    }
+    uint64_t value = NONE;
+    source->AnyRun([&](uint64_t first, uint64_t) { return value = first, true; });
+    return value;
+}
+
+// The key ANY stands for the first selection.
 constexpr Choice Decode(Parameters declared, std::initializer_list<Parameters> selections, uint64_t key)
 {
     Choice unpacked;
+    const bool takesFirst = key == ANY && selections.size() > 0;
     for (const Parameter& parameter : declared) {
         const uint64_t rest = parameter.bits < 64 ? key >> parameter.bits : 0;
         unpacked.isType[unpacked.count] = parameter.kind == Kind::Type;
-        unpacked.values[unpacked.count++] = parameter.Decode(key - (rest << parameter.bits % 64));
-        key = rest;
+        unpacked.values[unpacked.count++] =
+            takesFirst ? FirstValue(parameter, *selections.begin()) : parameter.Decode(key - (rest << parameter.bits % 64));
+        key = takesFirst ? 0 : rest;
     }
     for (const Parameters selection : selections) {
         if (Choice choice = unpacked; key == 0 && Select(declared, selection, choice)) {
