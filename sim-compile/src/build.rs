@@ -20,7 +20,7 @@ const KEPT_IMAGES: usize = 2000;
 pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
     let sources = Sources::scan(&request.source, &request.includes)?;
     let headers = Headers::gather(request.product)?;
-    let Request { defines, tiling_key, task, every_core, product, .. } = request;
+    let Request { defines, tiling_key, task, is_operator, every_core, product, .. } = request;
     let tools = (
         ZIG_VERSION,
         clang::FLAGS,
@@ -32,7 +32,7 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
         .kernel
         .as_deref()
         .filter(|name| name.contains('<') || tiling_key.is_some() || template_key::is_needed(request, &sources));
-    let options = (defines, kernel, tiling_key, task, every_core, supplied::text(request, &sources));
+    let options = (defines, kernel, tiling_key, task, is_operator, every_core, supplied::text(request, &sources));
     let folder = cache_folder()?.join("images");
     let entry = folder.join(cache::key((tools, options, &sources)));
     if let Some(image) = fs::read(&entry).ok().and_then(|bytes| Image::from_bytes(&bytes).ok()) {
@@ -43,7 +43,8 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
     let toolchain = Toolchain::find(on_message)?;
     headers.write()?;
     let request = &if template_key::is_needed(request, &sources) {
-        template_key::specialise(request, &sources, &Unit::write(request, &sources, &headers, &toolchain)?, on_message)?
+        let probe = Request { tiling_key: tiling_key.or(Some(0)), ..request.clone() };
+        template_key::specialise(request, &sources, &Unit::write(&probe, &sources, &headers, &toolchain)?, on_message)?
     } else {
         request.clone()
     };

@@ -94,10 +94,6 @@ impl<'a> Remark<'a> {
         self.position.is_some() && !self.in_library
     }
 
-    fn is_unknown_name(&self) -> bool {
-        ["unknown type name", "use of undeclared identifier"].iter().any(|start| self.message.starts_with(start))
-    }
-
     fn refusal(&self) -> Option<&str> {
         Some(self.message.split_once(REFUSAL)?.1)
     }
@@ -122,17 +118,28 @@ fn summarise(group: &[Remark]) -> Diagnostic {
         let message = format!("a kernel uses `{symbol}`, which is not defined in this file or its headers");
         return Diagnostic { position, excerpt, message, notes: Vec::new() };
     }
-    if let Some(name) =
-        error.message.split('\'').nth(1).filter(|name| name.starts_with("DTYPE_") && error.is_unknown_name())
-    {
-        let message =
-            format!("an operator's build defines `{name}`; name the host code with --op-host, or add -D{name}=half");
+    if let Some(message) = missing_from_build(error.message) {
         return Diagnostic { position, excerpt, message, notes: Vec::new() };
     }
     let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
     let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
     let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(Remark::line));
     Diagnostic { message: error.message.to_owned(), notes: notes.take(MAX_NOTES).collect(), position, excerpt }
+}
+
+/// What to say if the compiler's `message` is about something that an operator's build supplies.
+fn missing_from_build(message: &str) -> Option<String> {
+    let (before, name) =
+        message.split_once(" '").and_then(|(before, rest)| Some((before, rest.split_once('\'')?.0)))?;
+    match before {
+        "function-like macro" if name == "aicsim_tiling_key" => {
+            Some("#if needs the tiling key; add --tiling-key".to_owned())
+        }
+        "unknown type name" | "use of undeclared identifier" if name.starts_with("DTYPE_") => Some(format!(
+            "an operator's build defines `{name}`; name the host code with --op-host, or add -D{name}=half"
+        )),
+        _ => None,
+    }
 }
 
 impl Position {

@@ -30,6 +30,8 @@ pub struct Request<'a> {
     pub tensor_types: Vec<(String, ElementType)>,
     /// The structs that `GET_TILING_DATA` needs.
     pub tiling_structs: TilingStructs,
+    /// Whether it is part of an operator project, and so is launched by the vendor's framework and not by its own file.
+    pub is_operator: bool,
     /// Gives a purely scalar kernel that declares no task type an entry on cube cores too, for a loader to choose.
     pub every_core: bool,
 }
@@ -47,6 +49,7 @@ impl<'a> Request<'a> {
             task: None,
             tensor_types: Vec::new(),
             tiling_structs: TilingStructs::default(),
+            is_operator: false,
             every_core: false,
         }
     }

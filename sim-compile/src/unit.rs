@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::clang::Clang;
 use crate::object_file::{self, CHOICE_SECTION, Found};
 use crate::operator::supplied;
-use crate::source::{Launch, Sources, loosen_value_packs, rewrite};
+use crate::source::{Launch, Sources, host_code, loosen_value_packs, rewrite};
 use crate::toolchain::Toolchain;
 use crate::{Error, Headers, Request, cache};
 
@@ -37,7 +37,17 @@ impl<'a> Unit<'a> {
             tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &std::env::temp_dir()))?;
         // A launch stays a call, so that it instantiates its kernel.
         let as_call = |launch: &Launch| launch.call();
-        let main = sources.write_copy(folder.path(), &|text| loosen_value_packs(rewrite(text, &as_call)))?;
+        // The vendor's operator build skips launching functions, so theirs are often broken.
+        let is_wrapped_kernel = |words: Vec<&str>| !words.contains(&"main") && !host_code::has_template_kernel(&words);
+        let drops_launches = sources.contains("<<<") && (request.is_operator || is_wrapped_kernel(sources.words()));
+        let lacks_framework = sources.lacks_framework();
+        let unwanted = |words: &[&str]| {
+            (drops_launches && host_code::launches(words)) || (lacks_framework && host_code::uses_framework(words))
+        };
+        let main = sources.write_copy(folder.path(), &|text| {
+            let stripped = (drops_launches || lacks_framework).then(|| host_code::strip(text, &unwanted));
+            loosen_value_packs(rewrite(stripped.as_deref().unwrap_or(text), &as_call))
+        })?;
 
         // Only the macros that configure our headers come before them, so that -DN=4 cannot break a parameter N.
         let tested = headers.tested_macros();

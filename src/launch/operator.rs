@@ -23,6 +23,7 @@ const WORDS_PER_SHAPE: u64 = 9;
 /// What an operator's host code, or else the arguments, say about its kernel.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct OperatorBuild {
+    pub(super) has_host_code: bool,
     /// An operator's kernel takes its tensors by position, whatever it calls them. Empty for other kernels.
     parameter_names: Vec<String>,
     tensor_types: Vec<(String, ElementType)>,
@@ -37,7 +38,7 @@ impl OperatorBuild {
             Some((_, Value::Struct { fields, .. })) => TilingStructs::guessed(&declarations(fields)),
             _ => TilingStructs::default(),
         };
-        Self { parameter_names: Vec::new(), tensor_types: typed.collect(), tiling_structs }
+        Self { tensor_types: typed.collect(), tiling_structs, ..Self::default() }
     }
 
     pub(super) fn apply(&self, request: &mut sim_compile::Request) {
@@ -90,6 +91,7 @@ impl Build {
         project.includes.splice(0..0, self.includes.iter().cloned());
         let operator = Operator::load(&project, product, &self.defines, on_message)?;
         (self.source, self.includes) = (project.kernel, project.includes);
+        self.operator.has_host_code = true;
         Ok(operator)
     }
 

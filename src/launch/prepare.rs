@@ -64,6 +64,7 @@ impl Build {
         let mut request = sim_compile::Request::new(&self.source, product);
         request.defines.clone_from(&self.defines);
         request.includes.clone_from(&self.includes);
+        request.is_operator = self.operator.has_host_code;
         request.every_core = self.every_core;
         self.operator.apply(&mut request);
         request

@@ -39,6 +39,9 @@ private:
     std::vector<int64_t> dims_;
 };
 
+// Only the graph engine calls the functions that take one.
+class Operator {};
+
 class AscendString {
 public:
     AscendString(const char* text = "") : text_(text) {}

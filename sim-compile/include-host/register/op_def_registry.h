@@ -157,6 +157,8 @@ struct OpAICoreConfig : aicsim::Parameters {
 struct OpAICoreDef {
     OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function) { return functions.Tiling(function), *this; }
 
+    OpAICoreDef& SetTilingParse(gert::OpImplRegisterV2::TilingParseFunc function) { return functions.Parse(function), *this; }
+
     OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {})
     {
         configs.emplace_back(soc, config);
@@ -198,6 +200,15 @@ namespace aicsim {
 
 bool RegisterOperator(const char* type, const ops::OpDef& definition);
 
+// Early releases named the type that the parse function fills in OP_ADD.
+template <typename... CompileInfo>
+void UseCompileInfo(const char* type)
+{
+    ((FunctionsOf(type).newCompileInfo = NewCompileInfo<CompileInfo>), ...);
+}
+
 } // namespace aicsim
 
-#define OP_ADD(type, ...) [[maybe_unused]] static const bool aicsimOperator##type = aicsim::RegisterOperator(#type, type(#type))
+#define OP_ADD(type, ...)                                     \
+    [[maybe_unused]] static const bool aicsimOperator##type = \
+        (aicsim::UseCompileInfo<__VA_ARGS__>(#type), aicsim::RegisterOperator(#type, type(#type)))

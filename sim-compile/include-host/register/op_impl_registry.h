@@ -36,6 +36,12 @@ struct HostFunctions {
 
 HostFunctions& FunctionsOf(const char* type);
 
+template <typename CompileInfo>
+void* NewCompileInfo()
+{
+    return new CompileInfo();
+}
+
 } // namespace aicsim
 
 namespace gert {
@@ -51,6 +57,7 @@ public:
     explicit OpImplRegisterV2(const char* type) : functions_(&aicsim::FunctionsOf(type)) {}
 
     OpImplRegisterV2& Tiling(TilingKernelFunc function, size_t /* capacity */ = 0) { return functions_->tiling = function, *this; }
+    OpImplRegisterV2& Parse(TilingParseFunc function) { return functions_->parse = function, *this; }
     OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return functions_->inferShape = function, *this; }
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return functions_->inferType = function, *this; }
     OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
@@ -77,9 +84,8 @@ public:
     template <typename CompileInfo>
     OpImplRegisterV2& TilingParse(TilingParseFunc function)
     {
-        functions_->parse = function;
-        functions_->newCompileInfo = []() -> void* { return new CompileInfo(); };
-        return *this;
+        functions_->newCompileInfo = aicsim::NewCompileInfo<CompileInfo>;
+        return Parse(function);
     }
 
     OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs)

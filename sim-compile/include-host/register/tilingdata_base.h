@@ -46,7 +46,9 @@ constexpr bool IS_TILING_RECORD<T, std::void_t<decltype(T::AICSIM_NAME)>> = true
 template <typename Record>
 class TilingRecord {
 public:
-    size_t GetDataSize() const { return sizeof(Record); }
+    // From then on the record is mirrored in `buffer`, whenever a field is set or its size is asked for.
+    void SetDataPtr(void* buffer) { mirrored_ = this, mirror_ = buffer; }
+    size_t GetDataSize() const { return AicsimMirror(), sizeof(Record); }
     void SaveToBuffer(void* buffer, size_t capacity) const { memcpy_s(buffer, capacity, this, sizeof(Record)); }
 
     static TilingStruct AicsimDescribe()
@@ -55,6 +57,13 @@ public:
     }
 
 protected:
+    void AicsimMirror() const
+    {
+        if (this == mirrored_) {
+            SaveToBuffer(mirror_, sizeof(Record));
+        }
+    }
+
     // The structs of the API, such as TCubeTiling, go by their own names in the kernel.
     template <typename T>
     static void AicsimAdd(TilingStruct& to, std::string type, const std::string& declarator)
@@ -71,6 +80,9 @@ protected:
     }
 
 private:
+    static inline const TilingRecord* mirrored_ = nullptr;
+    static inline void* mirror_ = nullptr;
+
     template <int... indices>
     static TilingStruct Describe(std::integer_sequence<int, indices...>)
     {
@@ -95,16 +107,16 @@ private:
         AicsimAdd<type>(to, #type, declarator);                                                         \
     }
 
-#define TILING_DATA_FIELD_DEF(type, name)                  \
-    type aicsim_##name = {};                               \
-    void set_##name(type value) { aicsim_##name = value; } \
-    type get_##name() const { return aicsim_##name; }      \
+#define TILING_DATA_FIELD_DEF(type, name)                                  \
+    type aicsim_##name = {};                                               \
+    void set_##name(type value) { aicsim_##name = value, AicsimMirror(); } \
+    type get_##name() const { return aicsim_##name; }                      \
     AICSIM_LIST_FIELD(type, #name)
 
-#define TILING_DATA_FIELD_DEF_ARR(type, length, name)                                               \
-    mutable type aicsim_##name[length] = {};                                                        \
-    void set_##name(const type* values) { std::memmove(aicsim_##name, values, sizeof(aicsim_##name)); } \
-    type* get_##name() const { return aicsim_##name; }                                              \
+#define TILING_DATA_FIELD_DEF_ARR(type, length, name)                                                                   \
+    mutable type aicsim_##name[length] = {};                                                                            \
+    void set_##name(const type* values) { std::memmove(aicsim_##name, values, sizeof(aicsim_##name)), AicsimMirror(); } \
+    type* get_##name() const { return aicsim_##name; }                                                                  \
     AICSIM_LIST_FIELD(type, #name "[" + std::to_string(length) + "]")
 
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) \

@@ -84,6 +84,13 @@ inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, ge
     return true;
 }
 
+inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result)
+{
+    gert::Shape joint;
+    const auto join = [&](const gert::Shape* shape) { return BroadcastShape(&joint, shape, &joint); };
+    return std::all_of(shapes.begin(), shapes.end(), join) && (*result = joint, true);
+}
+
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
 {
     for (size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index) {

@@ -30,7 +30,7 @@ impl TilingStructs {
 const GUESSED: &str = "TheFieldsGivenForTiling";
 
 pub(crate) fn text(request: &Request, sources: &Sources) -> String {
-    let key = request.tiling_key.map_or("uint64_t(aicsim_tiling_key())".to_owned(), |key| format!("{key}ULL"));
+    let key = request.tiling_key.map_or("(aicsim_tiling_key() + 0UL)".to_owned(), |key| format!("{key}ULL"));
     let mut text = define_once("TILING_KEY_VAR", &key);
     if request.tiling_structs.default.is_some() || SIGNS.iter().any(|sign| sources.contains(sign)) {
         let words = sources.words();

@@ -17,6 +17,7 @@ const ANY: u64 = u64::MAX - 1;
 /// An `aicsim::keys::Choice`.
 struct Choice {
     is_selected: bool,
+    key: u64,
     task: u64,
     arguments: Vec<String>,
     tiling_struct: String,
@@ -24,10 +25,11 @@ struct Choice {
 
 /// Whether a first compile has to find out what the request's tiling key means.
 pub(crate) fn is_needed(request: &Request, sources: &Sources) -> bool {
-    request.instantiation().is_none() && sources.contains("ASCENDC_TPL_ARGS_DECL")
+    let may_choose = || request.tiling_key.is_some() || request.is_operator || !sources.contains("<<<");
+    request.instantiation().is_none() && sources.contains("ASCENDC_TPL_ARGS_DECL") && may_choose()
 }
 
-/// `request` with the kernel, task type and tiling struct that its key stands for. `unit` holds its source.
+/// `request` with the kernel, task type and tiling struct that its key stands for. `unit` holds its source, with any key.
 ///
 /// Without a key, a template kernel gets its first selection, and `on_message` hears of that.
 pub(crate) fn specialise<'a>(
@@ -54,7 +56,8 @@ pub(crate) fn specialise<'a>(
             return Err(OperatorError::UnselectedKey { key, arguments }.into());
         }
         if key == ANY {
-            on_message(&format!("there is no --tiling-key, so the first selection is compiled: {name}<{arguments}>"));
+            on_message(&format!("without --tiling-key the first selection is compiled, which has key {}", choice.key));
+            request.tiling_key = Some(choice.key);
         }
         request.kernel = Some(format!("{name}<{arguments}>"));
     }
@@ -77,9 +80,9 @@ fn kernel_name(request: &Request, sources: &Sources) -> Option<String> {
 
 impl Choice {
     fn read(bytes: &[u8]) -> Option<Self> {
-        let (numbers, name) = bytes.split_at_checked(8 * (3 + 2 * MAX_PARAMETERS))?;
+        let (numbers, name) = bytes.split_at_checked(8 * (4 + 2 * MAX_PARAMETERS))?;
         let numbers: Vec<_> = numbers.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)).collect();
-        let ([is_selected, task, count], lists) = numbers.split_first_chunk()?;
+        let ([is_selected, key, task, count], lists) = numbers.split_first_chunk()?;
         let (is_type, values) = lists.split_at(MAX_PARAMETERS);
         let spell = |(&is_type, &value)| match (is_type, value) {
             (_, NONE) => "?".to_owned(),
@@ -88,6 +91,7 @@ impl Choice {
         };
         Some(Self {
             is_selected: *is_selected != 0,
+            key: *key,
             task: *task,
             arguments: is_type.iter().zip(values).take(*count as usize).map(spell).collect(),
             tiling_struct: String::from_utf8_lossy(name.split(|&byte| byte == 0).next()?).into_owned(),

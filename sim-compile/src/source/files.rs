@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::TokenKind::{Newline, Punctuation};
-use super::{Token, installed, normalise, tokens, umbrella};
+use super::{Token, host_code, installed, normalise, tokens, umbrella};
 use crate::{Error, cache};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -63,7 +63,9 @@ impl Sources {
                     let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
                     let found = found.or_else(|| installed::find(&folder, &name));
                     *file = found.map(|path| sources.add(path, &mut known)).transpose()?;
-                    if let Some(header) = umbrella::stand_in(&name).filter(|_| file.is_none()) {
+                    let ours = umbrella::stand_in(&name)
+                        .or(host_code::is_framework_header(&name).then_some(host_code::FRAMEWORK_STAND_IN));
+                    if let Some(header) = ours.filter(|_| file.is_none()) {
                         *directive = Directive::IncludeApi { span: span.clone(), header };
                     }
                 }
@@ -77,6 +79,12 @@ impl Sources {
     /// Whether every header was found, which fails only where a macro names one.
     pub fn is_complete(&self) -> bool {
         !self.files.iter().flat_map(|file| &file.directives).any(|found| matches!(found, Directive::ComputedInclude))
+    }
+
+    /// Whether it includes headers of PyTorch that were not found.
+    pub(crate) fn lacks_framework(&self) -> bool {
+        let mut directives = self.files.iter().flat_map(|file| &file.directives);
+        directives.any(|found| matches!(found, Directive::IncludeApi { header: host_code::FRAMEWORK_STAND_IN, .. }))
     }
 
     /// The folders in which a compiler of the copy should look last, for headers that a macro names.
@@ -103,7 +111,10 @@ impl Sources {
                 text.splice(span.clone(), format!("\"{header}\"").into_bytes());
             }
             let shown = path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
-            let copy = [format!("#line 1 \"{shown}\"\n").as_bytes(), &transform(&text), b"\n"].concat();
+            // The vendor's build ignores these declarations, so their headers need no guard there.
+            let declares_key = index > 0 && String::from_utf8_lossy(&text).contains("ASCENDC_TPL_ARGS_DECL(");
+            let guard = if declares_key { "#pragma once\n" } else { "" };
+            let copy = [format!("{guard}#line 1 \"{shown}\"\n").as_bytes(), &transform(&text), b"\n"].concat();
             cache::store(&folder.join(name(index)), &copy)?;
         }
         Ok(folder.join(name(0)))

@@ -2,6 +2,7 @@
 
 mod encoding;
 mod files;
+pub(crate) mod host_code;
 mod installed;
 mod lexer;
 mod rewrite;

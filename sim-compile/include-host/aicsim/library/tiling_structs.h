@@ -101,7 +101,7 @@ struct SortConfig {
     bool isDescend = false;
 };
 
-enum class ReducePattern : uint32_t { AR, RA };
+enum class ReducePattern : uint32_t { AR, RA, R };
 
 } // namespace AscendC
 

@@ -106,6 +106,7 @@ using Parameters = std::initializer_list<Parameter>;
 // What a key means. sim-compile reads it from the object file.
 struct Choice {
     uint64_t isSelected = 0;
+    uint64_t key = 0;
     uint64_t task = NONE;
     uint64_t count = 0;
     uint64_t isType[MAX_PARAMETERS] = {};
@@ -157,6 +158,7 @@ constexpr uint64_t FirstValue(const Parameter& parameter, Parameters selection)
 constexpr Choice Decode(Parameters declared, std::initializer_list<Parameters> selections, uint64_t key)
 {
     Choice unpacked;
+    uint64_t usedBits = 0;
     const bool takesFirst = key == ANY && selections.size() > 0;
     for (const Parameter& parameter : declared) {
         const uint64_t rest = parameter.bits < 64 ? key >> parameter.bits : 0;
@@ -164,6 +166,8 @@ constexpr Choice Decode(Parameters declared, std::initializer_list<Parameters> s
         unpacked.values[unpacked.count++] =
             takesFirst ? FirstValue(parameter, *selections.begin()) : parameter.Decode(key - (rest << parameter.bits % 64));
         key = takesFirst ? 0 : rest;
+        unpacked.key |= parameter.Encode(unpacked.values[unpacked.count - 1]) << usedBits % 64;
+        usedBits += parameter.bits;
     }
     for (const Parameters selection : selections) {
         if (Choice choice = unpacked; key == 0 && Select(declared, selection, choice)) {

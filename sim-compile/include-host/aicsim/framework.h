@@ -1,0 +1,9 @@
+// Stands in for PyTorch's headers in a kernel's compile. It holds what plain host code gets through them.
+#pragma once
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "acl/acl.h"
