@@ -19,6 +19,7 @@ const KEPT_IMAGES: usize = 2000;
 /// Compiles the kernels in a file, or fetches them from the cache. `on_message` hears of anything that takes long.
 pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
     let sources = Sources::scan(&request.source, &request.includes)?;
+    supplied::advice(request, &sources).into_iter().for_each(on_message);
     let headers = Headers::gather(request.product)?;
     let Request { defines, tiling_key, task, is_operator, every_core, product, .. } = request;
     let tools = (
@@ -57,6 +58,12 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
     Ok(image)
 }
 
+/// Whether an array, and not a pointer, is declared `__gm__`.
+fn declares_tables(words: &[&str]) -> bool {
+    let ends_name = |word: &&&str| ["[", "*", "&", ";", "(", ")", ",", "="].contains(word);
+    words.split(|word| *word == "__gm__").skip(1).any(|rest| rest.iter().find(ends_name) == Some(&"["))
+}
+
 struct Builder<'a> {
     request: &'a Request<'a>,
     unit: Unit<'a>,
@@ -81,13 +88,14 @@ impl Builder<'_> {
         let kinds = Vec::from_iter(BTreeSet::from_iter(placed.iter().flat_map(|kernel| kernel.kinds.clone())));
         self.compile_for(&kinds)?;
         let programs = kinds.iter().map(|&kind| self.unit.link(kind)).collect::<Result<Vec<_>, _>>()?;
-        let mut kernels = Vec::new();
+        let (mut kernels, has_tables) = (Vec::new(), declares_tables(&sources.words()));
         for Placed { symbol, task, kinds } in placed {
             let own: Vec<_> = programs.iter().filter(|program| kinds.contains(&program.kind)).collect();
             let mut kernel = Kernel::compiled(&symbol, task, &own)?;
             kernel.name = self.request.instantiation().map_or(kernel.name, str::to_owned);
             let mut builds = kinds.iter().flat_map(|kind| &self.compiled[kind]);
             kernel.reads_workspace = builds.any(|found| found.symbol == symbol && found.work.reads_workspace);
+            kernel.has_tables = has_tables;
             kernels.push(kernel);
         }
         Ok(Image { programs, kernels, target: Some(product.target()) })

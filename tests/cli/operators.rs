@@ -33,6 +33,23 @@ fn the_tiling_function_gives_blocks_key_and_data() {
 }
 
 #[test]
+fn a_table_in_gm_can_be_copied_and_a_rounded_up_tail_is_a_warning() {
+    let copy =
+        |length| aicsim(&format!("run {SCALE} --json --print y --tiling-key 3 --arg x=f32[8] --arg y=f32[{length}]"));
+    assert_eq!(copy(8).clean().buffer("y"), [3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0, 23.0]);
+    let ragged = copy(5).json();
+    assert_eq!([&ragged["findings"][0]["kind"], &ragged["findings"][0]["severity"]], ["out-of-bounds", "warning"]);
+}
+
+#[test]
+fn a_project_compiles_without_inputs() {
+    let run = aicsim("cc tests/kernels/operators/weighted_sum");
+    assert!(run.out.starts_with("weighted_sum<float, 1, 0>("), "{}{}", run.out, run.err);
+    aicsim(&format!("cc {SCALE}/op_kernel/scale.cpp --op-host {SCALE}/op_host/scale_tiling.h"))
+        .refused(&["scale.cpp:10", "-DDTYPE_X=half"]);
+}
+
+#[test]
 fn a_launch_file_can_name_a_project() {
     let (folder, source) = (Folder::new(), std::fs::canonicalize(SCALE).unwrap());
     let args = r#"args: {"x": "f16[1000]:iota", "y": "f16[1000]"}, attrs: {"factor": 2}, print: ["y"]"#;
@@ -61,6 +78,8 @@ fn tiling_fields_can_be_given_by_name_or_as_bytes() {
 fn a_folder_with_a_template_key_runs_from_its_inputs_alone() {
     let floats = weighted_sum("--arg x=[f32[8]:iota,f32[2,4]:1] --attr weights=[0.5,10]");
     assert_eq!(floats.clean().buffer("y"), [10.0, 10.5, 11.0]);
+    let in_halves = weighted_sum("--arg x=[f32[8]:1,f32[8]:16777216] --attr weights=[2051,-1e-7]");
+    assert_eq!(in_halves.clean().buffer("y")[0], 2052.0 - 2.0);
     let integers = weighted_sum("--arg x=i32[8]:iota --arg bias=i32[1]:100 --attr weights=2");
     assert_eq!(integers.clean().buffer("y"), [100.0, 102.0, 104.0]);
     assert_eq!(weighted_sum(&format!("{} --arg y=f32[4]", terms(2))).clean().buffer("y"), [0.0, 2.0, 4.0, 6.0]);
@@ -83,10 +102,13 @@ fn a_wrong_call_is_refused_by_name() {
 #[test]
 fn a_tiling_function_that_goes_wrong_is_explained() {
     let two = terms(2);
-    let logged = ["the tiling function returned an error", "weighted_sum_tiling.cpp:40: 2 weights are needed"];
+    let logged = ["the tiling function returned an error", "weighted_sum_tiling.cpp:44: 2 weights are needed"];
     weighted_sum(&format!("{two} --attr weights=1")).refused(&logged);
     weighted_sum(&format!("{two} --attr fault=crash")).refused(&["the tiling function crashed"]);
     weighted_sum(&format!("{two} --attr fault=blocks")).refused(&["SetBlockDim"]);
+    weighted_sum(&format!("{two} --attr fault=chip"))
+        .refused(&["calls optiling::TileForAnotherChip(int)", "--op-host"]);
+    weighted_sum(&format!("{two} --attr fault=shape")).refused(&["`y`", "InferShape leaves its shape open"]);
     weighted_sum(&terms(5)).refused(&["ASCENDC_TPL_ARGS_DECL does not declare"]);
     weighted_sum(&terms(9)).refused(&["<float, 9, 0>", "ASCENDC_TPL_SEL"]);
 }

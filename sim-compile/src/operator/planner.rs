@@ -132,7 +132,7 @@ impl<'a> Planner<'a> {
         }
         let element = answer.data_type.element().ok_or_else(|| self.cannot_infer(port, "no buffer has its type"))?;
         let shape = answer.shape.iter().map(|&length| u64::try_from(length)).collect::<Result<_, _>>();
-        let shape = shape.map_err(|_| self.cannot_infer(port, &format!("InferShape gives {:?}", answer.shape)))?;
+        let shape = shape.map_err(|_| self.cannot_infer(port, "InferShape leaves its shape open"))?;
         self.slots.insert(&port.name, vec![answer]);
         Ok(Tensor { element, shape, values: Vec::new() })
     }

@@ -40,6 +40,15 @@ pub(crate) fn text(request: &Request, sources: &Sources) -> String {
     text
 }
 
+/// What the user should know about a macro that the vendor's build may define and ours does not.
+pub(crate) fn advice(request: &Request, sources: &Sources) -> Option<&'static str> {
+    const MODES: [&str; 2] = ["HIGH_PRECISION", "HIGH_PERFORMANCE"];
+    let is_chosen = request.defines.iter().any(|define| MODES.iter().any(|mode| define.starts_with(mode)));
+    let is_tested = || MODES.iter().any(|mode| sources.contains(&format!("defined({mode})")));
+    (request.is_operator && !is_chosen && is_tested())
+        .then_some("the kernel tests its implementation mode; choose one with -DHIGH_PRECISION or -DHIGH_PERFORMANCE")
+}
+
 fn define_once(name: &str, value: &str) -> String {
     format!("#ifndef {name}\n#define {name} {value}\n#endif\n")
 }

@@ -48,7 +48,13 @@ impl Core {
 
     #[inline]
     fn execute(&mut self, number: u32, shared: &Shared) -> Outcome {
-        let outcome = match &Instruction::issue(number, self.hart.registers(), &mut self.back.control) {
+        let redirected;
+        let mut registers = self.hart.registers();
+        if let Some(tables) = self.back.setup.tables {
+            redirected = tables.redirect(number, registers);
+            registers = &redirected;
+        }
+        let outcome = match &Instruction::issue(number, registers, &mut self.back.control) {
             Ok(Instruction::System(instruction)) => return self.execute_system(instruction, shared),
             Ok(Instruction::Work(operation)) => self.issue_job(number, operation, shared),
             Ok(Instruction::Setting) => Ok(DONE),

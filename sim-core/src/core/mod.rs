@@ -21,6 +21,7 @@ mod spares;
 mod spin;
 mod stall;
 mod sync;
+mod tables;
 mod timeline;
 mod unit_flags;
 
@@ -40,6 +41,7 @@ use sim_isa::scalar::{Code, Hart};
 use sim_isa::{Control, LocalMemories, Pipe, Site};
 use spares::Spares;
 pub(crate) use stall::Stall;
+pub(crate) use tables::Tables;
 pub(crate) use timeline::{Moment, Timeline};
 pub(crate) use unit_flags::partner;
 use xxhash_rust::xxh3::Xxh3Default;

@@ -20,7 +20,7 @@ use sim_isa::scalar::Code;
 pub(crate) use slot::Slot;
 pub use stepper::{Guide, Move, MoveKind, Sighting, Stepper};
 
-use crate::core::{Core, Limits, Scheduling, Setup, Shared};
+use crate::core::{Core, Limits, Scheduling, Setup, Shared, Tables};
 use crate::product::Product;
 use crate::report::{CoreName, Report};
 use crate::timing::{Costs, Fabric, predecode};
@@ -67,6 +67,7 @@ pub struct Device {
     scheduling: Scheduling,
     costs: Arc<Costs>,
     programs: Arc<Programs>,
+    tables: Vec<(Arc<Image>, CoreKind, Tables)>,
     launch_count: u64,
     now: u64,
     /// No request after this time may be served before the cores have advanced again.
@@ -95,6 +96,7 @@ impl Device {
             scheduling: Scheduling::Timed,
             costs: Arc::new(Costs::new(&product)),
             programs: Arc::default(),
+            tables: Vec::new(),
             launch_count: 0,
             now: 0,
             service_limit: 0,
@@ -191,6 +193,9 @@ impl Device {
             return Err(LaunchError::Blocks(launch.blocks));
         }
         let kernel = launch.image.kernels.get(launch.kernel).ok_or(LaunchError::NoSuchKernel(launch.kernel))?;
+        if kernel.has_tables {
+            kernel.entries.iter().for_each(|&(kind, _)| self.load_tables(&launch.image, kind));
+        }
         let lacking =
             |kind| LaunchError::NoSuchCores { kernel: kernel.name.clone(), kind, product: self.product.name.clone() };
         let roster = Roster::new(kernel.task, launch.blocks, &self.product).map_err(lacking)?;
@@ -204,6 +209,7 @@ impl Device {
             Some(Arc::new(Setup {
                 code: code?,
                 is_cold,
+                tables: self.tables(&launch.image, kind),
                 entry: kernel.entries.iter().find(|entry| entry.0 == kind)?.1,
                 launch: launch.clone(),
                 product: self.product.clone(),
@@ -225,6 +231,20 @@ impl Device {
         let id = LaunchId(self.launch_count);
         self.launches.push(Running::new(id, roster, setups, not_before, tracks_footprint));
         Ok(id)
+    }
+
+    fn tables(&self, image: &Arc<Image>, kind: CoreKind) -> Option<Tables> {
+        self.tables.iter().find(|known| Arc::ptr_eq(&known.0, image) && known.1 == kind).map(|known| known.2)
+    }
+
+    /// If GM is full they stay unloaded, and a copy from one is a finding.
+    fn load_tables(&mut self, image: &Arc<Image>, kind: CoreKind) {
+        let Some(program) = image.program(kind).filter(|_| self.tables(image, kind).is_none()) else { return };
+        let (memory, bytes) = (self.memory_mut(), program.data.len() as u64);
+        if let Ok(address) = memory.allocate("the kernel's tables", bytes) {
+            memory.update(address, &program.data, <[u8]>::copy_from_slice);
+            self.tables.push((image.clone(), kind, Tables { address, bytes }));
+        }
     }
 
     fn code(&self, image: &Arc<Image>, kind: CoreKind) -> Option<Arc<Code>> {

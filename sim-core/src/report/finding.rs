@@ -334,7 +334,7 @@ pub enum Detail {
     },
     /// `out-of-bounds`: the party's place is not inside its buffer.
     OutsideBuffer {
-        /// It only reads the buffer's padding to 32 bytes.
+        /// It only reaches the buffer's padding to 32 bytes.
         in_padding: bool,
     },
     /// `out-of-bounds`: the party's place is not inside its memory.

@@ -50,6 +50,9 @@ pub struct Kernel {
     /// Whether it can ask for the launch's workspace.
     #[serde(default)]
     pub reads_workspace: bool,
+    /// Whether its source declares `__gm__` arrays, which DMA may read.
+    #[serde(default)]
+    pub has_tables: bool,
     /// One for each parameter.
     passing: Vec<Passing>,
 }
@@ -58,7 +61,16 @@ impl Kernel {
     /// A kernel that no compiler made. Its parameters all travel by the integer calling convention.
     pub fn new(name: String, task: TaskType, entries: Vec<(CoreKind, u32)>, parameters: Vec<Member>) -> Self {
         let passing = parameters.iter().map(|_| Passing::default()).collect();
-        Self { symbol: name.clone(), name, task, entries, parameters, reads_workspace: false, passing }
+        Self {
+            symbol: name.clone(),
+            name,
+            task,
+            entries,
+            parameters,
+            reads_workspace: false,
+            has_tables: false,
+            passing,
+        }
     }
 
     /// Describes the function `symbol` from the debug information of `programs`, each of which must define it.
@@ -79,6 +91,7 @@ impl Kernel {
             entries,
             parameters,
             reads_workspace: false,
+            has_tables: false,
             passing,
         })
     }

@@ -33,7 +33,9 @@ impl Setting<'_> {
         let help = format!("shorten the access, or give the buffer at least {}{exact}", counted(end, "byte"));
         let wording = Wording::new(format!("a {access} ends {excess} past {holder}, which has {size}"), help);
         let system_part = *self.product.host.system_workspace_bytes;
-        if in_padding {
+        if in_padding && party::writes(party) {
+            wording.note("this stays within the padding of an allocation, but damages what follows a slice of one")
+        } else if in_padding {
             wording.note(
                 "this stays within the 32 bytes that pad an allocation, so it is harmless unless those bytes are used",
             )

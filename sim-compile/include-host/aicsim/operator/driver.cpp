@@ -235,12 +235,15 @@ void InferOutputs(gert::ComputeNodeInfo& node, const aicsim::HostFunctions& func
         steps.Take("InferDataType", functions.inferType, gert::InferDataTypeContext(&node));
     }
     if (std::any_of(given.begin(), given.end(), lacksShape)) {
-        std::for_each(outputs.begin(), outputs.end(), [](gert::Tensor& output) { output.shape = {}; });
+        for (gert::Tensor& output : outputs) {
+            output.shape.MutableOriginShape() = gert::Shape::AicsimUnset();
+        }
         steps.Take("InferShape", functions.inferShape, gert::InferShapeContext(&node));
     }
     for (size_t index = 0; index < outputs.size(); ++index) {
         outputs[index].type = (lacksType(given[index]) ? outputs : given)[index].type;
-        outputs[index].shape = (lacksShape(given[index]) ? outputs : given)[index].shape;
+        const bool isInferred = lacksShape(given[index]) && !outputs[index].GetOriginShape().AicsimIsUnset();
+        outputs[index].shape = (isInferred ? outputs : given)[index].shape;
     }
 }
 

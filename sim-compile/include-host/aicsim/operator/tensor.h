@@ -25,9 +25,9 @@ public:
     }
 
     size_t GetDimNum() const { return rank_; }
-    void SetDimNum(size_t rank) { rank_ = std::min(rank, kMaxDimNum); }
+    void SetDimNum(size_t rank) { rank_ = std::min(rank, kMaxDimNum), isUnset_ = false; }
     bool IsScalar() const { return rank_ == 0; }
-    void SetScalar() { rank_ = 0; }
+    void SetScalar() { SetDimNum(0); }
     int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims_[index] : kInvalidDimValue; }
     const int64_t& operator[](size_t index) const { return dims_[index]; }
     int64_t& operator[](size_t index) { return dims_[index]; }
@@ -59,9 +59,20 @@ public:
         return size;
     }
 
+    // A scalar that can be told from one that InferShape meant.
+    static Shape AicsimUnset()
+    {
+        Shape shape;
+        shape.isUnset_ = true;
+        return shape;
+    }
+
+    bool AicsimIsUnset() const { return isUnset_ && rank_ == 0; }
+
 private:
     size_t rank_ = 0;
     int64_t dims_[kMaxDimNum] = {};
+    bool isUnset_ = false;
 };
 
 struct Stride : Shape {

@@ -1,6 +1,7 @@
 // The attribute `fault` makes the tiling function go wrong in a chosen way.
 #include "log/log.h"
 #include "register/tilingdata_base.h"
+#include "util/fp16.h"
 #include "util/platform_util.h"
 #include "weighted_sum_key.h"
 
@@ -16,6 +17,8 @@ TILING_DATA_FIELD_DEF_STRUCT(Terms, terms);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(WeightedSum, SumTiling)
 
+ge::graphStatus TileForAnotherChip(int generation);
+
 struct ChipFacts {
     size_t systemWorkspace;
 };
@@ -28,7 +31,9 @@ static ge::graphStatus Parse(gert::TilingParseContext* context)
 
 static ge::graphStatus InferShape(gert::InferShapeContext* context)
 {
-    *context->GetOutputShape(0) = {*context->GetRequiredInputTensor(1)->GetData<int64_t>()};
+    if (context->GetAttrs()->GetStr(1) != std::string("shape")) {
+        *context->GetOutputShape(0) = {*context->GetRequiredInputTensor(1)->GetData<int64_t>()};
+    }
     return ge::GRAPH_SUCCESS;
 }
 
@@ -41,12 +46,16 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     if (fault == "crash") {
         return context->GetOptionalInputDesc(2)->GetDataType();
     }
+    if (fault == "chip") {
+        return TileForAnotherChip(35);
+    }
 
     SumTiling tiling;
+    tiling.SetDataPtr(context->GetRawTilingData()->GetData());
     tiling.set_length(context->GetOutputShape(0)->GetStorageShape().GetShapeSize());
     tiling.terms.set_count(count);
-    std::copy_n(weights->GetData(), count, tiling.terms.get_weights());
-    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    const auto rounded = [](float weight) { return Ops::Base::fp16_t(weight); };
+    std::transform(weights->GetData(), weights->GetData() + count, tiling.terms.get_weights(), rounded);
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->GetWorkspaceSizes(1)[0] = context->GetCompileInfo<ChipFacts>()->systemWorkspace + 4 * tiling.get_length();
     context->SetBlockDim(fault == "blocks" ? 0 : 1);

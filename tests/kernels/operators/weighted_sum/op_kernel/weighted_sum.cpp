@@ -17,7 +17,8 @@ __global__ __aicore__ void weighted_sum(GM_ADDR terms, GM_ADDR, GM_ADDR offset, 
 #endif
     ListTensorDesc list(terms);
     ascendc_assert(list.GetSize() == factors.count && BIASED == (offset != nullptr));
-    T* partial = (T*)GetUserWorkspace(space);
+    ascendc_assert(space == GetUserWorkspace(space));
+    T* partial = (T*)space;
     for (uint32_t at = 0; at < tiling.length; ++at) {
         partial[at] = BIASED ? *(DTYPE_BIAS*)offset : 0;
         for (int term = 0; term < TERMS; ++term) {
