@@ -67,6 +67,10 @@ impl Diagnostics {
         if groups.iter().any(|group| group[0].refusal().is_some()) {
             groups.retain(|group| group[0].refusal().is_some());
         }
+        // So does a macro that is missing.
+        if groups.first().is_some_and(|group| missing_from_build(group[0].message).is_some()) {
+            groups.truncate(1);
+        }
         let mut errors = Vec::new();
         for error in groups.iter().map(|group| summarise(group)) {
             if !errors.contains(&error) {

@@ -107,8 +107,7 @@ impl Description {
         let mut run = self.clone();
         if !self.build.is_operator() {
             ensure!(self.attributes.is_empty(), "--attr needs an operator's host code; name it with --op-host");
-            let arguments = self.arguments.iter().chain(self.steps.iter().flat_map(|step| &step.arguments));
-            run.build.operator = OperatorBuild::guess(&arguments.map(|(name, it)| (name, &it.value)).collect());
+            run.build.operator = self.guess();
             return Ok(run);
         }
         let [step] = &mut run.steps[..] else { bail!("an operator project runs one launch, not several") };
@@ -124,9 +123,15 @@ impl Description {
             }
         } else {
             ensure!(is_tiled, OperatorError::NoOperator);
+            run.build.operator.tensor_types = run.guess().tensor_types;
         }
         run.build.operator.tiling_structs = operator.tiling_structs(*run.steps[0].tiling_key.get_or_insert(0));
         Ok(run)
+    }
+
+    fn guess(&self) -> OperatorBuild {
+        let arguments = self.arguments.iter().chain(self.steps.iter().flat_map(|step| &step.arguments));
+        OperatorBuild::guess(&arguments.map(|(name, it)| (name, &it.value)).collect())
     }
 
     fn call(&self, inputs: &[Port], outputs: &[Port]) -> Result<Call> {

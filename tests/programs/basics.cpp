@@ -179,7 +179,7 @@ static void Queries()
     EXPECT(value, bytes);
     platform.ReserveLocalMemory(platform_ascendc::ReservedSize::RESERVED_SIZE_16K);
     platform.GetCoreMemSize(CoreMemType::UB, bytes);
-    EXPECT((192 - 16) << 10, bytes);
+    EXPECT(((192 - 16) << 10) - 256, bytes);
     EXPECT(3, platform.CalcTschNumBlocks(5, 24, 48));
     EXPECT(16 << 20, platform.GetLibApiWorkSpaceSize());
     EXPECT(true, platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND910B);

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 enum { DLOG_DEBUG, DLOG_INFO, DLOG_WARN, DLOG_ERROR, DLOG_NULL, DLOG_EVENT = 16 };
 enum { DLOG_TYPE_DEBUG, DLOG_TYPE_SECURITY, DLOG_TYPE_RUN };
@@ -15,7 +16,9 @@ inline void Log(const char* file, int line, const char* format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    std::fprintf(stderr, "%s:%d: ", file, line);
+    if (std::strstr(file, "/include-host/") == nullptr) {
+        std::fprintf(stderr, "%s:%d: ", file, line);
+    }
     std::vfprintf(stderr, format, arguments);
     std::fputc('\n', stderr);
     va_end(arguments);

@@ -19,7 +19,7 @@ public:
 
     void GetLocalMemSize(LocalMemType memory, uint64_t& size) const
     {
-        Chip().GetCoreMemSize(static_cast<platform_ascendc::CoreMemType>(memory), size);
+        size = memory < LocalMemType::RESERVED ? aicsim::host::PLATFORM.memoryBytes[static_cast<int>(memory)] : 0;
     }
 
 private:

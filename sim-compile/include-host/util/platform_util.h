@@ -22,7 +22,7 @@ inline uint32_t GetAicCoreNum(const gert::TilingParseContext* context)
 inline uint32_t GetUbSize(const gert::TilingParseContext* context)
 {
     uint64_t bytes = 0;
-    context->GetPlatformInfo()->GetLocalMemSize(fe::LocalMemType::UB, bytes);
+    platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
     return bytes;
 }
 

@@ -23,6 +23,8 @@ pub enum OperatorError {
     MissingInputs { operator: String, names: Vec<String> },
     #[error("{operator} cannot infer its output `{name}`: {why}; add --arg '{name}=<type>[<shape>]'")]
     MissingOutput { operator: String, name: String, why: String },
+    #[error("{cause}\nan output that is given needs no inference: --arg '{name}=<type>[<shape>]'")]
+    Inference { cause: Box<crate::Error>, name: String },
     #[error("`{0}` is one tensor, not a list")]
     NotAList(String),
     #[error("{operator} does not take {given}; it takes {}", accepted.join(" or "))]

@@ -104,7 +104,9 @@ impl Operator {
         let open = planner.open_outputs()?;
         let mut inferred = BTreeMap::new();
         if !open.is_empty() {
-            let answers: Vec<Slot> = self.program.ask("infer", &planner.request()?, on_message)?;
+            let answers = self.program.ask("infer", &planner.request()?, on_message);
+            let answers: Vec<Slot> =
+                answers.map_err(|cause| OperatorError::Inference { cause: cause.into(), name: open[0].to_owned() })?;
             for (port, answer) in planner.output_ports().into_iter().zip(answers) {
                 if open.contains(&&*port.name) {
                     inferred.insert(port.name.clone(), planner.settle(port, answer)?);

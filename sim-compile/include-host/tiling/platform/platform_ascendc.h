@@ -54,6 +54,9 @@ public:
     void GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const
     {
         size = memType < CoreMemType::RESERVED ? Facts().memoryBytes[static_cast<int>(memType)] : 0;
+        if (GetCurNpuArch() == NpuArch::DAV_2201 && memType == CoreMemType::UB) {
+            size -= MAILBOX_BYTES;
+        }
         if (memType == CoreMemType::UB) {
             size -= reservedUbBytes_;
         }
@@ -81,6 +84,10 @@ public:
     }
 
 private:
+    // The framework keeps these for messages between cube and vector cores. Tilings that fill what is left count on
+    // the library calls having them as scratch.
+    static constexpr uint64_t MAILBOX_BYTES = 256;
+
     static const aicsim::host::Platform& Facts() { return aicsim::host::PLATFORM; }
 
     uint32_t reservedUbBytes_ = 0;
