@@ -55,6 +55,9 @@ impl Cc {
         let product = self.product.load()?;
         build.declare_operator(&product, &step, &console::message)?;
         let image = build.image(&product, &step, &console::message)?;
+        if image.kernels.is_empty() {
+            console::message("the image has no kernel; a template becomes one with --kernel, as in 'add<half>'");
+        }
         if let Some(output) = &self.output {
             write_whole(output, &[&image.to_bytes()])?;
         }

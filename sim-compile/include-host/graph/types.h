@@ -12,6 +12,7 @@ using Status = uint32_t;
 
 constexpr graphStatus GRAPH_SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
+constexpr graphStatus GRAPH_NULL_PTR = GRAPH_FAILED - 1;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
 constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331650;
 constexpr Status SUCCESS = GRAPH_SUCCESS;

@@ -6,6 +6,9 @@
 #include "base/alog_pub.h"
 #include "register/op_impl_registry.h"
 
+// Operator code counts on this too.
+using std::string;
+
 namespace aicsim {
 
 template <typename... Parts>
@@ -88,6 +91,8 @@ inline std::string ToString(const gert::Shape& shape)
 #define OP_LOGE_FOR_INVALID_STRIDE(...) AICSIM_LOG_INVALID("stride", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(...) AICSIM_LOG_INVALID("configuration", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_TENSORNUM(...) AICSIM_LOG_INVALID("number of tensors", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON(...) AICSIM_LOG_INVALID("number of tensors", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(...) AICSIM_LOG_INVALID("argument", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_LISTSIZE(...) AICSIM_LOG_INVALID("list size", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT(...) AICSIM_LOG_INVALID("input", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE(...) AICSIM_LOG_INVALID("data type", __VA_ARGS__)

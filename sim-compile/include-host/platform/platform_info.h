@@ -22,6 +22,25 @@ public:
         size = memory < LocalMemType::RESERVED ? aicsim::host::PLATFORM.memoryBytes[static_cast<int>(memory)] : 0;
     }
 
+    // Only the name of the chip's family is known. Any other key is absent.
+    bool GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const
+    {
+        return section == "version" && key == "Short_SoC_version" && (value = Family(), true);
+    }
+
+    bool GetPlatformResWithLock(const std::string& section, const std::string& key, std::string& value) const
+    {
+        return GetPlatformRes(section, key, value);
+    }
+
+    static std::string Family()
+    {
+        // In the order of SocVersion.
+        static const char* const names[] = {"Ascend910", "Ascend910B", "Ascend310P", "Ascend310B"};
+        const auto version = static_cast<size_t>(Chip().GetSocVersion());
+        return version < std::size(names) ? names[version] : "";
+    }
+
 private:
     static platform_ascendc::PlatformAscendC Chip() { return platform_ascendc::PlatformAscendC(nullptr); }
 };
@@ -49,11 +68,8 @@ public:
 
     uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo&) const
     {
-        // In the order of SocVersion.
-        static const char* const names[] = {"Ascend910", "Ascend910B", "Ascend310P", "Ascend310B"};
         const platform_ascendc::PlatformAscendC chip(nullptr);
-        const auto version = static_cast<size_t>(chip.GetSocVersion());
-        info = {{version < std::size(names) ? names[version] : ""}, {chip.GetCoreNumAic(), chip.GetCoreNumAiv()}};
+        info = {{PlatFormInfos::Family()}, {chip.GetCoreNumAic(), chip.GetCoreNumAiv()}};
         return 0;
     }
 };

@@ -9,6 +9,12 @@ inline uint32_t GetUbBlockSize(const void* /* context */)
     return 32;
 }
 
+// The bytes of one vector repeat, since no simulated product has vector registers.
+inline uint32_t GetVRegSize(const void* /* context */)
+{
+    return 256;
+}
+
 inline uint32_t GetAivCoreNum(const gert::TilingParseContext* context)
 {
     return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();

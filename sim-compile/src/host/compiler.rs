@@ -16,6 +16,7 @@ const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
 const FLAGS: [&str; 5] = ["-std=gnu++17", "-fPIC", "-pthread", "-ffp-contract=off", "-fno-strict-aliasing"];
 /// The folder, beside our headers, of the files that host builds read instead of device headers.
 const STAND_INS: &str = "stand-ins";
+const KEYWORDS: &str = "--include=aicsim/host/keywords.h";
 const KEPT_ENTRIES: usize = 400;
 
 /// The system's C++ compiler, set up to see our host headers.
@@ -41,14 +42,15 @@ impl HostCompiler {
         flags.extend(includes.iter().flat_map(|folder| ["-I".into(), folder.into()]));
         let ours = [headers.host(), headers.root().join(STAND_INS), headers.generated(CoreKind::Vector)];
         flags.extend(ours.into_iter().flat_map(|folder| ["-isystem".into(), folder.into()]));
-        flags.extend(["-include".into(), "aicsim/host/keywords.h".into()]);
+        flags.push(KEYWORDS.into());
         cache::prune(&folder, KEPT_ENTRIES);
         Ok(Self { command, version, optimisation: "-O1", preprocessor_flags: flags, headers, folder })
     }
 
-    /// Turns optimisation off, and has GCC start every source from the precompiled form of `prelude`.
-    pub(super) fn favour_build_time(&mut self, prelude: &str) -> Result<(), Error> {
+    /// Turns Ascend C's keywords and optimisation off, and has GCC start every source from a precompiled `prelude`.
+    pub(super) fn prepare_for_plain_code(&mut self, prelude: &str) -> Result<(), Error> {
         self.optimisation = "-O0";
+        self.preprocessor_flags.retain(|flag| flag != KEYWORDS);
         if !String::from_utf8_lossy(&self.version).contains("Free Software Foundation") {
             return Ok(());
         }

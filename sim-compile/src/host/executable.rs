@@ -18,7 +18,7 @@ impl HostCompiler {
     /// Each of `spares` is added if the program lacks something and that file compiles. A function that is still
     /// missing stops the program only if it is called, since host code refers to that of other chips.
     pub fn executable(mut self, sources: &[PathBuf], spares: &[PathBuf]) -> Result<PathBuf, Error> {
-        self.favour_build_time(
+        self.prepare_for_plain_code(
             &STANDARD_HEADERS.split(' ').map(|name| format!("#include <{name}>\n")).collect::<String>(),
         )?;
         let compile_all = |files: &[PathBuf]| -> Vec<_> {
@@ -38,12 +38,13 @@ impl HostCompiler {
     }
 }
 
-/// Defines each function that a linker missed as one that names itself and exits. A variable stays an error.
+/// Defines each function that a linker missed as one that names itself and exits. A variable stays an error,
+/// except for the vtable that a missing virtual function takes with it.
 ///
 /// The two texts are the linker's output with symbols as they are, and as they are written in C++.
 fn traps(mangled: &str, readable: &str) -> String {
     let missed = BTreeSet::from_iter(undefined(mangled).zip(undefined(readable)));
-    let is_trappable = |(_, name): &(&str, &str)| name.contains('(');
+    let is_trappable = |(_, name): &(&str, &str)| name.contains('(') || name.starts_with("vtable for");
     let define = |(at, (symbol, name))| {
         let message =
             format!("it calls {name}, which none of the compiled files defines; add its file with --op-host\n");

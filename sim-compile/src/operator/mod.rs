@@ -8,6 +8,7 @@ mod data_type;
 mod definition;
 mod error;
 pub(crate) mod header_names;
+mod library;
 mod plan;
 mod planner;
 mod program;

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use sim_core::product::Product;
 
 use super::OperatorError;
+use super::library::Library;
 use crate::Error;
 
-/// Where operator libraries keep the headers that their operators share, below the library's root.
-const SHARED_HEADERS: [&str; 4] = ["common/inc", "common/inc/op_host", "common/include", "utils/inc"];
 /// How far below `op_host` and `op_kernel` sources are looked for.
 const MAX_DEPTH: usize = 4;
 
@@ -66,7 +65,11 @@ impl Project {
         let is_others = |path: &PathBuf| others.iter().any(|other| plain_name(path).starts_with(&plain_name(other)));
         let own_files_exist = files.iter().any(is_own);
         files.retain(|path| !own_files_exist || is_own(path) || !is_others(path));
-        Ok(Self { includes: include_folders(&file, &files), kernel: file, host: files })
+        let library = Library::around(&file);
+        if let Some(library) = &library {
+            files.extend(library.lenders(&files, &|folder| sources_in(folder, arch, 0)));
+        }
+        Ok(Self { includes: include_folders(&file, &files, library.as_ref()), kernel: file, host: files })
     }
 
     /// The further sources that are named like one of `headers`, and so may define what it declares.
@@ -86,7 +89,7 @@ impl Project {
     }
 }
 
-fn identity(path: &Path) -> PathBuf {
+pub(super) fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
@@ -136,7 +139,7 @@ fn is_wanted(name: &str, arch: u32) -> bool {
     generation.is_none_or(is_own) && name != "opapi" && !name.starts_with("aclnn") && !needs_vector_registers
 }
 
-fn include_folders(kernel: &Path, host: &[PathBuf]) -> Vec<PathBuf> {
+fn include_folders(kernel: &Path, host: &[PathBuf], library: Option<&Library>) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for file in [kernel].into_iter().chain(host.iter().map(PathBuf::as_path)) {
         let named = |folder: &&Path| folder.ends_with("op_host") || folder.ends_with("op_kernel");
@@ -144,28 +147,9 @@ fn include_folders(kernel: &Path, host: &[PathBuf]) -> Vec<PathBuf> {
             folders.extend([folder.to_owned(), folder.with_file_name("op_kernel"), folder.with_file_name(".")]);
         }
     }
-    let kernel = identity(kernel);
-    for root in kernel.ancestors() {
-        let shared: Vec<_> = SHARED_HEADERS.iter().map(|name| root.join(name)).filter(|path| path.is_dir()).collect();
-        if !shared.is_empty() {
-            folders.extend(shared.into_iter().chain([root.to_owned()]));
-            let kernels = kernel.ancestors().find(|folder| folder.ends_with("op_kernel"));
-            folders.extend(kernels.and_then(|folder| folder.ancestors().nth(2)).into_iter().flat_map(group_folders));
-            break;
-        }
-    }
+    folders.extend(library.into_iter().flat_map(Library::include_folders));
     let mut seen = HashSet::new();
     folders.retain(|folder| seen.insert(folder.clone()));
-    folders
-}
-
-/// The folder that holds a library's related operators, and the host headers that they share.
-fn group_folders(group: &Path) -> Vec<PathBuf> {
-    let members = fs::read_dir(group).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_shared = |member: &PathBuf| ["utils", "common"].iter().any(|end| plain_name(member).ends_with(end));
-    let mut folders: Vec<_> = members.filter(is_shared).map(|member| member.join("op_host")).collect();
-    folders.push(group.to_owned());
-    folders.sort();
     folders
 }
 
