@@ -6,7 +6,8 @@
 #include "base/alog_pub.h"
 #include "register/op_impl_registry.h"
 
-// Operator code counts on this too.
+// Operator code counts on these too.
+using std::map;
 using std::string;
 
 namespace aicsim {

@@ -39,12 +39,12 @@ impl HostCompiler {
 }
 
 /// Defines each function that a linker missed as one that names itself and exits. A variable stays an error,
-/// except for the vtable that a missing virtual function takes with it.
+/// except for the `vtable for` and `typeinfo for` a class, which go missing with its first virtual function.
 ///
 /// The two texts are the linker's output with symbols as they are, and as they are written in C++.
 fn traps(mangled: &str, readable: &str) -> String {
     let missed = BTreeSet::from_iter(undefined(mangled).zip(undefined(readable)));
-    let is_trappable = |(_, name): &(&str, &str)| name.contains('(') || name.starts_with("vtable for");
+    let is_trappable = |(_, name): &(&str, &str)| name.contains('(') || name.contains(" for ");
     let define = |(at, (symbol, name))| {
         let message =
             format!("it calls {name}, which none of the compiled files defines; add its file with --op-host\n");
