@@ -64,7 +64,7 @@ fn label(instruction: &Instruction) -> Label {
     Label { name: json!(name).to_string(), arguments }
 }
 
-/// Viewers count in whole nanoseconds. Rounding both ends of a slice here keeps neighbours from overlapping there.
+/// Viewers count in whole nanoseconds, and lose a `B` and `E` pair that lies within one. So lanes are laid out in them.
 #[derive(Clone, Copy)]
 struct Nanoseconds(u64);
 
@@ -105,8 +105,8 @@ impl Writer<'_> {
         write!(self.text, "{separator}\n{{{fields}}}").expect("a string takes any text");
     }
 
-    fn time(&self, cycle: u64) -> Nanoseconds {
-        Nanoseconds((cycle.saturating_sub(self.first_cycle) as f64 * 1000.0 / *self.product.clock_mhz) as u64)
+    fn nanoseconds(&self, cycle: u64) -> u64 {
+        (cycle.saturating_sub(self.first_cycle) as f64 * 1000.0 / *self.product.clock_mhz) as u64
     }
 
     fn place(&self, core: CoreName, pipe: Pipe) -> String {
@@ -118,8 +118,8 @@ impl Writer<'_> {
         let (recording, instructions) = (&profile.recording, &profile.instructions);
         let labels: Vec<Label> = instructions.iter().map(label).collect();
         let pipe_of = |event: u32| instructions[recording.events[event as usize].instruction as usize].pipe;
-        let lanes = recording.lanes(instructions);
-        // Slices of one cycle push each other on, so a set can be drawn later than its wait. An arrow must not go back.
+        let lanes = recording.lanes_in(instructions, |cycle| self.nanoseconds(cycle));
+        // The shortest slices push each other on, so a set can be drawn later than its wait. An arrow must not go back.
         let drawn: BTreeMap<u32, &Range<u64>> =
             lanes.values().flat_map(|lane| &lane.sync).map(|(time, event)| (*event, time)).collect();
         let is_forward = |(set, wait): &&(u32, u32)| drawn[set].start < drawn[wait].end;
@@ -136,8 +136,8 @@ impl Writer<'_> {
                 let event = &recording.events[index as usize];
                 let (Label { name, arguments }, block) = (&labels[event.instruction as usize], event.block);
                 let doing = instructions[event.instruction as usize].doing;
-                let start = self.time(if doing == Doing::Barrier { time.end - 1 } else { time.start });
-                let end = self.time(time.end);
+                let start = Nanoseconds(if doing == Doing::Barrier { time.end - 1 } else { time.start });
+                let end = Nanoseconds(time.end);
                 let bytes =
                     if event.bytes > 0 { format!(r#","process_bytes":{}"#, event.bytes) } else { String::new() };
                 let common =
@@ -148,7 +148,7 @@ impl Writer<'_> {
                 }
                 self.event(format_args!(r#""ph":"B",{common}"#));
                 for &(phase, id, from, to) in flows.get(&index).into_iter().flatten() {
-                    let at = if phase == 's' { start } else { self.time(time.end - 1) };
+                    let at = if phase == 's' { start } else { Nanoseconds(time.end - 1) };
                     self.event(format_args!(
                         r#""ph":"{phase}","name":"flow",{place},"ts":{at},"id":{id},"cat":"{from}To{to}""#
                     ));

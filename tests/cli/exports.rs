@@ -35,6 +35,7 @@ fn the_timeline_follows_the_vendors_conventions() {
     assert!((those("X").map(end).fold(0.0, f64::max) - report["cycles"].as_f64().unwrap() / 1850.0).abs() < 0.002);
 
     assert_eq!(those("B").count(), those("E").count());
+    assert!(those("B").zip(those("E")).all(|(begin, end)| begin["ts"].as_f64() < end["ts"].as_f64()));
     assert!(
         those("B")
             .any(|it| it["name"] == "SET_FLAG" && it["args"]["detail"] == "PIPE:MTE2,TRIGGERPIPE:VECTOR,FLAGID:0,")

@@ -65,8 +65,13 @@ pub struct Lane {
 }
 
 impl Recording {
-    /// The lane of each pipe that had events.
+    /// The lane of each pipe that had events, in cycles.
     pub fn lanes(&self, instructions: &[Instruction]) -> BTreeMap<(CoreName, Pipe), Lane> {
+        self.lanes_in(instructions, |cycle| cycle)
+    }
+
+    /// The same in the units that `time` turns a cycle into.
+    pub fn lanes_in(&self, instructions: &[Instruction], time: impl Fn(u64) -> u64) -> BTreeMap<(CoreName, Pipe), Lane> {
         let mut lanes = BTreeMap::<_, Lane>::new();
         for (event, index) in self.events.iter().zip(0..) {
             let Instruction { pipe, doing, .. } = instructions[event.instruction as usize];
@@ -74,8 +79,8 @@ impl Recording {
             match doing {
                 Doing::Line(_) => {}
                 Doing::Scalar if event.start == event.end => {}
-                _ if doing.is_busy() => lane.work.push((event.start..event.end, index)),
-                _ => lane.sync.push((event.start - event.held..event.start, index)),
+                _ if doing.is_busy() => lane.work.push((time(event.start)..time(event.end), index)),
+                _ => lane.sync.push((time(event.start - event.held)..time(event.start), index)),
             }
         }
         lanes.values_mut().for_each(Lane::separate);
@@ -96,7 +101,7 @@ impl Lane {
             let begun = self.work.partition_point(|(work, _)| work.start < time.end);
             let idle_from = begun.checked_sub(1).map_or(0, |last| self.work[last].0.end.min(time.end));
             let start = time.start.max(idle_from).max(free);
-            // What took no time of its own is shown as one cycle.
+            // What took no time of its own is shown as one unit.
             *time = start..time.end.max(start + 1);
             free = time.end;
         }

@@ -52,7 +52,7 @@ impl Setting<'_> {
     }
 
     pub(super) fn truncated(&self, asked: u64, moved: u64) -> Wording {
-        let whole = format!("make the length a multiple of 32 bytes, here {}", asked.next_multiple_of(32));
+        let whole = format!("make the length a multiple of 32 bytes, here {}", u128::from(asked).next_multiple_of(32));
         let exact = self.product.has(Feature::DataCopyPad);
         let help = if exact { format!("use `DataCopyPad`, which moves exact bytes, or {whole}") } else { whole };
         Wording::new(format!("a copy of {} moves only {}", counted(asked, "byte"), grouped(moved)), help)

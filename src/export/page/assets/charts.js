@@ -34,7 +34,9 @@ function chart(options, data, describe) {
 /** An axis with a place for each of `names`, which labels as many as fit. */
 function categories(names, label, more = {}) {
   const vertical = more.scale === "y";
-  const space = vertical ? 16 : 12 + 6.5 * names.reduce((most, name) => Math.max(most, String(name).length), 1);
+  // Two neighbours each reach half their width towards the other.
+  const pairs = names.map((name, index) => String(name).length + String(names[index + 1] ?? name).length);
+  const space = vertical ? 16 : 6 + 3 * pairs.slice(0, -1).reduce((most, letters) => Math.max(most, letters), 2);
   const splits = (plot) => {
     const step = Math.ceil((names.length * space * uPlot.pxRatio) / (vertical ? plot.bbox.height : plot.bbox.width));
     return names.map((_, index) => index).filter((index) => index % Math.max(step, 1) === 0);
