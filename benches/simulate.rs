@@ -1,11 +1,15 @@
-//! How fast the engine runs the kinds of work that stress different parts of it. Compiling is not timed.
+//! How fast the engine runs the kinds of work that stress different parts of it. Kernels are compiled beforehand.
 
 use std::path::Path;
+use std::process::Command;
 
 use aicsim::launch::{Description, Prepared};
 use criterion::{BatchSize, Criterion, Throughput};
+use sim_core::Device;
 use sim_core::report::Report;
 use sim_isa::Pipe;
+use sim_study::explore::{Subject, sample};
+use sim_study::profile::Profiler;
 
 /// `blocks` blocks of the kernel in `source`, with `NAME=VALUE` arguments and macros.
 fn prepare(source: &str, blocks: u32, arguments: &[String], defines: &[&str]) -> Prepared {
@@ -28,27 +32,64 @@ fn instructions(report: &Report, pipes: &[Pipe]) -> u64 {
     report.cores.iter().flat_map(|core| pipes.iter().map(|&pipe| core.counters.instructions[pipe])).sum()
 }
 
-/// Times `run` with and without checks. `work` says how many units of throughput a run is.
+fn matmul(size: u64) -> Prepared {
+    let tiling = format!(
+        "tiling=(M: {size}, N: {size}, Ka: {size}, Kb: {size}, singleCoreM: 256, singleCoreN: 256, singleCoreK: {size},
+         baseM: 128, baseN: 256, baseK: 64, stepKa: 4, stepKb: 4, depthA1: 8, depthB1: 8, ..)"
+    );
+    let matrix = |name: &str, element: &str| format!("{name}={element}[{size},{size}]:1");
+    prepare("kernels/matmul.cpp", 24, &[matrix("a", "f16"), matrix("b", "f16"), matrix("c", "f32"), tiling], &[])
+}
+
+/// Times `run` with its profile, as `aicsim run` does, and with each thing that it can leave out. `work` says how many
+/// units of throughput a run is.
 fn measure(criterion: &mut Criterion, name: &str, run: &Prepared, work: impl Fn(&Report) -> u64) {
     let launch = &run.launches[0];
     let report = run.device.clone().run(launch).expect("a valid launch");
     assert!(report.completed, "{name} does not finish");
     let mut group = criterion.benchmark_group(name);
     group.sample_size(10).throughput(Throughput::Elements(work(&report)));
-    for (variant, checks) in [("checked", true), ("unchecked", false)] {
+    // No threads means one for each processor.
+    for (variant, checks, timing_only, threads) in [
+        ("whole", true, false, 0),
+        ("unchecked", false, false, 0),
+        ("timing only", true, true, 0),
+        ("one thread", true, false, 1),
+    ] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
         let fresh = || {
             let mut device = run.device.clone();
-            device.options_mut().checks = checks;
+            (device.options_mut().checks, device.options_mut().timing_only) = (checks, timing_only);
             device
         };
-        group.bench_function(variant, |bencher| {
-            bencher.iter_batched_ref(fresh, |device| device.run(launch), BatchSize::PerIteration);
-        });
+        let simulate = |device: &mut Device| {
+            pool.install(|| device.run_observed(launch, &mut Profiler::new(run.product.clone(), 0)))
+        };
+        group.bench_function(variant, |bencher| bencher.iter_batched_ref(fresh, simulate, BatchSize::PerIteration));
     }
+}
+
+fn sampling(criterion: &mut Criterion) {
+    const RUNS: u64 = 2000;
+    let slots = prepare("kernels/slots.cpp", 16, &["out=i32[16]".into(), "stride=1".into()], &[]);
+    let out = slots.buffers[0].address;
+    let line = out..out + 64;
+    let subject = Subject { device: &slots.device, launches: &slots.launches, observed: std::slice::from_ref(&line) };
+    let mut group = criterion.benchmark_group("16-block SetValue, runs");
+    group.throughput(Throughput::Elements(RUNS)).sample_size(10);
+    group.bench_function("sampled", |bencher| bencher.iter(|| sample(subject, RUNS, &mut |_| {})));
+}
+
+fn cached_run(criterion: &mut Criterion) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_aicsim"));
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["run", "kernels/slots-padded.ron"]);
+    let mut run = || assert!(command.output().expect("aicsim starts").status.success());
+    criterion.bench_function("cached run, whole process", |bencher| bencher.iter(&mut run));
 }
 
 fn main() {
     const HALVES: u64 = 48 << 20;
+    const SIDE: u64 = 3072;
     let criterion = &mut Criterion::default().configure_from_args();
     let scalar_instructions = |report: &Report| instructions(report, &[Pipe::Scalar]);
     let pipe_instructions = |report: &Report| instructions(report, &[Pipe::Vector, Pipe::Mte2, Pipe::Mte3]);
@@ -57,7 +98,8 @@ fn main() {
     measure(criterion, "scalar loop, instructions", &hash, scalar_instructions);
     measure(criterion, "48-core add, elements", &add(HALVES, &[]), |_| HALVES);
     measure(criterion, "small tiles, pipe instructions", &add(HALVES / 32, &["TILE=64"]), pipe_instructions);
-    let slots = prepare("kernels/slots.cpp", 16, &["out=i32[16]".into(), "stride=1".into()], &[]);
-    measure(criterion, "16-block SetValue, runs", &slots, |_| 1);
+    measure(criterion, "24-core matmul, multiply-adds", &matmul(SIDE), |_| SIDE.pow(3));
+    sampling(criterion);
+    cached_run(criterion);
     criterion.final_summary();
 }

@@ -3,15 +3,20 @@
 //! This crate knows nothing of instructions: it sees regions of bytes, and clocks that say what is ordered.
 
 mod dcache;
+#[doc(hidden)]
 pub mod hazard;
 mod l2;
 mod loss;
 mod memory;
+#[doc(hidden)]
 pub mod order;
 mod region;
 
+#[doc(hidden)]
 pub use dcache::{DCache, DirtyLine, LineBytes};
+#[doc(hidden)]
 pub use l2::{L2, Traffic};
+#[doc(hidden)]
 pub use loss::LostBytes;
 pub use memory::{Allocation, AllocationError, GlobalMemory};
 pub use region::{Region, merge_ranges};

@@ -9,10 +9,13 @@ mod clang;
 mod diagnostic;
 mod error;
 mod headers;
+#[doc(hidden)]
 pub mod host;
 mod object_file;
+#[doc(hidden)]
 pub mod operator;
 mod request;
+#[doc(hidden)]
 pub mod source;
 mod target;
 mod task;
@@ -23,6 +26,7 @@ pub use build::compile;
 pub use cache::cache_folder;
 pub use diagnostic::{Diagnostic, Diagnostics, Position};
 pub use error::Error;
+#[doc(hidden)]
 pub use headers::Headers;
 pub use request::Request;
 pub use toolchain::ZIG_VERSION;

@@ -7,6 +7,7 @@ use sim_isa::{CoreKind, ElementType};
 
 /// How a device simulates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// Moves core start times and memory latencies within the product's stated spread.
     pub seed: u64,

@@ -6,6 +6,7 @@
 mod core;
 mod device;
 mod diagnosis;
+#[doc(hidden)]
 pub mod input;
 mod launch;
 mod observer;
@@ -14,7 +15,9 @@ pub mod product;
 pub mod report;
 mod timing;
 
-pub use device::{Device, Finished, Guide, Move, MoveKind, Sighting, Stepper};
+pub use device::{Device, Finished, MoveKind};
+#[doc(hidden)]
+pub use device::{Guide, Move, Sighting, Stepper};
 pub use diagnosis::Sites;
 pub use launch::{Launch, LaunchError, LaunchId, Options};
 pub use observer::{Activity, LineAccess, Observer, Span, SpanId};

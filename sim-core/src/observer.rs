@@ -50,6 +50,7 @@ impl SpanId {
 
 /// A stretch of one pipe's time.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Span {
     /// Its name.
     pub id: SpanId,

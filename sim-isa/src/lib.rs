@@ -4,7 +4,9 @@
 //! This crate knows nothing of time or caches.
 
 pub mod address;
+#[doc(hidden)]
 pub mod cube;
+#[doc(hidden)]
 pub mod dma;
 mod element;
 mod fault;
@@ -14,18 +16,24 @@ mod memories;
 mod pipe;
 pub mod plan;
 mod printf;
+#[doc(hidden)]
 pub mod scalar;
 mod simd;
 mod site;
+#[doc(hidden)]
 pub mod system;
+#[doc(hidden)]
 pub mod table;
 pub mod trace;
+#[doc(hidden)]
 pub mod vector;
 
 pub use address::Memory;
 pub use element::ElementType;
 pub use fault::Fault;
+#[doc(hidden)]
 pub use instruction::{Control, Instruction, Operation};
+#[doc(hidden)]
 pub use memories::{GlobalPort, LocalMemories, Memories};
 pub use pipe::{CoreKind, Pipe};
 pub use site::Site;

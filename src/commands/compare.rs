@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use sim_core::product::{Product, Provenance};
+use sim_core::product::Product;
 
 use super::console::{self, Tally};
 use crate::export::ExportFlags;
@@ -60,9 +60,8 @@ impl Compare {
             description.product = Some(name.clone());
             let prepared = description.prepare(&console::message);
             let report = prepared.and_then(|it| study::report(it, &self.exports.for_run(name), &console::message));
-            let calibrated = products[index].facts().iter().any(|(_, fact)| fact.provenance == Provenance::Fitted);
             tally.count();
-            study::entry(json!({"product": name, "calibrated": calibrated}), report)
+            study::entry(json!({"product": name, "calibrated": products[index].is_calibrated()}), report)
         });
         drop(tally);
         let status = study::status(&runs);

@@ -138,7 +138,8 @@ impl LaunchFile {
     }
 
     fn options(&self) -> Options {
-        let mut options = Options { timing_only: self.timing_only, ..Options::default() };
+        let mut options = Options::default();
+        options.timing_only = self.timing_only;
         options.seed = self.seed.unwrap_or(options.seed);
         options.checks = self.check.unwrap_or(options.checks);
         options.auto_sync = self.auto_sync.unwrap_or(options.auto_sync);

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use sim_cache::GlobalMemory;
+use sim_core::product::Product;
 use sim_core::report::{CoreName, PerPipe};
 use sim_isa::Pipe;
 
@@ -14,12 +15,17 @@ use crate::launch::{Buffer, Expectation, Outcome};
 /// The version of every JSON document. Fields may be added without changing it.
 pub const SCHEMA: u32 = 1;
 
+/// How far the times of `product` can be trusted.
+pub fn timing(product: &Product) -> Value {
+    let (assumed, numbers) = product.assumed_timing();
+    json!({"numbers": numbers, "assumed": assumed, "calibrated": product.is_calibrated()})
+}
+
 /// The report of a run. With several launches, the figures at the top are totals.
 pub fn report(outcome: &Outcome) -> Value {
     let (run, setting) = (&outcome.run, Setting::of(&outcome.run));
     let cores = outcome.cores().into_iter().map(|(name, time)| core(name, time.cycles, time.busy));
     let allowed = outcome.allowed.iter().map(|finding| json!({"kind": finding.kind.name(), "count": finding.count}));
-    let (assumed, numbers) = run.product.assumed_timing();
     json!({
         "schema": SCHEMA,
         "product": run.product.name,
@@ -27,7 +33,7 @@ pub fn report(outcome: &Outcome) -> Value {
         "completed": outcome.completed(),
         "cycles": outcome.cycles(),
         "time_us": outcome.time_us(),
-        "timing": {"numbers": numbers, "assumed": assumed},
+        "timing": timing(&run.product),
         "cores": cores.collect::<Value>(),
         "bottleneck": outcome.longest().and_then(why::bottleneck),
         "launches": outcome.launched().into_iter().map(launch).collect::<Value>(),

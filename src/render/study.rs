@@ -92,7 +92,7 @@ pub fn comparison(document: &Value) -> String {
     let (runs, name) = (items(&document["runs"]), |run: &Value| plain(&run["product"]));
     let timing = |run: &Value| {
         let (numbers, state) =
-            (&run["report"]["timing"], if run["calibrated"] == true { "calibrated" } else { "not calibrated" });
+            (&run["report"]["timing"], if run["calibrated"] == true { "calibrated" } else { "uncalibrated" });
         format!("{state}, {} of {} assumed", numbers["assumed"], numbers["numbers"])
     };
     let legend = "A pipe's column is how busy it was, and `memory` how much of the peak bandwidth was used.";

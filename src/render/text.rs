@@ -84,15 +84,23 @@ fn bars(outcome: &Outcome, path: &CriticalPath) -> String {
     text
 }
 
+/// How far the times of `product` can be trusted.
+pub fn trust(product: &Product) -> String {
+    let ((assumed, numbers), name) = (product.assumed_timing(), &product.name);
+    match product.is_calibrated() {
+        true => format!("{assumed} of the {numbers} timing numbers of {name} are assumed"),
+        false => format!("the timing of {name} is uncalibrated: {assumed} of its {numbers} numbers are assumed"),
+    }
+}
+
 /// What a reader should know before trusting the report.
 pub(super) fn caveats(outcome: &Outcome) -> Vec<String> {
     let (description, product) = (&outcome.run.description, &outcome.run.product);
-    let (assumed, numbers) = product.assumed_timing();
-    let timing = format!("{assumed} of the {numbers} timing numbers of {} are assumed", product.name);
+    let timing = trust(product);
     let has_outputs = !description.outputs.save.is_empty() || !description.outputs.expect.is_empty();
     let timing_only = outcome.run.device.options().timing_only;
     let caveats = [
-        (assumed > 0, timing.as_str()),
+        (product.assumed_timing().0 > 0, timing.as_str()),
         (
             description.schedule.as_ref().is_some_and(|schedule| !schedule.is_timed()),
             "the schedule fixes an order and not a timing, so the cycles mean little",

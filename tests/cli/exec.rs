@@ -50,6 +50,19 @@ fn a_marked_workspace_arrives_without_its_system_part() {
 }
 
 #[test]
+fn pictures_cover_each_launch() {
+    let folder = Folder::new();
+    let [page, timeline, profiles] = ["page.html", "timeline.json", "profiles"].map(|name| folder.path(name));
+    let run = launches(&format!("--json --html {page} --timeline {timeline} --msprof {profiles}"), "styles");
+    let listed = |path: std::path::PathBuf| std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
+    let folders: Vec<_> = listed(profiles.into()).flat_map(listed).collect();
+    assert_eq!(folders.len(), report(&run)["launches"].as_array().unwrap().len());
+    assert!(folders.into_iter().all(|launch| listed(launch).count() == 8));
+    assert!(std::fs::read_to_string(page).unwrap().contains("scaled"));
+    assert!(std::fs::read_to_string(timeline).unwrap().contains("launches.asc:"));
+}
+
+#[test]
 fn generated_headers_and_cpu_debugging_launch_kernels_of_another_file() {
     assert_ended(&aicsim("exec tests/programs/separate_main.cpp tests/programs/kernels.cpp"), 0, "passed\n");
 }

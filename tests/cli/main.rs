@@ -16,6 +16,7 @@ mod findings;
 mod fuzz;
 mod kernel_api;
 mod launch_files;
+mod manual;
 mod matmul;
 mod matrices;
 mod operators;

@@ -10,7 +10,8 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Runs each command of a `console` block. The lines below it must be printed, in that order.
 fn follow(page: &str) {
     let text = fs::read_to_string(Path::new(ROOT).join("docs").join(page)).unwrap();
-    let blocks: Vec<_> = text.split("```console\n$ aicsim ").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let blocks: Vec<_> =
+        text.split("```console\n$ aicsim ").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(blocks.len() >= 3, "{page}");
     for block in blocks {
         let (command, quoted) = block.split_once('\n').unwrap();
@@ -43,7 +44,10 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
     let listing = fs::read_to_string(&readme).unwrap();
     let pages = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
     for page in pages.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([readme.clone()]) {
-        assert!(page == readme || listing.contains(&format!("(docs/{}", page.file_name().unwrap().display())), "{page:?}");
+        assert!(
+            page == readme || listing.contains(&format!("(docs/{}", page.file_name().unwrap().display())),
+            "{page:?}"
+        );
         let text = fs::read_to_string(&page).unwrap();
         let prose = text.split('`').step_by(2).collect::<String>();
         let targets = prose.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());

@@ -6,10 +6,19 @@ use crate::common::{Folder, aicsim, aicsim_with};
 fn the_quick_published_rows_stay_close() {
     let result = aicsim("validate --json --family cannbot-add,cannbot-relu,cannbot-expand,msopprof-overhead").json();
     assert_eq!(result["rows"].as_array().unwrap().len(), 20);
+    let predicted = |row: usize| result["rows"][row]["predicted_us"].as_f64();
+    assert!(predicted(0) > predicted(1), "a TPipe inside the class is the slower");
     assert!(
         result["mean_error"].as_f64().unwrap() < 0.07 && result["largest_error"].as_f64().unwrap() < 0.25,
         "{result:#}"
     );
+}
+
+/// They hold the model of L2 and memory: misses, hits behind misses, short and misaligned rows, and cores in step.
+#[test]
+fn the_published_reads_stay_close() {
+    let result = aicsim("validate --json --family devkit-copy-gm2ub --skip devkit-copy-ub-1").json();
+    assert!(result["largest_error"].as_f64().unwrap() < 0.05, "{result:#}");
 }
 
 /// The layouts and counter ticks of the `bank_conflict_ub` example in mirror-cann/asc-devkit.
@@ -59,6 +68,15 @@ fn calibrating_on_profiler_files_recovers_a_bandwidth() {
     );
     assert!((time(&["--product", &fitted]) / measured - 1.0).abs() < 0.02);
     assert!((time(&["--product", "200i-500"]) / measured - 1.0).abs() > 0.1);
+}
+
+#[test]
+fn a_product_with_no_measurements_says_so() {
+    for (product, calibrated) in [("a2", true), ("a3", true), ("inference", false)] {
+        let report = aicsim(&format!("run traces/cache/own-stores.ron --json --product {product}")).json();
+        assert_eq!(report["timing"]["calibrated"], calibrated);
+        assert_eq!(report["notes"].to_string().contains("uncalibrated"), !calibrated);
+    }
 }
 
 #[test]

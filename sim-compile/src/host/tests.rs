@@ -106,7 +106,7 @@ proptest! {
 
     #[test]
     fn broken_code_keeps_its_lines(
-        source in r"(__global__ |__aicore__ |k |struct |template |operator |namespace |using |__attribute__|[(){}\[\]<>;,=:\n]){0,24};"
+        source in r"(__global__ |__aicore__ |k |struct |template |operator |namespace |using |__attribute__|[(){}\[\]<>;,=:\n]){0,48};"
     ) {
         host_side(&source);
     }

@@ -258,7 +258,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 3000, ..Default::default() })]
 
         #[test]
-        fn any_text_keeps_its_lines(text in r#"(k|<<<|>>>\(|[()<>;,"'\\\n ]|::|##|/\*|\*/|//|R"|1e|\[aicore\]|核){0,24}"#) {
+        fn any_text_keeps_its_lines(text in r#"(k|<<<|>>>\(|[()<>;,"'\\\n ]|::|##|/\*|\*/|//|R"|1e|\[aicore\]|核){0,48}"#) {
             prop_assert_eq!(rewritten(&text).matches('\n').count(), text.matches('\n').count());
         }
     }

@@ -25,6 +25,7 @@ pub use spec::*;
 
 /// One chip, or one kind of core on it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Product {
     /// The name that `--product` takes.
     pub name: String,

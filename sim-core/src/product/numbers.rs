@@ -143,6 +143,11 @@ impl Product {
         (timing.iter().filter(|number| number.fact.get().provenance == Provenance::Assumed).count(), timing.len())
     }
 
+    /// Whether some of its numbers are fitted to measurements on its own architecture.
+    pub fn is_calibrated(&self) -> bool {
+        self.facts().iter().any(|(_, fact)| fact.provenance == Provenance::Fitted)
+    }
+
     /// The product with the number at `path` multiplied by `factor`, rounded if it is whole, and marked as fitted.
     pub fn scaled(mut self, path: &str, factor: f64, note: &str) -> Result<Self, ProductError> {
         let old = self.facts().into_iter().find(|(known, _)| known.eq_ignore_ascii_case(path));

@@ -11,6 +11,7 @@ use super::Fact;
 /// The cores of one kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CoreSpec {
     /// How many the chip has.
     pub count: Fact<u32>,
@@ -23,6 +24,7 @@ pub struct CoreSpec {
 /// The shape of a DCache.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DCacheSpec {
     /// The unit of filling and writing back: a power of two from 8 to 512.
     pub line_bytes: Fact<u32>,
@@ -37,6 +39,7 @@ pub struct DCacheSpec {
 /// The instruction caches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ICacheSpec {
     /// Its size on a core with a cube unit.
     pub bytes: Fact<u32>,
@@ -49,6 +52,7 @@ pub struct ICacheSpec {
 /// The banks of UB.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BankSpec {
     /// Consecutive 32-byte blocks lie in consecutive groups. A power of two.
     pub groups: Fact<u32>,
@@ -61,6 +65,7 @@ pub struct BankSpec {
 /// How copies reach GM.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DmaSpec {
     /// How many instructions a pipe keeps under way.
     pub in_flight: Fact<u32>,
@@ -83,6 +88,7 @@ pub struct DmaSpec {
 /// The shared cache.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct L2Spec {
     /// Its capacity.
     pub bytes: Fact<u64>,
@@ -99,6 +105,7 @@ pub struct L2Spec {
 /// Off-chip memory.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct MemorySpec {
     /// Its capacity.
     pub bytes: Fact<u64>,
@@ -125,6 +132,7 @@ pub struct MemorySpec {
 /// The scalar unit. A latency runs from an instruction's issue to that of one that needs its result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ScalarSpec {
     /// Instructions issued in one cycle.
     pub issue_width: Fact<u32>,
@@ -147,6 +155,7 @@ pub struct ScalarSpec {
 /// The vector unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct VectorSpec {
     /// The least time for which an instruction occupies the unit.
     pub issue_cycles: Fact<u32>,
@@ -157,6 +166,7 @@ pub struct VectorSpec {
 /// The speed of one class of vector operation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct VectorRate {
     /// One repeat on elements of up to 16 bits.
     pub narrow_cycles: Fact<f64>,
@@ -169,6 +179,7 @@ pub struct VectorRate {
 /// The cube unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CubeSpec {
     /// How much of K one cycle covers for a 16 by 16 tile, for each type that it multiplies.
     pub depth_per_cycle: BTreeMap<ElementType, Fact<u32>>,
@@ -183,6 +194,7 @@ pub struct CubeSpec {
 /// A path between two memories of one core, or between one of them and GM.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PathSpec {
     /// The source.
     pub from: Memory,
@@ -199,6 +211,7 @@ pub struct PathSpec {
 /// Flags and barriers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SyncSpec {
     /// From a set to the release of its wait, within a core.
     pub flag_cycles: Fact<u32>,
@@ -211,6 +224,7 @@ pub struct SyncSpec {
 /// Starting a kernel.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct LaunchSpec {
     /// What a task takes beyond its cores' time.
     pub overhead_us: Fact<f64>,
@@ -231,6 +245,7 @@ pub struct LaunchSpec {
 /// What host programs see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct HostSpec {
     /// The link to the host, in units of 10^9 bytes a second.
     pub link_gb_per_s: Fact<f64>,

@@ -7,6 +7,7 @@ use sim_isa::{CoreKind, Pipe};
 
 /// The result of one launch.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Report {
     /// The kernel's name.
     pub kernel: String,
@@ -61,6 +62,7 @@ impl std::fmt::Display for CoreName {
 
 /// What one core did during a launch.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CoreReport {
     /// Which core it is.
     pub name: CoreName,
@@ -94,6 +96,7 @@ impl<T> std::ops::IndexMut<Pipe> for PerPipe<T> {
 
 /// What a core counts as it runs.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Counters {
     /// Cycles in which each pipe had work under way. For the scalar unit that includes DCache misses.
     pub busy: PerPipe<u64>,

@@ -71,7 +71,11 @@ impl Recording {
     }
 
     /// The same in the units that `time` turns a cycle into.
-    pub fn lanes_in(&self, instructions: &[Instruction], time: impl Fn(u64) -> u64) -> BTreeMap<(CoreName, Pipe), Lane> {
+    pub fn lanes_in(
+        &self,
+        instructions: &[Instruction],
+        time: impl Fn(u64) -> u64,
+    ) -> BTreeMap<(CoreName, Pipe), Lane> {
         let mut lanes = BTreeMap::<_, Lane>::new();
         for (event, index) in self.events.iter().zip(0..) {
             let Instruction { pipe, doing, .. } = instructions[event.instruction as usize];

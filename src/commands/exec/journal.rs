@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::child::Settings;
 use super::shell_status;
 use crate::commands::console;
+use crate::render;
 use crate::render::json::SCHEMA;
 use crate::render::style::{ERROR, FAINT, GOOD, counted, paint};
 
@@ -119,11 +120,11 @@ impl Summary {
     fn notes(settings: &Settings, status: ExitStatus) -> Vec<String> {
         let crash = status.signal().map(|_| format!("the program was ended by {status}"));
         let unchecked = (!settings.options.checks).then(|| "races and cache hazards were not looked for".to_owned());
-        crash.into_iter().chain(unchecked).collect()
+        let uncalibrated = (!settings.product.is_calibrated()).then(|| render::text::trust(&settings.product));
+        crash.into_iter().chain(unchecked).chain(uncalibrated).collect()
     }
 
     pub fn json(&self, settings: &Settings, status: ExitStatus, [compile_s, run_s]: [f64; 2]) -> Value {
-        let (assumed, numbers) = settings.product.assumed_timing();
         let allowed = self.findings(true).map(|finding| json!({"kind": finding["kind"], "count": finding["count"]}));
         json!({
             "schema": SCHEMA,
@@ -132,7 +133,7 @@ impl Summary {
             "status": shell_status(status),
             "cycles": self.launches.iter().filter_map(|launch| launch["cycles"].as_u64()).sum::<u64>(),
             "time_us": self.time_us(),
-            "timing": {"numbers": numbers, "assumed": assumed},
+            "timing": render::json::timing(&settings.product),
             "launches": self.launches,
             "findings": self.findings(false).collect::<Vec<_>>(),
             "allowed": allowed.collect::<Value>(),

@@ -21,9 +21,8 @@ const MOST_HISTORY: usize = 200;
 
 pub(in crate::export) fn run(setting: &Setting, launches: &[Launched]) -> Value {
     let product = setting.product;
-    let (assumed, numbers) = product.assumed_timing();
     json!({
-        "product": product.name, "clock_mhz": *product.clock_mhz, "timing": {"numbers": numbers, "assumed": assumed},
+        "product": product.name, "clock_mhz": *product.clock_mhz, "timing": crate::render::json::timing(product),
         "memory_gb_per_s": *product.memory.gb_per_s, "l2_gb_per_s": *product.l2.gb_per_s,
         "launches": launches.iter().map(|&it| launch(setting, it)).collect::<Value>(),
     })

@@ -112,8 +112,8 @@ fn instruction_streams() {
         ("200i-500", CoreKind::Coupled),
     ];
     let devices = cores.map(|(name, kind)| {
-        let mut device =
-            Device::new(Arc::new(Product::named(name).unwrap()), Options { max_cycles: 30_000, ..Options::default() });
+        let mut device = Device::new(Arc::new(Product::named(name).unwrap()), Options::default());
+        device.options_mut().max_cycles = 30_000;
         let buffer = device.memory_mut().allocate("x", BUFFER_BYTES).unwrap();
         Rng::with_seed(1).fill(device.memory_mut().bytes_mut(buffer, BUFFER_BYTES).unwrap());
         (name, kind, device, buffer)

@@ -33,7 +33,7 @@ function comparePage({ runs, fastest }) {
   const colours = runs.map((run) => (run.report && hasFailed(run.report) ? RED : run.product === fastest ? GREEN : BLUE));
   const times = { name: "µs", colours, values: runs.map((run) => (run.report?.completed ? run.report.time_us : null)) };
   const pipes = Object.entries(PIPE_COLOURS).map(([name, colour]) => ({ name, colour, values: runs.map((run) => utilisation(run.report, name)) }));
-  const timing = (run) => run.report && `${run.calibrated ? "" : "not "}calibrated, ${run.report.timing.assumed} of ${run.report.timing.numbers} assumed`;
+  const timing = (run) => run.report && `${run.calibrated ? "" : "un"}calibrated, ${run.report.timing.assumed} of ${run.report.timing.numbers} assumed`;
   const findings = new Map();
   for (const { product, report } of runs) {
     for (const finding of report?.findings ?? []) {
