@@ -41,11 +41,11 @@ pub fn headline(report: &Report, product: &Product) -> String {
     let (blocks, cores) = (counted(report.blocks.into(), "block"), counted(report.cores.len() as u64, "core"));
     let stopped = if report.completed { "" } else { "stopped after " };
     let (product, time) = (&product.name, time(report.cycles, report.time_us));
-    format!("{} on {product}, {blocks} on {cores}: {stopped}{time}\n", paint(STRONG, &report.kernel))
+    format!("{} on {product}, {blocks} on {cores}: {stopped}{time}", paint(STRONG, &report.kernel))
 }
 
 fn timing(outcome: &Outcome) -> String {
-    let mut text: String = outcome.reports.iter().map(|report| headline(report, &outcome.run.product)).collect();
+    let mut text: String = outcome.reports.iter().map(|report| headline(report, &outcome.run.product) + "\n").collect();
     if outcome.reports.len() > 1 {
         text += &format!("{} launches: {}\n", outcome.reports.len(), time(outcome.cycles(), outcome.time_us()));
     }

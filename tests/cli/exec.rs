@@ -42,6 +42,7 @@ fn chevrons_launch_plain_and_template_kernels() {
 
     let text = launches("", "styles").err;
     assert!(text.contains("stream 1] scaled on a2, 1 block") && text.contains("7 launches"), "{text}");
+    assert!(text.contains(" us, bound by "), "{text}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::Device;
 use crate::core::{Moment, Reply, Signal};
 use crate::device::Roster;
 use crate::diagnosis::{Causes, Witness};
+use crate::product::Feature;
 use crate::report::{Action, Detail, FindingKind, Severity};
 
 /// Some cores that must all set a flag before the counters of some cores rise.
@@ -162,7 +163,13 @@ impl Device {
         let group = Group::of(mode, signal.view.actor, &launch.roster);
         if group.is_none() || !launch.roster.can_signal {
             let detail = Detail::CrossCoreUnavailable { mode, bad_pipe: false };
-            launch.causes.note(FindingKind::FlagMisuse, Severity::Error, &[witness(&signal)], detail);
+            // The manual asks for a mixed type, but the vendor's own examples join vector cores without one.
+            let severity = if group.is_some() && launch.setup().product.has(Feature::CrossCoreFlags) {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            launch.causes.note(FindingKind::FlagMisuse, severity, &[witness(&signal)], detail);
         }
         let Some(group) = group else { return };
         let members = match group {

@@ -62,7 +62,7 @@ fn a_listing_beside_an_image_gives_its_core_type() {
 
 #[test]
 fn foreign_and_damaged_binaries_are_explained() {
-    let mut vendors = vec![0; 64];
+    let mut vendors = [0; 64];
     vendors[..6].copy_from_slice(b"\x7fELF\x02\x01");
     vendors[18..20].copy_from_slice(&0x1029_u16.to_le_bytes());
     for (product, bytes, cause) in [

@@ -59,7 +59,7 @@ fn check_footprint(rng: &mut Rng, entry: &Entry, unit: &Unit) -> bool {
     unit.run("set_deqscale", &[rng.u64(0..400)]);
     let Ok(Some(operation)) = unit.issue(entry.name, &slots) else { return false };
     let is_allowed = |access: &Access| {
-        access.operand.offset % u64::from(access.alignment) == 0
+        access.operand.offset.is_multiple_of(access.alignment.into())
             && (is_clipped(access.usage) || end(access) <= UB_BYTES as u64)
     };
     if operation.plan(&mut plan).is_err() || !plan.accesses.iter().all(is_allowed) {
