@@ -106,3 +106,9 @@ fn every_kind_has_a_snapshot_and_a_row_in_the_manual() {
         assert!(include_str!("../../docs/findings.md").contains(&format!("| `{kind}` |")), "{kind}");
     }
 }
+
+#[test]
+fn a_queue_with_one_place_gives_its_last_tensor_again() {
+    let run = aicsim("run tests/kernels/findings.cpp --kernel dequeued_twice --arg out=i32[8] --print out --json");
+    assert_eq!((run.status, run.kinds(), run.buffer("out")), (1, vec!["buffer-misuse".to_owned()], vec![7.0; 8]));
+}

@@ -33,12 +33,13 @@ fn the_tiling_function_gives_blocks_key_and_data() {
 }
 
 #[test]
-fn a_table_in_gm_can_be_copied_and_a_rounded_up_tail_is_a_warning() {
+fn a_table_in_gm_can_be_copied_and_a_rounded_up_tail_is_explained() {
     let copy =
         |length| aicsim(&format!("run {SCALE} --json --print y --tiling-key 3 --arg x=f32[8] --arg y=f32[{length}]"));
     assert_eq!(copy(8).clean().buffer("y"), [3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0, 23.0]);
     let ragged = copy(5).json();
-    assert_eq!([&ragged["findings"][0]["kind"], &ragged["findings"][0]["severity"]], ["out-of-bounds", "warning"]);
+    assert_eq!([&ragged["findings"][0]["kind"], &ragged["findings"][0]["severity"]], ["out-of-bounds", "error"]);
+    assert!(ragged["findings"][0]["notes"].to_string().contains("damages what follows a slice"));
 }
 
 #[test]

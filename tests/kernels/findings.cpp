@@ -164,3 +164,15 @@ KERNEL set_twice(GM_ADDR out)
     WaitFlag<HardEvent::V_MTE3>(EVENT_ID0);
     WaitFlag<HardEvent::V_MTE3>(EVENT_ID0);
 }
+
+KERNEL dequeued_twice(GM_ADDR out)
+{
+    TPipe pipe;
+    TQue<TPosition::VECOUT, 1> queue;
+    pipe.InitBuffer(queue, 1, 32);
+    const LocalTensor<int32_t> sevens = queue.AllocTensor<int32_t>();
+    Duplicate(sevens, 7, 8);
+    queue.EnQue(sevens);
+    queue.DeQue<int32_t>();
+    DataCopy(View(out), queue.DeQue<int32_t>(), 8);
+}

@@ -9,13 +9,8 @@ use super::pipe::region_of;
 use crate::diagnosis::Witness;
 use crate::report::{Action, Detail, FindingKind, Severity};
 
-/// The runtime rounds each allocation up to this, so an access that stays within it cannot fault.
+/// The runtime rounds each allocation up to this, so a read that stays within it cannot fault.
 const PADDING_BYTES: u64 = 32;
-
-/// Whether a copy ends where a block does. If that is a buffer's last, the copy has only rounded its length up.
-fn fills_block(region: &Region) -> bool {
-    region.end().is_multiple_of(PADDING_BYTES)
-}
 
 impl Backend {
     /// Checks a job's accesses, and makes their local bytes addressable. `None` if the launch cannot go on.
@@ -43,7 +38,7 @@ impl Backend {
                 return None;
             }
             if access.operand.memory == Memory::Gm {
-                let buffer = self.admit_global(&region, writes && !fills_block(&region), cycle, memory, witness)?;
+                let buffer = self.admit_global(&region, writes, cycle, memory, witness)?;
                 if *global_buffer.get_or_insert(buffer) != buffer {
                     self.fail(cycle, FindingKind::OutOfBounds, witness(self), Detail::WildAddress(region.start()));
                     return None;
@@ -97,13 +92,11 @@ impl Backend {
     }
 
     /// Returns the address of the allocation that `region` means. A small overrun is reported, and the launch goes on.
-    ///
-    /// One into the allocation's padding is only a warning, unless the access `is_strict`.
     #[inline]
     pub(super) fn admit_global(
         &mut self,
         region: &Region,
-        is_strict: bool,
+        writes: bool,
         cycle: u64,
         memory: &GlobalMemory,
         witness: impl Fn(&Self) -> Witness,
@@ -119,9 +112,8 @@ impl Backend {
         if region.start() < buffer.address() || region.end() > buffer.end() {
             // A copy of whole blocks from an unaligned address can end up to a block past the last element.
             let padded = buffer.address()..buffer.end().next_multiple_of(PADDING_BYTES);
-            let in_padding =
-                !is_strict && padded.contains(&region.start()) && region.end() < buffer.end() + PADDING_BYTES;
-            let severity = if in_padding { Severity::Warning } else { Severity::Error };
+            let in_padding = padded.contains(&region.start()) && region.end() < buffer.end() + PADDING_BYTES;
+            let severity = if in_padding && !writes { Severity::Warning } else { Severity::Error };
             self.report(FindingKind::OutOfBounds, severity, witness(self), Detail::OutsideBuffer { in_padding });
         }
         Some(buffer.address())

@@ -164,7 +164,14 @@ impl Core {
             }
             NoteMisuse(system::BrokenRule { rule, subject, amount, limit }) => {
                 let memory = Memory::LOCAL.get(usize::from(subject)).copied().unwrap_or(Memory::Ub);
-                self.fail(FindingKind::BufferMisuse, Detail::Misuse { rule, memory, amount, limit });
+                let detail = Detail::Misuse { rule, memory, amount, limit };
+                // A limit says that the queue has a tensor to go on with.
+                if rule == system::Misuse::QueueEmpty && limit > 0 {
+                    let witness = back.witness(Pipe::Scalar, Action::Execute, self.hart.site());
+                    self.back.report(FindingKind::BufferMisuse, Severity::Error, witness, detail);
+                    return DONE;
+                }
+                self.fail(FindingKind::BufferMisuse, detail);
                 return None;
             }
             NoteTruncation(system::Truncation { asked, moved }) => {
