@@ -68,10 +68,16 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(arguments: Arguments) -> Result<ExitCode> {
+    let mut pool = rayon::ThreadPoolBuilder::new();
     if let Some(threads) = arguments.threads {
         ensure!((1..=MAX_THREADS).contains(&threads), "--threads is {threads}, but must be from 1 to {MAX_THREADS}");
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+        pool = pool.num_threads(threads);
     }
+    // A thread of the pool shares out work without going to sleep. Under `exec` this one belongs to the user's program.
+    if !matches!(arguments.command, Command::Exec(_)) {
+        pool = pool.use_current_thread();
+    }
+    pool.build_global()?;
     match arguments.command {
         Command::Run(command) => command.execute(),
         Command::Explore(command) => command.execute(),

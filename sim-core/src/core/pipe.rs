@@ -381,7 +381,10 @@ impl Backend {
         (job.clock, job.start, job.span) = (clock, start, span);
         let sent = start.at + job.cost.occupancy;
         if job.first_global.is_some() {
-            self.outbox.send(start.at, Request::Transfer { pipe, serial });
+            self.outbox.send(
+                start.at,
+                Request::Transfer { pipe, serial, least_cycles: job.cost.occupancy + job.cost.latency },
+            );
         } else {
             job.stage = Stage::Due(sent + job.cost.latency);
         }

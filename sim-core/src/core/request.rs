@@ -72,6 +72,8 @@ pub(crate) enum Request {
     Transfer {
         pipe: Pipe,
         serial: u32,
+        /// What it takes on top of the latency of L2, however idle the chip is.
+        least_cycles: u64,
     },
     /// The bytes of the oldest job of a pipe.
     Commit(Pipe, Box<Parcel>),
@@ -123,8 +125,8 @@ pub(crate) struct Outbox {
     pub requests: VecDeque<(u64, Request)>,
     /// Whether to keep them in order of time. Otherwise they stay in the order of sending.
     pub by_time: bool,
-    /// No answer can be needed before the earliest of these times plus the port's latency.
-    awaited: VecDeque<u64>,
+    /// No answer can be needed before the earliest of these times plus the port's latency. The earliest is last.
+    awaited: Vec<u64>,
 }
 
 impl Outbox {
@@ -132,15 +134,18 @@ impl Outbox {
         Self { by_time, ..Self::default() }
     }
 
+    #[inline]
     pub fn send(&mut self, at: u64, request: Request) {
         if !self.by_time {
             return self.requests.push_back((at, request));
         }
-        if is_awaited(&request) {
-            self.awaited.insert(self.awaited.partition_point(|&time| time <= at), at);
+        if let Some(due) = awaited_from(at, &request) {
+            self.awaited.insert(self.awaited.partition_point(|&time| time > due), due);
         }
-        let later = self.requests.iter().rev().take_while(|sent| sent.0 > at).count();
-        self.requests.insert(self.requests.len() - later, (at, request));
+        match self.requests.iter().rev().take_while(|sent| sent.0 > at).count() {
+            0 => self.requests.push_back((at, request)),
+            later => self.requests.insert(self.requests.len() - later, (at, request)),
+        }
     }
 
     /// Sends again a request that was taken, ahead of those that had to follow it.
@@ -148,12 +153,13 @@ impl Outbox {
         if self.by_time { self.send(at, request) } else { self.requests.push_front((at, request)) }
     }
 
+    #[inline]
     pub fn take(&mut self, index: usize) -> Option<(u64, Request)> {
-        let taken = self.requests.remove(index)?;
-        if self.by_time && is_awaited(&taken.1) {
-            self.awaited.pop_front();
+        let (at, request) = self.requests.get(index)?;
+        if let Some(due) = awaited_from(*at, request).filter(|_| self.by_time) {
+            self.awaited.remove(self.awaited.partition_point(|&time| time > due));
         }
-        Some(taken)
+        if index == 0 { self.requests.pop_front() } else { self.requests.remove(index) }
     }
 
     /// The time of the first request; `u64::MAX` if there is none.
@@ -162,13 +168,19 @@ impl Outbox {
         self.requests.front().map_or(u64::MAX, |first| first.0)
     }
 
-    /// The time of the first request whose answer will be an event of the core.
+    /// The earliest that an answer could be an event of the core, if L2 took no time.
     #[inline]
     pub fn first_awaited(&self) -> u64 {
-        self.awaited.front().copied().unwrap_or(u64::MAX)
+        self.awaited.last().copied().unwrap_or(u64::MAX)
     }
 }
 
-fn is_awaited(request: &Request) -> bool {
-    matches!(request, Request::Fill(_) | Request::BypassLoad(_) | Request::Transfer { .. })
+/// When the core could have the answer to `request`, if L2 took no time. The later that is, the longer a round can be.
+#[inline]
+fn awaited_from(at: u64, request: &Request) -> Option<u64> {
+    match request {
+        Request::Fill(_) | Request::BypassLoad(_) => Some(at),
+        Request::Transfer { least_cycles, .. } => Some(at + least_cycles),
+        _ => None,
+    }
 }

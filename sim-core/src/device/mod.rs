@@ -5,6 +5,7 @@ mod roster;
 mod running;
 mod scheduler;
 mod slot;
+mod spans;
 mod stepper;
 
 use std::collections::{BTreeSet, VecDeque};

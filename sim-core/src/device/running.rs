@@ -86,20 +86,12 @@ impl Running {
         self.start.map_or(u64::MAX, |start| start.saturating_add(self.setup().options.max_cycles))
     }
 
-    /// Shows `take` the spans that `core` has recorded, and lets the core forget them.
-    pub fn hand_over_spans(&mut self, core: &mut Core, take: impl FnOnce(&mut Self, &[Span])) {
-        let Some(mut spans) = core.back.timeline.spans.take() else { return };
-        for alike in spans.chunk_by(|one, next| one.site.stack == next.site.stack) {
-            self.sites.learn(core, alike[0].site);
-        }
-        take(self, &spans);
-        spans.clear();
-        core.back.timeline.spans = Some(spans);
-    }
-
     /// Takes over all that `core` has to tell, when its block leaves `slot` at `at`.
     pub fn absorb(&mut self, slot: usize, core: &mut Core, at: u64) {
-        self.hand_over_spans(core, |launch, spans| launch.spans.extend_from_slice(spans));
+        if let Some(mut spans) = core.back.timeline.spans.take() {
+            self.sites.learn_all(core);
+            self.spans.append(&mut spans);
+        }
         let causes = std::mem::take(&mut core.back.causes);
         causes.sites().for_each(|site| self.sites.learn(core, site));
         self.causes.absorb(causes);

@@ -3,11 +3,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::num::NonZero;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::blocks::Ending;
+use super::spans::Batches;
 use super::{Device, Finished, Slot};
 use crate::Observer;
 
@@ -15,8 +16,6 @@ use crate::Observer;
 const QUANTUM_CYCLES: u64 = 1 << 15;
 /// A round with less work than this is not worth waking other threads for.
 const LEAST_PARALLEL_WORK: Duration = Duration::from_micros(25);
-/// The observer gets spans from a core that holds this many, which are few enough to be still in the host's cache.
-const SPANS_PER_DELIVERY: usize = 64;
 
 /// How long it has lately taken to advance one core.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,11 +25,12 @@ impl Device {
     /// Simulates until a launch ends, and returns it. Returns `None` at `until`, or when no launch is left.
     pub fn advance(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
         self.records_spans = observer.wants_spans();
-        let mut queue = BinaryHeap::new();
+        let (mut queue, mut batches) = (BinaryHeap::new(), Batches::default());
         while self.finished.is_empty() {
             let next = self.next_time();
             if self.launches.is_empty() || until != u64::MAX && next >= until {
                 self.now = if until == u64::MAX { self.now } else { self.now.max(until) };
+                batches.deliver(observer);
                 return None;
             } else if next == u64::MAX {
                 self.end_stuck_launch();
@@ -47,12 +47,14 @@ impl Device {
             if self.next_arrival() <= self.now {
                 self.dispatch(self.now);
             }
-            self.advance_cores((self.now / QUANTUM_CYCLES + 2).saturating_mul(QUANTUM_CYCLES));
+            let limit = (self.now / QUANTUM_CYCLES + 2).saturating_mul(QUANTUM_CYCLES);
+            self.advance_cores(limit, || batches.deliver(observer));
             self.serve_requests(until.saturating_sub(1), &mut queue);
             if self.records_spans {
-                self.deliver_spans(observer);
+                self.collect_spans(&mut batches);
             }
         }
+        batches.deliver(observer);
         for launch in self.unobserved.drain(..) {
             observer.spans(launch.id, &launch.spans);
             observer.launch_ended(launch.id, &launch.sites);
@@ -77,24 +79,38 @@ impl Device {
         self.end_launch(launch, self.now, Ending::Deadlock);
     }
 
-    fn advance_cores(&mut self, until: u64) {
+    /// Lets the cores run, and does `meanwhile` on this thread.
+    fn advance_cores(&mut self, until: u64, meanwhile: impl FnOnce()) {
         let (first, last) = (self.busy.first().copied().unwrap_or(0), self.busy.last().copied().unwrap_or(0));
         let (slots, shared) = (&mut self.slots[first..=last], &self.shared);
         let is_runnable = |slot: &&mut Slot| slot.runnable_from < until;
         let count = slots.iter_mut().filter(is_runnable).count() as u32;
-        if count < 2 || rayon::current_num_threads() == 1 {
+        let threads = count.min(rayon::current_num_threads() as u32);
+        if threads < 2 {
+            meanwhile();
             return slots.iter_mut().filter(is_runnable).for_each(|slot| slot.advance(shared, until));
         }
-        let started = Instant::now();
-        let mut threads = 1;
-        if self.pace.0 * count < LEAST_PARALLEL_WORK {
-            slots.iter_mut().filter(is_runnable).for_each(|slot| slot.advance(shared, until));
-        } else {
-            threads = count.min(rayon::current_num_threads() as u32);
-            let runnable: Vec<_> = slots.iter_mut().filter(is_runnable).collect();
-            runnable.into_par_iter().with_max_len(1).for_each(|slot| slot.advance(shared, until));
+        // Working from both ends keeps most cores in the same host cache from round to round.
+        let waiting = Mutex::new(slots.iter_mut().filter(is_runnable));
+        let work = |from_the_back: bool| {
+            let next = || waiting.lock().ok().and_then(|mut it| if from_the_back { it.next_back() } else { it.next() });
+            std::iter::from_fn(next).map(|slot| slot.advance(shared, until)).count() as u32
+        };
+        let (is_worth_sharing, pace) = (self.pace.0 * count >= LEAST_PARALLEL_WORK, &mut self.pace.0);
+        let own_part = || {
+            meanwhile();
+            let started = Instant::now();
+            if let Some(each) = NonZero::new(work(false)).map(|advanced| started.elapsed() / advanced.get()) {
+                *pace = (*pace * 7 + each) / 8;
+            }
+        };
+        if !is_worth_sharing {
+            return own_part();
         }
-        self.pace.0 = (self.pace.0 * 7 + started.elapsed() * threads / count) / 8;
+        rayon::in_place_scope(|scope| {
+            (1..threads).for_each(|thread| scope.spawn(move |_| _ = work(thread % 2 == 1)));
+            own_part();
+        });
     }
 
     fn serve_requests(&mut self, limit: u64, queue: &mut BinaryHeap<Reverse<(u64, usize)>>) {
@@ -113,21 +129,5 @@ impl Device {
             }
         }
         queue.clear();
-    }
-
-    fn deliver_spans(&mut self, observer: &mut dyn Observer) {
-        for launch in self.launches.iter_mut().filter(|launch| !launch.spans.is_empty()) {
-            observer.spans(launch.id, &launch.spans);
-            launch.spans.clear();
-        }
-        for &slot in self.busy.iter() {
-            if self.slots[slot].spans_held >= SPANS_PER_DELIVERY {
-                let launch = self.launch_index(slot);
-                self.slots[slot].spans_held = 0;
-                let id = self.launches[launch].id;
-                self.launches[launch]
-                    .hand_over_spans(self.slots[slot].core_mut(), |_, spans| observer.spans(id, spans));
-            }
-        }
     }
 }

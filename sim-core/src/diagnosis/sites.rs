@@ -41,6 +41,11 @@ impl Sites {
         }
     }
 
+    /// Learns every chain of calls that `core` has been in.
+    pub(crate) fn learn_all(&mut self, core: &Core) {
+        core.hart.stacks().for_each(|stack| self.learn(core, Site { pc: 0, stack }));
+    }
+
     /// The call stack of `site` on a core of `kind`, innermost first.
     pub fn frames(&self, kind: CoreKind, site: Site) -> Vec<Frame> {
         let Some(program) = self.image.program(kind) else { return Vec::new() };

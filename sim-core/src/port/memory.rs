@@ -20,7 +20,7 @@ pub(super) const MOST_POLLED_BYTES: u64 = 2048;
 pub(crate) fn reads_of(core: &Core, request: &Request) -> SmallVec<[Seen; 1]> {
     match request {
         Request::Fill(seen) | Request::BypassLoad(seen) => smallvec![seen.clone()],
-        Request::Transfer { pipe, serial } => {
+        Request::Transfer { pipe, serial, .. } => {
             core.back.global_accesses(*pipe, *serial).filter(|seen| !seen.access.way.writes()).collect()
         }
         _ => SmallVec::new(),
@@ -39,7 +39,7 @@ pub(super) fn deliver(
     let region = match request {
         Request::Fill(seen) => seen.access.region.lines(back.cached.dcache.line_bytes()),
         Request::BypassLoad(seen) => seen.access.region,
-        Request::Transfer { pipe, serial } => {
+        Request::Transfer { pipe, serial, .. } => {
             let job = back.pipes[*pipe].job(*serial);
             job.stage = Stage::Due(done + job.cost.latency);
             if let Some(hull) = job.loaded_hull.filter(|hull| hull.span() <= MOST_POLLED_BYTES) {
@@ -89,7 +89,7 @@ impl Device {
             _ => self.forget_reads(slot),
         }
         let done = match &request {
-            Request::Transfer { pipe, serial } => self.time_transfer(slot, at, *pipe, *serial),
+            Request::Transfer { pipe, serial, .. } => self.time_transfer(slot, at, *pipe, *serial),
             _ => {
                 let Seen { access, .. } = &reads[0];
                 if self.shared.is_unknown(access.region.start()) {

@@ -57,6 +57,11 @@ impl CallStack {
         self.current = self.callers.pop().unwrap_or(0);
     }
 
+    /// The number of every chain seen so far.
+    pub fn chains(&self) -> impl Iterator<Item = u32> {
+        self.links.keys().copied()
+    }
+
     /// The addresses of the calls in `chain`, innermost first.
     pub fn sites(&self, chain: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(self.links.get(&chain), |link| self.links.get(&link.parent)).map(|link| link.pc)

@@ -126,6 +126,11 @@ impl Hart {
         self.memory.bytes_from(unmarked(address))
     }
 
+    /// Every [`Site::stack`] that it has produced, apart from the entry function's.
+    pub fn stacks(&self) -> impl Iterator<Item = u32> {
+        self.calls.chains()
+    }
+
     /// The addresses of the calls in a [`Site::stack`] that this hart has produced, innermost first.
     pub fn call_sites(&self, stack: u32) -> Vec<u32> {
         self.calls.sites(stack).collect()
