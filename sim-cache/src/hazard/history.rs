@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::index::{Index, Record};
+use super::index::{Index, Record, Release};
 use super::rules::Arrival;
 use super::{Access, Fill, Hazard, Origin, Trouble, Way};
 use crate::Region;
@@ -81,8 +81,8 @@ impl History {
         });
 
         self.serial += 1;
-        let release = if writes { view.clone() } else { View::default() };
-        let record = Record { access, serial: self.serial, release, flush: None };
+        let release = writes.then(|| Box::new(Release { view: view.clone(), flush: None }));
+        let record = Record { access, serial: self.serial, release };
         if writes {
             buffer.writes.insert(record);
         } else if let Some(same) = buffer.recent_reads.iter_mut().rev().take(4).find(|read| arrival.supersedes(read)) {
@@ -100,8 +100,8 @@ impl History {
     pub fn flush(&mut self, buffer: u64, line: u64, view: &View, origin: Origin) {
         let line = Region::new(line, self.line_bytes);
         self.visit_writes(buffer, &line, |write| {
-            if write.access.way == Way::Store && write.access.stamp.actor == view.actor && write.flush.is_none() {
-                (write.release, write.flush) = (view.clone(), Some(origin));
+            if write.access.way == Way::Store && write.access.stamp.actor == view.actor && write.flush().is_none() {
+                write.release = Some(Box::new(Release { view: view.clone(), flush: Some(origin) }));
             }
         });
     }
@@ -109,11 +109,12 @@ impl History {
     /// What a read of `region` learns from the other actors' writes that it sees and `view` does not know of.
     pub fn unseen_writes(&mut self, buffer: u64, region: &Region, view: &View) -> Snapshot {
         let mut releases = Vec::new();
-        self.visit_writes(buffer, region, |Record { access, release, flush, .. }| {
-            let in_memory = access.way != Way::Store || flush.is_some();
+        self.visit_writes(buffer, region, |Record { access, release, .. }| {
+            let Some(release) = release else { return };
+            let in_memory = access.way != Way::Store || release.flush.is_some();
             let foreign = access.stamp.actor != view.actor;
             if in_memory && foreign && !view.knows(access.stamp) && access.region.overlap(region).is_some() {
-                let mut release = release.clone();
+                let mut release = release.view.clone();
                 let count = &mut release.clock.0[access.stamp.lane as usize];
                 *count = access.stamp.count.max(*count);
                 releases.push(release);

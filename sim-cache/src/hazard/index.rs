@@ -12,10 +12,28 @@ pub(super) struct Record {
     pub access: Access,
     /// Tells the order in which records were made.
     pub serial: u64,
-    /// For a write, what whoever sees it learns. For a cached store that is the view at its flush.
-    pub release: View,
+    /// Only a write has one. It is boxed because records are many, and are moved often.
+    pub release: Option<Box<Release>>,
+}
+
+/// How a write becomes visible.
+#[derive(Clone, Debug)]
+pub(super) struct Release {
+    /// What whoever sees the write learns. For a cached store that is the view at its flush.
+    pub view: View,
     /// The flush that ended a cached store's stay in the DCache.
     pub flush: Option<Origin>,
+}
+
+impl Record {
+    /// The flush of a cached store, with the view at that time.
+    pub fn flushed(&self) -> Option<(Origin, &View)> {
+        self.release.as_ref().and_then(|release| Some((release.flush?, &release.view)))
+    }
+
+    pub fn flush(&self) -> Option<Origin> {
+        self.flushed().map(|(flush, _)| flush)
+    }
 }
 
 /// Records by the class of their span, then by start. Within a class, a lookup knows how far back to begin.

@@ -34,11 +34,12 @@ impl Record {
             return if view.knows(stamp) { Progress::Landed } else { Progress::Unordered };
         }
         let own = stamp.actor == view.actor;
-        let at_flush =
-            |lane: usize, later| Stamp { lane: lane as u8, count: self.release.clock.0[lane] + later, ..stamp };
-        match self.flush {
-            Some(_) if view.knows(at_flush(FENCE_LANE, 1)) => Progress::Landed,
-            Some(flush) if own && flush.order < order || !own && view.knows(at_flush(SCALAR_LANE, 0)) => {
+        let knows = |then: &View, lane: usize, later| {
+            view.knows(Stamp { lane: lane as u8, count: then.clock.0[lane] + later, ..stamp })
+        };
+        match self.flushed() {
+            Some((_, then)) if knows(then, FENCE_LANE, 1) => Progress::Landed,
+            Some((flush, then)) if own && flush.order < order || !own && knows(then, SCALAR_LANE, 0) => {
                 Progress::Flushed
             }
             _ if own && origin.order < order || view.knows(stamp) => Progress::Cached,
@@ -102,7 +103,7 @@ impl Arrival<'_> {
             (Progress::Unordered, _) if old.access.way == Way::Store => Some(shared(LineGap::Unordered, None)),
             (Progress::Unordered, _) => Some(erases_old(shared(LineGap::Unordered, None))),
             (Progress::Cached, _) => Some(shared(LineGap::NoFlush, None)),
-            (_, Progress::Flushed) => Some(shared(LineGap::NoBarrier, old.flush)),
+            (_, Progress::Flushed) => Some(shared(LineGap::NoBarrier, old.flush())),
             _ => {
                 let replaced =
                     other.region.runs_within(line.start()..line.end()).all(|run| store.region.covers(&run.into()));
@@ -117,7 +118,7 @@ impl Arrival<'_> {
         }
         match self.fill.map_or(progress, |fill| old.progress(&fill.view, fill.origin.order)) {
             Progress::Landed => {}
-            Progress::Flushed => found.push(self.hazard(Trouble::Unflushed { barrier_only: true }, old, old.flush)),
+            Progress::Flushed => found.push(self.hazard(Trouble::Unflushed { barrier_only: true }, old, old.flush())),
             Progress::Cached if progress == Progress::Cached => {}
             _ => found.push(self.hazard(Trouble::Stale, old, self.fill.map(|fill| fill.origin))),
         }
