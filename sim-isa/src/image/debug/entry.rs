@@ -31,7 +31,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn attribute(self, name: DwAt) -> Option<AttributeValue<Reader>> {
-        self.unit.entry(self.offset).ok()?.attr_value(name).ok()?
+        self.unit.entry(self.offset).ok()?.attr_value(name)
     }
 
     pub fn number(self, name: DwAt) -> Option<usize> {
@@ -85,11 +85,10 @@ impl<'a> Entry<'a> {
 
     /// Every entry below it that has `tag`.
     pub fn descendants(self, tag: DwTag) -> Vec<Self> {
-        let (mut found, mut depth) = (Vec::new(), 0);
+        let mut found = Vec::new();
         let Ok(mut cursor) = self.unit.entries_at_offset(self.offset) else { return found };
-        while let Ok(Some((step, entry))) = cursor.next_dfs() {
-            depth += step;
-            if depth <= 0 && entry.offset() != self.offset {
+        while let Ok(Some(entry)) = cursor.next_dfs() {
+            if entry.depth() <= 0 && entry.offset() != self.offset {
                 break;
             }
             if entry.tag() == tag {
