@@ -43,6 +43,12 @@ inline errno_t strcpy_s(char* target, size_t capacity, const char* source)
     return source == nullptr ? EINVAL : memmove_s(target, capacity, source, std::strlen(source) + 1);
 }
 
+inline errno_t strcat_s(char* target, size_t capacity, const char* source)
+{
+    const size_t used = target == nullptr ? 0 : strnlen(target, capacity);
+    return target == nullptr ? EINVAL : strcpy_s(target + used, capacity - used, source);
+}
+
 // These return -1 if the text was cut short.
 inline int vsnprintf_s(char* target, size_t capacity, size_t count, const char* format, va_list arguments)
 {

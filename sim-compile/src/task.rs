@@ -54,7 +54,11 @@ pub(crate) fn declared(kernel: &Found, tiling_key: Option<u64>) -> Result<Option
         return of_keyword(keyword).map(Some).ok_or_else(|| keyword.replacen("mix", "__mix__", 1));
     }
     let note_for = |key| kernel.notes.iter().find(|note| note.key == key);
-    note_for(Some(tiling_key.unwrap_or(0))).or(note_for(None)).map(|note| of_meta_type(note.value)).transpose()
+    match note_for(Some(tiling_key.unwrap_or(0))).or(note_for(None)).map(|note| of_meta_type(note.value)) {
+        // Operators that also serve the inference chip declare this for every product.
+        Some(Err(name)) if name == "KERNEL_TYPE_MIX_VECTOR_CORE" => Ok(None),
+        declared => declared.transpose(),
+    }
 }
 
 fn of_keyword(keyword: &str) -> Option<TaskType> {

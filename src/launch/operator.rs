@@ -168,7 +168,8 @@ impl Description {
     fn take_plan(&mut self, plan: &Plan, inputs: &[Port], outputs: &[Port]) -> Result<()> {
         for port in outputs {
             if let Some(Tensor { element, shape, .. }) = plan.inferred.get(&port.name) {
-                let first = Scalar::Element(*element).read(&port.initial_bits.to_le_bytes()[..element.bytes()]);
+                let first =
+                    Scalar::Element(*element).read(&port.initial_bits(*element).to_le_bytes()[..element.bytes()]);
                 self.supply(&port.name, buffer(*element, shape.clone(), Fill::Constant(first))?);
             }
         }

@@ -87,6 +87,14 @@ fn a_folder_with_a_template_key_runs_from_its_inputs_alone() {
 }
 
 #[test]
+fn an_output_starts_with_the_value_declared_for_its_type() {
+    for (element, first) in [("f32", 0.5), ("i32", -7.0)] {
+        let run = weighted_sum(&format!("--arg x={element}[8] --attr weights=1 --attr fault=idle"));
+        assert_eq!(run.clean().buffer("y"), [first; 3]);
+    }
+}
+
+#[test]
 fn a_wrong_call_is_refused_by_name() {
     let two = terms(2);
     weighted_sum("--attr weights=1").refused(&["WeightedSum lacks inputs", "x="]);

@@ -39,8 +39,35 @@ private:
     std::vector<int64_t> dims_;
 };
 
-// Only the graph engine calls the functions that take one.
-class Operator {};
+// Only the graph engine calls the functions that use these two, so they are declared and never defined.
+class TensorDesc {
+public:
+    Shape GetShape() const;
+    Shape GetOriginShape() const;
+    Format GetFormat() const;
+    Format GetOriginFormat() const;
+    DataType GetDataType() const;
+    void SetShape(const Shape& shape);
+    void SetFormat(Format format);
+    void SetDataType(DataType type);
+};
+
+class Operator {
+public:
+    TensorDesc GetInputDesc(uint32_t index) const;
+    TensorDesc GetInputDesc(const std::string& name) const;
+    TensorDesc GetInputDescByName(const char* name) const;
+    TensorDesc GetOutputDesc(uint32_t index) const;
+    TensorDesc GetOutputDesc(const std::string& name) const;
+    TensorDesc GetOutputDescByName(const char* name) const;
+    graphStatus UpdateOutputDesc(const std::string& name, const TensorDesc& description);
+    graphStatus GetAttr(const std::string& name, bool& value) const;
+    graphStatus GetAttr(const std::string& name, int32_t& value) const;
+    graphStatus GetAttr(const std::string& name, int64_t& value) const;
+    graphStatus GetAttr(const std::string& name, float& value) const;
+    graphStatus GetAttr(const std::string& name, std::string& value) const;
+    graphStatus GetAttr(const std::string& name, std::vector<int64_t>& value) const;
+};
 
 class AscendString {
 public:

@@ -1,6 +1,7 @@
 // The data types, formats and status codes of operator host code.
 #pragma once
 #include <cstdint>
+#include <vector>
 
 #include "aicsim/operator/type_lists.h"
 
@@ -19,6 +20,8 @@ constexpr Status SUCCESS = GRAPH_SUCCESS;
 constexpr Status FAILED = GRAPH_FAILED;
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
+inline const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
+inline const std::vector<int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
 // The size of a type that is narrower than a byte is reported as this plus its bits.
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 

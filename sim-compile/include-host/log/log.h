@@ -9,6 +9,7 @@
 // Operator code counts on these too.
 using std::map;
 using std::string;
+using std::vector;
 
 namespace aicsim {
 
@@ -23,6 +24,18 @@ void LogInvalid(const char* file, int line, const char* what, const Parts&... pa
 } // namespace aicsim
 
 namespace Ops::Base {
+
+// These name the operator in a message. One runs at a time, so any subject will do.
+template <typename Subject>
+std::string GetOpInfo(const Subject&)
+{
+    return "the operator";
+}
+
+inline const char* GetSafeStr(const std::string& text)
+{
+    return text.c_str();
+}
 
 inline std::string ToString(ge::DataType type)
 {
@@ -49,6 +62,10 @@ inline std::string ToString(const gert::Shape& shape)
 #define OP_LOGI(subject, ...) do {} while (0)
 #define OP_LOGW(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
 #define OP_LOGE(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
+#define D_OP_LOGD OP_LOGD
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGW OP_LOGW
+#define D_OP_LOGE OP_LOGE
 #define OP_LOGE_WITHOUT_REPORT(subject, ...) OP_LOGE(subject, __VA_ARGS__)
 #define OpLogSub(module, level, subject, ...) \
     (AlogCheckDebugLevel(module, level) ? ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__) : void())

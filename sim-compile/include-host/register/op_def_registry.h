@@ -1,7 +1,9 @@
 // Declares an operator's inputs, outputs and attributes.
 #pragma once
+#include <cstring>
 #include <deque>
 
+#include "aicsim/host/narrow_float.h"
 #include "register/op_impl_registry.h"
 
 // A call that only matters to the vendor's code generator and graph engine.
@@ -12,9 +14,6 @@
         return *this;                    \
     }
 
-// Tiling code opens it, whether or not it includes the API's helpers.
-namespace AscendC {}
-
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
@@ -24,6 +23,22 @@ enum class FormatCheckOption { DEFAULT, STRICT };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 
+// A number, as the bits that it has in `type`.
+struct ScalarVar {
+    template <typename Number>
+    ScalarVar(ScalarType type, Number number)
+    {
+        const auto keep = [this](auto value) { std::memcpy(&bits, &value, sizeof value); };
+        switch (type) {
+            case ScalarType::FLOAT32: keep(static_cast<float>(number)); break;
+            case ScalarType::FLOAT16: keep(aicsim::host::Half::Narrow(static_cast<float>(number))); break;
+            default: keep(static_cast<int64_t>(number));
+        }
+    }
+
+    uint64_t bits = 0;
+};
+
 struct OpParamDef {
     OpParamDef& ParamType(Option value) { return presence = value, *this; }
     OpParamDef& DataType(std::vector<ge::DataType> values) { return types = values, typesArePaired = true, *this; }
@@ -32,8 +47,9 @@ struct OpParamDef {
     OpParamDef& FormatList(std::vector<ge::Format> values) { return formats = values, *this; }
     OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) { return needsValues = true, *this; }
     OpParamDef& OutputShapeDependOnCompute() { return shapeIsComputed = true, *this; }
-    // In the bits of the output's type. Outputs start as zeros unless they are given.
-    OpParamDef& InitValue(uint64_t value) { return initialBits = value, *this; }
+    OpParamDef& InitValue(uint64_t bits) { return InitValue({ScalarType::UINT64, bits}); }
+    OpParamDef& InitValue(const ScalarVar& value) { return initialValues = {value}, *this; }
+    OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return initialValues = values, *this; }
 
     OpParamDef& Follow(const char* other, FollowType what = FollowType::ALL)
     {
@@ -61,7 +77,8 @@ struct OpParamDef {
     std::vector<ge::Format> formats;
     bool needsValues = false;
     bool shapeIsComputed = false;
-    uint64_t initialBits = 0;
+    // What an output starts with: one value, or one for each of its types.
+    std::vector<ScalarVar> initialValues;
     std::string typeFollows;
     std::string shapeFollows;
 };

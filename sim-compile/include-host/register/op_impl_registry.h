@@ -14,6 +14,9 @@
 
 #include "aicsim/operator/context.h"
 
+// Tiling code opens it, whether or not it includes the API's helpers.
+namespace AscendC {}
+
 namespace gert {
 
 enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };

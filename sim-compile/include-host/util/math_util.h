@@ -1,5 +1,7 @@
-// Integer rounding. A divisor of 0 gives the dividend back, or 0 for an alignment.
+// Small arithmetic helpers. A divisor of 0 gives the dividend back, or 0 for an alignment.
 #pragma once
+#include <cmath>
+#include <limits>
 #include <type_traits>
 
 namespace Ops::Base {
@@ -26,6 +28,12 @@ template <typename T>
 constexpr T CeilAlign(T value, T unit)
 {
     return CeilDiv(value, unit) * unit;
+}
+
+template <typename T>
+bool IsFloatEqual(T left, T right)
+{
+    return std::abs(left - right) <= std::numeric_limits<T>::epsilon();
 }
 
 } // namespace Ops::Base

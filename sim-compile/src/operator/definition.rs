@@ -32,8 +32,8 @@ pub struct Port {
     pub needs_values: bool,
     /// Whether the kernel reports its true shape, through a parameter after the outputs.
     pub shape_is_computed: bool,
-    /// The bits that each element of an output starts with.
-    pub initial_bits: u64,
+    /// None, one, or one for each of its types.
+    initial_bits: Vec<u64>,
     pub(super) optional: bool,
     pub(super) types: Vec<DataType>,
     /// Its nth type goes only with the nth types of other paired ports. Each such combination is a variant.
@@ -42,6 +42,14 @@ pub struct Port {
     /// The name of an input, or empty.
     pub(super) type_follows: String,
     pub(super) shape_follows: String,
+}
+
+impl Port {
+    /// The bits that each element of an output starts with, if its type is `element`.
+    pub fn initial_bits(&self, element: sim_isa::ElementType) -> u64 {
+        let place = self.types.iter().position(|&declared| declared == DataType::of(element));
+        place.and_then(|place| self.initial_bits.get(place)).or(self.initial_bits.first()).copied().unwrap_or(0)
+    }
 }
 
 /// One use of `REGISTER_TILING_DATA_CLASS`.

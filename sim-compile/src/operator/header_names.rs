@@ -10,7 +10,7 @@ const NAMES: [(&str, &str); 12] = [
          exe_graph/runtime/continuous_vector.h exe_graph/runtime/infer_datatype_context.h \
          exe_graph/runtime/infer_shape_context.h exe_graph/runtime/infer_shape_range_context.h \
          exe_graph/runtime/runtime_attrs.h exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h \
-         exe_graph/runtime/kernel_run_context.h \
+         exe_graph/runtime/kernel_run_context.h exe_graph/runtime/storage_format.h \
          exe_graph/runtime/tensor.h exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h",
     ),
     ("graph/tensor.h", "graph/ascend_string.h graph/ge_error_codes.h graph/operator.h graph/utils/type_utils.h"),

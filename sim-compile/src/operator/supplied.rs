@@ -9,6 +9,7 @@ use crate::source::Sources;
 const TYPE_LISTS: &str = include_str!("../../include-host/aicsim/operator/type_lists.h");
 /// A source that has none of these needs nothing supplied, which spares a cached compile the search.
 const SIGNS: [&str; 4] = ["TILING_DATA", "DTYPE_", "DT_", "FORMAT_"];
+const CPU_TEST_MACROS: [&str; 2] = ["__CCE_KT_TEST__", "__CCE_UT_TEST__"];
 
 /// The tiling structs that an operator's host code declares, or that the user's values imply.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,7 +34,7 @@ pub(crate) fn text(request: &Request, sources: &Sources) -> String {
     let key = request.tiling_key.map_or("(aicsim_tiling_key() + 0UL)".to_owned(), |key| format!("{key}ULL"));
     let mut text = define_once("TILING_KEY_VAR", &key);
     if request.tiling_structs.default.is_some() || SIGNS.iter().any(|sign| sources.contains(sign)) {
-        let words = sources.words();
+        let words = without_cpu_tests(&sources.words(), request);
         text += &type_macros(request, &words);
         text += &tiling_structs(&request.tiling_structs, &words);
     }
@@ -47,6 +48,24 @@ pub(crate) fn advice(request: &Request, sources: &Sources) -> Option<&'static st
     let is_tested = || MODES.iter().any(|mode| sources.contains(&format!("defined({mode})")));
     (request.is_operator && !is_chosen && is_tested())
         .then_some("the kernel tests its implementation mode; choose one with -DHIGH_PRECISION or -DHIGH_PERFORMANCE")
+}
+
+/// Leaves out the branches for the vendor's CPU tests, which often have their own copy of the tiling struct.
+fn without_cpu_tests<'a>(words: &[&'a str], request: &Request) -> Vec<&'a str> {
+    let is_off =
+        |name: &str| CPU_TEST_MACROS.contains(&name) && !request.defines.iter().any(|define| define.starts_with(name));
+    let mut depth = 0;
+    let is_kept = |at: &usize| {
+        match (depth, &words[*at..]) {
+            (0, ["#", "ifdef", name, ..]) if is_off(name) => depth = 1,
+            (0, _) => {}
+            (_, ["#", "if" | "ifdef" | "ifndef", ..]) => depth += 1,
+            (_, ["#", "endif", ..]) | (1, ["#", "else" | "elif", ..]) => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    };
+    (0..words.len()).filter(is_kept).map(|at| words[at]).collect()
 }
 
 fn define_once(name: &str, value: &str) -> String {

@@ -86,8 +86,8 @@ Json DescribePort(const ops::OpParamDef& port)
                    {"is_list", port.presence == ops::DYNAMIC}, {"types", List(port.types)},
                    {"types_are_paired", port.typesArePaired}, {"formats", List(port.formats)},
                    {"needs_values", port.needsValues}, {"shape_is_computed", port.shapeIsComputed},
-                   {"initial_bits", port.initialBits}, {"type_follows", port.typeFollows},
-                   {"shape_follows", port.shapeFollows}});
+                   {"initial_bits", Json(port.initialValues, [](ops::ScalarVar value) { return value.bits; })},
+                   {"type_follows", port.typeFollows}, {"shape_follows", port.shapeFollows}});
 }
 
 Json DescribeAttribute(const ops::OpAttrDef& attribute)

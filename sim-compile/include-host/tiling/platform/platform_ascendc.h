@@ -23,6 +23,8 @@ enum class SocVersion {
     ASCEND950,
     ASCEND910_95 = ASCEND950,
     ASCEND910_93,
+    KIRINX90,
+    KIRIN9030,
     RESERVED_VERSION = 99999,
 };
 

@@ -131,6 +131,8 @@ public:
         return View<T>(Pop<FILLED>());
     }
 
+    AICSIM_INLINE TBufHandle DeQue() { return reinterpret_cast<TBufHandle>(Pop<FILLED>()); }
+
     template <typename T>
     AICSIM_INLINE void DeQue(LocalTensor<T>& tensor)
     {

@@ -52,12 +52,13 @@ static ge::graphStatus Tile(gert::TilingContext* context)
 
     SumTiling tiling;
     tiling.SetDataPtr(context->GetRawTilingData()->GetData());
-    tiling.set_length(context->GetOutputShape(0)->GetStorageShape().GetShapeSize());
+    const int64_t length = context->GetOutputShape(0)->GetStorageShape().GetShapeSize();
+    tiling.set_length(fault == "idle" ? 0 : length);
     tiling.terms.set_count(count);
     const auto rounded = [](float weight) { return Ops::Base::fp16_t(weight); };
     std::transform(weights->GetData(), weights->GetData() + count, tiling.terms.get_weights(), rounded);
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
-    context->GetWorkspaceSizes(1)[0] = context->GetCompileInfo<ChipFacts>()->systemWorkspace + 4 * tiling.get_length();
+    context->GetWorkspaceSizes(1)[0] = context->GetCompileInfo<ChipFacts>()->systemWorkspace + 4 * length;
     context->SetBlockDim(fault == "blocks" ? 0 : 1);
     ASCENDC_TPL_SEL_PARAM(context, context->GetDynamicInputDesc(0, 0)->GetDataType(), count,
                           context->GetOptionalInputShape(2) != nullptr);
