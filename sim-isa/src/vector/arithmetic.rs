@@ -1,5 +1,7 @@
 //! What element-wise instructions do to one lane.
 
+use std::hint::select_unpredictable;
+
 use super::number::{Overflow, is_signed, round_to};
 use super::{Rounding, elementary};
 use crate::ElementType;
@@ -66,9 +68,15 @@ pub(super) fn minimum(a: f32, b: f32) -> f32 {
     -maximum(-a, -b)
 }
 
+// An `if` here would become a masked store, which is slow on AMD hosts.
 #[inline(always)]
 fn relu(value: f32) -> f32 {
-    if value <= 0.0 { 0.0 } else { value }
+    select_unpredictable(value <= 0.0, 0.0, value)
+}
+
+#[inline(always)]
+fn leaky_relu(value: f32, slope: f32) -> f32 {
+    select_unpredictable(value.is_sign_negative(), value * slope, value)
 }
 
 impl Function {
@@ -148,7 +156,7 @@ impl Function {
                     let sum = if self == Self::MultiplyAddRelu { Self::AddRelu } else { Self::Add };
                     sum.apply_to_floats(to, overflow, a, term, &[]);
                 }
-                Self::LeakyRelu => combine(a, b, |a, slope| if a.is_sign_negative() { a * slope } else { a }),
+                Self::LeakyRelu => combine(a, b, leaky_relu),
                 Self::Exp => map(a, elementary::exp),
                 Self::Ln => map(a, elementary::ln),
                 Self::Absolute => map(a, f32::abs),

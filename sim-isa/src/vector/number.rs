@@ -121,7 +121,9 @@ pub(super) fn store_floats(
                     if !nearest_even {
                         map(values, |value| rounding.to_half(value));
                     }
-                    map(values, |value| f32::from_bits(bits(value)));
+                    if values.iter().fold(false, |found, value| found | value.is_nan()) {
+                        map(values, |value| f32::from_bits(bits(value)));
+                    }
                     narrow_to_halves(values, bytes);
                 }
             }
