@@ -1,6 +1,7 @@
 //! Which bytes the shared cache holds. It is coherent, so it needs no bytes of its own.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use crate::Region;
 
@@ -33,17 +34,45 @@ pub struct Traffic {
 #[derive(Clone, Debug)]
 pub struct L2 {
     line_shift: u32,
-    capacity: usize,
+    capacity: u64,
     pages: BTreeMap<u64, Box<[Line]>>,
-    /// The lines that are present, oldest first.
-    arrivals: VecDeque<u64>,
+    arrivals: Arrivals,
+}
+
+/// The lines that are present, oldest first, in runs that stay within one page.
+#[derive(Clone, Debug, Default)]
+struct Arrivals {
+    runs: VecDeque<Range<u64>>,
+    lines: u64,
+}
+
+impl Arrivals {
+    fn push(&mut self, number: u64) {
+        self.lines += 1;
+        match self.runs.back_mut() {
+            Some(run) if run.end == number && !number.is_multiple_of(PAGE_LINES) => run.end += 1,
+            _ => self.runs.push_back(number..number + 1),
+        }
+    }
+
+    /// Takes some of the oldest lines, if there are more than `capacity`.
+    fn pop_surplus(&mut self, capacity: u64) -> Option<Range<u64>> {
+        let surplus = self.lines.saturating_sub(capacity);
+        let run = self.runs.front_mut().filter(|_| surplus > 0)?;
+        let taken = run.start..run.end.min(run.start + surplus);
+        (run.start, self.lines) = (taken.end, self.lines - (taken.end - taken.start));
+        if run.is_empty() {
+            self.runs.pop_front();
+        }
+        Some(taken)
+    }
 }
 
 impl L2 {
     /// An empty cache. `line_bytes` is a power of two.
     pub fn new(bytes: u64, line_bytes: u32) -> Self {
         let line_shift = line_bytes.trailing_zeros();
-        Self { line_shift, capacity: (bytes >> line_shift) as usize, pages: BTreeMap::new(), arrivals: VecDeque::new() }
+        Self { line_shift, capacity: bytes >> line_shift, pages: BTreeMap::new(), arrivals: Arrivals::default() }
     }
 
     /// The least that moves between L2 and memory.
@@ -76,7 +105,7 @@ impl L2 {
                         traffic.stored_bytes += if writes { moved } else { 0 };
                         continue;
                     } else if line.present == 0 {
-                        self.arrivals.push_back(number);
+                        self.arrivals.push(number);
                     }
                     line.present |= sectors;
                 }
@@ -92,9 +121,11 @@ impl L2 {
     /// Returns how many of the evicted sectors were dirty.
     fn evict_surplus(&mut self) -> u64 {
         let mut dirty = 0;
-        for number in self.arrivals.drain(..self.arrivals.len().saturating_sub(self.capacity)) {
-            if let Some(page) = self.pages.get_mut(&(number / PAGE_LINES)) {
-                dirty += u64::from(std::mem::take(&mut page[(number % PAGE_LINES) as usize]).dirty.count_ones());
+        while let Some(run) = self.arrivals.pop_surplus(self.capacity) {
+            if let Some(page) = self.pages.get_mut(&(run.start / PAGE_LINES)) {
+                let lines = &mut page[(run.start % PAGE_LINES) as usize..][..(run.end - run.start) as usize];
+                dirty += lines.iter().map(|line| u64::from(line.dirty.count_ones())).sum::<u64>();
+                lines.fill(Line::default());
             }
         }
         dirty
@@ -112,6 +143,14 @@ mod tests {
             let mut read = |at| l2.access(&Region::new(at, 512), false, false).hit_bytes;
             assert_eq!([(); 2].map(|()| (0..bytes).step_by(512).map(&mut read).sum::<u64>()), [0, hit_bytes]);
         }
+    }
+
+    #[test]
+    fn a_long_write_evicts_exactly_its_oldest_lines() {
+        let (mut l2, written) = (L2::new(100 * 512, 512), (PAGE_LINES + 150) * 512);
+        assert_eq!(l2.access(&Region::new(0, written), true, false).stored_bytes, written - 100 * 512);
+        let mut hits = |start, bytes| l2.access(&Region::new(start, bytes), false, true).hit_bytes;
+        assert_eq!((hits(0, written - 100 * 512), hits(written - 100 * 512, 100 * 512)), (0, 100 * 512));
     }
 
     #[test]
