@@ -1,6 +1,7 @@
 //! A simulated chip. It outlives its launches: memory, caches and the clock carry over from one to the next.
 
 mod blocks;
+mod crew;
 mod roster;
 mod running;
 mod scheduler;

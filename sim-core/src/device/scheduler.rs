@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::blocks::Ending;
+use super::crew::Crew;
 use super::spans::Batches;
 use super::{Device, Finished, Slot};
 use crate::Observer;
@@ -25,7 +26,7 @@ impl Device {
     /// Simulates until a launch ends, and returns it. Returns `None` at `until`, or when no launch is left.
     pub fn advance(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
         self.records_spans = observer.wants_spans();
-        let (mut queue, mut batches) = (BinaryHeap::new(), Batches::default());
+        let (mut queue, mut batches, crew) = (BinaryHeap::new(), Batches::default(), Crew::default());
         while self.finished.is_empty() {
             let next = self.next_time();
             if self.launches.is_empty() || until != u64::MAX && next >= until {
@@ -48,7 +49,7 @@ impl Device {
                 self.dispatch(self.now);
             }
             let limit = (self.now / QUANTUM_CYCLES + 2).saturating_mul(QUANTUM_CYCLES);
-            self.advance_cores(limit, || batches.deliver(observer));
+            self.advance_cores(limit, &crew, || batches.deliver(observer));
             self.serve_requests(until.saturating_sub(1), &mut queue);
             if self.records_spans {
                 self.collect_spans(&mut batches);
@@ -80,7 +81,7 @@ impl Device {
     }
 
     /// Lets the cores run, and does `meanwhile` on this thread.
-    fn advance_cores(&mut self, until: u64, meanwhile: impl FnOnce()) {
+    fn advance_cores(&mut self, until: u64, crew: &Crew, meanwhile: impl FnOnce()) {
         let (first, last) = (self.busy.first().copied().unwrap_or(0), self.busy.last().copied().unwrap_or(0));
         let (slots, shared) = (&mut self.slots[first..=last], &self.shared);
         let is_runnable = |slot: &&mut Slot| slot.runnable_from < until;
@@ -107,10 +108,7 @@ impl Device {
         if !is_worth_sharing {
             return own_part();
         }
-        rayon::in_place_scope(|scope| {
-            (1..threads).for_each(|thread| scope.spawn(move |_| _ = work(thread % 2 == 1)));
-            own_part();
-        });
+        crew.share(threads - 1, |helper| _ = work(helper % 2 == 0), own_part);
     }
 
     fn serve_requests(&mut self, limit: u64, queue: &mut BinaryHeap<Reverse<(u64, usize)>>) {
