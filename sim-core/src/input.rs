@@ -11,7 +11,8 @@ pub const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// How deeply brackets may nest.
 pub const MAX_NESTING: usize = 64;
 
-/// Reads a UTF-8 file, without its byte order mark. Other bytes, as in a GBK comment, become U+FFFD.
+/// Reads a UTF-8 file, without its byte order mark. Other bytes, as in a GBK comment, become U+FFFD, and every
+/// kind of line end becomes `\n`.
 pub fn read_text(path: &Path) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)?.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)?;
@@ -21,7 +22,7 @@ pub fn read_text(path: &Path) -> std::io::Result<String> {
     if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
         return Err(std::io::Error::other("it is saved as UTF-16; save it as UTF-8"));
     }
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Why a text is not the RON that was expected.
@@ -43,6 +44,7 @@ pub fn ron_dialect() -> ron::Options {
 pub fn parse_ron<T: DeserializeOwned>(text: &str) -> Result<T, SyntaxError> {
     ron_dialect().from_str(text).map_err(|error| {
         let message = match &error.code {
+            _ if text.trim().is_empty() => "it is empty".to_owned(),
             ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected.iter()),
             ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("name", found, expected.iter()),
             ron::Error::ExpectedIdentifier => "expected a name; a product's number is `Assumed(1, \"why\")`".to_owned(),

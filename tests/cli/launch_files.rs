@@ -41,6 +41,8 @@ fn a_bad_file_is_refused_with_its_cause() {
     let folder = Folder::new();
     let run = |text: &str| aicsim_with("run", &[&folder.write("bad.ron", text)]);
     run("(format: 1,\nsorce: \"k.cpp\")").refused(&["bad.ron:2", "did you mean `source`?"]);
+    run("// Old line ends\r(format: 1,\r\nsorce: 1)").refused(&["bad.ron:3", "did you mean `source`?"]);
+    run("\n").refused(&["bad.ron", "it is empty"]);
     run("(format: 2, novelty: true)").refused(&["bad.ron", "`format` is 2"]);
     run("(source: \"k.cpp\")").refused(&["`format: 1`"]);
     run("(format: 1, source: \"gone.cpp\")").refused(&["gone.cpp"]);
