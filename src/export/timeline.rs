@@ -130,6 +130,8 @@ impl Writer<'_> {
             flows.entry(wait).or_default().push(('t', id, from, to));
         }
         self.flows += recording.arrows.len() as u64;
+        // Perfetto drops an arrow whose head comes before its tail in the file, when their times are equal.
+        let mut heads = Vec::new();
         for (&(core, pipe), lane) in &lanes {
             let place = self.place(core, pipe);
             for (time, index) in in_order(lane) {
@@ -149,13 +151,14 @@ impl Writer<'_> {
                 self.event(format_args!(r#""ph":"B",{common}"#));
                 for &(phase, id, from, to) in flows.get(&index).into_iter().flatten() {
                     let at = if phase == 's' { start } else { Nanoseconds(time.end - 1) };
-                    self.event(format_args!(
-                        r#""ph":"{phase}","name":"flow",{place},"ts":{at},"id":{id},"cat":"{from}To{to}""#
-                    ));
+                    let fields =
+                        format!(r#""ph":"{phase}","name":"flow",{place},"ts":{at},"id":{id},"cat":"{from}To{to}""#);
+                    if phase == 's' { self.event(format_args!("{fields}")) } else { heads.push(fields) }
                 }
                 self.event(format_args!(r#""ph":"E","name":{name},{place},"ts":{end}"#));
             }
         }
+        heads.iter().for_each(|fields| self.event(format_args!("{fields}")));
         lanes.into_keys().collect()
     }
 }

@@ -46,6 +46,7 @@ fn the_timeline_follows_the_vendors_conventions() {
         let set = sets[&wait["id"].as_u64().unwrap()];
         assert_eq!(wait["cat"], format!("{}To{}", set["tid"].as_str().unwrap(), wait["tid"].as_str().unwrap()));
         assert!(set["ts"].as_f64() <= wait["ts"].as_f64());
+        assert!(std::ptr::from_ref(set) < std::ptr::from_ref(wait), "an arrow's tail comes first in the file");
     }
 }
 
