@@ -27,7 +27,7 @@ pub struct Cc {
     /// List the instructions, with their source lines
     #[arg(short = 'S', long)]
     disassemble: bool,
-    /// Instantiate this template, as in 'add<half>'
+    /// Instantiate this template, as in `add<half>`
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
     /// Compile only the branches for this tiling key
