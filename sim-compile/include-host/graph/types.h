@@ -20,8 +20,11 @@ constexpr Status SUCCESS = GRAPH_SUCCESS;
 constexpr Status FAILED = GRAPH_FAILED;
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
+// Kernels can include this header too, and have no heap.
+#ifndef __riscv
 inline const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
 inline const std::vector<int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
+#endif
 // The size of a type that is narrower than a byte is reported as this plus its bits.
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
