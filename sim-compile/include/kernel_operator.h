@@ -1,5 +1,7 @@
 // The Ascend C kernel API.
 #pragma once
+// Shows sim-compile which macros come before the API.
+#define AICSIM_API_START
 // Not <climits>, because kernels define their own INT_MAX.
 #include <cfloat>
 #include <cstddef>
@@ -16,6 +18,7 @@
 #include "aicsim/cube/cube.h"
 #include "aicsim/debug/dump.h"
 #include "aicsim/debug/print.h"
+#include "aicsim/kernel_tiling.h"
 #include "aicsim/library/library.h"
 #include "aicsim/memory/pipe.h"
 #include "aicsim/memory/pool.h"
@@ -29,7 +32,6 @@
 #include "aicsim/utility/tensor_list.h"
 #include "aicsim/utility/traits.h"
 #include "aicsim/vector/vector.h"
-#include "kernel_tiling/kernel_tiling.h"
 
 // The API's first name.
 namespace tik2 {

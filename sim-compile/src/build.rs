@@ -3,71 +3,117 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, panic, thread};
 
-use sim_isa::CoreKind;
+use serde::{Deserialize, Serialize};
+use sim_isa::CoreKind::{self, Cube, Vector};
 use sim_isa::image::{Image, Kernel, TaskType};
 
+use crate::clang::{self, Clang};
+use crate::inputs::Inputs;
 use crate::object_file::{Found, Work};
 use crate::operator::{supplied, template_key};
-use crate::source::Sources;
-use crate::task::{self, Hints};
 use crate::toolchain::Toolchain;
 use crate::unit::Unit;
-use crate::{Error, Headers, Request, ZIG_VERSION, cache, cache_folder, clang};
+use crate::{Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, cache_folder, task};
 
 const KEPT_IMAGES: usize = 2000;
 
+/// Which further parts of a request its source turned out to depend on.
+#[derive(Default, Serialize, Deserialize)]
+struct Needs {
+    macros: BTreeSet<String>,
+    kernel_name: bool,
+}
+
 /// Compiles the kernels in a file, or fetches them from the cache. `on_message` hears of anything that takes long.
 pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
-    let sources = Sources::scan(&request.source, &request.includes)?;
-    supplied::advice(request, &sources).into_iter().for_each(on_message);
     let headers = Headers::gather(request.product)?;
-    let Request { defines, tiling_key, task, is_operator, every_core, product, .. } = request;
-    let tools = (
-        ZIG_VERSION,
-        clang::FLAGS,
-        clang::linker_script(),
-        headers.generated(CoreKind::Vector),
-        Vec::from_iter(product.cores.keys()),
-    );
-    let kernel = request
-        .kernel
-        .as_deref()
-        .filter(|name| name.contains('<') || tiling_key.is_some() || template_key::is_needed(request, &sources));
-    let options = (defines, kernel, tiling_key, task, is_operator, every_core, supplied::text(request, &sources));
+    let Request { source, defines, includes, tiling_key, task, is_operator, every_core, product, .. } = request;
+    let tools = (ZIG_VERSION, clang::FLAGS, clang::linker_script(), headers.generated(Vector));
+    let options = (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core);
+    let job = cache::key((tools, Vec::from_iter(product.cores.keys()), source, options, &request.tiling_structs));
     let folder = cache_folder()?.join("images");
-    let entry = folder.join(cache::key((tools, options, &sources)));
-    if let Some(image) = fs::read(&entry).ok().and_then(|bytes| Image::from_bytes(&bytes).ok()) {
+    let entry = |inputs: &Inputs, needs: &Needs| {
+        let kernel = request.kernel.as_ref().filter(|_| needs.kernel_name);
+        folder.join(cache::key((&job, inputs, supplied::macros(request, &needs.macros), kernel)))
+    };
+    if let Some(entry) = Inputs::recall(&job).map(|(inputs, needs)| entry(&inputs, &needs))
+        && let Some(image) = fs::read(&entry).ok().and_then(|bytes| Image::from_bytes(&bytes).ok())
+    {
         cache::touch(&entry);
         return Ok(image);
     }
 
     let toolchain = Toolchain::find(on_message)?;
     headers.write()?;
-    let request = &if template_key::is_needed(request, &sources) {
-        let probe = Request { tiling_key: tiling_key.or(Some(0)), ..request.clone() };
-        template_key::specialise(request, &sources, &Unit::write(&probe, &sources, &headers, &toolchain)?, on_message)?
-    } else {
-        request.clone()
-    };
-    let unit = Unit::write(request, &sources, &headers, &toolchain)?;
-    let image = Builder { request, unit, compiled: BTreeMap::new() }.build(&sources)?;
-    if sources.is_complete() {
-        cache::store(&entry, &image.to_bytes())?;
+    let (mut inputs, mut needs) = (Inputs::default(), Needs::default());
+    let image = build(
+        request,
+        &|kind| Clang { toolchain: &toolchain, headers: &headers, product, kind },
+        on_message,
+        &mut |unit| {
+            inputs.merge(&unit.sources.inputs);
+            needs.macros.extend(unit.asked.iter().cloned());
+            needs.kernel_name |= template_key::is_declared(unit);
+        },
+    )?;
+    if inputs.remember(&job, &needs)? {
+        cache::store(&entry(&inputs, &needs), &image.to_bytes())?;
         cache::prune(&folder, KEPT_IMAGES);
     }
     Ok(image)
 }
 
-/// Whether an array, and not a pointer, is declared `__gm__`.
-fn declares_tables(words: &[&str]) -> bool {
-    let ends_name = |word: &&&str| ["[", "*", "&", ";", "(", ")", ",", "="].contains(word);
-    words.split(|word| *word == "__gm__").skip(1).any(|rest| rest.iter().find(ends_name) == Some(&"["))
+/// Compiles for every kind of core that a kernel may need, since only its instructions tell which it does. `on_unit`
+/// sees each unit that the image depends on.
+fn build<'a>(
+    request: &Request<'a>,
+    clang: &(dyn Fn(CoreKind) -> Clang<'a> + Sync),
+    on_message: &dyn Fn(&str),
+    on_unit: &mut dyn FnMut(&Unit),
+) -> Result<Image, Error> {
+    let open = |request: &Request<'a>| {
+        let kinds = fixed_task(request).map_or(vec![Vector, Cube], TaskType::core_kinds);
+        side_by_side(kinds, |kind| Unit::new(request, clang(kind))).into_iter().collect::<Result<Vec<_>, _>>()
+    };
+    let (mut request, mut units) = (request.clone(), open(request)?);
+    if let Some(kind) = units.iter().find(|unit| template_key::is_declared(unit)).map(|unit| unit.clang.kind)
+        && request.instantiation().is_none()
+    {
+        let mut probe = Unit::new(&template_key::probe(&request), clang(kind))?;
+        template_key::specialise(&mut request, &mut probe, on_message)?;
+        on_unit(&probe);
+        units = open(&request)?;
+    }
+    let results = side_by_side(units.iter_mut().collect(), |unit| (unit.clang.kind, unit.compile()));
+    units.iter().for_each(on_unit);
+    let mut builds = Builds { request: &request, kernels: BTreeMap::new(), errors: BTreeMap::new() };
+    for (kind, result) in results {
+        match result {
+            Ok(kernels) => drop(builds.kernels.insert(kind, kernels)),
+            Err(error) => drop(builds.errors.insert(kind, error)),
+        }
+    }
+    builds.image(&units)
 }
 
-struct Builder<'a> {
+/// The task type of all kernels, if the product or the request leaves no choice.
+fn fixed_task(request: &Request) -> Option<TaskType> {
+    let only = request.product.cores.keys().next().filter(|_| !request.product.is_split());
+    only.map(|&kind| TaskType::Single(kind)).or(request.task)
+}
+
+fn side_by_side<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    thread::scope(|scope| {
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
+    })
+}
+
+/// What compiling gave for each kind of core. An error counts only if a kernel may need that kind.
+struct Builds<'a> {
     request: &'a Request<'a>,
-    unit: Unit<'a>,
-    compiled: BTreeMap<CoreKind, Vec<Found>>,
+    kernels: BTreeMap<CoreKind, Vec<Found>>,
+    errors: BTreeMap<CoreKind, Error>,
 }
 
 /// A kernel, with the kinds of core on which it gets an entry.
@@ -77,93 +123,101 @@ struct Placed {
     kinds: Vec<CoreKind>,
 }
 
-impl Builder<'_> {
-    fn build(mut self, sources: &Sources) -> Result<Image, Error> {
-        let product = self.request.product;
-        let placed = match (product.cores.keys().next(), self.request.task) {
-            (Some(&only), _) if !product.is_split() => self.place_all(TaskType::Single(only))?,
-            (_, Some(task)) => self.place_all(task)?,
-            _ => self.place_each(&Hints::of(sources))?,
-        };
-        let kinds = Vec::from_iter(BTreeSet::from_iter(placed.iter().flat_map(|kernel| kernel.kinds.clone())));
-        self.compile_for(&kinds)?;
-        let programs = kinds.iter().map(|&kind| self.unit.link(kind)).collect::<Result<Vec<_>, _>>()?;
-        let (mut kernels, has_tables) = (Vec::new(), declares_tables(&sources.words()));
+impl Builds<'_> {
+    fn image(mut self, units: &[Unit]) -> Result<Image, Error> {
+        let found = self.all_kernels();
+        if found.is_empty() {
+            self.require(&units.iter().map(|unit| unit.clang.kind).collect::<Vec<_>>())?;
+        }
+        let placed = found.into_iter().map(|kernel| self.place(kernel)).collect::<Result<Vec<_>, _>>()?;
+        let mut used =
+            Vec::from_iter(units.iter().filter(|unit| placed.iter().any(|it| it.kinds.contains(&unit.clang.kind))));
+        used.sort_by_key(|unit| unit.clang.kind);
+        let mut notes = self.check_refusals(&placed, &used)?;
+        for note in used.iter().flat_map(|unit| unit.notes()) {
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+        let programs = used.iter().map(|unit| unit.link()).collect::<Result<Vec<_>, _>>()?;
+        let mut kernels = Vec::new();
         for Placed { symbol, task, kinds } in placed {
             let own: Vec<_> = programs.iter().filter(|program| kinds.contains(&program.kind)).collect();
             let mut kernel = Kernel::compiled(&symbol, task, &own)?;
             kernel.name = self.request.instantiation().map_or(kernel.name, str::to_owned);
-            let mut builds = kinds.iter().flat_map(|kind| &self.compiled[kind]);
-            kernel.reads_workspace = builds.any(|found| found.symbol == symbol && found.work.reads_workspace);
-            kernel.has_tables = has_tables;
+            for found in kinds.iter().filter_map(|&kind| self.found(&symbol, kind)) {
+                kernel.reads_workspace |= found.work.reads_workspace;
+                kernel.has_tables |= found.uses.has_tables;
+            }
+            kernel.notes.clone_from(&notes);
             kernels.push(kernel);
         }
-        Ok(Image { programs, kernels, target: Some(product.target()) })
+        Ok(Image { programs, kernels, target: Some(self.request.product.target()) })
     }
 
-    fn place_all(&mut self, task: TaskType) -> Result<Vec<Placed>, Error> {
-        self.compile_for(&task.core_kinds())?;
-        Ok(self
-            .kernels()
-            .into_iter()
-            .map(|Found { symbol, .. }| Placed { symbol, task, kinds: task.core_kinds() })
-            .collect())
-    }
-
-    fn place_each(&mut self, hints: &Hints) -> Result<Vec<Placed>, Error> {
-        self.compile_for(&hints.first_kinds())?;
-        let mut placed = Vec::new();
-        for kernel in self.kernels() {
-            let declared = task::declared(&kernel, self.request.tiling_key).map_err(|declared| Error::TaskType {
+    fn place(&mut self, kernel: Found) -> Result<Placed, Error> {
+        let declared = match fixed_task(self.request) {
+            Some(task) => Some(task),
+            None => task::declared(&kernel, self.request.tiling_key).map_err(|declared| Error::TaskType {
                 kernel: kernel.symbol.clone(),
                 declared,
                 product: self.request.product.name.clone(),
-            })?;
-            placed.push(match declared {
-                Some(task) => Placed { symbol: kernel.symbol, task, kinds: task.core_kinds() },
-                None => self.place_by_work(kernel.symbol, hints)?,
-            });
-        }
-        Ok(placed)
-    }
-
-    fn place_by_work(&mut self, symbol: String, hints: &Hints) -> Result<Placed, Error> {
-        self.compile_for(&hints.undeclared_kinds())?;
-        let task = task::inferred(self.work(&symbol, CoreKind::Cube), self.work(&symbol, CoreKind::Vector));
+            })?,
+        };
+        self.require(&declared.map_or(vec![Vector, Cube], TaskType::core_kinds))?;
+        let (symbol, found) = (kernel.symbol.clone(), |kind| self.found(&kernel.symbol, kind));
+        let task = declared
+            .unwrap_or_else(|| task::inferred(found(Cube).map(|it| &it.work), found(Vector).map(|it| &it.work)));
         let mut kinds = task.core_kinds();
-        // A cube core has no unified buffer, so only purely scalar code can move there. It need not compile for one.
-        if self.request.every_core
-            && kinds == [CoreKind::Vector]
-            && self.work(&symbol, CoreKind::Vector) == Some(&Work::default())
-            && self.compile_for(&[CoreKind::Cube]).is_ok()
-            && self.work(&symbol, CoreKind::Cube).is_some()
-        {
-            kinds.push(CoreKind::Cube);
+        // A cube core has no unified buffer, so only purely scalar code can move there.
+        let is_scalar = found(Vector).is_some_and(|it| it.work == Work::default());
+        let runs_on_cube = found(Cube).is_some_and(|it| it.uses.refusals.is_empty());
+        if self.request.every_core && declared.is_none() && kinds == [Vector] && is_scalar && runs_on_cube {
+            kinds.push(Cube);
         }
         Ok(Placed { symbol, task, kinds })
     }
 
-    /// Compiles, side by side, for those of `kinds` that have not been done.
-    fn compile_for(&mut self, kinds: &[CoreKind]) -> Result<(), Error> {
-        let unit = &self.unit;
-        let results: Vec<_> = thread::scope(|scope| {
-            let missing = kinds.iter().filter(|kind| !self.compiled.contains_key(kind));
-            let threads: Vec<_> = missing.map(|&kind| scope.spawn(move || (kind, unit.compile(kind)))).collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-                .collect()
-        });
-        for (kind, kernels) in results {
-            self.compiled.insert(kind, kernels?);
+    /// Fails if the source does not compile for one of `kinds`.
+    fn require(&mut self, kinds: &[CoreKind]) -> Result<(), Error> {
+        let Some((kind, mut error)) =
+            kinds.iter().rev().filter_map(|kind| self.errors.remove_entry(kind)).min_by_key(|it| it.0 == Cube)
+        else {
+            return Ok(());
+        };
+        if let Error::Source(Diagnostics(errors)) = &mut error
+            && let Some(first) = errors.first_mut().filter(|_| kind == Cube && self.kernels.contains_key(&Vector))
+        {
+            first.notes.push("it compiles for a vector core; a kernel for those alone says so with __vector__".into());
         }
-        Ok(())
+        Err(error)
     }
 
-    /// The kernels of all builds so far, each with the declarations that any build saw.
-    fn kernels(&self) -> Vec<Found> {
+    /// Fails if a kernel reaches a refused call. If the launch's tiling key decides that, it gives notes instead.
+    fn check_refusals(&self, placed: &[Placed], units: &[&Unit]) -> Result<Vec<String>, Error> {
+        let (mut refusals, mut depends_on_key) = (Vec::new(), true);
+        for unit in units {
+            let kernels = placed.iter().filter(|it| it.kinds.contains(&unit.clang.kind));
+            let uses = kernels.filter_map(|it| Some(&self.found(&it.symbol, unit.clang.kind)?.uses));
+            let refusing = Vec::from_iter(uses.filter(|uses| !uses.refusals.is_empty()));
+            if !refusing.is_empty() {
+                depends_on_key &= refusing.iter().all(|uses| uses.reads_key);
+                refusals.extend(unit.refusals(&refusing.iter().flat_map(|uses| uses.refusals.clone()).collect())?);
+            }
+        }
+        refusals.sort_by(|one, other| one.order().cmp(&other.order()));
+        refusals.dedup();
+        if !depends_on_key {
+            return Err(Error::Source(Diagnostics(refusals)));
+        }
+        let note = |it: &crate::Diagnostic| format!("a launch is refused if its tiling key leads to {}", it.headline());
+        Ok(refusals.iter().map(note).collect())
+    }
+
+    /// The kernels of all builds, each with the declarations that any build saw.
+    fn all_kernels(&self) -> Vec<Found> {
         let mut kernels: Vec<Found> = Vec::new();
-        for kernel in self.compiled.values().flatten() {
+        for kernel in self.kernels.values().flatten() {
             match kernels.iter_mut().find(|known| known.symbol == kernel.symbol) {
                 Some(known) => known.notes.extend(&kernel.notes),
                 None => kernels.push(kernel.clone()),
@@ -172,7 +226,7 @@ impl Builder<'_> {
         kernels
     }
 
-    fn work(&self, symbol: &str, kind: CoreKind) -> Option<&Work> {
-        Some(&self.compiled.get(&kind)?.iter().find(|kernel| kernel.symbol == symbol)?.work)
+    fn found(&self, symbol: &str, kind: CoreKind) -> Option<&Found> {
+        self.kernels.get(&kind)?.iter().find(|kernel| kernel.symbol == symbol)
     }
 }

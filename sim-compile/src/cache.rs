@@ -54,17 +54,23 @@ pub(crate) fn store(path: &Path, contents: &[u8]) -> Result<(), Error> {
 
 /// Makes sure that `path` is intact. If it is not, one process at a time has `make` write it.
 pub(crate) fn ensure(path: &Path, make: &dyn Fn() -> Result<(), Error>) -> Result<(), Error> {
-    let seal = path.with_added_extension("sum");
-    let checksum = || fs::read(path).map(|contents| xxh3_128(&contents).to_le_bytes());
-    let intact = || matches!((fs::read(&seal), checksum()), (Ok(sealed), Ok(found)) if sealed == found);
-    if !intact() {
+    if !is_intact(path) {
         let _lock = lock(path)?;
-        if !intact() {
+        if !is_intact(path) {
             make()?;
-            store(&seal, &checksum().map_err(Error::io("read", path))?)?;
+            store(&path.with_added_extension("sum"), &checksum(path).map_err(Error::io("read", path))?)?;
         }
     }
     Ok(())
+}
+
+/// Whether `path` is as [`ensure`] left it.
+pub(crate) fn is_intact(path: &Path) -> bool {
+    matches!((fs::read(path.with_added_extension("sum")), checksum(path)), (Ok(sealed), Ok(found)) if sealed == found)
+}
+
+fn checksum(path: &Path) -> std::io::Result<[u8; 16]> {
+    fs::read(path).map(|contents| xxh3_128(&contents).to_le_bytes())
 }
 
 /// Waits until no one else is making `path`. Dropping the result, or the end of the process, lets the next one in.

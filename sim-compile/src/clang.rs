@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use sim_core::product::Product;
 use sim_isa::CoreKind;
 use sim_isa::address::{CODE_BASE, DATA_BASE};
 use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 
+use crate::diagnostic::Rejection;
 use crate::toolchain::Toolchain;
 use crate::{Diagnostics, Error, Headers, cache};
 
@@ -26,7 +27,7 @@ pub(crate) const FLAGS: &[&str] = &[
     "-mllvm -enable-tail-merge=false -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false",
     "-mllvm -pick-merged-source-locations",
     "-gdwarf-5 -fstandalone-debug -gno-key-instructions -mllvm -dwarf-linkage-names=Abstract",
-    "-Wno-everything -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=12",
+    "-Wno-everything -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=200",
     "-ftemplate-backtrace-limit=0 -fmacro-backtrace-limit=0",
     "-Xclang -fno-pch-timestamp -fpch-instantiate-templates -nostdinc",
     // The configuration that libc++ expects from its build.
@@ -38,6 +39,8 @@ pub(crate) const FLAGS: &[&str] = &[
     "-D_LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
 ];
 
+const KEPT_CONTINUATIONS: usize = 24;
+const COMPILER: &str = "the kernel compiler";
 /// Folders in Zig's library.
 const STANDARD_HEADERS: [&str; 7] = [
     "libcxx/include",
@@ -58,37 +61,52 @@ pub(crate) struct Clang<'a> {
 }
 
 impl Clang<'_> {
-    pub fn compile(&self, source: &Path, flags: &[OsString], object: &Path) -> Result<(), Error> {
-        self.run(
-            "the kernel compiler",
-            self.command().args(flags).args(["-c", "-xc++"]).arg(source).arg("-o").arg(object),
-        )
+    /// Runs it with `words`, and gives what it printed and the errors in that.
+    pub fn attempt(&self, words: &[OsString]) -> Result<(Output, Vec<Rejection>), Error> {
+        self.try_to_run(COMPILER, self.command().args(words))
     }
 
-    /// The cached, precompiled form of a header that holds `text`.
-    pub fn precompile(&self, text: &str) -> Result<PathBuf, Error> {
-        let header = self.headers.generated(self.kind).join(cache::key((text, FLAGS, &self.toolchain.library)) + ".h");
-        let precompiled = header.with_extension("pch");
+    /// The folders that hold no file of the user's.
+    pub fn libraries(&self) -> [&Path; 2] {
+        [self.headers.root(), &self.toolchain.library]
+    }
+
+    /// The cached, precompiled form of a header that holds `text`, and that continues the precompiled `base`.
+    pub fn precompile(&self, text: &str, base: Option<&Path>) -> Result<PathBuf, Error> {
+        let key = cache::key((text, base, FLAGS, &self.toolchain.library));
+        // There are few bases, but any number of continuations.
+        let continuations = self.headers.root().join("precompiled");
+        let folder = if base.is_some() { continuations.clone() } else { self.headers.generated(self.kind) }.join(key);
+        let (header, precompiled) = (folder.join("start.h"), folder.join("start.pch"));
         cache::store(&header, text.as_bytes())?;
+        cache::touch(&folder);
         cache::ensure(&precompiled, &|| {
-            self.run("the kernel compiler", self.command().arg("-xc++-header").arg(&header).arg("-o").arg(&precompiled))
+            cache::prune(&continuations, KEPT_CONTINUATIONS);
+            let mut command = self.command();
+            command.args(base.iter().flat_map(|base| ["-include-pch".as_ref(), base.as_os_str()]));
+            self.run(COMPILER, command.arg("-xc++-header").arg(&header).arg("-o").arg(&precompiled))
         })?;
         Ok(precompiled)
     }
 
     /// Links `object` with the routines that clang calls, keeping only what kernels reach.
-    pub fn link(&self, object: &Path, executable: &Path) -> Result<(), Error> {
+    pub fn link(&self, object: &Path, flags: &[&str], executable: &Path) -> Result<(), Error> {
         let script = executable.with_extension("ld");
         cache::store(&script, linker_script().as_bytes())?;
         let mut command = self.toolchain.command("ld.lld");
         command.args(["--gc-sections", "--entry=0", "--nmagic", "--threads=1", "--color-diagnostics=never", "-T"]);
-        self.run("the kernel linker", command.arg(script).arg(object).arg(self.routines()?).arg("-o").arg(executable))
+        self.run(
+            "the kernel linker",
+            command.arg(script).args(flags).arg(object).arg(self.routines()?).arg("-o").arg(executable),
+        )
     }
 
     fn routines(&self) -> Result<PathBuf, Error> {
         let object = self.headers.root().join(cache::key(FLAGS) + ".o");
         let source = self.headers.device().join("aicsim/freestanding.h");
-        cache::ensure(&object, &|| self.compile(&source, &["-fno-builtin".into()], &object))?;
+        cache::ensure(&object, &|| {
+            self.run(COMPILER, self.command().args(["-fno-builtin", "-c", "-xc++"]).arg(&source).arg("-o").arg(&object))
+        })?;
         Ok(object)
     }
 
@@ -98,7 +116,7 @@ impl Clang<'_> {
         command.args(self.product.predefined_macros(self.kind).iter().map(|(name, value)| format!("-D{name}={value}")));
         let ours = [self.headers.generated(self.kind), self.headers.device(), self.headers.host()];
         for folder in &ours {
-            command.arg("-I").arg(folder);
+            command.arg("-isystem").arg(folder);
         }
         for folder in STANDARD_HEADERS {
             command.arg("-isystem").arg(self.toolchain.library.join(folder));
@@ -112,16 +130,22 @@ impl Clang<'_> {
     }
 
     fn run(&self, tool: &'static str, command: &mut Command) -> Result<(), Error> {
+        let (_, errors) = self.try_to_run(tool, command)?;
+        if errors.is_empty() { Ok(()) } else { Err(Error::Source(Diagnostics::of(&errors))) }
+    }
+
+    fn try_to_run(&self, tool: &'static str, command: &mut Command) -> Result<(Output, Vec<Rejection>), Error> {
         let output = command.output().map_err(Error::io("run", Path::new(command.get_program())))?;
         if output.status.success() {
-            return Ok(());
+            return Ok((output, Vec::new()));
         }
         let text = String::from_utf8_lossy(&output.stderr);
         let libraries = [&self.headers.device(), &self.headers.host(), self.headers.root(), &self.toolchain.library];
-        Err(match Diagnostics::parse(&text, &libraries) {
-            Some(diagnostics) => Error::Source(diagnostics),
-            None => Error::Tool { tool, output: format!("{text}{}", output.status) },
-        })
+        let errors = Rejection::parse(&text, &libraries);
+        if errors.is_empty() {
+            return Err(Error::Tool { tool, output: format!("{text}{}", output.status) });
+        }
+        Ok((output, errors))
     }
 }
 

@@ -8,7 +8,7 @@ use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 use crate::source::normalise;
 
 /// Starts the text with which our headers refuse a call.
-const REFUSAL: &str = "aicsim: ";
+pub(crate) const REFUSAL: &str = "aicsim: ";
 const MAX_ERRORS: usize = 5;
 const MAX_NOTES: usize = 4;
 
@@ -40,58 +40,132 @@ pub struct Position {
     pub column: usize,
 }
 
+/// One error as a compiler gave it, followed by its notes.
+#[derive(Clone)]
+pub(crate) struct Rejection(Vec<Remark>);
+
 /// One line of the compiler's output.
-struct Remark<'a> {
+#[derive(Clone)]
+struct Remark {
     position: Option<Position>,
     in_library: bool,
-    message: &'a str,
+    message: String,
 }
 
-impl Diagnostics {
-    /// Reads the output of clang or lld. Files in `libraries` are not the user's. `None` if it names no error.
-    pub(crate) fn parse(output: &str, libraries: &[&Path]) -> Option<Self> {
-        let mut groups: Vec<Vec<Remark>> = Vec::new();
+impl Rejection {
+    /// Reads the output of a compiler or of lld. Files in `libraries` are not the user's.
+    pub fn parse(output: &str, libraries: &[&Path]) -> Vec<Self> {
+        let mut errors = Vec::new();
         for line in output.lines().filter(|line| !line.contains("too many errors emitted")) {
             if let Some((place, message)) = line.split_once(" error: ").filter(|_| !line.contains(": note: ")) {
-                groups.push(vec![Remark::new(place.trim_end_matches(" fatal"), message, libraries)]);
-            } else if let Some(group) = groups.last_mut() {
+                errors.push(Self(vec![Remark::new(place.trim_end_matches(" fatal"), message, libraries)]));
+            } else if let Some(Self(remarks)) = errors.last_mut() {
                 if let Some((place, message)) = line.split_once(" note: ") {
-                    group.push(Remark::new(place, message, libraries));
+                    remarks.push(Remark::new(place, message, libraries));
                 } else if let Some(place) = line.strip_prefix(">>> referenced by ") {
                     let full = place.split_once(" (").and_then(|(_, full)| full.strip_suffix(')')).unwrap_or(place);
-                    group.push(Remark::new(full, "it is used here", libraries));
+                    remarks.push(Remark::new(full, "it is used here", libraries));
                 }
             }
         }
-        // A refused call often drags other errors along.
-        if groups.iter().any(|group| group[0].refusal().is_some()) {
-            groups.retain(|group| group[0].refusal().is_some());
-        }
-        // So does a macro that is missing.
-        if groups.first().is_some_and(|group| missing_from_build(group[0].message).is_some()) {
-            groups.truncate(1);
-        }
-        let mut errors = Vec::new();
-        for error in groups.iter().map(|group| summarise(group)) {
-            if !errors.contains(&error) {
-                errors.push(error);
-            }
-        }
-        (!errors.is_empty()).then_some(Self(errors))
+        errors
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0[0].message
+    }
+
+    pub fn is_in_library(&self) -> bool {
+        self.0[0].in_library
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        self.0[0].refusal().is_some()
+    }
+
+    pub fn is_syntax_error(&self) -> bool {
+        self.message().starts_with("expected ")
+    }
+
+    /// The name that it says is not declared.
+    pub fn undeclared(&self) -> Option<&str> {
+        let (before, name) = quoted_name(self.message())?;
+        ["unknown type name", "use of undeclared identifier"].contains(&before).then_some(name)
+    }
+
+    /// The user's lines from the error out to the first instantiation that led to it.
+    pub fn instantiation_chain(&self) -> Vec<&Position> {
+        let asks = |note: &&Remark| note.message.starts_with("in instantiation") || note.message.starts_with("while ");
+        let chain = self.0[..1].iter().chain(self.0[1..].iter().filter(asks));
+        chain.filter(|remark| remark.is_users()).filter_map(|remark| remark.position.as_ref()).collect()
+    }
+
+    /// The earlier declaration of a name that it says is redefined.
+    pub fn clashes_with(&self) -> Option<&Position> {
+        let is_clash = self.message().ends_with("as different kind of symbol");
+        self.notes("previous definition").next().filter(|_| is_clash)
+    }
+
+    pub fn ambiguous_specialisations(&self) -> impl Iterator<Item = &Position> {
+        self.notes("partial specialization matches")
+    }
+
+    fn notes(&self, start: &str) -> impl Iterator<Item = &Position> {
+        let notes = self.0.iter().filter(move |note| note.is_users() && note.message.starts_with(start));
+        notes.filter_map(|note| note.position.as_ref())
     }
 }
 
-impl<'a> Remark<'a> {
-    fn new(place: &str, message: &'a str, libraries: &[&Path]) -> Self {
+impl Diagnostics {
+    /// Those of `errors` that are worth showing.
+    pub(crate) fn of<'a>(errors: impl IntoIterator<Item = &'a Rejection>) -> Self {
+        let mut errors = Vec::from_iter(errors);
+        // A refused call often drags other errors along.
+        if errors.iter().any(|error| error.is_refusal()) {
+            errors.retain(|error| error.is_refusal());
+        }
+        // So does a macro that is missing.
+        if errors.first().is_some_and(|it| advice(it.message()).is_some() && quoted_name(it.message()).is_some()) {
+            errors.truncate(1);
+        }
+        let mut shown = Vec::new();
+        for error in errors.iter().map(|error| summarise(&error.0)) {
+            if !shown.contains(&error) {
+                shown.push(error);
+            }
+        }
+        Self(shown)
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn at(position: Option<Position>, message: String) -> Self {
+        Self { excerpt: position.as_ref().and_then(Position::excerpt), position, message, notes: Vec::new() }
+    }
+
+    /// Sorts by position.
+    pub(crate) fn order(&self) -> impl Ord {
+        (self.position.as_ref().map(|at| (&at.file, at.line, at.column)), &self.message)
+    }
+
+    /// Its position and message.
+    pub(crate) fn headline(&self) -> String {
+        self.position.iter().map(|position| format!("{position}: ")).collect::<String>() + &self.message
+    }
+}
+
+impl Remark {
+    fn new(place: &str, message: &str, libraries: &[&Path]) -> Self {
         let mut position = Position::parse(place.trim_end_matches(':'));
         let mut in_library = false;
         if let Some(Position { file, .. }) = &mut position {
             let below = |folder: &Path| Some(Path::new(&*file).strip_prefix(folder).ok()?.display().to_string());
             let ours = libraries.iter().chain([&Path::new(LIBRARY_FOLDER)]).find_map(|folder| below(folder));
             in_library = ours.is_some() || file.starts_with("<scratch");
-            *file = ours.or_else(|| below(Path::new(WORKING_FOLDER))).unwrap_or_else(|| file.clone());
+            let plain = || [WORKING_FOLDER, "."].iter().find_map(|folder| below(Path::new(folder)));
+            *file = ours.or_else(plain).unwrap_or_else(|| file.clone());
         }
-        Self { position, in_library, message }
+        Self { position, in_library, message: message.to_owned() }
     }
 
     fn is_users(&self) -> bool {
@@ -103,43 +177,50 @@ impl<'a> Remark<'a> {
     }
 
     fn line(&self) -> String {
-        self.position
-            .as_ref()
-            .map_or_else(|| self.message.to_owned(), |position| format!("{position}: {}", self.message))
+        self.position.as_ref().map_or_else(|| self.message.clone(), |position| format!("{position}: {}", self.message))
     }
 }
 
 fn summarise(group: &[Remark]) -> Diagnostic {
     let (error, notes) = (&group[0], &group[1..]);
     let position = group.iter().find(|remark| remark.is_users()).unwrap_or(error).position.clone();
-    let excerpt = position.as_ref().and_then(Position::excerpt);
     let is_candidate = |note: &Remark| note.message.starts_with("candidate");
     let refusal = error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(Remark::refusal));
-    if let Some(refusal) = refusal {
-        return Diagnostic { position, excerpt, message: refusal.to_owned(), notes: Vec::new() };
-    }
-    if let Some(symbol) = error.message.strip_prefix("undefined symbol: ") {
-        let message = format!("a kernel uses `{symbol}`, which is not defined in this file or its headers");
-        return Diagnostic { position, excerpt, message, notes: Vec::new() };
-    }
-    if let Some(message) = missing_from_build(error.message) {
-        return Diagnostic { position, excerpt, message, notes: Vec::new() };
+    if let Some(message) = refusal.map(str::to_owned).or_else(|| advice(&error.message)) {
+        return Diagnostic::at(position, message);
     }
     let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
     let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
     let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(Remark::line));
-    Diagnostic { message: error.message.to_owned(), notes: notes.take(MAX_NOTES).collect(), position, excerpt }
+    Diagnostic { notes: notes.take(MAX_NOTES).collect(), ..Diagnostic::at(position, error.message.clone()) }
 }
 
-/// What to say if the compiler's `message` is about something that an operator's build supplies.
-fn missing_from_build(message: &str) -> Option<String> {
-    let (before, name) =
-        message.split_once(" '").and_then(|(before, rest)| Some((before, rest.split_once('\'')?.0)))?;
-    match before {
-        "function-like macro" if name == "aicsim_tiling_key" => {
+/// The first name in quotes, and the words before it.
+fn quoted_name(message: &str) -> Option<(&str, &str)> {
+    let (before, rest) = message.split_once(" '")?;
+    Some((before, rest.split_once('\'')?.0))
+}
+
+/// What to say instead, if the compiler's `message` is about something that the vendor's build would supply.
+fn advice(message: &str) -> Option<String> {
+    if let Some(symbol) = message.strip_prefix("undefined symbol: ") {
+        return Some(match symbol {
+            "aicsim::Launch()" => "a kernel cannot launch another".to_owned(),
+            _ => format!("a kernel uses `{symbol}`, which is not defined in this file or its headers"),
+        });
+    }
+    if message.trim_start_matches('\'').starts_with("nlohmann/json") {
+        return Some(
+            "the host code needs nlohmann/json.hpp; install it with `apt install nlohmann-json3-dev`, \
+             `dnf install json-devel` or `brew install nlohmann-json`, or name its folder with -I"
+                .to_owned(),
+        );
+    }
+    match quoted_name(message)? {
+        ("function-like macro", "aicsim_tiling_key" | "aicsim_default_key") => {
             Some("#if needs the tiling key; add --tiling-key".to_owned())
         }
-        "unknown type name" | "use of undeclared identifier" if name.starts_with("DTYPE_") => Some(format!(
+        ("unknown type name" | "use of undeclared identifier", name) if name.starts_with("DTYPE_") => Some(format!(
             "an operator's build defines `{name}`; name the host code with --op-host, or add -D{name}=half"
         )),
         _ => None,
@@ -181,8 +262,7 @@ impl fmt::Display for Position {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.position.iter().try_for_each(|position| write!(formatter, "{position}: "))?;
-        formatter.write_str(&self.message)?;
+        formatter.write_str(&self.headline())?;
         self.excerpt.iter().try_for_each(|excerpt| write!(formatter, "\n{excerpt}"))?;
         self.notes.iter().try_for_each(|note| write!(formatter, "\n      = {note}"))
     }

@@ -9,6 +9,7 @@ use sim_core::product::Product;
 use sim_isa::CoreKind;
 
 use crate::operator::header_names;
+use crate::source::Directives;
 use crate::target::product_header;
 use crate::{Error, cache, cache_folder};
 
@@ -98,11 +99,9 @@ impl Headers {
     }
 
     /// The macros that the device headers test, such as `NDEBUG`.
-    pub(crate) fn tested_macros(&self) -> HashSet<&[u8]> {
-        let texts = self.files.iter().filter(|(path, _)| path.starts_with(DEVICE)).map(|(_, text)| text);
-        let lines = texts.flat_map(|text| text.split(|&byte| byte == b'\n'));
-        let conditions = lines.filter(|line| line.starts_with(b"#if") || line.starts_with(b"#elif"));
-        conditions.flat_map(|line| line.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')).collect()
+    pub(crate) fn tested_macros(&self) -> HashSet<String> {
+        let texts = self.files.iter().filter(|(path, _)| path.starts_with(DEVICE));
+        texts.flat_map(|(_, text)| Directives::of(text).tested).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Compiles Ascend C source into aicsim images.
 //!
-//! [`compile`] rewrites a private copy of the user's files, builds it with the pinned Zig toolchain against the headers
-//! in `include/`, and keeps the image in a cache.
+//! [`compile`] builds the user's files with the pinned Zig toolchain against the headers in `include/`, and keeps the
+//! image in a cache. The compiler says which files those are, which macros they need and which cores their kernels use.
 
 mod build;
 mod cache;
@@ -11,9 +11,11 @@ mod error;
 mod headers;
 #[doc(hidden)]
 pub mod host;
+mod inputs;
 mod object_file;
 #[doc(hidden)]
 pub mod operator;
+mod refusal;
 mod request;
 #[doc(hidden)]
 pub mod source;

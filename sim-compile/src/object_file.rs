@@ -4,9 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 
 use object::elf::{SHF_EXCLUDE, SHF_GNU_RETAIN, SHT_FINI_ARRAY, SHT_INIT_ARRAY};
 use object::read::elf::{ElfFile64, FileHeader, SectionHeader};
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionIndex, SymbolKind};
+use object::{
+    LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionIndex, SectionKind, SymbolKind,
+};
 use sim_isa::Pipe;
 use sim_isa::table::{self, Role};
+
+use crate::diagnostic::REFUSAL;
 
 type Elf<'a> = ElfFile64<'a, LittleEndian>;
 
@@ -17,6 +21,11 @@ const NOTE_SECTION: &str = ".aicsim.task";
 /// Points at the kernel that was named with template arguments.
 pub(crate) const CHOICE_SECTION: &str = ".aicsim.choice";
 
+/// Starts the mangled name of `aicsim::LeftOut<N>`, in which N follows.
+const LEFT_OUT: &str = "_ZN6aicsim7LeftOutILi";
+/// Start the names of the globals that the compiler makes, and of those in our headers.
+const NOT_THE_USERS: [&str; 7] = [".L", "_ZT", "_ZG", "_ZN6aicsim", "_ZZN6aicsim", "_ZN7AscendC", "_ZZN7AscendC"];
+
 /// A `__global__` function.
 #[derive(Clone)]
 pub(crate) struct Found {
@@ -26,16 +35,34 @@ pub(crate) struct Found {
     /// Its own task type macros, and then those outside any kernel.
     pub notes: Vec<TaskNote>,
     pub work: Work,
+    pub uses: Uses,
 }
 
 /// What the instructions of a function, and of every function that it names, ask for.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Work {
     pub pipes: BTreeSet<Pipe>,
+    /// Whether it feeds, runs or drains the cube unit.
+    pub needs_cube: bool,
     /// Whether it sets or waits for a cross-core flag.
     pub signals: bool,
     /// Whether it asks for the launch's workspace.
     pub reads_workspace: bool,
+}
+
+/// The symbols in a function, and in every function that it names.
+#[derive(Clone, Default)]
+pub(crate) struct Uses {
+    /// Whether it asks for the launch's tiling key.
+    pub reads_key: bool,
+    /// Whether it names a global of the user's.
+    pub has_tables: bool,
+    /// The globals that it names and that are not constant.
+    pub variables: BTreeSet<String>,
+    /// The labels that `refuse.h` leaves.
+    pub refusals: BTreeSet<String>,
+    /// The numbers of the left-out bodies that it calls.
+    pub left_out: BTreeSet<usize>,
 }
 
 /// One use of `KERNEL_TASK_TYPE` or `KERNEL_TASK_TYPE_DEFAULT`.
@@ -73,11 +100,13 @@ pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<Found>> {
             let name = symbol.name()?;
             let own = notes.iter().filter(|(note, _)| is_local_to(note, name));
             let shared = notes.iter().filter(|(note, _)| !names.iter().any(|kernel| is_local_to(note, kernel)));
+            let (work, uses) = reached(&file, vec![section.index()])?;
             found.push(Found {
                 symbol: name.to_owned(),
                 keyword: section.name()?.strip_prefix(KEYWORD_SECTION).map(str::to_owned),
                 notes: own.chain(shared).map(|&(_, note)| note).collect(),
-                work: work_reached(&file, section.index())?,
+                work,
+                uses,
             });
         }
     }
@@ -87,6 +116,11 @@ pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<Found>> {
 /// The contents of the section called `name`.
 pub(crate) fn section<'a>(object: &'a [u8], name: &str) -> object::Result<Option<&'a [u8]>> {
     Elf::parse(object)?.section_by_name(name).map(|section| section.data()).transpose()
+}
+
+/// `symbol` as it is written in C++.
+pub(crate) fn readable(symbol: &str) -> String {
+    addr2line::demangle_auto(symbol.into(), Some(gimli::DW_LANG_C_plus_plus)).into_owned()
 }
 
 /// Whether the mangled name `variable` belongs to a static variable of `function`.
@@ -99,28 +133,51 @@ fn is_local_to(variable: &str, function: &str) -> bool {
     }
 }
 
-fn work_reached(file: &Elf, start: SectionIndex) -> object::Result<Work> {
-    let (mut work, mut seen, mut pending) = (Work::default(), HashSet::from([start]), vec![start]);
+/// What the constructors of globals use.
+pub(crate) fn constructors(object: &[u8]) -> object::Result<Uses> {
+    let file = Elf::parse(object)?;
+    let lists = file.elf_section_table().enumerate().filter(|(_, it)| it.sh_type(LittleEndian) == SHT_INIT_ARRAY);
+    Ok(reached(&file, lists.map(|(index, _)| index).collect())?.1)
+}
+
+fn reached(file: &Elf, mut pending: Vec<SectionIndex>) -> object::Result<(Work, Uses)> {
+    let (mut work, mut uses, mut seen) = (Work::default(), Uses::default(), HashSet::<_>::from_iter(pending.clone()));
     while let Some(index) = pending.pop() {
         let section = file.section_by_index(index)?;
-        if section.kind() == object::SectionKind::Text {
-            for &word in section.data()?.as_chunks().0 {
-                let entry = table::number_of(u32::from_le_bytes(word)).and_then(table::entry);
-                if let Some(Role::Work(pipe)) = entry.map(|entry| entry.role) {
-                    work.pipes.insert(pipe);
-                }
-                work.reads_workspace |= entry.is_some_and(|entry| entry.name == "aicsim_workspace");
-                work.signals |=
-                    entry.is_some_and(|entry| ["ffts_cross_core_sync", "wait_flag_dev"].contains(&entry.name));
+        let words = if section.kind() == SectionKind::Text { section.data()?.as_chunks().0 } else { &[] };
+        for entry in words.iter().filter_map(|&word| table::number_of(u32::from_le_bytes(word)).and_then(table::entry))
+        {
+            if let Role::Work(pipe) = entry.role {
+                work.pipes.insert(pipe);
+                // Any DataCopy between local tensors may be one of these two, as their positions show only at run time.
+                let may_be_idle = ["copy_cbuf_to_bt", "copy_cbuf_to_fbuf"].contains(&entry.name);
+                work.needs_cube |= [Pipe::Cube, Pipe::Mte1, Pipe::Fixpipe].contains(&pipe) && !may_be_idle;
             }
+            work.reads_workspace |= entry.name == "aicsim_workspace";
+            work.signals |= ["ffts_cross_core_sync", "wait_flag_dev"].contains(&entry.name);
+            uses.reads_key |= entry.name == "aicsim_tiling_key";
         }
         for (_, relocation) in section.relocations() {
-            if let RelocationTarget::Symbol(symbol) = relocation.target() {
-                pending.extend(file.symbol_by_index(symbol)?.section_index().filter(|&target| seen.insert(target)));
-            }
+            let RelocationTarget::Symbol(symbol) = relocation.target() else { continue };
+            let symbol = file.symbol_by_index(symbol)?;
+            pending.extend(symbol.section_index().filter(|&target| seen.insert(target)));
+            let number = symbol.name()?.strip_prefix(LEFT_OUT).and_then(|rest| rest.split('E').next()?.parse().ok());
+            uses.left_out.extend::<Option<usize>>(number);
         }
     }
-    Ok(work)
+    for symbol in file.symbols() {
+        let Some(index) = symbol.section_index().filter(|index| seen.contains(index)) else { continue };
+        let name = symbol.name()?;
+        if name.starts_with(REFUSAL) {
+            uses.refusals.insert(name.to_owned());
+        } else if symbol.kind() == SymbolKind::Data && !NOT_THE_USERS.iter().any(|start| name.starts_with(start)) {
+            uses.has_tables = true;
+            let is_variable =
+                matches!(file.section_by_index(index)?.kind(), SectionKind::Data | SectionKind::UninitializedData);
+            uses.variables.extend(is_variable.then(|| name.to_owned()));
+        }
+    }
+    Ok((work, uses))
 }
 
 /// Hides static constructors and destructors from the linker, which would keep them and the host code that they call.

@@ -1,13 +1,10 @@
 //! Decides which cores a kernel runs on, on a product with split cores.
 
-use std::collections::{BTreeSet, HashSet};
-
-use sim_isa::CoreKind::{self, Cube, Vector};
+use sim_isa::CoreKind::{Cube, Vector};
 use sim_isa::Pipe;
 use sim_isa::image::TaskType;
 
 use crate::object_file::{Found, Work};
-use crate::source::Sources;
 
 /// Each `KernelMetaType` in the order of its value, with its meaning on split cores.
 const META_TYPES: [(&str, Option<TaskType>); 10] = [
@@ -21,23 +18,6 @@ const META_TYPES: [(&str, Option<TaskType>); 10] = [
     ("KERNEL_TYPE_VECTORCORE", None),
     ("KERNEL_TYPE_MIX_AICORE", None),
     ("KERNEL_TYPE_MIX_VECTOR_CORE", None),
-];
-
-/// One of these is in the name of every call that leads to cube work, and of every test for the cube core.
-const CUBE_WORDS: [&str; 13] = [
-    "Mmad",
-    "mmad",
-    "atmul",
-    "MATMUL",
-    "Gemm",
-    "Conv2D",
-    "Conv3D",
-    "LoadData",
-    "Fixpipe",
-    "cbuf",
-    "_IS_AIC",
-    "_CUBE_",
-    "asc_copy_l",
 ];
 
 /// The meaning of a `KernelMetaType`, or else its name.
@@ -76,10 +56,8 @@ fn of_keyword(keyword: &str) -> Option<TaskType> {
 
 /// The task type of a kernel that declares none, from the work in its two builds.
 pub(crate) fn inferred(on_cube: Option<&Work>, on_vector: Option<&Work>) -> TaskType {
-    let multiplies =
-        |work: &&Work| [Pipe::Cube, Pipe::Mte1, Pipe::Fixpipe].iter().any(|pipe| work.pipes.contains(pipe));
     // Only mixed task types have cross-core flags.
-    match (on_cube.filter(|work| on_vector.is_none() || multiplies(work)), on_vector) {
+    match (on_cube.filter(|work| on_vector.is_none() || work.needs_cube), on_vector) {
         (None, Some(vector)) if vector.signals => TaskType::Mixed { cubes: 0, vectors: 1 },
         (None, _) => TaskType::Single(Vector),
         (Some(_), Some(vector)) if vector.signals || vector.pipes.contains(&Pipe::Vector) => {
@@ -87,38 +65,5 @@ pub(crate) fn inferred(on_cube: Option<&Work>, on_vector: Option<&Work>) -> Task
         }
         (Some(cube), _) if cube.signals => TaskType::Mixed { cubes: 1, vectors: 0 },
         (Some(_), _) => TaskType::Single(Cube),
-    }
-}
-
-/// What the names in the source suggest, which spares compiling for a kind of core that no kernel needs.
-pub(crate) struct Hints {
-    /// The kinds that declarations mention.
-    declared: BTreeSet<CoreKind>,
-    pub may_use_cube: bool,
-}
-
-impl Hints {
-    pub fn of(sources: &Sources) -> Self {
-        let mut hints = Self { declared: BTreeSet::new(), may_use_cube: false };
-        for name in HashSet::<_>::from_iter(sources.words()) {
-            let task = match name {
-                "__mix__" => of_keyword("mix(1,2)"),
-                "__vector__" | "__cube__" => of_keyword(name.trim_matches('_')),
-                _ => META_TYPES.iter().find(|(known, _)| *known == name).and_then(|&(_, task)| task),
-            };
-            hints.declared.extend(task.into_iter().flat_map(TaskType::core_kinds));
-            hints.may_use_cube |= ["mad", "AIC"].contains(&name) || CUBE_WORDS.iter().any(|word| name.contains(word));
-        }
-        hints
-    }
-
-    /// The kinds to compile for before anything is known.
-    pub fn first_kinds(&self) -> Vec<CoreKind> {
-        if self.declared.is_empty() { self.undeclared_kinds() } else { self.declared.iter().copied().collect() }
-    }
-
-    /// The builds from which [`inferred`] can decide.
-    pub fn undeclared_kinds(&self) -> Vec<CoreKind> {
-        if self.may_use_cube { vec![Cube, Vector] } else { vec![Vector] }
     }
 }

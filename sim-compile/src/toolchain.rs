@@ -27,7 +27,8 @@ impl Toolchain {
     /// A command for `clang` or `ld.lld`.
     pub fn command(&self, tool: &str) -> Command {
         let mut command = Command::new(&self.zig);
-        command.arg(tool).stdin(Stdio::null());
+        // With the epoch, __DATE__ and __TIME__ do not make two builds of one source differ.
+        command.arg(tool).stdin(Stdio::null()).env("SOURCE_DATE_EPOCH", "0");
         // The host's headers have no place in a kernel.
         for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
             command.env_remove(variable);

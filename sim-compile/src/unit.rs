@@ -1,110 +1,307 @@
-//! One request's translation unit, written out and ready to be compiled for any kind of core.
+//! One request's translation unit for one kind of core.
+//!
+//! The preprocessor runs first, and tells which files and macros the source needs. Then the source is compiled as it is.
+//! Only what clang rejects is mended, in the ways that `source` describes, and compiled again.
 
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs, iter};
 
-use sim_isa::CoreKind;
-use sim_isa::image::{ImageError, Program};
+use sim_isa::image::{ImageError, LIBRARY_FOLDER, Program};
 use tempfile::TempDir;
 
 use crate::clang::Clang;
+use crate::diagnostic::Rejection;
+use crate::inputs::dependencies;
 use crate::object_file::{self, CHOICE_SECTION, Found};
 use crate::operator::supplied;
-use crate::source::{Launch, Sources, host_code, loosen_value_packs, rewrite};
-use crate::toolchain::Toolchain;
-use crate::{Error, Headers, Request, cache};
+use crate::source::host_errors::{self, LeftOut};
+use crate::source::preprocessed::Preprocessed;
+use crate::source::{Sources, loosen_value_packs};
+use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal};
+
+const UNREAD: &str = "byte order mark detected in '";
+const UNDEFINED: &str = "' is not defined, evaluates to 0";
 
 pub(crate) struct Unit<'a> {
-    request: &'a Request<'a>,
-    headers: &'a Headers,
-    toolchain: &'a Toolchain,
+    request: Request<'a>,
+    pub clang: Clang<'a>,
     folder: TempDir,
-    /// What every unit with the same options starts with, if it is worth precompiling.
-    shared_start: Option<String>,
-    /// Where to look for the headers that the scan could not foresee.
-    includes: Vec<PathBuf>,
+    pub sources: Sources,
+    /// The source after preprocessing, with its device code marked.
+    pub preprocessed: Preprocessed,
+    /// The names that the source uses and does not define.
+    pub asked: BTreeSet<String>,
+    /// Further C++ to go before the source.
+    pub prefix: String,
+    /// The macros that configure our headers.
+    settings: HashSet<String>,
+    /// Whether the kernel API and the leading standard headers can be read before the source, and so be precompiled.
+    starts_with_api: bool,
+    left_out: Vec<LeftOut>,
+    doubts: Vec<String>,
 }
 
 impl<'a> Unit<'a> {
-    pub fn write(
-        request: &'a Request,
-        sources: &Sources,
-        headers: &'a Headers,
-        toolchain: &'a Toolchain,
-    ) -> Result<Self, Error> {
-        let folder =
-            tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &std::env::temp_dir()))?;
-        // A launch stays a call, so that it instantiates its kernel.
-        let as_call = |launch: &Launch| launch.call();
-        // The vendor's operator build skips launching functions, so theirs are often broken.
-        let is_wrapped_kernel = |words: Vec<&str>| !words.contains(&"main") && !host_code::has_template_kernel(&words);
-        let drops_launches = sources.contains("<<<") && (request.is_operator || is_wrapped_kernel(sources.words()));
-        let lacks_framework = sources.lacks_framework();
-        let unwanted = |words: &[&str]| {
-            (drops_launches && host_code::launches(words)) || (lacks_framework && host_code::uses_framework(words))
+    /// Finds what the source needs.
+    pub fn new(request: &Request<'a>, clang: Clang<'a>) -> Result<Self, Error> {
+        let mut unit = Self {
+            folder: tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &env::temp_dir()))?,
+            sources: Sources::open(&request.source, &request.includes)?,
+            settings: clang.headers.tested_macros(),
+            request: request.clone(),
+            clang,
+            preprocessed: Preprocessed::new(b""),
+            asked: BTreeSet::new(),
+            prefix: String::new(),
+            starts_with_api: false,
+            left_out: Vec::new(),
+            doubts: Vec::new(),
         };
-        let main = sources.write_copy(folder.path(), &|text| {
-            let stripped = (drops_launches || lacks_framework).then(|| host_code::strip(text, &unwanted));
-            loosen_value_packs(rewrite(stripped.as_deref().unwrap_or(text), &as_call))
-        })?;
+        unit.survey()?;
+        Ok(unit)
+    }
 
-        // Only the macros that configure our headers come before them, so that -DN=4 cannot break a parameter N.
-        let tested = headers.tested_macros();
-        let (mut start, mut text) = (String::new(), "#line 1 \"<command line>\"\n".to_owned());
-        for (name, line) in request.macros()? {
-            *(if tested.contains(name.as_bytes()) { &mut start } else { &mut text }) += &line;
+    /// Preprocesses until that shows no new header that has to be changed, and no new macro that has to be supplied.
+    fn survey(&mut self) -> Result<(), Error> {
+        let offers = supplied::offers(&self.request);
+        self.starts_with_api = false;
+        loop {
+            let (preprocessed, warnings) = self.preprocess(false)?;
+            let mut is_changed = false;
+            // A header in UTF-16 is not among the dependencies, because clang gives up on it.
+            let unread = warnings.lines().filter_map(|line| line.split_once(UNREAD)?.1.rsplit_once("', "));
+            for path in self.dependencies().into_iter().chain(unread.map(|(path, _)| path.into())) {
+                is_changed |= self.sources.add(&path)?;
+            }
+            self.preprocessed = preprocessed;
+            if is_changed {
+                continue;
+            }
+            let defined: HashSet<_> = self.preprocessed.macros.iter().map(|it| it.name.as_str()).collect();
+            let evaluated = warnings.lines().filter_map(|line| line.split_once(UNDEFINED)?.0.rsplit('\'').next());
+            for name in self.sources.tested.iter().map(String::as_str).chain(evaluated) {
+                is_changed |=
+                    !defined.contains(name) && self.asked.insert(name.to_owned()) && offers.contains_key(name);
+            }
+            if !is_changed {
+                return self.try_api_first();
+            }
         }
-        start += "#include \"aicsim/entry.h\"\n#include \"aicsim/tiling.h\"\n";
-        let shared_start = if sources.opens_unconfigured(&tested) {
-            Some(start + "#include \"kernel_operator.h\"\n")
+    }
+
+    /// Moves those headers to the front if the source includes the API, and cannot tell the difference.
+    fn try_api_first(&mut self) -> Result<(), Error> {
+        let macros = &self.preprocessed.macros;
+        let place = |name| macros.iter().position(|it| it.name == name);
+        let (Some(first), Some(api)) = (place("AICSIM_SOURCE_START"), place("AICSIM_API_START")) else { return Ok(()) };
+        let from_source = macros.get(first..api).unwrap_or_default();
+        self.starts_with_api = !from_source.iter().any(|it| it.is_users && self.settings.contains(&it.name));
+        if self.starts_with_api
+            && macros[first..].iter().any(|it| !it.is_users && self.sources.tested.contains(&it.name))
+        {
+            let (moved, _) = self.preprocess(false)?;
+            let texts =
+                |output: &Preprocessed| Vec::from_iter(output.user_words().iter().map(|word| word.text.to_vec()));
+            self.starts_with_api = texts(&moved) == texts(&self.preprocessed);
+        }
+        Ok(())
+    }
+
+    /// Gives the output and the warnings. Errors are left for the compile to find.
+    fn preprocess(&self, with_tags: bool) -> Result<(Preprocessed, String), Error> {
+        let text = |index: usize| &self.sources.files[index].text;
+        let text_of = |index| if with_tags { host_errors::tagged(index, text(index)) } else { text(index).clone() };
+        let flags = ["-E", "-dD", "-Xclang", "-MG", "-Wundef", "-ferror-limit=0", "-DAICSIM_MARK_DEVICE_CODE"];
+        let prelude = self.shared_start()? + &self.standard_start() + &self.own_start()?;
+        let (output, _) = self.clang.attempt(&self.words(&flags.map(OsString::from), &prelude, &text_of)?)?;
+        Ok((Preprocessed::new(&output.stdout), String::from_utf8_lossy(&output.stderr).into_owned()))
+    }
+
+    /// What every unit with the same options starts with. Only the macros that configure our headers come before
+    /// them, so that `-DN=4` cannot break a parameter N.
+    fn shared_start(&self) -> Result<String, Error> {
+        let settings = self.request.macros()?.into_iter().filter(|(name, _)| self.settings.contains(*name));
+        let api = if self.starts_with_api { "#include <kernel_operator.h>\n" } else { "" };
+        Ok(settings.map(|(_, line)| line).collect::<String>()
+            + "#include <aicsim/entry.h>\n#include <aicsim/tiling.h>\n"
+            + api)
+    }
+
+    /// Parsing `<iostream>` for the host code takes longer than compiling most kernels.
+    fn standard_start(&self) -> String {
+        let names = self.preprocessed.leading_headers.iter().filter(|name| !name.contains('.') && *name != "cassert");
+        names.filter(|_| self.starts_with_api).map(|name| format!("#include <{name}>\n")).collect()
+    }
+
+    fn own_start(&self) -> Result<String, Error> {
+        let others = self.request.macros()?.into_iter().filter(|(name, _)| !self.settings.contains(*name));
+        let (defines, supplied) = (others.map(|(_, line)| line), supplied::macros(&self.request, &self.asked));
+        Ok(format!("#line 1 \"<command line>\"\n{}#line 1 \"<generated>\"\n{supplied}", defines.collect::<String>()))
+    }
+
+    /// The compiler's arguments, for the source with `prelude` before it.
+    fn words(
+        &self,
+        flags: &[OsString],
+        prelude: &str,
+        text_of: &dyn Fn(usize) -> Vec<u8>,
+    ) -> Result<Vec<OsString>, Error> {
+        let (folder, source) = (self.folder.path(), &self.request.source);
+        cache::store(&folder.join("prelude.h"), prelude.as_bytes())?;
+        let mut words = [flags, &self.sources.flags(folder, text_of)?].concat();
+        words.push(format!("-ffile-prefix-map={}={LIBRARY_FOLDER}", folder.display()).into());
+        words.extend((!source.starts_with(".")).then(|| "-ffile-prefix-map=./=".into()));
+        words.extend(["-include".into(), folder.join("prelude.h").into(), "-MD".into(), "-MT".into(), "unit".into()]);
+        // A name that starts with a dash or an at sign would be taken for an option.
+        let is_plain = !source.as_os_str().as_encoded_bytes().first().is_some_and(|first| b"-@".contains(first));
+        let source = if is_plain { source.clone() } else { Path::new(".").join(source) };
+        words.extend(["-MF".into(), self.output("d").into(), "-xc++".into(), source.into()]);
+        Ok(words)
+    }
+
+    /// The user's files that the last run of the compiler read.
+    fn dependencies(&self) -> Vec<PathBuf> {
+        dependencies(&self.output("d"), &[&self.clang.libraries()[..], &[self.folder.path()]].concat())
+    }
+
+    /// Compiles it once, and gives the errors.
+    pub fn attempt(&self, refuses_at_once: bool) -> Result<Vec<Rejection>, Error> {
+        let mut flags: Vec<OsString> = vec!["-c".into(), "-o".into(), self.output("o").into()];
+        let (shared, standard, mut prelude) = (self.shared_start()?, self.standard_start(), String::new());
+        if self.starts_with_api && !refuses_at_once {
+            let base = self.clang.precompile(&shared, None)?;
+            let start = if standard.is_empty() { base } else { self.clang.precompile(&standard, Some(&base))? };
+            flags.extend(["-include-pch".into(), start.into()]);
         } else {
-            text.insert_str(0, &start);
-            None
-        };
-
-        text += &format!("#line 1 \"<generated>\"\n{}", supplied::text(request, sources));
-        text += &format!("#include {:?}\n", main.file_name().unwrap_or_default());
-        if let Some(kernel) = request.instantiation() {
-            text += &format!("[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]] static const auto aicsimChoice = &\n");
-            text += &format!("#line 1 \"--kernel\"\n{kernel};\n");
+            flags.extend(refuses_at_once.then(|| "-DAICSIM_REFUSE_AT_ONCE".into()));
+            prelude = shared + &standard;
         }
-        cache::store(&folder.path().join("unit.cpp"), text.as_bytes())?;
-        Ok(Self { request, headers, toolchain, folder, shared_start, includes: sources.folders() })
+        prelude += &(self.own_start()? + &self.request.tiling_structs.text(&self.preprocessed) + &self.prefix);
+        let choice = self.request.instantiation().map(|kernel| {
+            format!("\n\n[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]] static const auto aicsimChoice = &\n#line 1 \"--kernel\"\n{kernel};\n")
+        });
+        let ending = |index| choice.as_deref().filter(|_| index == 0).unwrap_or_default().as_bytes();
+        let text_of = |index: usize| [&self.sources.files[index].text, ending(index)].concat();
+        Ok(self.clang.attempt(&self.words(&flags, &prelude, &text_of)?)?.1)
     }
 
-    /// Compiles it with further `flags`, and returns the object file.
-    pub fn object(&self, kind: CoreKind, flags: &[String]) -> Result<Vec<u8>, Error> {
-        let (clang, path) = (self.clang(kind), self.output(kind, "o"));
-        let mut words: Vec<OsString> = flags.iter().map(OsString::from).collect();
-        if let Some(text) = &self.shared_start {
-            words.extend(["-include-pch".into(), clang.precompile(text)?.into()]);
+    /// Compiles it, and gives the object file. `mend` may change it in answer to errors, and says whether it did.
+    pub fn object(&mut self, mend: &dyn Fn(&mut Self, &[Rejection]) -> bool) -> Result<Vec<u8>, Error> {
+        let offers = supplied::offers(&self.request);
+        loop {
+            let errors = self.attempt(false)?;
+            if errors.is_empty() {
+                break;
+            }
+            let undeclared = errors.iter().filter_map(Rejection::undeclared).map(str::to_owned);
+            let missing = Vec::from_iter(undeclared.filter(|name| !self.asked.contains(name)));
+            self.asked.extend(missing.iter().cloned());
+            if missing.iter().any(|name| offers.contains_key(name)) {
+                self.survey()?;
+            } else if !mend(self, &errors)
+                && !loosen_value_packs(&mut self.sources, &errors)
+                && !self.leave_out(&errors)?
+            {
+                return Err(self.failure(errors));
+            }
         }
-        words.extend(self.includes.iter().flat_map(|folder| ["-idirafter".into(), folder.into()]));
-        clang.compile(&self.folder.path().join("unit.cpp"), &words, &path)?;
-        fs::read(&path).map_err(Error::io("read", &path))
+        self.sources.inputs.is_partial |= !self.dependencies().iter().all(|path| self.sources.inputs.has_read(path));
+        fs::read(self.output("o")).map_err(Error::io("read", &self.output("o")))
     }
 
-    /// Compiles it, and returns the kernels that it has on cores of `kind`.
-    pub fn compile(&self, kind: CoreKind) -> Result<Vec<Found>, Error> {
-        let (mut object, path) = (self.object(kind, &[])?, self.output(kind, "o"));
+    fn lacks_framework(&self) -> bool {
+        self.preprocessed.macros.iter().any(|it| it.name == "AICSIM_LACKS_FRAMEWORK")
+    }
+
+    fn leave_out(&mut self, errors: &[Rejection]) -> Result<bool, Error> {
+        let ((tagged, _), lacks_framework) = (self.preprocess(true)?, self.lacks_framework());
+        Ok(host_errors::leave_out(&mut self.sources, &tagged, errors, lacks_framework, &mut self.left_out))
+    }
+
+    /// The errors to show for a compile that ended with `errors`: their causes, where those lie elsewhere.
+    fn failure(&self, errors: Vec<Rejection>) -> Error {
+        if errors.iter().any(|error| self.tombstone_in(error).is_some()) {
+            return self.needed(&errors);
+        }
+        let at_once = errors.iter().any(Rejection::is_in_library).then(|| self.attempt(true).ok()).flatten();
+        Error::Source(Diagnostics::of(&at_once.filter(|it| it.iter().any(Rejection::is_refusal)).unwrap_or(errors)))
+    }
+
+    /// The left-out declaration that `error` speaks of.
+    fn tombstone_in(&self, error: &Rejection) -> Option<&LeftOut> {
+        self.left_out.iter().find(|it| it.is_whole && error.message().contains(&format!("'{}'", it.name)))
+    }
+
+    /// The first errors in the code that was taken for the host's, where `errors` show that the kernels need it.
+    fn needed<'b>(&'b self, errors: impl IntoIterator<Item = &'b Rejection>) -> Error {
+        let earlier = |error: &&'b Rejection| self.tombstone_in(error).map(|it| &it.cause);
+        let first = |error| iter::successors(Some(error), earlier).take(self.left_out.len() + 1).last();
+        let mut errors = Diagnostics::of(errors.into_iter().filter_map(first));
+        errors.0.sort_by(|one, other| one.order().cmp(&other.order()));
+        Error::Source(errors)
+    }
+
+    /// Compiles it, and returns its kernels.
+    pub fn compile(&mut self) -> Result<Vec<Found>, Error> {
+        let mut object = self.object(&|_, _| false)?;
+        let kernels = object_file::kernels(&object).map_err(ImageError::from)?;
+        let constructors = object_file::constructors(&object).map_err(ImageError::from)?;
+        let mut needed = BTreeSet::from_iter(kernels.iter().flat_map(|kernel| kernel.uses.left_out.clone()));
+        // A constructor may have given a kernel's constant its value.
+        needed.extend(&constructors.left_out);
+        for name in
+            constructors.variables.iter().filter(|it| kernels.iter().any(|kernel| kernel.uses.variables.contains(*it)))
+        {
+            let name = object_file::readable(name);
+            self.doubts.push(format!(
+                "the global `{name}` is not initialised, because its constructor does not run in a kernel"
+            ));
+        }
+        // With no kernel to protect, an error is most likely what the user has come to hear of.
+        if kernels.is_empty() && !self.lacks_framework() {
+            needed.extend(0..self.left_out.len());
+        }
+        if !needed.is_empty() {
+            return Err(self.needed(needed.iter().filter_map(|&number| Some(&self.left_out.get(number)?.cause))));
+        }
         object_file::drop_constructors(&mut object).map_err(ImageError::from)?;
-        cache::store(&path, &object)?;
-        Ok(object_file::kernels(&object).map_err(ImageError::from)?)
+        cache::store(&self.output("o"), &object)?;
+        Ok(kernels)
+    }
+
+    /// What the user should know about its compile.
+    pub fn notes(&self) -> Vec<String> {
+        let mut left_out =
+            Vec::from_iter(self.left_out.iter().map(|it| (Diagnostics::of([&it.cause]).0.remove(0), it)));
+        left_out.sort_by(|one, other| one.0.order().cmp(&other.0.order()));
+        let left_out = left_out.into_iter().map(|(error, LeftOut { name, is_whole, .. })| {
+            let part = if *is_whole { "" } else { "the body of " };
+            format!("{part}`{name}` is host code that does not compile, and was left out: {}", error.headline())
+        });
+        left_out.chain(self.doubts.clone()).chain(supplied::advice(&self.request, &self.asked)).collect()
     }
 
     /// Links what [`Unit::compile`] made.
-    pub fn link(&self, kind: CoreKind) -> Result<Program, Error> {
-        let path = self.output(kind, "elf");
-        self.clang(kind).link(&self.output(kind, "o"), &path)?;
-        Ok(Program::from_elf(kind, fs::read(&path).map_err(Error::io("read", &path))?)?)
+    pub fn link(&self) -> Result<Program, Error> {
+        Ok(Program::from_elf(self.clang.kind, self.executable(&[])?)?)
     }
 
-    fn clang(&self, kind: CoreKind) -> Clang<'_> {
-        Clang { toolchain: self.toolchain, headers: self.headers, product: self.request.product, kind }
+    /// What each of the refusals with these `labels` says, and where.
+    pub fn refusals(&self, labels: &BTreeSet<String>) -> Result<Vec<Diagnostic>, Error> {
+        let elf = self.executable(&["--emit-relocs", "--unresolved-symbols=ignore-all"])?;
+        let program = Program::from_elf(self.clang.kind, elf.clone())?;
+        Ok(labels.iter().map(|label| refusal::explain(label, &self.request.product.name, &program, &elf)).collect())
     }
 
-    fn output(&self, kind: CoreKind, extension: &str) -> PathBuf {
-        self.folder.path().join(format!("{kind:?}.{extension}"))
+    fn executable(&self, flags: &[&str]) -> Result<Vec<u8>, Error> {
+        let path = self.output("elf");
+        self.clang.link(&self.output("o"), flags, &path)?;
+        fs::read(&path).map_err(Error::io("read", &path))
+    }
+
+    fn output(&self, extension: &str) -> PathBuf {
+        self.folder.path().join("unit").with_extension(extension)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim_isa::image::{Frame, Image};
+use sim_isa::image::{Frame, Image, Kernel};
 use sim_isa::{CoreKind, ElementType};
 
 /// How a device simulates.
@@ -21,6 +21,14 @@ pub struct Options {
     pub timing_only: bool,
     /// The most cycles that one launch may take.
     pub max_cycles: u64,
+}
+
+impl Options {
+    /// These, less what the project of `kernel` turns off.
+    pub fn for_kernel(self, kernel: &Kernel) -> Self {
+        let auto_sync = self.auto_sync && !kernel.no_auto_sync;
+        Self { auto_sync, exit_flush: self.exit_flush && !kernel.no_exit_flush, ..self }
+    }
 }
 
 impl Default for Options {
@@ -94,14 +102,26 @@ pub enum LaunchError {
     #[error("{0}")]
     Arguments(String),
     /// The kernel reached something that the simulator does not implement.
-    #[error("{}{what} is not implemented in aicsim", at.as_ref().map(|at| format!("{}:{}: ", at.file, at.line)).unwrap_or_default())]
+    #[error("{}{what} is not implemented in aicsim", place(at))]
     Unimplemented {
         /// The call or feature.
         what: String,
         /// Where the user's code reached it.
         at: Option<Frame>,
     },
+    /// The launch's tiling key led to a call that the product or the simulator lacks.
+    #[error("{}{why}", place(at))]
+    Refused {
+        /// Names the call and the product.
+        why: String,
+        /// Where the user's code reached it.
+        at: Option<Frame>,
+    },
     /// Arithmetic was skipped, but the kernel's course depends on it. [`Device::run`](crate::Device::run) retries.
     #[error("the kernel's course depends on computed values, so it cannot run with timing only")]
     NeedsValues,
+}
+
+fn place(at: &Option<Frame>) -> String {
+    at.as_ref().map(|at| format!("{}:{}: ", at.file, at.line)).unwrap_or_default()
 }

@@ -44,6 +44,8 @@ operand_enum! {
         Unimplemented = 1,
         /// An API call was given arguments that its documentation forbids.
         BadArgument = 2,
+        /// The launch's tiling key led to a call that a compile for that key would have refused.
+        Refused = 3,
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::console;
 use crate::data::{check_writable, write_whole};
-use crate::launch::{Build, BuildFlags, ProductFlags, Step, integer};
+use crate::launch::{Build, BuildFlags, ProductFlags, Step, build_notes, integer};
 use crate::render;
 
 const EXAMPLES: &str = "\
@@ -49,7 +49,7 @@ impl Cc {
             let is_source = output.canonicalize().is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
             ensure!(!is_source, "the image would replace its source, {}", output.display());
         }
-        let mut build = Build { source: self.file, op_host: self.op_host, every_core: true, ..Build::default() };
+        let mut build = Build { source: self.file, op_host: self.op_host, is_for_loader: true, ..Build::default() };
         self.build.apply(&mut build);
         let step = Step { kernel: self.kernel, tiling_key: self.tiling_key, ..Step::default() };
         let product = self.product.load()?;
@@ -58,6 +58,7 @@ impl Cc {
         if image.kernels.is_empty() {
             console::message("the image has no kernel; a template becomes one with --kernel, as in 'add<half>'");
         }
+        image.kernels.iter().take(1).flat_map(build_notes).for_each(|note| console::message(&note));
         if let Some(output) = &self.output {
             write_whole(output, &[&image.to_bytes()])?;
         }

@@ -18,11 +18,12 @@ pub struct Tolerance {
 
 impl Tolerance {
     /// What the user gave and, for the rest, about one rounding of `element`. Integers must match exactly.
-    pub fn new(element: ElementType, relative: Option<f64>, absolute: Option<f64>) -> Self {
+    pub fn new(element: Scalar, relative: Option<f64>, absolute: Option<f64>) -> Self {
         let usual = match element {
-            ElementType::F16 => 1e-3,
-            ElementType::Bf16 => 8e-3,
-            ElementType::F32 => 1e-5,
+            Scalar::Element(ElementType::F16) => 1e-3,
+            Scalar::Element(ElementType::Bf16) => 8e-3,
+            Scalar::Element(ElementType::F32) => 1e-5,
+            Scalar::Double => 1e-7,
             _ => 0.0,
         };
         Self { relative: relative.unwrap_or(usual), absolute: absolute.unwrap_or(usual) }
@@ -55,9 +56,9 @@ pub struct Comparison {
 
 impl Comparison {
     /// Compares the elements in `bytes` with as many in `expected`. A NaN matches a NaN.
-    pub fn new(element: ElementType, bytes: &[u8], expected: &Array, tolerance: Tolerance) -> Self {
+    pub fn new(element: Scalar, bytes: &[u8], expected: &Array, tolerance: Tolerance) -> Self {
         let mut comparison = Self { tolerance, mismatches: 0, first: Vec::new(), largest_error: 0.0 };
-        let pairs = Scalar::Element(element).read_all(bytes).zip(expected.scalar.read_all(&expected.bytes));
+        let pairs = element.read_all(bytes).zip(expected.scalar.read_all(&expected.bytes));
         for (index, (got, expected)) in (0..).zip(pairs).filter(|(_, (got, expected))| got != expected) {
             let error = difference(got, expected);
             comparison.largest_error = comparison.largest_error.max(error);
@@ -89,7 +90,7 @@ mod tests {
 
     fn wrong(element: ElementType, got: &[u8], expected: &[u8]) -> Vec<u64> {
         let expected = Array { scalar: Scalar::Element(element), dimensions: Vec::new(), bytes: expected.to_vec() };
-        let comparison = Comparison::new(element, got, &expected, Tolerance::new(element, None, None));
+        let comparison = Comparison::new(element.into(), got, &expected, Tolerance::new(element.into(), None, None));
         comparison.first.iter().map(|mismatch| mismatch.index).collect()
     }
 

@@ -28,8 +28,8 @@ pub enum Fill {
 
 impl Fill {
     /// Fills the zeroed `bytes`. Random values depend only on the buffer's `name` and their index.
-    pub fn apply(&self, element: ElementType, name: &str, bytes: &mut [u8]) -> Result<()> {
-        let (scalar, size) = (Scalar::Element(element), element.bytes());
+    pub fn apply(&self, scalar: Scalar, name: &str, bytes: &mut [u8]) -> Result<()> {
+        let size = scalar.bytes();
         match self {
             Self::Zeros => {}
             Self::Constant(number) => {
@@ -38,10 +38,11 @@ impl Fill {
                 let batch = one.repeat(BATCH);
                 bytes.par_chunks_mut(batch.len()).for_each(|chunk| chunk.copy_from_slice(&batch[..chunk.len()]));
             }
-            Self::Iota if element.is_float() => floats(element, bytes, |index| index as f32),
-            Self::Iota if element == ElementType::Bool => integers(size, bytes, |index| index & 1),
+            Self::Iota if scalar == Scalar::Double => integers(size, bytes, |index| (index as f64).to_bits()),
+            Self::Iota if scalar.is_float() => floats(scalar, bytes, |index| index as f32),
+            Self::Iota if scalar == ElementType::Bool.into() => integers(size, bytes, |index| index & 1),
             Self::Iota => integers(size, bytes, |index| index),
-            Self::Random(bounds) => random(element, *bounds, name, bytes)?,
+            Self::Random(bounds) => random(scalar, *bounds, name, bytes)?,
             Self::Listed(numbers) => {
                 let length = bytes.len() / size;
                 ensure!(numbers.len() == length, "the list has {} values for {length} elements", numbers.len());
@@ -52,13 +53,13 @@ impl Fill {
     }
 }
 
-fn random(element: ElementType, bounds: Option<(Number, Number)>, name: &str, bytes: &mut [u8]) -> Result<()> {
+fn random(element: Scalar, bounds: Option<(Number, Number)>, name: &str, bytes: &mut [u8]) -> Result<()> {
     let (low, high) = bounds.unwrap_or(match element {
-        ElementType::Bool => (Number::Integer(0), Number::Integer(2)),
+        Scalar::Element(ElementType::Bool) => (Number::Integer(0), Number::Integer(2)),
         float if float.is_float() => (Number::Integer(-1), Number::Integer(1)),
         _ => (Number::Integer(0), Number::Integer(100)),
     });
-    let fits = |number| Scalar::Element(element).write(number, &mut vec![0; element.bytes()]);
+    let fits = |number| element.write(number, &mut vec![0; element.bytes()]);
     let seed = name.bytes().fold(0, |seed, byte| scramble(seed ^ u64::from(byte)));
     let draw = move |index: u64| scramble(seed.wrapping_add(index));
     let span = high.to_f64() - low.to_f64();
@@ -87,17 +88,18 @@ fn scramble(index: u64) -> u64 {
     mixed ^ (mixed >> 31)
 }
 
-fn floats(element: ElementType, bytes: &mut [u8], value: impl Fn(u64) -> f32 + Sync) {
+fn floats(element: Scalar, bytes: &mut [u8], value: impl Fn(u64) -> f32 + Sync) {
     bytes.par_chunks_mut(BATCH * element.bytes()).enumerate().for_each(|(batch, chunk)| {
         let values: [f32; BATCH] = std::array::from_fn(|index| value((batch * BATCH + index) as u64));
         let mut store = |converted: &[u8]| chunk.copy_from_slice(&converted[..chunk.len()]);
         match element {
-            ElementType::F16 => {
+            Scalar::Element(ElementType::F16) => {
                 let mut halves = [f16::ZERO; BATCH];
                 halves.convert_from_f32_slice(&values);
                 store(bytemuck::cast_slice(&halves));
             }
-            ElementType::Bf16 => store(bytemuck::cast_slice(&values.map(bf16::from_f32))),
+            Scalar::Double => store(bytemuck::cast_slice(&values.map(f64::from))),
+            Scalar::Element(ElementType::Bf16) => store(bytemuck::cast_slice(&values.map(bf16::from_f32))),
             _ => store(bytemuck::cast_slice(&values)),
         }
     });
@@ -117,7 +119,7 @@ mod tests {
 
     fn values(fill: &Fill, element: ElementType, name: &str) -> Vec<f64> {
         let mut bytes = vec![0; (BATCH + 3) * element.bytes()];
-        fill.apply(element, name, &mut bytes).unwrap();
+        fill.apply(element.into(), name, &mut bytes).unwrap();
         Scalar::Element(element).read_all(&bytes).map(Number::to_f64).collect()
     }
 

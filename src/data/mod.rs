@@ -2,8 +2,10 @@
 
 mod array;
 mod compare;
+mod container;
 mod file;
 mod fill;
+mod format;
 mod npy;
 mod number;
 mod value;
@@ -12,5 +14,6 @@ pub use array::{Array, MAX_BUFFER_BYTES, Shape};
 pub use compare::{Comparison, Mismatch, Tolerance};
 pub use file::{check_writable, write_whole};
 pub use fill::Fill;
+pub use format::{DataFile, Saved};
 pub use number::{Number, Scalar};
 pub use value::{Contents, Value};

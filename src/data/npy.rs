@@ -30,9 +30,12 @@ const TYPES: [(&str, Scalar); 13] = [
     ("b1", Scalar::Element(Bool)),
 ];
 
-/// Reads what follows the magic string.
-pub fn read(reader: &mut dyn Read) -> Result<Array> {
+/// Reads what follows the magic string. Without `with_data` the array has no bytes.
+pub fn read(reader: &mut dyn Read, with_data: bool) -> Result<Array> {
     let Header { mut array, is_big_endian, is_column_major } = read_description(reader)?;
+    if !with_data {
+        return Ok(array);
+    }
     let (size, bytes) = (array.scalar.bytes(), &mut array.bytes);
     let needed = checked_bytes(size, &array.dimensions)?;
     reader.take(needed).read_to_end(bytes)?;
@@ -47,15 +50,15 @@ pub fn read(reader: &mut dyn Read) -> Result<Array> {
 }
 
 /// What a file says before its data.
-pub struct Header {
+struct Header {
     /// It has no bytes yet.
-    pub array: Array,
+    array: Array,
     is_big_endian: bool,
     is_column_major: bool,
 }
 
 /// Reads from the magic string up to the data.
-pub fn read_description(reader: &mut dyn Read) -> Result<Header> {
+fn read_description(reader: &mut dyn Read) -> Result<Header> {
     let header = read_header(reader).context("its .npy header is damaged")?;
     let after = |key: &str| {
         let rest = header.split_once(&format!("'{key}':")).map(|(_, rest)| rest);
@@ -97,9 +100,9 @@ fn to_row_major(column_major: &[u8], size: usize, dimensions: &[u64]) -> Vec<u8>
 
 /// All that comes before the data of an array of this shape.
 pub fn header(shape: &Shape) -> Vec<u8> {
-    let known = TYPES.iter().find(|(_, scalar)| *scalar == Scalar::Element(shape.element()));
+    let known = TYPES.iter().find(|(_, scalar)| *scalar == shape.scalar());
     let code = known.map_or("u1", |(code, _)| code);
-    let order = if shape.element().bytes() == 1 { '|' } else { '<' };
+    let order = if shape.scalar().bytes() == 1 { '|' } else { '<' };
     let sizes: String = shape.dimensions().iter().map(|size| format!("{size},")).collect();
     let text = format!("{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
     let before = MAGIC.len() + 4;
@@ -114,17 +117,16 @@ mod tests {
 
     fn file(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Result<Array> {
         let text = format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
-        read(&mut [&[2, 0][..], &(text.len() as u32).to_le_bytes(), text.as_bytes(), data].concat().as_slice())
+        read(&mut [&[2, 0][..], &(text.len() as u32).to_le_bytes(), text.as_bytes(), data].concat().as_slice(), true)
     }
 
     #[test]
     fn what_is_written_reads_back() {
         for (_, scalar) in TYPES {
-            let Scalar::Element(element) = scalar else { continue };
-            let bytes: Vec<u8> = (0..6 * element.bytes() as u8).collect();
-            let header = header(&Shape::new(element, vec![2, 3]).unwrap());
+            let bytes: Vec<u8> = (0..6 * scalar.bytes() as u8).collect();
+            let header = header(&Shape::new(scalar, vec![2, 3]).unwrap());
             assert_eq!(header.len() % 64, 0);
-            let array = read(&mut [&header[MAGIC.len()..], &bytes].concat().as_slice()).unwrap();
+            let array = read(&mut [&header[MAGIC.len()..], &bytes].concat().as_slice(), true).unwrap();
             assert_eq!(array, Array { scalar, dimensions: vec![2, 3], bytes });
         }
     }

@@ -58,16 +58,32 @@ impl fmt::Display for Number {
     }
 }
 
-/// A type of number that parameters and files can hold.
+/// A type of number that parameters, buffers and files can hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
-    /// A type that buffers can hold too.
+    /// A type that instructions take.
     Element(ElementType),
     /// A `double`.
     Double,
 }
 
+impl From<ElementType> for Scalar {
+    fn from(element: ElementType) -> Self {
+        Self::Element(element)
+    }
+}
+
 impl Scalar {
+    /// The types that a buffer can have.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        ElementType::ALL.into_iter().filter(|element| element.bits() >= 8).map(Self::Element).chain([Self::Double])
+    }
+
+    /// Whether it is a floating-point type.
+    pub fn is_float(self) -> bool {
+        self.range().is_none()
+    }
+
     /// Its size.
     pub fn bytes(self) -> usize {
         match self {

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sim_core::input::{MAX_NESTING, parse_integer, unknown};
-use sim_isa::ElementType;
 
-use super::{Fill, Number, Shape};
+use super::{Fill, Number, Scalar, Shape};
 
 /// What an argument is given.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,7 +14,7 @@ pub enum Value {
     Number(Number),
     /// `f16[8,2048]`, perhaps with contents after a colon.
     Buffer(Shape, Contents),
-    /// `@x.npy`, or a raw file as bytes.
+    /// `@x.npy` or `@x.npz:NAME`, or a raw file as bytes.
     File(PathBuf),
     /// `x` or `x+64`: another argument's buffer, from that many bytes in.
     Reference(String, u64),
@@ -35,7 +34,7 @@ pub enum Value {
 pub enum Contents {
     /// Generated values.
     Generated(Fill),
-    /// A `.npy` or raw file.
+    /// A data file.
     File(PathBuf),
 }
 
@@ -92,10 +91,8 @@ impl<'a> Parser<'a> {
     }
 
     fn buffer(&mut self, type_name: &str) -> Result<Value> {
-        let mut types = ElementType::ALL.into_iter().filter(|element| element.bits() >= 8);
-        let names = types.clone().map(ElementType::name);
-        let element = types.find(|element| element.name().eq_ignore_ascii_case(type_name));
-        let element = element.ok_or_else(|| anyhow!(unknown("type", type_name, names)))?;
+        let element = Scalar::all().find(|scalar| scalar.name().eq_ignore_ascii_case(type_name));
+        let element = element.ok_or_else(|| anyhow!(unknown("type", type_name, Scalar::all().map(Scalar::name))))?;
         let shape = Shape::new(element, self.items("]", |parser| size(parser.word("a size")?))?)?;
         let contents = if !self.eat(":") {
             Contents::Generated(Fill::Zeros)
@@ -203,6 +200,7 @@ fn size(word: &str) -> Result<u64> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use sim_isa::ElementType;
 
     use super::*;
 

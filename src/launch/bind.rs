@@ -11,7 +11,7 @@ use sim_isa::image::{Image, Kernel, Layout, Member};
 
 use super::Argument;
 use super::description::quote;
-use crate::data::{Array, Contents, Fill, Number, Scalar, Shape, Value};
+use crate::data::{Contents, DataFile, Fill, Number, Scalar, Shape, Value};
 
 /// The largest argument block.
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
@@ -47,7 +47,7 @@ impl Buffer {
 
     /// Its elements in `memory`.
     pub fn numbers(&self, memory: &GlobalMemory) -> impl ExactSizeIterator<Item = Number> {
-        Scalar::Element(self.shape.element()).read_all(self.bytes(memory))
+        self.shape.scalar().read_all(self.bytes(memory))
     }
 }
 
@@ -72,6 +72,8 @@ pub(super) struct Binder<'a> {
     pub buffers: &'a mut Vec<Buffer>,
     pub shared: &'a BTreeMap<String, Argument>,
     pub system_workspace_bytes: u64,
+    /// Gets what the user should know about how an argument was taken.
+    pub notes: &'a mut Vec<String>,
 }
 
 fn is_workspace(parameter: &Member) -> bool {
@@ -155,7 +157,7 @@ impl Binder<'_> {
             }
             (Layout::Struct { .. } | Layout::Array(..), Value::File(path)) => {
                 let shape = Shape::new(ElementType::U8, vec![slot.len() as u64])?;
-                Array::read(path, Some(&shape))?.convert(ElementType::U8, slot)?;
+                DataFile::at(path)?.read(Some(&shape))?.convert(shape.scalar(), slot)?;
             }
             _ => bail!("it must be written like {}", example(layout)),
         }
@@ -169,11 +171,11 @@ impl Binder<'_> {
             _ => (self.buffer(name, pointee, value)?, 0),
         };
         ensure!(offset <= buffer.shape.bytes(), "`{}` has only {} bytes", buffer.name, buffer.shape.bytes());
-        if let Some(&Layout::Number(wanted)) = pointee {
-            let given = buffer.shape.element();
-            let is_raw = |element| matches!(element, ElementType::U8 | ElementType::I8);
-            let same_bits = wanted.bits() == given.bits() && !wanted.is_float();
-            let agrees = wanted == given || is_raw(wanted) || given == ElementType::U8 || same_bits;
+        if let Some(wanted) = pointee.and_then(scalar_of) {
+            let given = buffer.shape.scalar();
+            let is_raw = matches!(wanted, Scalar::Element(ElementType::U8 | ElementType::I8));
+            let same_bits = wanted.bytes() == given.bytes() && (!wanted.is_float() || wanted == Scalar::Double);
+            let agrees = wanted == given || is_raw || given == ElementType::U8.into() || same_bits;
             ensure!(agrees, "the parameter points to {}, but the buffer holds {}", wanted.name(), given.name());
         }
         Ok(buffer.address + offset)
@@ -198,10 +200,10 @@ impl Binder<'_> {
         }
         let buffer = match value {
             Value::Buffer(shape, Contents::Generated(fill)) => {
-                Buffer::allocate(self.memory, name, shape.clone(), |bytes| fill.apply(shape.element(), name, bytes))?
+                Buffer::allocate(self.memory, name, shape.clone(), |bytes| fill.apply(shape.scalar(), name, bytes))?
             }
-            Value::Buffer(shape, Contents::File(path)) => self.load(name, path, Some(shape))?,
-            Value::File(path) => self.load(name, path, None)?,
+            Value::Buffer(shape, Contents::File(path)) => self.load(name, path, Some(shape), pointee)?,
+            Value::File(path) => self.load(name, path, None, pointee)?,
             Value::Struct { fields, .. } => {
                 let layout = self.struct_behind(pointee, fields)?;
                 ensure!(layout.bytes() <= MAX_ARGUMENT_BYTES, "the struct is larger than {MAX_ARGUMENT_BYTES} bytes");
@@ -242,11 +244,16 @@ impl Binder<'_> {
         })
     }
 
-    fn load(&mut self, name: &str, path: &Path, shape: Option<&Shape>) -> Result<Buffer> {
-        let array = Array::read(path, shape)?;
-        let shape = shape.cloned().map_or_else(|| array.shape(), Ok)?;
-        let element = shape.element();
-        Buffer::allocate(self.memory, name, shape, |bytes| array.convert(element, bytes))
+    fn load(&mut self, name: &str, path: &Path, given: Option<&Shape>, pointee: Option<&Layout>) -> Result<Buffer> {
+        let array = DataFile::at(path)?.read(given)?;
+        let float = pointee.and_then(scalar_of).filter(|it| it.is_float()).unwrap_or(ElementType::F32.into());
+        let shape = given.cloned().map_or_else(|| array.shape(float), Ok)?;
+        let scalar = shape.scalar();
+        if given.is_none() && scalar != array.scalar {
+            let kept = Shape::new(array.scalar, array.dimensions.clone())?;
+            self.notes.push(format!("`{name}` was rounded from float64 to {}; {kept}:@FILE keeps it", scalar.name()));
+        }
+        Buffer::allocate(self.memory, name, shape, |bytes| array.convert(scalar, bytes))
     }
 
     fn struct_behind(&self, pointee: Option<&Layout>, fields: &[(String, Value)]) -> Result<Layout> {
@@ -256,6 +263,14 @@ impl Binder<'_> {
         let names: Vec<&str> = fields.iter().map(|(name, _)| name.as_str()).collect();
         let found = self.image.struct_like(&names);
         found.context("the kernel uses no struct with such fields; give the words themselves, as in u32[2]:[4096, 8]")
+    }
+}
+
+fn scalar_of(layout: &Layout) -> Option<Scalar> {
+    match layout {
+        Layout::Number(element) => Some(Scalar::Element(*element)),
+        Layout::Double => Some(Scalar::Double),
+        _ => None,
     }
 }
 

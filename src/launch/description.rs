@@ -54,8 +54,12 @@ pub struct Build {
     pub defines: Vec<String>,
     /// Folders to search for headers.
     pub includes: Vec<PathBuf>,
-    /// Whether a kernel gets an entry on every kind of core that can run it, for a loader to choose from.
-    pub every_core: bool,
+    /// Whether the image is for a loader, which chooses the tiling key and among the kinds of core that can run it.
+    pub is_for_loader: bool,
+    /// Whether automatic sync is on even if the kernel's project turns it off.
+    pub forces_auto_sync: bool,
+    /// The same for the flush that ends a kernel.
+    pub forces_exit_flush: bool,
     /// The files or folders of an operator's host code.
     pub op_host: Vec<PathBuf>,
     /// What that code says about the kernel, once it has run.

@@ -105,6 +105,8 @@ impl LaunchFile {
                 defines: self.defines,
                 includes: self.includes.iter().map(|path| folder.join(path)).collect(),
                 op_host: self.op_host.iter().map(|path| folder.join(path)).collect(),
+                forces_auto_sync: self.auto_sync == Some(true),
+                forces_exit_flush: self.exit_flush == Some(true),
                 ..Build::default()
             },
             attributes: self.attrs.iter().map(|(name, value)| (name.clone(), text_of(value))).collect(),

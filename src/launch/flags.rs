@@ -111,10 +111,10 @@ struct OutputFlags {
     /// Show a buffer afterwards
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     print: Vec<String>,
-    /// Write a buffer to a .npy or raw file
+    /// Write a buffer to a .npy, .npz, .safetensors or raw file
     #[arg(long, value_name = "NAME=FILE", value_parser = assignment)]
     save: Vec<(String, String)>,
-    /// Fail unless a buffer matches a .npy or raw file
+    /// Fail unless a buffer matches a .npy, .npz, .safetensors or raw file
     #[arg(long, value_name = "NAME=FILE", value_parser = assignment)]
     expect: Vec<(String, String)>,
     /// The relative tolerance of --expect [default: 1e-3 for f16, 8e-3 for bf16, 1e-5 for f32, 0 for integers]
@@ -137,6 +137,12 @@ struct EngineFlags {
     /// Skip vector and cube arithmetic, unless control flow or an address depends on it
     #[arg(long)]
     timing_only: bool,
+    /// Keep automatic sync on, even if the operator's project turns it off
+    #[arg(long, conflicts_with = "no_auto_sync")]
+    auto_sync: bool,
+    /// Keep the flush that ends each kernel, even if the operator's project turns it off
+    #[arg(long, conflicts_with = "no_exit_flush")]
+    exit_flush: bool,
     #[command(flatten)]
     simulation: SimulationFlags,
 }
@@ -234,9 +240,13 @@ impl OutputFlags {
 }
 
 impl EngineFlags {
-    fn apply(&self, Description { options, l2, schedule, .. }: &mut Description) {
+    fn apply(&self, Description { options, l2, schedule, build, .. }: &mut Description) {
         schedule.clone_from(&self.schedule);
         self.simulation.apply(options);
+        options.auto_sync |= self.auto_sync;
+        options.exit_flush |= self.exit_flush;
+        build.forces_auto_sync |= self.auto_sync;
+        build.forces_exit_flush |= self.exit_flush;
         options.timing_only |= self.timing_only;
         *l2 = self.l2.unwrap_or(*l2);
     }

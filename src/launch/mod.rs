@@ -20,5 +20,5 @@ pub use flags::{BuildFlags, LaunchFlags, PolicyFlags, ProductFlags, SimulationFl
 pub use operator::OperatorBuild;
 pub use outcome::{CoreTime, Expectation, Outcome};
 pub use policy::Policy;
-pub use prepare::Prepared;
+pub use prepare::{Prepared, build_notes};
 pub use watchers::Watchers;

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use sim_compile::operator::{Call, Operator, OperatorError, Plan, Port, Project, Tensor, Tiling, TilingStructs};
+use sim_compile::operator::{
+    Call, CompileOptions, Operator, OperatorError, Plan, Port, Project, Tensor, Tiling, TilingStructs,
+};
 use sim_core::input::unknown;
 use sim_core::product::Product;
 use sim_isa::ElementType;
@@ -11,7 +13,7 @@ use sim_isa::image::Image;
 
 use super::description::quote;
 use super::{Argument, Build, Description, Step};
-use crate::data::{Array, Contents, Fill, Number, Scalar, Shape, Value};
+use crate::data::{Contents, DataFile, Fill, Number, Scalar, Shape, Value};
 
 const TILING: &str = "tiling";
 const WORKSPACE: &str = "workspace";
@@ -28,12 +30,14 @@ pub struct OperatorBuild {
     parameter_names: Vec<String>,
     tensor_types: Vec<(String, ElementType)>,
     tiling_structs: TilingStructs,
+    options: CompileOptions,
 }
 
 impl OperatorBuild {
     /// What can be told from the arguments alone.
     fn guess(arguments: &BTreeMap<&String, &Value>) -> Self {
-        let typed = arguments.iter().filter_map(|(&name, value)| Some((name.clone(), shape_of(value).ok()?.element())));
+        let typed =
+            arguments.iter().filter_map(|(&name, value)| Some((name.clone(), shape_of(value).ok()?.element()?)));
         let tiling_structs = match arguments.iter().find(|(name, _)| name.to_lowercase().contains(TILING)) {
             Some((_, Value::Struct { fields, .. })) => TilingStructs::guessed(&declarations(fields)),
             _ => TilingStructs::default(),
@@ -44,6 +48,15 @@ impl OperatorBuild {
     pub(super) fn apply(&self, request: &mut sim_compile::Request) {
         request.tensor_types.clone_from(&self.tensor_types);
         request.tiling_structs.clone_from(&self.tiling_structs);
+    }
+
+    /// Marks the kernels with what their project's options turn off.
+    pub(super) fn mark(&self, image: &mut Image) {
+        let CompileOptions { no_auto_sync, no_exit_flush, notes, .. } = &self.options;
+        for kernel in &mut image.kernels {
+            (kernel.no_auto_sync, kernel.no_exit_flush) = (*no_auto_sync, *no_exit_flush);
+            kernel.notes.extend(notes.iter().cloned());
+        }
     }
 
     /// Gives the parameters of the kernel called `chosen` the names of the operator's inputs and outputs.
@@ -90,7 +103,17 @@ impl Build {
         let mut project = Project::find(&self.source, &self.op_host, kernel, product)?;
         project.includes.splice(0..0, self.includes.iter().cloned());
         let operator = Operator::load(&project, product, &self.defines, on_message)?;
-        (self.source, self.includes) = (project.kernel, project.includes);
+        let mut options = match operator.name() {
+            Some(name) => CompileOptions::read(&project.kernel, name, &product.soc)?,
+            None => CompileOptions::default(),
+        };
+        options.notes.extend(operator.notes());
+        // An implementation mode that the user chooses replaces the project's.
+        let is_mode = |define: &String| ["HIGH_PRECISION", "HIGH_PERFORMANCE"].iter().any(|it| define.starts_with(it));
+        options.defines.retain(|define| !is_mode(define) || !self.defines.iter().any(is_mode));
+        self.defines.splice(0..0, options.defines.iter().cloned());
+        (self.source, self.includes) = (project.kernel, [project.includes, options.includes.clone()].concat());
+        self.operator.options = options;
         self.operator.has_host_code = true;
         Ok(operator)
     }
@@ -167,11 +190,14 @@ impl Description {
 
     fn take_plan(&mut self, plan: &Plan, inputs: &[Port], outputs: &[Port]) -> Result<()> {
         for port in outputs {
-            if let Some(Tensor { element, shape, .. }) = plan.inferred.get(&port.name) {
+            let Some(tensors) = plan.inferred.get(&port.name) else { continue };
+            let initial = |Tensor { element, shape, .. }: &Tensor| {
                 let first =
                     Scalar::Element(*element).read(&port.initial_bits(*element).to_le_bytes()[..element.bytes()]);
-                self.supply(&port.name, buffer(*element, shape.clone(), Fill::Constant(first))?);
-            }
+                buffer(*element, shape.clone(), Fill::Constant(first))
+            };
+            let mut buffers = tensors.iter().map(initial).collect::<Result<Vec<_>>>()?;
+            self.supply(&port.name, if port.is_list { Value::List(buffers) } else { buffers.remove(0) });
         }
         for (index, port) in inputs.iter().chain(outputs).enumerate() {
             // An output that is named like an input is written in place.
@@ -246,7 +272,7 @@ fn buffer(element: ElementType, dimensions: Vec<u64>, fill: Fill) -> Result<Valu
 fn shape_of(value: &Value) -> Result<Shape> {
     match value {
         Value::Buffer(shape, _) => Ok(shape.clone()),
-        Value::File(path) => Shape::of_npy(path).with_context(|| path.display().to_string()),
+        Value::File(path) => DataFile::at(path)?.describe()?.shape(ElementType::F32.into()),
         _ => bail!("it takes a tensor such as f16[8,1024] or @x.npy"),
     }
 }
@@ -254,13 +280,14 @@ fn shape_of(value: &Value) -> Result<Shape> {
 /// The buffer `name` as host code sees it.
 fn tensor(name: &str, value: &Value, with_values: bool) -> Result<Tensor> {
     let shape = shape_of(value)?;
+    let element = shape.element().context("an operator cannot be given f64")?;
     let mut values = vec![0; if with_values { shape.bytes() as usize } else { 0 }];
     match value {
-        Value::Buffer(_, Contents::Generated(fill)) if with_values => fill.apply(shape.element(), name, &mut values)?,
+        Value::Buffer(_, Contents::Generated(fill)) if with_values => fill.apply(shape.scalar(), name, &mut values)?,
         Value::Buffer(_, Contents::File(path)) | Value::File(path) if with_values => {
-            Array::read(path, Some(&shape))?.convert(shape.element(), &mut values)?;
+            DataFile::at(path)?.read(Some(&shape))?.convert(shape.scalar(), &mut values)?;
         }
         _ => {}
     }
-    Ok(Tensor { element: shape.element(), shape: shape.dimensions().to_vec(), values })
+    Ok(Tensor { element, shape: shape.dimensions().to_vec(), values })
 }

@@ -12,7 +12,7 @@ use sim_study::explore::Step;
 use sim_study::profile::{Profile, Profiler};
 
 use super::{Buffer, L2State, Prepared, Watchers};
-use crate::data::{Array, Comparison, Tolerance, check_writable};
+use crate::data::{Array, Comparison, DataFile, Saved, Tolerance, check_writable};
 use crate::export::Launched;
 
 /// The most elements of one buffer that are printed.
@@ -114,7 +114,7 @@ impl Prepared {
         self.description.outputs.save.iter().try_for_each(|(name, path)| {
             ensure!(!self.description.options.timing_only, "--timing-only computes no values for --save to write");
             self.buffer(name).context("--save")?;
-            check_writable(path)
+            check_writable(DataFile::at(path).context("--save")?.path)
         })
     }
 
@@ -129,14 +129,16 @@ impl Prepared {
         let read = |(name, path): (&String, &PathBuf)| {
             ensure!(!self.description.options.timing_only, "--timing-only computes no values for --expect to check");
             let buffer = self.buffer(name).context("--expect")?;
-            let array = Array::read(path, Some(&buffer.shape)).with_context(|| format!("--expect {name}"))?;
+            let array = DataFile::at(path)
+                .and_then(|file| file.read(Some(&buffer.shape)))
+                .with_context(|| format!("--expect {name}"))?;
             Ok((buffer.clone(), path.clone(), array))
         };
         outputs.expect.iter().map(read).collect()
     }
 
     fn compare(&self, (buffer, file, array): (Buffer, PathBuf, Array)) -> Expectation {
-        let (outputs, element) = (&self.description.outputs, buffer.shape.element());
+        let (outputs, element) = (&self.description.outputs, buffer.shape.scalar());
         let tolerance = Tolerance::new(element, outputs.rtol, outputs.atol);
         let comparison = Comparison::new(element, buffer.bytes(self.device.memory()), &array, tolerance);
         Expectation { buffer, file, comparison }
@@ -213,10 +215,12 @@ impl Outcome {
 
     /// Writes the buffers that `--save` names. A run that did not finish has no result, and replaces no file.
     pub fn save(&self) -> Result<()> {
+        let mut saved = Vec::new();
         for (name, path) in self.run.description.outputs.save.iter().filter(|_| self.completed()) {
             let buffer = self.run.buffer(name)?;
-            buffer.shape.save(buffer.bytes(self.run.device.memory()), path)?;
+            let bytes = buffer.bytes(self.run.device.memory());
+            saved.push(Saved { file: DataFile::at(path)?, name, shape: &buffer.shape, bytes });
         }
-        Ok(())
+        Saved::write_all(saved)
     }
 }

@@ -30,6 +30,8 @@ pub struct Prepared {
     pub launches: Vec<Launch>,
     /// The buffers of all the launches.
     pub buffers: Vec<Buffer>,
+    /// What to know about how the kernels were built and the arguments taken.
+    pub notes: Vec<String>,
     /// How long compiling took on the host.
     pub compile_s: f64,
 }
@@ -45,17 +47,33 @@ impl Build {
     /// Compiles the source, or loads it if it is an image. `on_message` hears of anything that takes long.
     pub fn image(&self, product: &Product, step: &Step, on_message: &dyn Fn(&str)) -> Result<Image> {
         let name = self.source.display();
-        if let Some(bytes) = self.read_if_image().with_context(|| format!("cannot read {name}"))? {
-            ensure!(self.defines.is_empty(), "{name} is compiled already, so it cannot be given macros");
-            let image = Image::from_bytes(&bytes).with_context(|| name.to_string())?;
-            image.check_target(&product.target()).with_context(|| name.to_string())?;
-            return Ok(image);
+        let mut image = match self.read_if_image().with_context(|| format!("cannot read {name}"))? {
+            Some(bytes) => {
+                ensure!(self.defines.is_empty(), "{name} is compiled already, so it cannot be given macros");
+                let image = Image::from_bytes(&bytes).with_context(|| name.to_string())?;
+                image.check_target(&product.target()).with_context(|| name.to_string())?;
+                image
+            }
+            None => self.compile(product, step, on_message)?,
+        };
+        for kernel in &mut image.kernels {
+            kernel.no_auto_sync &= !self.forces_auto_sync;
+            kernel.no_exit_flush &= !self.forces_exit_flush;
         }
+        Ok(image)
+    }
+
+    fn compile(&self, product: &Product, step: &Step, on_message: &dyn Fn(&str)) -> Result<Image> {
         let mut request = self.request(product);
         request.kernel.clone_from(&step.kernel);
         request.tiling_key = step.tiling_key;
+        // A launch that names no key has key 0, so the branches for the others need not be built.
+        if !self.is_for_loader {
+            request.defines.push("AICSIM_LAUNCH_KEY=aicsim_default_key".to_owned());
+        }
         let mut image = sim_compile::compile(&request, on_message)?;
         self.operator.name_parameters(&mut image, step.kernel.as_deref())?;
+        self.operator.mark(&mut image);
         Ok(image)
     }
 
@@ -65,7 +83,7 @@ impl Build {
         request.defines.clone_from(&self.defines);
         request.includes.clone_from(&self.includes);
         request.is_operator = self.operator.has_host_code;
-        request.every_core = self.every_core;
+        request.every_core = self.is_for_loader;
         self.operator.apply(&mut request);
         request
     }
@@ -101,14 +119,17 @@ impl Description {
         let kernels = chosen.collect::<Result<Vec<_>, _>>().with_context(|| self.build.source.display().to_string())?;
         self.check_names(&kernels)?;
 
-        let mut device = Device::new(product.clone(), self.options);
-        let (mut buffers, mut launches) = (Vec::new(), Vec::new());
+        let mut description = self.clone();
+        description.options = kernels.iter().fold(self.options, |options, kernel| options.for_kernel(kernel));
+        let mut device = Device::new(product.clone(), description.options);
+        let (mut buffers, mut launches, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for ((step, image), kernel) in self.steps.iter().zip(&images).zip(kernels) {
             let mut binder = Binder {
                 image,
                 memory: device.memory_mut(),
                 buffers: &mut buffers,
                 shared: &self.arguments,
+                notes: &mut notes,
                 system_workspace_bytes: *product.host.system_workspace_bytes,
             };
             let bound = binder.bind(kernel, &step.arguments, &format!(".{}", launches.len() + 1))?;
@@ -116,10 +137,15 @@ impl Description {
             let mut launch = Launch::new(image.clone(), index, step.blocks.unwrap_or(1), bound.argument_block);
             launch.tiling_key = step.tiling_key.unwrap_or(0);
             launch.workspace = bound.workspace;
-            launch.element_types = buffers.iter().map(|buffer| (buffer.address, buffer.shape.element())).collect();
+            launch.element_types = buffers.iter().filter_map(|it| Some((it.address, it.shape.element()?))).collect();
             launches.push(launch);
+            for note in build_notes(kernel) {
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
         }
-        Ok(Prepared { description: self.clone(), product, device, launches, buffers, compile_s })
+        Ok(Prepared { description, product, device, launches, buffers, notes, compile_s })
     }
 
     /// One image for each launch.
@@ -154,6 +180,16 @@ impl Description {
         }
         Ok(())
     }
+}
+
+/// What to know about how `kernel` was built.
+pub fn build_notes(kernel: &Kernel) -> Vec<String> {
+    let options = [
+        (kernel.no_auto_sync, "the operator's project turns automatic sync off; --auto-sync turns it on"),
+        (kernel.no_exit_flush, "the operator's project turns the flush at exit off; --exit-flush turns it on"),
+    ];
+    let options = options.into_iter().filter(|(is_off, _)| *is_off).map(|(_, note)| note.to_owned());
+    kernel.notes.iter().cloned().chain(options).collect()
 }
 
 fn refers_to(value: &Value, name: &str) -> bool {

@@ -55,7 +55,8 @@ pub(super) fn image(trace: &Trace, description: &Description, product: &Product)
         ensure!(given.blocks == own.blocks, "{name} is a trace, so its lists of operations give the block count");
     }
     for buffer in trace.buffers() {
-        let alike = |shape: &Shape| (shape.element(), shape.bytes()) == (buffer.element, buffer.bytes.len() as u64);
+        let alike =
+            |shape: &Shape| (shape.element(), shape.bytes()) == (Some(buffer.element), buffer.bytes.len() as u64);
         let Argument { text, value } = &description.arguments[&buffer.name];
         let (declared, length) = (buffer.element.name(), buffer.length());
         ensure!(

@@ -9,7 +9,7 @@ use super::finding::Setting;
 use super::json::{SCHEMA, number};
 use super::story::{self, elements};
 use super::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, paint, table};
-use crate::data::{Number, Scalar};
+use crate::data::Number;
 use crate::launch::{Buffer, Prepared};
 
 /// The most outcomes that text lists, and how many of them get their story.
@@ -61,7 +61,7 @@ impl Explored<'_> {
     }
 
     fn numbers(&self, outcome: &Outcome, buffer: usize) -> Vec<Number> {
-        Scalar::Element(self.observed[buffer].shape.element()).read_all(&outcome.contents[buffer]).collect()
+        self.observed[buffer].shape.scalar().read_all(&outcome.contents[buffer]).collect()
     }
 
     /// Each buffer's elements that a write-back erased in some runs, with the share of those runs.
@@ -103,7 +103,7 @@ impl Explored<'_> {
             "schema": SCHEMA,
             "product": self.run.product.name,
             "exhaustive": exploration.is_exhaustive(),
-            "notes": exploration.caveats.iter().map(|&caveat| reason(caveat)).collect::<Value>(),
+            "notes": self.notes(),
             if self.is_sampled() { "runs" } else { "states" }: exploration.states,
             "contested": exploration.contested.iter().map(|bytes| elements(&self.run.buffers, bytes)).collect::<Value>(),
             "outcomes": exploration.outcomes.iter().map(outcome).collect::<Value>(),
@@ -126,7 +126,7 @@ impl Explored<'_> {
     fn shown(&self) -> Vec<(usize, Range<usize>)> {
         let outcomes = &self.exploration.outcomes;
         let stretch = |(index, buffer): (usize, &Buffer)| {
-            let (size, length) = (buffer.shape.element().bytes(), buffer.shape.length() as usize);
+            let (size, length) = (buffer.shape.scalar().bytes(), buffer.shape.length() as usize);
             let element = |outcome: &'_ Outcome, at: usize| outcome.contents[index][at * size..][..size].to_vec();
             let varies = |&at: &usize| outcomes.iter().any(|outcome| element(outcome, at) != element(&outcomes[0], at));
             match (0..length).find(varies) {
@@ -186,11 +186,16 @@ impl Explored<'_> {
         )
     }
 
+    fn notes(&self) -> Vec<String> {
+        let caveats = self.exploration.caveats.iter().map(|&caveat| reason(caveat).to_string());
+        caveats.chain(self.run.notes.clone()).collect()
+    }
+
     fn verdict(&self) -> String {
         let exploration = &self.exploration;
         let effort = counted(exploration.states, if self.is_sampled() { "run" } else { "state" });
         let outcomes = counted(exploration.outcomes.len() as u64, "outcome");
-        let notes = exploration.caveats.iter().map(|&caveat| paint(FAINT, format!("note: {}", reason(caveat))) + "\n");
+        let notes = self.notes().into_iter().map(|note| paint(FAINT, format!("note: {note}")) + "\n");
         let mut text: String = notes.collect();
         if exploration.outcomes.len() > SHOWN_STORIES && !self.is_sampled() {
             text += &(paint(FAINT, "note: `aicsim run --schedule TOKEN` tells how an outcome comes about") + "\n");

@@ -8,7 +8,6 @@ use sim_core::MoveKind;
 use sim_study::explore::Step;
 
 use super::style::{FAINT, paint};
-use crate::data::Scalar;
 use crate::launch::Buffer;
 
 /// The most steps that text shows, and the most changed elements of each.
@@ -18,7 +17,7 @@ const SHOWN_CHANGES: usize = 6;
 /// The buffer that the addresses `bytes` reach into, and the indices of the elements.
 pub(super) fn locate<'a>(buffers: &'a [Buffer], bytes: &Range<u64>) -> Option<(&'a Buffer, Range<u64>)> {
     let buffer = buffers.iter().find(|it| bytes.start < it.address + it.shape.bytes() && it.address < bytes.end)?;
-    let size = buffer.shape.element().bytes() as u64;
+    let size = buffer.shape.scalar().bytes() as u64;
     let end = (bytes.end - buffer.address).div_ceil(size).min(buffer.shape.length());
     Some((buffer, bytes.start.saturating_sub(buffer.address) / size..end))
 }
@@ -53,7 +52,7 @@ fn wording(kind: MoveKind) -> (&'static str, &'static str) {
 
 fn changes(step: &Step, buffers: &[Buffer]) -> Vec<String> {
     let Some((buffer, indices)) = locate(buffers, &step.bytes) else { return Vec::new() };
-    let scalar = Scalar::Element(buffer.shape.element());
+    let scalar = buffer.shape.scalar();
     let change = |index: u64| {
         let offset = (buffer.address + index * scalar.bytes() as u64).checked_sub(step.bytes.start)? as usize;
         let element = offset..offset + scalar.bytes();

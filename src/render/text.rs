@@ -120,7 +120,8 @@ pub(super) fn caveats(outcome: &Outcome) -> Vec<String> {
         ),
         (!outcome.completed() && has_outputs, "the run did not finish, so no buffer was saved or checked"),
     ];
-    caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect()
+    let caveats = caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned());
+    caveats.chain(outcome.run.notes.clone()).collect()
 }
 
 fn verdict(outcome: &Outcome) -> String {

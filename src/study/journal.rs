@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use sim_study::sweep::Grid;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::data::DataFile;
 use crate::launch::{Description, Prepared};
 
 const HEADER: &str = "{\"aicsim_journal\":1}\n";
@@ -32,7 +33,11 @@ pub fn run_digest(run: &Prepared, more: &str) -> String {
     (env!("CARGO_PKG_VERSION"), format!("{:?}{:?}", run.description, run.product), more).hash(&mut state);
     run.launches.iter().for_each(|it| (it.image.to_bytes(), &it.arguments, it.blocks, it.tiling_key).hash(&mut state));
     run.buffers.iter().for_each(|buffer| buffer.bytes(run.device.memory()).hash(&mut state));
-    run.description.outputs.expect.values().for_each(|path| fs::read(path).ok().hash(&mut state));
+    run.description
+        .outputs
+        .expect
+        .values()
+        .for_each(|path| DataFile::at(path).ok().and_then(|file| fs::read(file.path).ok()).hash(&mut state));
     format!("{:032x}", state.digest128())
 }
 

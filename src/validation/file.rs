@@ -82,18 +82,37 @@ fn row(family: &Family, entry: &Entry, folder: &Path) -> Result<Row> {
 /// The median is not moved by the first launches, which find the caches cold.
 fn median_duration(path: &Path, op: Option<&str>) -> Result<f64> {
     let text = read_text(path)?;
-    let mut reader = csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
-    let header = reader.headers()?.clone();
-    let column =
-        |name| header.iter().position(|title| title == name).with_context(|| format!("it has no column `{name}`"));
+    // Spreadsheets save with the separator of their locale, and may name it on a line of its own.
+    let text = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).map_or(&*text, |(_, rest)| rest);
+    let plain = |title: &str| title.replace(char::is_whitespace, "").to_lowercase();
+    let open = |separator| {
+        let mut builder = csv::ReaderBuilder::new();
+        let mut reader = builder.delimiter(separator).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
+        let titles: Vec<_> = reader.headers().ok()?.iter().map(plain).collect();
+        (titles.contains(&plain(NAME)) || titles.contains(&plain(DURATION))).then_some((reader, titles, separator))
+    };
+    let (mut reader, titles, separator) =
+        b",;\t".iter().copied().find_map(open).with_context(|| format!("it has no column `{NAME}`"))?;
+    let column = |name| {
+        titles.iter().position(|title| *title == plain(name)).with_context(|| format!("it has no column `{name}`"))
+    };
     let (name, duration) = (column(NAME)?, column(DURATION)?);
     let mut records = reader.records().collect::<Result<Vec<_>, _>>()?;
     records.retain(|record| record.get(name).is_some_and(|name| !name.is_empty() && op.is_none_or(|op| op == name)));
+    // A decimal comma that is not quoted splits its cell, and would leave the whole part as the duration.
+    let overflows = |record: &&csv::StringRecord| record.iter().skip(titles.len()).any(|cell| !cell.is_empty());
+    if let Some(position) = records.iter().find(overflows).and_then(csv::StringRecord::position) {
+        bail!("line {} has more cells than there are columns", position.line());
+    }
     let first = records.first().with_context(|| format!("it has no launch of {}", op.unwrap_or("any operator")))?;
     if let Some(other) = records.iter().find(|record| record[name] != first[name]) {
         bail!("it holds both `{}` and `{}`; choose one with `op`", &first[name], &other[name]);
     }
-    let parse = |cell: &str| cell.parse::<f64>().with_context(|| format!("`{cell}` is not a duration"));
+    let parse = |cell: &str| {
+        // Semicolons go with a decimal comma. Elsewhere a comma may group thousands, so it is refused.
+        let time = if separator == b';' { cell.replace(',', ".").parse() } else { cell.parse::<f64>() };
+        time.ok().filter(|time| time.is_finite() && *time >= 0.0).with_context(|| format!("`{cell}` is not a duration"))
+    };
     let mut times =
         records.iter().map(|record| parse(record.get(duration).unwrap_or(""))).collect::<Result<Vec<_>>>()?;
     times.sort_by(f64::total_cmp);

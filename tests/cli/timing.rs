@@ -84,3 +84,26 @@ fn unknown_names_are_refused() {
     aicsim("validate --family cannbot-rely").refused(&["cannbot-rely", "cannbot-relu"]);
     aicsim("calibrate --fit l2.gb_per_sec").refused(&["l2.gb_per_sec", "l2.gb_per_s"]);
 }
+
+#[test]
+fn a_profiler_file_reads_the_same_however_a_spreadsheet_saved_it() {
+    let (folder, launch) = (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/slots-padded.ron"));
+    let row = format!(r#"(id: "a", profile: "p.csv", run: "'{launch}'")"#);
+    let rows = folder.write("rows.ron", format!(r#"(format: 1, families: [(name: "mine", rows: [{row}])])"#));
+    let validate = |profile: &str| {
+        folder.write("p.csv", profile);
+        aicsim_with("validate --json --rows", &[&rows])
+    };
+    for profile in [
+        "Op Name,Task Duration(us)\na,2.5\n",
+        "Op Name;Task Duration(us)\na;2,5\n",
+        "sep=;\nOp Name;Task Duration(us)\na;2.5\n",
+        "OP NAME\ttask duration (us)\na\t2.5\n",
+    ] {
+        assert_eq!(validate(profile).json()["rows"][0]["published_us"], 2.5, "{profile}");
+    }
+    for cell in ["NaN", "inf", "N/A", "-1", "", "\"1,250\""] {
+        validate(&format!("Op Name,Task Duration(us)\na,1\na,2\na,{cell}\n")).refused(&["p.csv", "not a duration"]);
+    }
+    validate("Op Name,Task Duration(us)\na,2,5\n").refused(&["line 2", "more cells"]);
+}

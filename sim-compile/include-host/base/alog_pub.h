@@ -12,7 +12,7 @@ constexpr int MSG_LENGTH = 1024;
 
 namespace aicsim {
 
-inline void Log(const char* file, int line, const char* format, ...)
+inline void Log(const char* file, int line, const char* format = "a warning with no text", ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -8,7 +8,6 @@
 
 // Operator code counts on these too.
 using std::map;
-using std::string;
 using std::vector;
 
 namespace aicsim {
@@ -60,7 +59,7 @@ inline std::string ToString(const gert::Shape& shape)
 
 #define OP_LOGD(subject, ...) do {} while (0)
 #define OP_LOGI(subject, ...) do {} while (0)
-#define OP_LOGW(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
+#define OP_LOGW(subject, ...) ::aicsim::Log(__FILE__, __LINE__, ##__VA_ARGS__)
 #define OP_LOGE(subject, ...) ::aicsim::Log(__FILE__, __LINE__, __VA_ARGS__)
 #define D_OP_LOGD OP_LOGD
 #define D_OP_LOGI OP_LOGI

@@ -189,6 +189,8 @@ struct OpAICoreDef {
     AICSIM_BUILD_OPTION(OpAICoreDef, SetParamGeneralize)
     AICSIM_BUILD_OPTION(OpAICoreDef, LaunchWithZeroEleOutputTensors)
 
+    const void* GetCheckSupport() const { return nullptr; }
+
     gert::OpImplRegisterV2 functions;
     std::vector<std::pair<std::string, OpAICoreConfig>> configs;
 };
@@ -212,6 +214,17 @@ public:
 };
 
 } // namespace ops
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+
+namespace optiling {
+
+// Registers a check that only the graph engine calls.
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const char* /* kind */, const char* /* type */, const void* /* function */) {}
+};
+
+} // namespace optiling
 
 namespace aicsim {
 

@@ -13,9 +13,10 @@
 #include <unordered_map>
 
 #include "aicsim/operator/context.h"
+#include "aicsim/sizes.h"
 
-// Tiling code opens it, whether or not it includes the API's helpers.
-namespace AscendC {}
+// Operator code counts on this too.
+using std::string;
 
 namespace gert {
 
@@ -59,10 +60,10 @@ public:
 
     explicit OpImplRegisterV2(const char* type) : functions_(&aicsim::FunctionsOf(type)) {}
 
-    OpImplRegisterV2& Tiling(TilingKernelFunc function, size_t /* capacity */ = 0) { return functions_->tiling = function, *this; }
-    OpImplRegisterV2& Parse(TilingParseFunc function) { return functions_->parse = function, *this; }
-    OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return functions_->inferShape = function, *this; }
-    OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return functions_->inferType = function, *this; }
+    OpImplRegisterV2& Tiling(TilingKernelFunc function, size_t /* capacity */ = 0) { return Register(functions_->tiling, function); }
+    OpImplRegisterV2& Parse(TilingParseFunc function) { return Register(functions_->parse, function); }
+    OpImplRegisterV2& InferShape(InferShapeKernelFunc function) { return Register(functions_->inferShape, function); }
+    OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc function) { return Register(functions_->inferType, function); }
     OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
     OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
@@ -87,7 +88,7 @@ public:
     template <typename CompileInfo>
     OpImplRegisterV2& TilingParse(TilingParseFunc function)
     {
-        functions_->newCompileInfo = aicsim::NewCompileInfo<CompileInfo>;
+        Register(functions_->newCompileInfo, aicsim::NewCompileInfo<CompileInfo>);
         return Parse(function);
     }
 
@@ -103,6 +104,14 @@ public:
     }
 
 private:
+    // The first registration holds. A later one comes from a file for another chip, which was linked for a helper.
+    template <typename Function>
+    OpImplRegisterV2& Register(Function*& slot, std::common_type_t<Function*> function)
+    {
+        slot = slot != nullptr ? slot : function;
+        return *this;
+    }
+
     aicsim::HostFunctions* functions_;
 };
 

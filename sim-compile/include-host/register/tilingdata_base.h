@@ -8,6 +8,22 @@
 #include "graph/types.h"
 #include "securec.h"
 
+// Operator code counts on this too.
+using std::string;
+
+namespace optiling {
+
+// Any tiling record, as the vendor's base class of them all lets a function take one.
+struct TilingDef {
+    size_t GetDataSize() const { return bytes; }
+    void SaveToBuffer(void* buffer, size_t capacity) const { memcpy_s(buffer, capacity, record, bytes); }
+
+    const void* record;
+    size_t bytes;
+};
+
+} // namespace optiling
+
 namespace aicsim {
 
 struct TilingStruct {
@@ -50,6 +66,8 @@ public:
     void SetDataPtr(void* buffer) { mirrored_ = this, mirror_ = buffer; }
     size_t GetDataSize() const { return AicsimMirror(), sizeof(Record); }
     void SaveToBuffer(void* buffer, size_t capacity) const { memcpy_s(buffer, capacity, this, sizeof(Record)); }
+    // The program is short-lived, so the view is never freed.
+    operator optiling::TilingDef&() const { return *new optiling::TilingDef{this, sizeof(Record)}; }
 
     static TilingStruct AicsimDescribe()
     {

@@ -3,10 +3,10 @@
 // Programs print their tiling errors with std::cout, and count on this header for it.
 #include <iostream>
 
+#include "aicsim/kernel_tiling.h"
 #include "aicsim/library/layout_tiling.h"
 #include "aicsim/library/tiling.h"
 #include "aicsim/matmul/tiling_classes.h"
-#include "kernel_tiling/kernel_tiling.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
 

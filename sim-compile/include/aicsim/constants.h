@@ -3,14 +3,11 @@
 #include "aicsim/matmul/cube_tiling.h"
 #include "aicsim/product.h"
 #include "aicsim/scalar_types.h"
+#include "aicsim/sizes.h"
 
 namespace AscendC {
 
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
-constexpr int32_t DEFAULT_BLK_NUM = 8;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
@@ -34,9 +31,7 @@ constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint8_t BRCB_BROADCAST_NUMBER = 8;
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
-constexpr int32_t CUBE_MAX_SIZE = 256;
 constexpr int32_t BYTE_PER_FRACTAL = 512;
-constexpr int32_t DEFAULT_C0_SIZE = 32;
 constexpr uint8_t PAD_SIZE = 4;
 
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;

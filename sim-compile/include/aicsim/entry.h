@@ -6,12 +6,21 @@
 
 #include "aicsim/host/untyped.h"
 
+// sim-compile tells device code from host code in a run of the preprocessor alone. It puts __aic_ in the place of
+// `[aicore]`; as an attribute, it cannot turn an index into something else that compiles.
+#ifdef AICSIM_MARK_DEVICE_CODE
+#define __global__ __aicsim_kernel
+#define __aicore__ __aicsim_device
+#define __aic_ __aicsim_device
+#else
 // A kernel is a function in a retained section.
 #define __global__ __attribute__((used, retain, noinline))
 #define __aicore__
+#define __aic_ __attribute__(())
+#endif
 #define __host__
 #define __forceinline__ inline __attribute__((always_inline))
-#define __host_aicore__
+#define __host_aicore__ __aicore__
 #define __kfc_workspace__
 #define __schedmode__(mode)
 
@@ -42,6 +51,11 @@ struct TaskNote {
     uint64_t key;
     uint64_t type;
 };
+
+// Neither is defined, so no kernel can use the host code that calls them: a launch, or a body that was left out.
+void Launch();
+template <int number>
+[[noreturn]] void LeftOut();
 
 } // namespace aicsim
 

@@ -32,7 +32,7 @@ enum class Misuse : uint8_t {
     StillQueued,
 };
 
-enum class HaltReason : uint8_t { Assertion, Unimplemented, BadArgument };
+enum class HaltReason : uint8_t { Assertion, Unimplemented, BadArgument, Refused };
 
 template <typename T, typename... Choices>
 constexpr bool IS_ONE_OF = (__is_same(const volatile T, const volatile Choices) || ...);

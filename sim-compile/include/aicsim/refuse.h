@@ -1,26 +1,44 @@
 // Ways to turn a call down by name. `call` is always a string literal.
 //
-// The compile-time ones fire when the enclosing template is instantiated, which is to say only if the call is used.
-// A function that is not a template already becomes one with AICSIM_LAZY.
+// A refusal leaves a label in the code, and sim-compile reports those that a kernel still reaches after optimisation.
+// So one under another tiling key does no harm. A function that is not a template already becomes one with AICSIM_LAZY.
 #pragma once
 #include "aicsim/intrinsics.h"
 #include "aicsim/product.h"
 
 #define AICSIM_LAZY template <int = 0>
 
+// The message is `before`, the product's name, and `after`. sim-compile defines AICSIM_REFUSE_AT_ONCE to learn whether
+// an error inside these headers only follows from a refusal.
+#ifdef AICSIM_REFUSE_AT_ONCE
+#define AICSIM_REFUSE_UNLESS(condition, before, after) \
+    static_assert(bool(condition), "aicsim: " before AICSIM_PRODUCT after)
+#else
+// The halt is not marked as never returning, so that the refusals after it are reported too.
+#define AICSIM_REFUSE_UNLESS(condition, before, after)                                                       \
+    if constexpr (!bool(condition)) {                                                                        \
+        asm volatile("\"aicsim: " before "<product>" after " %=\": nop" :);                                  \
+        aicsim_halt(reinterpret_cast<uint64_t>(before AICSIM_PRODUCT after), ::aicsim::HaltReason::Refused); \
+    }                                                                                                        \
+    static_assert(true)
+#endif
+
 // Refuses `call` unless `available`, usually an AICSIM_HAS_ macro, holds.
-#define AICSIM_REQUIRE(available, call) \
-    static_assert(bool(available), "aicsim: " call " is not available on " AICSIM_PRODUCT)
+#define AICSIM_REQUIRE(available, call) AICSIM_REFUSE_UNLESS(available, call " is not available on ", "")
 
 // Refuses `call` unless `supported`, a condition on its data types, holds.
 #define AICSIM_REQUIRE_TYPES_IF(supported, call) \
-    static_assert(bool(supported), "aicsim: " call " does not support this data type on " AICSIM_PRODUCT)
+    AICSIM_REFUSE_UNLESS(supported, call " does not support this data type on ", "")
 
 // Refuses `call` unless T is one of the listed types.
 #define AICSIM_REQUIRE_TYPE(call, T, ...) AICSIM_REQUIRE_TYPES_IF((::aicsim::IS_ONE_OF<T, __VA_ARGS__>), call)
 
 // Refuses a call that the chip has and the simulator lacks.
 #define AICSIM_UNIMPLEMENTED(call) \
+    AICSIM_REFUSE_UNLESS(false, call " is not implemented in the simulator (product ", ")")
+
+// The same, reached or not, where code that goes on to use the result could not compile.
+#define AICSIM_UNIMPLEMENTED_TYPE(call) \
     static_assert(false, "aicsim: " call " is not implemented in the simulator (product " AICSIM_PRODUCT ")")
 
 // Stops the launch if it gets here: the same, for a case that only shows at run time.

@@ -8,6 +8,8 @@ use std::{env, fs};
 use sim_core::product::Product;
 use sim_isa::{CoreKind, Memory};
 
+use crate::diagnostic::Rejection;
+use crate::inputs::dependencies;
 use crate::source::stand_in;
 use crate::{Diagnostics, Error, Headers, Request, cache, cache_folder};
 
@@ -18,6 +20,12 @@ const FLAGS: [&str; 5] = ["-std=gnu++17", "-fPIC", "-pthread", "-ffp-contract=of
 const STAND_INS: &str = "stand-ins";
 const KEYWORDS: &str = "--include=aicsim/host/keywords.h";
 const KEPT_ENTRIES: usize = 400;
+/// What operators' sources get through the vendor's headers. Parsing them would take most of each file's time.
+const STANDARD_HEADERS: &str = "algorithm array atomic cassert cinttypes climits cmath cstring deque functional iostream \
+    limits list map memory mutex numeric queue set shared_mutex sstream string unordered_map unordered_set vector";
+
+/// A result, after the user's files that were read for it.
+pub(crate) type Listed<T> = (Vec<PathBuf>, Result<T, Error>);
 
 /// The system's C++ compiler, set up to see our host headers.
 pub struct HostCompiler {
@@ -47,26 +55,34 @@ impl HostCompiler {
         Ok(Self { command, version, optimisation: "-O1", preprocessor_flags: flags, headers, folder })
     }
 
-    /// Turns Ascend C's keywords and optimisation off, and has GCC start every source from a precompiled `prelude`.
-    pub(super) fn prepare_for_plain_code(&mut self, prelude: &str) -> Result<(), Error> {
-        self.optimisation = "-O0";
-        self.preprocessor_flags.retain(|flag| flag != KEYWORDS);
-        if !String::from_utf8_lossy(&self.version).contains("Free Software Foundation") {
-            return Ok(());
+    /// One without Ascend C's keywords or optimisation, which starts from `STANDARD_HEADERS`. GCC precompiles those.
+    pub(crate) fn for_plain_code(product: &Product, defines: &[String], includes: &[PathBuf]) -> Result<Self, Error> {
+        let mut compiler = Self { optimisation: "-O0", ..Self::new(product, defines, includes)? };
+        let prelude: String = STANDARD_HEADERS.split(' ').map(|name| format!("#include <{name}>\n")).collect();
+        let key = cache::key((&compiler.version, FLAGS, &prelude));
+        let header = compiler.make(key.clone(), "prelude.h", &|path| cache::store(path, prelude.as_bytes()))?;
+        if String::from_utf8_lossy(&compiler.version).contains("Free Software Foundation") {
+            compiler.make(key, "prelude.h.gch", &|output| {
+                let mut command = Command::new(&compiler.command);
+                command.args(FLAGS).args(["-O0", "-x", "c++-header"]).arg(&header).arg("-o").arg(output);
+                compiler.run(&mut command).map(drop)
+            })?;
+            compiler.preprocessor_flags.push("-fpch-preprocess".into());
         }
-        let precompiled = self.make(cache::key((&self.version, FLAGS, prelude)), "prelude.h.gch", &|output| {
-            let (header, mut command) = (output.with_extension(""), Command::new(&self.command));
-            cache::store(&header, prelude.as_bytes())?;
-            self.run(command.args(FLAGS).args(["-O0", "-x", "c++-header"]).arg(header).arg("-o").arg(output)).map(drop)
-        })?;
-        let flags = ["-fpch-preprocess".into(), "-include".into(), precompiled.with_extension("").into()];
-        self.preprocessor_flags.splice(0..0, flags);
-        Ok(())
+        compiler.preprocessor_flags.retain(|flag| flag != KEYWORDS);
+        compiler.preprocessor_flags.extend(["-include".into(), header.into()]);
+        Ok(compiler)
     }
 
     /// The text of `source` after preprocessing, with `folders` searched for headers too.
     pub(super) fn preprocess(&self, source: &Path, folders: &[PathBuf]) -> Result<Vec<u8>, Error> {
+        self.preprocess_and_list(source, folders)?.1
+    }
+
+    /// The same, after the files outside our cache and the system that it read, even if it failed.
+    pub(super) fn preprocess_and_list(&self, source: &Path, folders: &[PathBuf]) -> Result<Listed<Vec<u8>>, Error> {
         fs::File::open(source).map_err(Error::io("read", source))?;
+        let rule = tempfile::NamedTempFile::new().map_err(Error::io("use", &env::temp_dir()))?;
         let run = |mode: &[&str]| {
             let mut command = Command::new(&self.command);
             command.args(FLAGS).arg(self.optimisation).args(&self.preprocessor_flags);
@@ -74,16 +90,19 @@ impl HostCompiler {
             if source.extension().is_some_and(|extension| extension == "asc") {
                 command.args(["-include", "aicsim/host/device_names.h"]);
             }
-            self.run(command.args(mode).args(["-E", "-x", "c++"]).arg(source))
+            self.run(
+                command.args(mode).args(["-MT", "unit", "-MF"]).arg(rule.path()).args(["-E", "-x", "c++"]).arg(source),
+            )
         };
-        run(&[]).or_else(|_| {
+        let text = run(&["-MMD"]).or_else(|_| {
             // The vendor has too many device headers to list, so those that this file misses get stand-ins now.
-            let included = run(&["-M", "-MG"]).unwrap_or_default();
+            let included = run(&["-M", "-MG"]).ok().and_then(|_| fs::read(rule.path()).ok()).unwrap_or_default();
             let names = String::from_utf8_lossy(&included);
             let mut covered = names.split_whitespace().filter(|name| stand_in(name).is_some() && !name.contains(".."));
             covered.try_for_each(|name| write_stand_in(&self.headers, Path::new(name)))?;
-            run(&[])
-        })
+            run(&["-MMD"]).inspect_err(|_| drop(run(&["-MM", "-MG"])))
+        });
+        Ok((dependencies(rule.path(), &[self.headers.root(), &self.folder]), text))
     }
 
     /// What every source starts with, after preprocessing.
@@ -146,6 +165,14 @@ impl HostCompiler {
         })
     }
 
+    /// Gathers `objects` into a library.
+    pub(super) fn archive(&self, objects: &[PathBuf]) -> Result<PathBuf, Error> {
+        self.make(cache::key(objects), "spares.a", &|output| {
+            let _ = fs::remove_file(output);
+            self.run(Command::new("ar").arg("qcs").arg(output).args(objects)).map(drop)
+        })
+    }
+
     /// Writes `files` into a folder of their own.
     pub(super) fn write_folder(&self, files: &[(String, String)]) -> Result<PathBuf, Error> {
         let folder = self.folder.join(cache::key(files));
@@ -164,16 +191,17 @@ impl HostCompiler {
 
     fn run(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
         // Diagnostics are parsed, so they must not be translated.
-        let output = command.env("LC_ALL", "C").output().map_err(Error::io("run", Path::new(&self.command)))?;
+        let output = command.env("LC_ALL", "C").output().map_err(Error::io("run", Path::new(command.get_program())))?;
         if output.status.success() {
             return Ok(output.stdout);
         }
         let text = String::from_utf8_lossy(&output.stderr);
         let is_compiling = command.get_args().any(|argument| argument == "-c" || argument == "-E");
-        Err(match Diagnostics::parse(&text, &[self.headers.root(), Path::new("/usr")]).filter(|_| is_compiling) {
-            Some(diagnostics) => Error::Source(diagnostics),
-            None if is_compiling => Error::Tool { tool: "the host's C++ compiler", output: text.into_owned() },
-            None => Error::Tool { tool: "linking the host program", output: text.into_owned() },
+        let errors = Rejection::parse(&text, &[self.headers.root(), Path::new("/usr")]);
+        Err(match is_compiling {
+            true if !errors.is_empty() => Error::Source(Diagnostics::of(&errors)),
+            true => Error::Tool { tool: "the host's C++ compiler", output: text.into_owned() },
+            false => Error::Tool { tool: "linking the host program", output: text.into_owned() },
         })
     }
 }

@@ -6,14 +6,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use super::declaration::{Code, Declaration};
-use super::preprocessed::{Editor, Preprocessed};
 use super::stub::{self, WORKSPACE};
+use crate::source::declaration::{Code, DEVICE, Declaration, KERNEL};
+use crate::source::preprocessed::{Editor, Preprocessed};
 use crate::source::{self, Launch};
 
-/// What `keywords.h` turns Ascend C's keywords into.
-const KERNEL: &[u8] = b"__aicsim_kernel";
-const DEVICE: &[u8] = b"__aicsim_device";
+/// What `keywords.h` turns `__host__` into.
 const HOST: &[u8] = b"__aicsim_host";
 /// Functions that the language or the standard library calls without the program naming them.
 const CALLED_UNNAMED: [&[u8]; 5] = [b"operator", b"begin", b"end", b"swap", b"get"];
@@ -65,7 +63,7 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
     if (0..words.len()).any(|at| code.word(at) == KERNEL || marks_device(code, at)) {
         let mut items = Vec::new();
         for declaration in code.declarations(0..words.len()) {
-            if has(code, &declaration, KERNEL) {
+            if code.has(&declaration, KERNEL) {
                 has_kernels |= stub::replace_body(code, &declaration, image, &mut editor);
                 let holes = declaration.body.into_iter().collect();
                 items.push(Item { whole: declaration.whole, fate: Fate::Keep, holes, class: None });
@@ -87,7 +85,7 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
     }
     let configure =
         |launch: &Launch| [b"(::aicsim::host::Configure(", launch.configuration, b"), ", &launch.call(), b")"].concat();
-    HostUnit { text: source::rewrite(&editor.finish(), &configure), has_kernels, api_names }
+    HostUnit { text: source::rewrite(&editor.finish(), "", &configure), has_kernels, api_names }
 }
 
 fn may_be_api(code: Code, at: usize) -> bool {
@@ -102,7 +100,7 @@ pub(super) fn borrowed_declarations(api: &[u8], names: &BTreeSet<Vec<u8>>) -> Ve
     let preprocessed = Preprocessed::new(api);
     let words = preprocessed.user_words();
     let code = Code(&words);
-    let runs_on_device = |function: &Declaration| function.parameters.is_some() && !has(code, function, b"constexpr");
+    let runs_on_device = |function: &Declaration| function.parameters.is_some() && !code.has(function, b"constexpr");
     let mut items = Vec::new();
     for declaration in code.declarations(0..words.len()) {
         let fate = match fate(code, &declaration, b"") {
@@ -111,7 +109,7 @@ pub(super) fn borrowed_declarations(api: &[u8], names: &BTreeSet<Vec<u8>>) -> Ve
             }
             _ => Fate::Remove,
         };
-        let class_body = declaration.body.clone().filter(|_| type_name(code, &declaration).is_some());
+        let class_body = declaration.body.clone().filter(|_| code.type_name(&declaration).is_some());
         let members = class_body.map_or(Vec::new(), |body| code.declarations(body)).into_iter();
         let methods = members.filter(|member| runs_on_device(member) && member.body.is_some());
         let holes = methods.map(|method| method.whole).collect();
@@ -137,25 +135,14 @@ fn marks_device(code: Code, at: usize) -> bool {
     code.word(at) == DEVICE || [0, 1, 2].map(|ahead| code.word(at + ahead)) == [&b"["[..], b"aicore", b"]"]
 }
 
-fn has(code: Code, declaration: &Declaration, word: &[u8]) -> bool {
-    declaration.head.iter().any(|&at| code.word(at) == word)
-}
-
 fn is_device_only(code: Code, declaration: &Declaration) -> bool {
     let head = declaration.whole.start..declaration.head.last().copied().unwrap_or(0);
-    head.into_iter().any(|at| marks_device(code, at)) && !has(code, declaration, HOST)
-}
-
-/// The position of the name that a class or enumeration declares, if the declaration is of one.
-fn type_name(code: Code, declaration: &Declaration) -> Option<usize> {
-    let is_key = |&at: &usize| matches!(code.word(at), b"struct" | b"class" | b"union" | b"enum");
-    let key = declaration.head.iter().rposition(is_key).filter(|_| declaration.parameters.is_none())?;
-    Some(declaration.head.get(key + 1).copied().unwrap_or(declaration.head[key]))
+    head.into_iter().any(|at| marks_device(code, at)) && !code.has(declaration, HOST)
 }
 
 fn fate<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Fate<'a> {
     let Declaration { whole, head, parameters, body } = declaration;
-    let has = |word: &[u8]| has(code, declaration, word);
+    let has = |word: &[u8]| code.has(declaration, word);
     let mut names = head.iter().rev().filter(|&&at| code.is_name(at));
     let Some(&last) = names.next() else { return Fate::Keep };
     let names_in = |range: Range<usize>| range.filter(|&at| code.is_name(at)).map(|at| code.word(at));
@@ -167,7 +154,7 @@ fn fate<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Fate<'a> 
         Fate::Remove
     } else if has(b"using") && has(b"namespace") {
         if declares_namespace(unit, code.word(last)) { Fate::Keep } else { Fate::Remove }
-    } else if let Some(name) = type_name(code, declaration) {
+    } else if let Some(name) = code.type_name(declaration) {
         let after_body = body.as_ref().map_or(whole.end, |body| body.end);
         let declares_object = names_in(after_body..whole.end).next().is_some() || (body.is_none() && name != last);
         let is_foreign = code.word(name + 1) == b":" && code.word(name + 2) == b":" || code.word(name) == b"hash";
@@ -218,12 +205,11 @@ fn add_item<'a>(
 ) {
     let index = items.len();
     items.push(Item { whole: declaration.whole.clone(), fate: own, holes: Vec::new(), class });
-    let body = declaration.body.clone().filter(|_| type_name(code, &declaration).is_some());
+    let body = declaration.body.clone().filter(|_| code.type_name(&declaration).is_some());
     let Some(body) = body.filter(|body| body.clone().any(|at| marks_device(code, at))) else { return };
     for member in code.declarations(body) {
-        let is_function = member.parameters.is_some() && !has(code, &member, b"static_assert");
-        let is_shared =
-            [&b"static"[..], b"using", b"typedef", b"static_assert"].iter().any(|it| has(code, &member, it));
+        let is_function = member.parameters.is_some() && !code.has(&member, b"static_assert");
+        let is_shared = [&b"static"[..], b"using", b"typedef", b"static_assert"].iter().any(|it| code.has(&member, it));
         let fate = if is_device_only(code, &member) || (is_shared && !is_function) {
             fate(code, &member, b"")
         } else {

@@ -1,62 +1,61 @@
-//! Builds the short-lived programs that run an operator's host code, for which only the time to build counts.
+//! The steps that build the short-lived programs for an operator's host code, where only the time to build counts.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-
-use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use super::HostCompiler;
+use super::compiler::Listed;
 use crate::Error;
 
-/// What every operator's sources include through our headers. Parsing them would take most of each file's time.
-const STANDARD_HEADERS: &str = "algorithm array cinttypes cmath cstring deque functional iostream limits map memory \
-    numeric set sstream string unordered_map vector";
+/// How a program ends when it calls a function that no file defines.
+pub(crate) const TRAP_STATUS: i32 = 86;
+
+/// The readable name of each symbol that a link lacks.
+pub(crate) type Missing = BTreeMap<String, String>;
 
 impl HostCompiler {
-    /// Builds a program from plain C++ `sources` and gives its place in the cache.
-    ///
-    /// Each of `spares` is added if the program lacks something and that file compiles. A function that is still
-    /// missing stops the program only if it is called, since host code refers to that of other chips.
-    pub fn executable(mut self, sources: &[PathBuf], spares: &[PathBuf]) -> Result<PathBuf, Error> {
-        self.prepare_for_plain_code(
-            &STANDARD_HEADERS.split(' ').map(|name| format!("#include <{name}>\n")).collect::<String>(),
-        )?;
-        let compile_all = |files: &[PathBuf]| -> Vec<_> {
-            files.par_iter().map(|file| self.compile_preprocessed(&self.preprocess(file, &[])?)).collect()
-        };
-        let mut objects = compile_all(sources).into_iter().collect::<Result<Vec<_>, _>>()?;
-        let link = |objects: &[PathBuf]| self.link(objects, &["-pthread"], "program");
-        link(&objects).or_else(|_| {
-            objects.extend(compile_all(spares).into_iter().flatten());
-            let Err(Error::Tool { output: readable, .. }) = link(&objects) else { return link(&objects) };
-            if let Err(Error::Tool { output, .. }) = self.link(&objects, &["-pthread", "-Wl,--no-demangle"], "program")
-            {
-                objects.push(self.compile(traps(&output, &readable).as_bytes())?);
-            }
-            link(&objects)
-        })
+    /// Compiles plain C++, with an empty file for each of the `absent` headers.
+    pub(crate) fn object(&self, source: &Path, absent: &[String]) -> Result<Listed<PathBuf>, Error> {
+        let folder = self.write_folder(&Vec::from_iter(absent.iter().map(|name| (name.clone(), String::new()))))?;
+        let (read, text) = self.preprocess_and_list(source, &[folder])?;
+        Ok((read, text.and_then(|text| self.compile_preprocessed(&text))))
     }
-}
 
-/// Defines each function that a linker missed as one that names itself and exits. A variable stays an error,
-/// except for the `vtable for` and `typeinfo for` a class, which go missing with its first virtual function.
-///
-/// The two texts are the linker's output with symbols as they are, and as they are written in C++.
-fn traps(mangled: &str, readable: &str) -> String {
-    let missed = BTreeSet::from_iter(undefined(mangled).zip(undefined(readable)));
-    let is_trappable = |(_, name): &(&str, &str)| name.contains('(') || name.contains(" for ");
-    let define = |(at, (symbol, name))| {
-        let message =
-            format!("it calls {name}, which none of the compiled files defines; add its file with --op-host\n");
-        format!("void trap{at}() asm({symbol:?});\nvoid trap{at}() {{ fputs({message:?}, stderr); exit(1); }}\n")
-    };
-    let definitions: String = missed.into_iter().filter(is_trappable).enumerate().map(define).collect();
-    format!("#include <stdio.h>\n#include <stdlib.h>\n{definitions}")
-}
+    /// Links `objects`, and those of `spares` that define something that they need.
+    pub(crate) fn executable(
+        &self,
+        objects: &[PathBuf],
+        spares: &[PathBuf],
+    ) -> Result<Result<PathBuf, Missing>, Error> {
+        let (mut inputs, mut flags) = (objects.to_vec(), vec!["-pthread", "-Wl,--no-demangle"]);
+        if !spares.is_empty() {
+            inputs.push(self.archive(spares)?);
+            // The files for two chips often define the same names, and the first is for this one.
+            flags.push("-Wl,--allow-multiple-definition");
+        }
+        let result = self.link(&inputs, &flags, "program");
+        let Err(Error::Tool { output, .. }) = &result else { return result.map(Ok) };
+        let symbols = output.lines().filter_map(|line| {
+            let (_, name) = line.split_once("undefined reference to ").or(line.split_once("undefined symbol: "))?;
+            Some(name.trim_matches(['`', '\'']))
+        });
+        let missing: Missing =
+            symbols.map(|symbol| (symbol.to_owned(), crate::object_file::readable(symbol))).collect();
+        if missing.is_empty() { result.map(Ok) } else { Ok(Err(missing)) }
+    }
 
-fn undefined(output: &str) -> impl Iterator<Item = &str> {
-    output.lines().filter_map(|line| {
-        let (_, name) = line.split_once("undefined reference to ").or(line.split_once("undefined symbol: "))?;
-        Some(name.trim_matches(['`', '\'']))
-    })
+    /// An object in which each `missing` function names itself and exits. A variable stays missing, except for the
+    /// table and the type information of a class, which go with its first virtual function.
+    pub(crate) fn traps(&self, missing: &Missing) -> Result<PathBuf, Error> {
+        let is_trappable = |(symbol, name): &(&String, &String)| name.contains('(') || symbol.starts_with("_ZT");
+        let define = |(at, (symbol, name))| {
+            let message =
+                format!("it calls {name}, which none of the compiled files defines; add its file with --op-host\n");
+            format!(
+                "void trap{at}() asm({symbol:?});\nvoid trap{at}() {{ fputs({message:?}, stderr); exit({TRAP_STATUS}); }}\n"
+            )
+        };
+        let definitions: String = missing.iter().filter(is_trappable).enumerate().map(define).collect();
+        self.compile(format!("#include <stdio.h>\n#include <stdlib.h>\n{definitions}").as_bytes())
+    }
 }

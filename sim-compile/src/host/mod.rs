@@ -4,11 +4,9 @@
 //! The image travels inside the host's object file.
 
 mod compiler;
-mod declaration;
 mod device_code;
 mod executable;
 mod generated;
-mod preprocessed;
 mod stub;
 #[cfg(test)]
 mod tests;
@@ -17,8 +15,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, panic, thread};
 
 pub use compiler::HostCompiler;
-pub(crate) use compiler::platform_macro;
+pub(crate) use compiler::{Listed, platform_macro};
 use device_code::HostUnit;
+pub(crate) use executable::{Missing, TRAP_STATUS};
 use rayon::prelude::*;
 use sim_core::product::Product;
 use sim_isa::image::Image;

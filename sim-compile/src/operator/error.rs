@@ -15,6 +15,13 @@ pub enum OperatorError {
          or give the tiling data with --arg tiling=..."
     )]
     NoOperator,
+    #[error("the host code uses {}, which none of its files defines; add the file with --op-host", .0.join(", "))]
+    Undefined(Vec<String>),
+    /// The error of a host file that the operator cannot do without.
+    #[error("{0}")]
+    NeededFile(String),
+    #[error("{} is not a list of operators' options: {cause}", file.display())]
+    BadConfig { file: PathBuf, cause: String },
     #[error("the host code declares {}, and none is named like the kernel `{kernel}`", operators.join(", "))]
     SeveralOperators { kernel: String, operators: Vec<String> },
     #[error("the host code registers no tiling function for {0}; give --op-host the file that does")]

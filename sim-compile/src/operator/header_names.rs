@@ -1,12 +1,14 @@
 //! The many names under which operator code includes our few host headers.
 
 /// Each of our headers, with the other names that lead to it.
-const NAMES: [(&str, &str); 12] = [
+const NAMES: &[(&str, &str)] = &[
+    ("aicsim/kernel_tiling.h", "kernel_tiling/kernel_tiling.h"),
     ("register/op_def_registry.h", "register/op_def.h register/op_def_factory.h register/op_config_registry.h"),
     (
         "register/op_impl_registry.h",
         "register/device_op_impl_registry.h register/op_impl_kernel_registry.h runtime/continuous_vector.h \
-         runtime/infer_shape_context.h runtime/storage_shape.h runtime/tiling_context.h \
+         runtime/infer_datatype_context.h runtime/infer_shape_context.h runtime/runtime_attrs.h runtime/shape.h \
+         runtime/storage_shape.h runtime/tiling_context.h \
          exe_graph/runtime/continuous_vector.h exe_graph/runtime/infer_datatype_context.h \
          exe_graph/runtime/infer_shape_context.h exe_graph/runtime/infer_shape_range_context.h \
          exe_graph/runtime/runtime_attrs.h exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h \

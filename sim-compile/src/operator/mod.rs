@@ -8,7 +8,9 @@ mod data_type;
 mod definition;
 mod error;
 pub(crate) mod header_names;
+mod host_files;
 mod library;
+mod options;
 mod plan;
 mod planner;
 mod program;
@@ -18,6 +20,7 @@ pub(crate) mod template_key;
 
 pub use definition::Port;
 pub use error::OperatorError;
+pub use options::CompileOptions;
 pub use plan::{Call, Operator, Plan, Tensor, Tiling};
 pub use project::Project;
 pub use supplied::TilingStructs;

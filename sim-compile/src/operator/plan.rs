@@ -7,6 +7,7 @@ use sim_core::product::Product;
 use sim_isa::ElementType;
 
 use super::definition::{Definition, Registration, Registry};
+use super::host_files::{LeftOut, Recipe};
 use super::planner::{Planner, Slot, put_text};
 use super::program::Program;
 use super::project::plain_name;
@@ -15,6 +16,12 @@ use crate::Error;
 
 /// Kernels read a whole default struct even where the host wrote a shorter one, so the buffer has room to spare.
 const TILING_BUFFER_UNIT: usize = 4096;
+
+/// The longest list output that is looked for.
+const MOST_LIST_OUTPUTS: usize = 64;
+
+/// Tensors by the names of their ports.
+type Outputs = BTreeMap<String, Vec<Tensor>>;
 
 /// An operator whose host code has been built.
 pub struct Operator {
@@ -48,7 +55,7 @@ pub struct Call {
 /// A call with its outputs and types settled.
 pub struct Plan {
     /// The outputs that the call left out.
-    pub inferred: BTreeMap<String, Tensor>,
+    pub inferred: Outputs,
     /// The names and values of the `DTYPE_`, `ORIG_DTYPE_` and `FORMAT_` macros.
     pub macros: Vec<(String, String)>,
     request: Vec<u8>,
@@ -75,21 +82,52 @@ impl Operator {
         defines: &[String],
         on_message: &dyn Fn(&str),
     ) -> Result<Self, Error> {
-        let program = Program::build(project, product, defines)?;
+        let mut operator = Self::describe(project.clone(), product, defines, on_message)?;
+        let lenders = operator.definition.iter().flat_map(|definition| project.lenders(definition, product));
+        let host = Vec::from_iter(project.host.iter().cloned().chain(lenders));
+        if host != project.host {
+            operator = Self::describe(Project { host, ..project.clone() }, product, defines, on_message)?;
+        }
+        let is_whole = operator.definition.as_ref().is_some_and(|definition| definition.has_tiling);
+        match operator.program.left_out().first().filter(|_| !is_whole) {
+            Some(needed) => Err(OperatorError::NeededFile(needed.error.clone()).into()),
+            None => Ok(operator),
+        }
+    }
+
+    fn describe(
+        project: Project,
+        product: &Product,
+        defines: &[String],
+        on_message: &dyn Fn(&str),
+    ) -> Result<Self, Error> {
+        let kernel = project.kernel.clone();
+        let program = Program::build(Recipe { project, product: product.clone(), defines: defines.to_vec() })?;
         let mut chip = Vec::new();
         put_text(&mut chip, product.soc.as_bytes());
         let Registry { mut operators, structs } = program.ask("describe", &chip, on_message)?;
-        let kernel_name = plain_name(&project.kernel);
+        let kernel_name = plain_name(&kernel);
         if operators.len() > 1 {
             let names = operators.iter().map(|operator| operator.name.clone()).collect();
             operators.retain(|operator| kernel_name.starts_with(&plain_name(&operator.name)));
             operators.sort_by_key(|operator| operator.name.len());
             if operators.is_empty() {
-                let kernel = project.kernel.display().to_string();
+                let kernel = kernel.display().to_string();
                 return Err(OperatorError::SeveralOperators { kernel, operators: names }.into());
             }
         }
         Ok(Self { program, definition: operators.pop(), structs, kernel_name })
+    }
+
+    /// Its type, if the host code defines one.
+    pub fn name(&self) -> Option<&str> {
+        self.definition.as_ref().map(|definition| definition.name.as_str())
+    }
+
+    /// What to know about how its host code was built.
+    pub fn notes(&self) -> Vec<String> {
+        let note = |it: &LeftOut| format!("{} does not compile, and was left out: {}", it.file.display(), it.error);
+        self.program.left_out().iter().map(note).collect()
     }
 
     /// Its inputs and its outputs, in the order of the kernel's parameters; `None` if the host code defines no operator.
@@ -99,21 +137,51 @@ impl Operator {
 
     /// Checks `call` against the definition, and infers the outputs that it leaves out.
     pub fn plan(&self, call: &Call, on_message: &dyn Fn(&str)) -> Result<Plan, Error> {
-        let definition = self.definition()?;
-        let mut planner = Planner::new(definition, call)?;
-        let open = planner.open_outputs()?;
-        let mut inferred = BTreeMap::new();
-        if !open.is_empty() {
+        let mut planner = Planner::new(self.definition()?, call)?;
+        let length = match planner.open_list() {
+            Some(port) => self.list_length(&planner, port)?,
+            None => 0,
+        };
+        let inferred = self.infer(&mut planner, length, on_message)?;
+        Ok(Plan { inferred, macros: planner.macros(), request: planner.request()? })
+    }
+
+    /// Infers the outputs that were left out, with `length` tensors in each list among them.
+    fn infer(&self, planner: &mut Planner, length: usize, on_message: &dyn Fn(&str)) -> Result<Outputs, Error> {
+        let (open, mut inferred) = (planner.open_outputs(length)?, Outputs::new());
+        if let Some(first) = open.first() {
             let answers = self.program.ask("infer", &planner.request()?, on_message);
             let answers: Vec<Slot> =
-                answers.map_err(|cause| OperatorError::Inference { cause: cause.into(), name: open[0].to_owned() })?;
-            for (port, answer) in planner.output_ports().into_iter().zip(answers) {
+                answers.map_err(|cause| OperatorError::Inference { cause: cause.into(), name: (*first).to_owned() })?;
+            for ((port, place), answer) in planner.output_places().into_iter().zip(answers) {
                 if open.contains(&&*port.name) {
-                    inferred.insert(port.name.clone(), planner.settle(port, answer)?);
+                    inferred.entry(port.name.clone()).or_default().push(planner.settle(port, place, answer)?);
                 }
             }
         }
-        Ok(Plan { inferred, macros: planner.macros(), request: planner.request()? })
+        Ok(inferred)
+    }
+
+    /// The caller chooses how long a list output is, and `InferShape` only fills it. So the length is the greatest that
+    /// it fills, provided that a shorter list would merely have fewer of the same tensors.
+    fn list_length(&self, planner: &Planner, port: &Port) -> Result<usize, Error> {
+        let infer = |length| self.infer(&mut planner.clone(), length, &|_| {});
+        let likely = planner.longest_list().max(1);
+        let first = infer(likely);
+        if first.is_ok() && infer(likely + 1).is_err() && likely > 1 {
+            return Ok(likely);
+        }
+        let limit = MOST_LIST_OUTPUTS.max(likely) + 1;
+        let filled = Vec::from_iter((1..=limit).filter_map(|length| Some((length, infer(length).ok()?))));
+        let Some((length, longest)) = filled.last() else { return first.map(|_| likely) };
+        let agrees =
+            |(_, outputs): &(usize, Outputs)| outputs.iter().all(|(name, list)| longest[name].starts_with(list));
+        let why = "InferShape fills a list of several lengths";
+        if *length < limit && filled.iter().all(agrees) {
+            Ok(*length)
+        } else {
+            Err(planner.cannot_infer(port, why).into())
+        }
     }
 
     /// The [macros](Plan::macros) of the first combination of types that it declares.

@@ -22,6 +22,7 @@ pub(super) struct Slot {
     values: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub(super) struct Planner<'a> {
     definition: &'a Definition,
     call: &'a Call,
@@ -90,34 +91,48 @@ impl<'a> Planner<'a> {
         OperatorError::Types { operator: self.definition.name.clone(), given: given.unwrap_or_default(), accepted }
     }
 
-    /// Gives each output that was left out a slot with what the definition says of it, and returns their names.
-    pub fn open_outputs(&mut self) -> Result<Vec<&'a str>, OperatorError> {
+    /// A list output that was left out, and whose length only `InferShape` can tell.
+    pub fn open_list(&self) -> Option<&'a Port> {
+        let is_empty = |name: &str| self.slots.get(name).is_none_or(Vec::is_empty);
+        let is_open = |port: &&Port| port.is_list && is_empty(&port.name) && is_empty(&port.shape_follows);
+        self.definition.outputs.iter().find(is_open).filter(|_| self.definition.infers_shapes)
+    }
+
+    pub fn longest_list(&self) -> usize {
+        self.slots.values().map(Vec::len).max().unwrap_or(0)
+    }
+
+    /// Gives each output that was left out slots with what the definition says of it, and returns their names. A list
+    /// that follows no input gets `length` slots.
+    pub fn open_outputs(&mut self, length: usize) -> Result<Vec<&'a str>, OperatorError> {
         let mut open = Vec::new();
         for port in &self.definition.outputs {
-            let leader = |name: &str| self.slots.get(name).and_then(|slots| slots.first());
-            if leader(&port.name).is_some() {
+            let leaders = |name: &str| self.slots.get(name).map_or(&[][..], Vec::as_slice);
+            if !leaders(&port.name).is_empty() {
                 continue;
             }
-            let shape = match leader(&port.shape_follows) {
-                _ if port.is_list => return Err(self.cannot_infer(port, "it is a list")),
-                Some(leader) => leader.shape.clone(),
-                None if self.definition.infers_shapes => UNKNOWN_SHAPE.to_vec(),
-                None if port.optional => continue,
-                None => return Err(self.cannot_infer(port, "the host code has no InferShape")),
+            let mut shapes = match leaders(&port.shape_follows) {
+                [] if self.definition.infers_shapes => vec![UNKNOWN_SHAPE.to_vec(); length.max(1)],
+                [] if port.optional => continue,
+                [] => return Err(self.cannot_infer(port, "the host code has no InferShape")),
+                leaders => leaders.iter().map(|leader| leader.shape.clone()).collect(),
             };
+            shapes.truncate(if port.is_list { usize::MAX } else { 1 });
             let possible = self.possible_types(port);
             let only = possible.first().copied().filter(|first| possible.iter().all(|other| other == first));
             let data_type =
-                leader(&port.type_follows).map(|slot| slot.data_type).or(only).unwrap_or(DataType::UNDEFINED);
-            self.slots.insert(&port.name, vec![Slot { data_type, shape, values: Vec::new() }]);
+                leaders(&port.type_follows).first().map(|slot| slot.data_type).or(only).unwrap_or(DataType::UNDEFINED);
+            let slots = shapes.into_iter().map(|shape| Slot { data_type, shape, values: Vec::new() });
+            self.slots.insert(&port.name, slots.collect());
             open.push(port.name.as_str());
         }
         Ok(open)
     }
 
-    /// The port of each output tensor, in the order in which the driver lists them.
-    pub fn output_ports(&self) -> Vec<&'a Port> {
-        self.definition.outputs.iter().flat_map(|port| vec![port; self.slots[&*port.name].len()]).collect()
+    /// The port of each output tensor and its place there, in the order in which the driver lists them.
+    pub fn output_places(&self) -> Vec<(&'a Port, usize)> {
+        let places = |port: &'a Port| (0..self.slots[&*port.name].len()).map(move |place| (port, place));
+        self.definition.outputs.iter().flat_map(places).collect()
     }
 
     fn possible_types(&self, port: &Port) -> Vec<DataType> {
@@ -125,7 +140,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Takes the driver's `answer` for an output. Without a usable type from it, the first possible one counts.
-    pub fn settle(&mut self, port: &'a Port, mut answer: Slot) -> Result<Tensor, OperatorError> {
+    pub fn settle(&mut self, port: &'a Port, place: usize, mut answer: Slot) -> Result<Tensor, OperatorError> {
         let possible = self.possible_types(port);
         if !possible.contains(&answer.data_type) {
             answer.data_type = possible.first().copied().unwrap_or(answer.data_type);
@@ -133,11 +148,11 @@ impl<'a> Planner<'a> {
         let element = answer.data_type.element().ok_or_else(|| self.cannot_infer(port, "no buffer has its type"))?;
         let shape = answer.shape.iter().map(|&length| u64::try_from(length)).collect::<Result<_, _>>();
         let shape = shape.map_err(|_| self.cannot_infer(port, "InferShape leaves its shape open"))?;
-        self.slots.insert(&port.name, vec![answer]);
+        self.slots.entry(&port.name).or_default()[place] = answer;
         Ok(Tensor { element, shape, values: Vec::new() })
     }
 
-    fn cannot_infer(&self, port: &Port, why: &str) -> OperatorError {
+    pub fn cannot_infer(&self, port: &Port, why: &str) -> OperatorError {
         OperatorError::MissingOutput {
             operator: self.definition.name.clone(),
             name: port.name.clone(),

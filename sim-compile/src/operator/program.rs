@@ -1,30 +1,34 @@
-//! Builds an operator's host code into a program, and runs that in a child process.
+//! Runs an operator's host code in a child process.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use sim_core::product::Product;
-use sim_isa::CoreKind;
 
-use super::{OperatorError, Project};
-use crate::host::{HostCompiler, platform_macro};
-use crate::source::Sources;
-use crate::{Error, Headers, cache, cache_folder};
+use super::OperatorError;
+use super::host_files::{Built, LeftOut, Recipe, mentions, plain_function};
+use crate::host::TRAP_STATUS;
+use crate::{Error, cache};
 
 /// Tiling functions take microseconds, so one that takes this long is stuck.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// How much of the end of the host code's output is shown.
 const SHOWN_BYTES: u64 = 4000;
-const KEPT_PROGRAMS: usize = 300;
 
-pub(super) struct Program(PathBuf);
+pub(super) struct Program {
+    recipe: Recipe,
+    narrow: Built,
+    /// With the files for other chips, once it has called a function that it lacks.
+    wide: OnceLock<Built>,
+}
 
 #[derive(Deserialize)]
 enum Reply<T> {
@@ -34,35 +38,13 @@ enum Reply<T> {
 }
 
 impl Program {
-    pub fn build(project: &Project, product: &Product, defines: &[String]) -> Result<Self, Error> {
-        let scan = |file: &PathBuf| Sources::scan(file, &project.includes);
-        let mut sources = project.host.iter().map(scan).collect::<Result<Vec<_>, _>>()?;
-        let spares = project.sources_beside(sources.iter().flat_map(Sources::paths), product);
-        sources.extend(spares.iter().flat_map(scan));
-        let headers = Headers::gather(product)?;
-        let build = || {
-            let files = [&project.host[..], &[headers.host().join("aicsim/operator/driver.cpp")]].concat();
-            HostCompiler::new(product, defines, &project.includes)?.executable(&files, &spares)
-        };
-        if !sources.iter().all(Sources::is_complete) {
-            return build().map(Self);
-        }
-        // The host compiler's own cache has to run the preprocessor, which takes longer than a whole cached launch.
-        let programs = cache_folder()?.join("operators");
-        let key = (&sources, defines, platform_macro(product), headers.generated(CoreKind::Vector), env::var_os("CXX"));
-        let folder = programs.join(cache::key(key));
-        let path = folder.join("program");
-        cache::ensure(&path, &|| {
-            cache::prune(&programs, KEPT_PROGRAMS);
-            // A link, since a file that this process has written cannot be run while any of its forks holds it open.
-            let _ = fs::remove_file(&path);
-            let built = build()?;
-            fs::hard_link(&built, &path)
-                .or_else(|_| fs::copy(&built, &path).map(drop))
-                .map_err(Error::io("write", &path))
-        })?;
-        cache::touch(&folder);
-        Ok(Self(path))
+    pub fn build(recipe: Recipe) -> Result<Self, Error> {
+        Ok(Self { narrow: recipe.build(false)?, wide: OnceLock::new(), recipe })
+    }
+
+    /// The operator's own files that do not compile.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.narrow.left_out
     }
 
     /// Runs one of the driver's commands. `on_message` gets what the host code prints.
@@ -72,16 +54,23 @@ impl Program {
         request: &[u8],
         on_message: &dyn Fn(&str),
     ) -> Result<T, Error> {
+        let built = self.wide.get().unwrap_or(&self.narrow);
         let folder = tempfile::tempdir().map_err(Error::io("use", &env::temp_dir()))?;
-        let [request_path, reply_path, log] = ["request", "reply", "log"].map(|name| folder.path().join(name));
+        let [request_path, reply_path, log, absent] =
+            ["request", "reply", "log", "absent"].map(|name| folder.path().join(name));
         cache::store(&request_path, request)?;
         let run = || {
             let output = File::create(&log)?;
-            let mut process = Command::new(&self.0);
-            process.arg(command).args([&request_path, &reply_path]).stdin(Stdio::null());
+            let mut process = Command::new(&built.path);
+            process.arg(command).args([&request_path, &reply_path, &absent]).stdin(Stdio::null());
             wait(process.stderr(output.try_clone()?).stdout(output).spawn()?)
         };
-        let status = run().map_err(Error::io("run", &self.0))?;
+        let status = run().map_err(Error::io("run", &built.path))?;
+        let is_trapped = status.is_some_and(|status| status.code() == Some(TRAP_STATUS));
+        if is_trapped && self.wide.get().is_none() {
+            let _ = self.wide.set(self.recipe.build(true)?);
+            return self.ask(command, request, on_message);
+        }
         let output = end_of(&log).map_err(Error::io("read", &log))?;
         let reply = fs::read(&reply_path).ok().and_then(|reply| serde_json::from_slice(&reply).ok());
         let (step, outcome) = match reply {
@@ -93,7 +82,16 @@ impl Program {
             Some(Reply::Entered(step)) => (step, describe_end(status)),
             None => ("the operator's host code".to_owned(), describe_end(status)),
         };
-        let output = output.lines().map(|line| format!("\n  {line}")).collect();
+        let unread = fs::read_to_string(&absent).unwrap_or_default();
+        let unread = BTreeSet::from_iter(unread.lines()).into_iter().map(|input| {
+            format!("it asked for the values of `{input}` and got null; that input needs ValueDepend in its definition")
+        });
+        let called = output.rsplit_once("it calls ").filter(|_| is_trapped).map(|(_, name)| plain_function(name));
+        let holders = built.left_out.iter().filter(|it| called.is_some_and(|name| mentions(&it.file, &[name])));
+        let holders =
+            holders.map(|it| format!("{} may define it, but does not compile: {}", it.file.display(), it.error));
+        let lines = output.lines().map(str::to_owned).chain(unread).chain(holders);
+        let output = lines.map(|line| format!("\n  {line}")).collect();
         Err(OperatorError::HostCode { step, outcome, output }.into())
     }
 }
@@ -125,7 +123,7 @@ fn describe_end(status: Option<ExitStatus>) -> String {
     match status.signal() {
         Some(SIGFPE) => "crashed on an integer division by zero".to_owned(),
         Some(SIGSEGV) => {
-            "crashed on a bad address, such as the null that stands for an absent input, attribute or value".to_owned()
+            "crashed on a bad address, such as the null that stands for an absent input or attribute".to_owned()
         }
         Some(_) => format!("crashed ({status})"),
         None => format!("ended the process ({status})"),

@@ -1,25 +1,29 @@
 //! Finds the files of an operator project.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use sim_core::product::Product;
+use walkdir::{DirEntry, WalkDir};
 
 use super::OperatorError;
+use super::definition::Definition;
+use super::host_files::mentions;
 use super::library::Library;
 use crate::Error;
 
 /// How far below `op_host` and `op_kernel` sources are looked for.
-const MAX_DEPTH: usize = 4;
+const MAX_DEPTH: usize = 5;
 
 /// The files of one operator.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Project {
     /// The kernel's source.
     pub kernel: PathBuf,
     /// The sources of its definition, shape inference and tiling.
     pub host: Vec<PathBuf>,
+    /// Its other host sources, which are named for other chips, for other operators or for the calling interface.
+    pub spares: Vec<PathBuf>,
     /// Folders to search for headers.
     pub includes: Vec<PathBuf>,
 }
@@ -30,32 +34,34 @@ impl Project {
     /// `kernel` chooses among the kernel files of a folder.
     pub fn find(source: &Path, host: &[PathBuf], kernel: Option<&str>, product: &Product) -> Result<Self, Error> {
         let lacks = |folder: &Path, missing| OperatorError::NoProject { folder: folder.to_owned(), missing };
-        let arch = *product.npu_arch;
+        let arch = Some(*product.npu_arch);
         let (mut file, mut others) = (source.to_owned(), Vec::new());
         if source.is_dir() {
-            let is_kernel =
-                |path: &PathBuf| fs::read(path).is_ok_and(|text| text.windows(10).any(|it| it == b"__global__"));
-            others = sources_in(&source.join("op_kernel"), arch, 0).into_iter().filter(is_kernel).collect();
+            others = sources_in(&source.join("op_kernel"), arch)
+                .into_iter()
+                .filter(|it| mentions(it, &["__global__"]))
+                .collect();
             if others.is_empty() {
                 return Err(lacks(source, "kernel in a folder op_kernel").into());
             }
             file = others.remove(choose_kernel(source, &others, kernel)?);
         }
-        let mut files = if source.is_dir() { sources_in(&source.join("op_host"), arch, 0) } else { Vec::new() };
-        let no_host = |folder| lacks(folder, "host code in a folder op_host");
-        if files.is_empty() && host.is_empty() {
-            return Err(no_host(source).into());
-        }
-        for path in host {
-            let found = match path.join("op_host") {
-                inner if inner.is_dir() => sources_in(&inner, arch, 0),
-                _ if path.is_dir() => sources_in(path, arch, 0),
-                _ => vec![path.clone()],
+        let inner = |path: &Path| Some(path.join("op_host")).filter(|inner| inner.is_dir());
+        let own = Some(source).filter(|source| source.is_dir() && (host.is_empty() || inner(source).is_some()));
+        let (mut files, mut spares) = (Vec::new(), Vec::new());
+        for path in own.into_iter().chain(host.iter().map(PathBuf::as_path)) {
+            let folder =
+                inner(path).or_else(|| Some(path.to_owned()).filter(|_| Some(path) != own)).unwrap_or_default();
+            let (found, all) = if folder.is_dir() || Some(path) == own {
+                (sources_in(&folder, arch), sources_in(&folder, None))
+            } else {
+                (vec![folder.clone()], vec![folder])
             };
-            if found.is_empty() {
-                return Err(no_host(path).into());
+            if all.is_empty() && (host.is_empty() || Some(path) != own) {
+                return Err(lacks(path, "host code in a folder op_host").into());
             }
             files.extend(found);
+            spares.extend(all);
         }
         let mut seen = HashSet::new();
         files.retain(|path| seen.insert(identity(path)));
@@ -65,27 +71,43 @@ impl Project {
         let is_others = |path: &PathBuf| others.iter().any(|other| plain_name(path).starts_with(&plain_name(other)));
         let own_files_exist = files.iter().any(is_own);
         files.retain(|path| !own_files_exist || is_own(path) || !is_others(path));
-        let library = Library::around(&file);
-        if let Some(library) = &library {
-            files.extend(library.lenders(&files, &|folder| sources_in(folder, arch, 0)));
-        }
-        Ok(Self { includes: include_folders(&file, &files, library.as_ref()), kernel: file, host: files })
+        spares.retain(|path| !files.contains(path));
+        let includes = include_folders(&file, &files, Library::around(&file).as_ref());
+        Ok(Self { includes, kernel: file, host: files, spares })
     }
 
-    /// The further sources that are named like one of `headers`, and so may define what it declares.
+    /// The sources that are named like one of `headers`, and so may define what it declares. With a `product`, only
+    /// those for it in a folder `op_host`.
     pub(super) fn sources_beside<'a>(
         &self,
-        headers: impl Iterator<Item = &'a Path>,
-        product: &Product,
+        headers: impl Iterator<Item = &'a PathBuf>,
+        product: Option<&Product>,
     ) -> Vec<PathBuf> {
-        let mut seen: HashSet<_> = self.host.iter().map(|file| identity(file)).collect();
         let is_for_host = |path: &PathBuf| {
             let parts: Vec<_> = identity(path).iter().map(plain_name).collect();
             let below = parts.rsplit(|part| part == "ophost").next().filter(|below| below.len() < parts.len());
-            below.is_some_and(|below| below.iter().all(|part| is_wanted(part, *product.npu_arch)))
+            product.is_none_or(|it| below.is_some_and(|below| below.iter().all(|part| is_wanted(part, *it.npu_arch))))
         };
         let named = headers.map(|header| header.with_extension("cpp")).filter(|path| path.is_file());
-        named.filter(is_for_host).filter(|path| seen.insert(identity(path))).collect()
+        named.filter(|path| is_for_host(path) && identity(path) != identity(&self.kernel)).collect()
+    }
+
+    /// The further files that register what the operator of `definition` lacks: a sibling's, or else one of its spares.
+    pub(super) fn lenders(&self, definition: &Definition, product: &Product) -> Vec<PathBuf> {
+        let library = Library::around(&self.kernel);
+        let lacking = [("IMPL_OP_INFERSHAPE", definition.infers_shapes), ("IMPL_OP_OPTILING", definition.has_tiling)];
+        let mut lenders = Vec::new();
+        for (registrar, _) in lacking.into_iter().filter(|(_, is_present)| !is_present) {
+            // Many operators infer no shapes, so that alone is not worth reading the whole group.
+            let folders = library.iter().flat_map(|library| library.host_folders(definition.has_tiling));
+            let siblings = folders.flat_map(|folder| sources_in(&folder, Some(*product.npu_arch)));
+            let registration = format!("{registrar}({})", definition.name);
+            let is_new = |file: &PathBuf| !self.host.iter().chain(&lenders).any(|own| identity(own) == identity(file));
+            let found =
+                siblings.chain(self.spares.clone()).find(|file| mentions(file, &[&registration]) && is_new(file));
+            lenders.extend(found);
+        }
+        lenders
     }
 }
 
@@ -115,19 +137,14 @@ fn choose_kernel(folder: &Path, files: &[PathBuf], kernel: Option<&str>) -> Resu
     )
 }
 
-fn sources_in(folder: &Path, arch: u32, depth: usize) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    entries.sort();
-    let mut sources = Vec::new();
-    for path in entries.into_iter().filter(|path| is_wanted(&plain_name(path), arch)) {
-        if path.is_dir() && depth < MAX_DEPTH {
-            sources.extend(sources_in(&path, arch, depth + 1));
-        } else if path.extension().is_some_and(|extension| ["cpp", "cc", "asc"].iter().any(|known| extension == *known))
-        {
-            sources.push(path);
-        }
-    }
-    sources
+/// With an `arch`, only those that their names mark for it.
+fn sources_in(folder: &Path, arch: Option<u32>) -> Vec<PathBuf> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(MAX_DEPTH).follow_links(true).sort_by_file_name();
+    let entries =
+        walk.into_iter().filter_entry(|entry| arch.is_none_or(|arch| is_wanted(&plain_name(entry.path()), arch)));
+    let is_source =
+        |path: &PathBuf| path.extension().is_some_and(|it| ["cpp", "cc", "asc"].iter().any(|known| it == *known));
+    entries.flatten().map(DirEntry::into_path).filter(|path| is_source(path) && path.is_file()).collect()
 }
 
 /// Leaves out the calling interface, and what is meant for other chips.

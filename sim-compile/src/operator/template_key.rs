@@ -1,11 +1,15 @@
 //! Instantiates a template kernel for a tiling key, as `template_argument.h` declares its parameters.
 
+use std::collections::BTreeSet;
+
 use sim_isa::image::ImageError;
 
 use super::OperatorError;
 use super::data_type::DataType;
 use super::project::plain_name;
-use crate::source::Sources;
+use super::supplied::DEFAULT_STRUCT;
+use crate::diagnostic::Rejection;
+use crate::source::declaration::{Code, KERNEL};
 use crate::unit::Unit;
 use crate::{Error, Request, object_file, task};
 
@@ -23,35 +27,36 @@ struct Choice {
     tiling_struct: String,
 }
 
-/// Whether a first compile has to find out what the request's tiling key means.
-pub(crate) fn is_needed(request: &Request, sources: &Sources) -> bool {
-    let may_choose = || request.tiling_key.is_some() || request.is_operator || !sources.contains("<<<");
-    request.instantiation().is_none() && sources.contains("ASCENDC_TPL_ARGS_DECL") && may_choose()
+/// Whether the source uses `ASCENDC_TPL_ARGS_DECL`, so that a first compile has to find out what a tiling key means.
+pub(crate) fn is_declared(unit: &Unit) -> bool {
+    unit.preprocessed.user_words().iter().any(|word| word.text == b"aicsimKeyParameters")
 }
 
-/// `request` with the kernel, task type and tiling struct that its key stands for. `unit` holds its source, with any key.
+/// The request for that compile.
+pub(crate) fn probe<'a>(request: &Request<'a>) -> Request<'a> {
+    let mut probe = Request { tiling_key: request.tiling_key.or(Some(0)), ..request.clone() };
+    probe.defines.push(format!("AICSIM_DECODE_KEY={}ULL", request.tiling_key.unwrap_or(ANY)));
+    probe
+}
+
+/// Gives `request` the kernel, task type and tiling struct that its key stands for.
 ///
 /// Without a key, a template kernel gets its first selection, and `on_message` hears of that.
-pub(crate) fn specialise<'a>(
-    request: &Request<'a>,
-    sources: &Sources,
-    unit: &Unit,
-    on_message: &dyn Fn(&str),
-) -> Result<Request<'a>, Error> {
-    let (mut request, key) = (request.clone(), request.tiling_key.unwrap_or(ANY));
-    let Some(&kind) = request.product.cores.keys().next_back() else { return Ok(request) };
-    let object = unit.object(kind, &[format!("-DAICSIM_DECODE_KEY={key}ULL")])?;
+pub(crate) fn specialise(request: &mut Request, probe: &mut Unit, on_message: &dyn Fn(&str)) -> Result<(), Error> {
+    let (key, object) = (request.tiling_key.unwrap_or(ANY), probe.object(&declare_strays)?);
     let section = object_file::section(&object, ".aicsim.key").map_err(ImageError::from)?;
-    let Some(choice) = section.and_then(Choice::read) else { return Ok(request) };
+    let Some(choice) = section.and_then(Choice::read) else { return Ok(()) };
     let arguments = choice.arguments.join(", ");
     if key == NONE {
         return Err(OperatorError::UndeclaredArguments.into());
     }
-    let is_template = object_file::kernels(&object).map_err(ImageError::from)?.is_empty();
-    if key == ANY && !is_template {
-        return Ok(request);
+    // Outside an operator project, the file's own launches choose the arguments.
+    let is_launched = !request.is_operator && !object_file::kernels(&object).map_err(ImageError::from)?.is_empty();
+    let template = template_kernel(request, probe).filter(|_| !is_launched);
+    if key == ANY && template.is_none() {
+        return Ok(());
     }
-    if let Some(name) = request.kernel.clone().or_else(|| kernel_name(&request, sources)).filter(|_| is_template) {
+    if let Some(name) = template {
         if !choice.is_selected {
             return Err(OperatorError::UnselectedKey { key, arguments }.into());
         }
@@ -63,19 +68,40 @@ pub(crate) fn specialise<'a>(
     }
     request.task = request.task.or(task::of_meta_type(choice.task).ok());
     if !choice.tiling_struct.is_empty() {
-        request.defines.push(format!("AICSIM_TILING_STRUCT={}", choice.tiling_struct));
+        request.defines.push(format!("{DEFAULT_STRUCT}={}", choice.tiling_struct));
     }
-    Ok(request)
+    Ok(())
 }
 
-/// The `__global__` function that is named like its file, or else the first.
-fn kernel_name(request: &Request, sources: &Sources) -> Option<String> {
-    let words = sources.words();
-    let declarations = words.split(|word| *word == "__global__").skip(1);
-    let names: Vec<_> =
-        declarations.filter_map(|rest| rest.iter().skip_while(|word| **word != "void").nth(1)).collect();
-    let named = names.iter().find(|name| plain_name(name) == plain_name(&request.source));
-    Some((**named.or(names.first())?).to_owned())
+/// The vendor's build reads a selection as text, and passes over a name that is declared nowhere. Here it is a value
+/// that no key has.
+fn declare_strays(probe: &mut Unit, errors: &[Rejection]) -> bool {
+    let words = probe.preprocessed.user_words();
+    let selections = words.split(|word| word.text == b";").filter(|it| it.iter().any(|word| word.text == b"Decode"));
+    let named = BTreeSet::from_iter(selections.flatten().map(|word| word.text));
+    let strays = errors.iter().filter_map(Rejection::undeclared).filter(|name| named.contains(name.as_bytes()));
+    let before = probe.prefix.len();
+    for line in strays.map(|name| format!("constexpr uint64_t {name} = {NONE}ULL;\n")) {
+        if !probe.prefix.contains(&line) {
+            probe.prefix += &line;
+        }
+    }
+    probe.prefix.len() > before
+}
+
+/// The name of the kernel, if it is a template: the chosen one, the one that is named like its file, or the only one.
+fn template_kernel(request: &Request, unit: &Unit) -> Option<String> {
+    let words = unit.preprocessed.user_words();
+    let code = Code(&words);
+    let declarations = code.declarations(0..words.len());
+    let templates = declarations.iter().filter(|it| code.has(it, KERNEL) && code.has(it, b"template"));
+    let names: BTreeSet<_> =
+        templates.filter_map(|it| str::from_utf8(code.word(code.declared_name(it)?)).ok()).collect();
+    let Some(chosen) = &request.kernel else {
+        let named = names.iter().find(|name| plain_name(name) == plain_name(&request.source));
+        return named.or(names.first().filter(|_| names.len() == 1)).map(|&name| name.to_owned());
+    };
+    names.contains(chosen.rsplit("::").next()?).then(|| chosen.clone())
 }
 
 impl Choice {

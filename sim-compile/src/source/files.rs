@@ -1,214 +1,121 @@
-//! Finds the files that a source includes, and copies them.
+//! The user's files as the kernel compiler is shown them. It reads them in place, and a changed one from a copy.
 
-use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::hash::{Hash, Hasher};
-use std::io::Read;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
 
-use super::TokenKind::{Newline, Punctuation};
-use super::{Token, host_code, installed, normalise, tokens, umbrella};
-use crate::{Error, cache};
+use super::stand_ins::{FRAMEWORK, is_framework_header};
+use super::{Launch, installed, rewrite, stand_in};
+use crate::inputs::Inputs;
+use crate::{Error, Position, cache};
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+/// What `entry.h` defines for `[aicore]`.
+const DEVICE_MARKER: &str = "__aic_";
 
-/// A source file and the user's headers that it may include, read once so that later edits cannot split a compile.
-///
-/// Conditions are not evaluated, so a header counts even where it is skipped. Equal hashes mean equal compiles if
-/// [`Sources::is_complete`].
-pub struct Sources {
+pub(crate) struct Sources {
     /// The main file comes first.
-    files: Vec<SourceFile>,
-    search_path: Vec<PathBuf>,
+    pub files: Vec<SourceFile>,
+    pub inputs: Inputs,
+    /// The names in their conditions.
+    pub tested: BTreeSet<String>,
+    /// The `-I` folders, and then the main file's.
+    folders: Vec<PathBuf>,
 }
 
-#[derive(Hash)]
-struct SourceFile {
-    /// As the user would name it.
-    path: PathBuf,
-    text: Vec<u8>,
-    directives: Vec<Directive>,
-}
-
-#[derive(Hash)]
-enum Directive {
-    /// `span` is the header's name with its brackets. `file` is `None` for a header that is not the user's.
-    Include { span: Range<usize>, file: Option<usize> },
-    /// An include of the kernel API or of a part of it.
-    IncludeApi { span: Range<usize>, header: &'static str },
-    /// A macro names the header.
-    ComputedInclude,
-    /// `span` is the macro's name.
-    Define { span: Range<usize> },
+pub(crate) struct SourceFile {
+    /// As the compiler names it.
+    pub path: PathBuf,
+    identity: PathBuf,
+    saved: Vec<u8>,
+    /// Every line has the number that it has in the file.
+    pub text: Vec<u8>,
 }
 
 impl Sources {
-    /// Reads `main` and its headers, looking beside the including file, in `includes`, and then beside `main`.
-    pub fn scan(main: &Path, includes: &[PathBuf]) -> Result<Self, Error> {
-        let search_path = includes.iter().cloned().chain([folder_of(main)]).collect();
-        let mut sources = Self { files: Vec::new(), search_path };
-        let mut known = HashMap::new();
-        sources.add(main.to_owned(), &mut known)?;
-        let mut next = 0;
-        while let Some(SourceFile { path, text, .. }) = sources.files.get(next) {
-            let (folder, text) = (folder_of(path), text.clone());
-            let mut directives = directives(&text);
-            for directive in &mut directives {
-                if let Directive::Include { span, file } = directive {
-                    let name = String::from_utf8_lossy(&text[span.start + 1..span.end - 1]).replace('\\', "/");
-                    // Angle brackets look neither beside the including file nor beside the main one.
-                    let quoted = [std::slice::from_ref(&folder), &sources.search_path].concat();
-                    let folders = if text[span.start] == b'"' { &quoted } else { includes };
-                    let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
-                    let found = found.or_else(|| installed::find(&folder, &name));
-                    *file = found.map(|path| sources.add(path, &mut known)).transpose()?;
-                    let ours = umbrella::stand_in(&name)
-                        .or(host_code::is_framework_header(&name).then_some(host_code::FRAMEWORK_STAND_IN));
-                    if let Some(header) = ours.filter(|_| file.is_none()) {
-                        *directive = Directive::IncludeApi { span: span.clone(), header };
-                    }
-                }
-            }
-            sources.files[next].directives = directives;
-            next += 1;
-        }
+    pub fn open(main: &Path, includes: &[PathBuf]) -> Result<Self, Error> {
+        let folders = includes.iter().cloned().chain([main.parent().unwrap_or(main).to_owned()]).collect();
+        let mut sources = Self { files: Vec::new(), inputs: Inputs::default(), tested: BTreeSet::new(), folders };
+        sources.add(main)?;
         Ok(sources)
     }
 
-    /// Whether every header was found, which fails only where a macro names one.
-    pub fn is_complete(&self) -> bool {
-        !self.files.iter().flat_map(|file| &file.directives).any(|found| matches!(found, Directive::ComputedInclude))
-    }
-
-    /// Whether it includes headers of PyTorch that were not found.
-    pub(crate) fn lacks_framework(&self) -> bool {
-        let mut directives = self.files.iter().flat_map(|file| &file.directives);
-        directives.any(|found| matches!(found, Directive::IncludeApi { header: host_code::FRAMEWORK_STAND_IN, .. }))
-    }
-
-    /// The folders in which a compiler of the copy should look last, for headers that a macro names.
-    pub fn folders(&self) -> Vec<PathBuf> {
-        let own = self.files.iter().map(|file| folder_of(&file.path)).filter(|_| !self.is_complete());
-        let mut seen = HashSet::new();
-        let folders = self.search_path.iter().cloned().chain(own).map(|folder| Path::new(".").join(folder));
-        folders.filter(|folder| seen.insert(folder.clone())).collect()
-    }
-
-    /// Writes each file into `folder` through `transform`, and returns the main one's path.
-    ///
-    /// The copies include each other, and a compiler reports the paths and lines of the originals.
-    pub fn write_copy(&self, folder: &Path, transform: &dyn Fn(&[u8]) -> Vec<u8>) -> Result<PathBuf, Error> {
-        let name = |index: usize| format!("copy{index}.{}", if index == 0 { "cpp" } else { "h" });
-        for (index, SourceFile { path, text, directives }) in self.files.iter().enumerate() {
-            let mut text = text.clone();
-            for directive in directives.iter().rev() {
-                let (span, header) = match directive {
-                    Directive::Include { span, file: Some(file) } => (span, name(*file)),
-                    Directive::IncludeApi { span, header } => (span, (*header).to_owned()),
-                    _ => continue,
-                };
-                text.splice(span.clone(), format!("\"{header}\"").into_bytes());
-            }
-            let shown = path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
-            // The vendor's build ignores these declarations, so their headers need no guard there.
-            let declares_key = index > 0 && String::from_utf8_lossy(&text).contains("ASCENDC_TPL_ARGS_DECL(");
-            let guard = if declares_key { "#pragma once\n" } else { "" };
-            let copy = [format!("{guard}#line 1 \"{shown}\"\n").as_bytes(), &transform(&text), b"\n"].concat();
-            cache::store(&folder.join(name(index)), &copy)?;
+    /// Takes in a file that the compiler reads, and says whether it is new and has to be read from a copy.
+    pub fn add(&mut self, path: &Path) -> Result<bool, Error> {
+        if self.inputs.has_read(path) {
+            return Ok(false);
         }
-        Ok(folder.join(name(0)))
-    }
-
-    /// The main file and its headers.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(|file| file.path.as_path())
-    }
-
-    /// The text of every token, file after file.
-    pub(crate) fn words(&self) -> Vec<&str> {
-        let mut words = Vec::new();
-        for SourceFile { text, .. } in &self.files {
-            let code = tokens(text).into_iter().filter(|token| token.kind != Newline);
-            words.extend(code.map(|token| str::from_utf8(&text[token.span]).unwrap_or_default()));
+        let (mut text, directives) = self.inputs.read(path, &self.folders)?;
+        if self.position(path).is_some() {
+            return Ok(false);
         }
-        words
-    }
-
-    /// Whether `part` occurs anywhere, comments included.
-    pub(crate) fn contains(&self, part: &str) -> bool {
-        self.files.iter().any(|file| String::from_utf8_lossy(&file.text).contains(part))
-    }
-
-    /// Whether the kernel API is included before any of the macros in `settings` is defined.
-    pub(crate) fn opens_unconfigured(&self, settings: &HashSet<&[u8]>) -> bool {
-        let (mut open, mut seen) = (vec![(0, 0)], HashSet::from([0]));
-        while let Some((index, position)) = open.pop() {
-            let SourceFile { text, directives, .. } = &self.files[index];
-            let Some(directive) = directives.get(position) else { continue };
-            open.push((index, position + 1));
-            match directive {
-                Directive::Include { file: Some(file), .. } if seen.insert(*file) => open.push((*file, 0)),
-                Directive::IncludeApi { header: umbrella::UMBRELLA, .. } => return true,
-                Directive::Define { span } if settings.contains(&text[span.clone()]) => return false,
-                _ => {}
+        self.tested.extend(directives.tested);
+        for span in directives.headers.into_iter().rev() {
+            if let Some(header) = self.respell(path, &String::from_utf8_lossy(&text[span.clone()])) {
+                text.splice(span, header.into_bytes());
             }
         }
-        false
+        // A launch stays a call, so that it instantiates its kernel.
+        let as_call = |launch: &Launch| [b"(::aicsim::Launch(), ", &launch.call()[..], b")"].concat();
+        let text = rewrite(&text, DEVICE_MARKER, &as_call);
+        let (saved, identity) = (std::fs::read(path), path.canonicalize());
+        let (saved, identity) = saved.and_then(|it| Ok((it, identity?))).map_err(Error::io("read", path))?;
+        let is_changed = text != saved;
+        self.files.push(SourceFile { path: path.to_owned(), identity, saved, text });
+        Ok(is_changed)
     }
 
-    fn add(&mut self, path: PathBuf, known: &mut HashMap<PathBuf, usize>) -> Result<usize, Error> {
-        let identity = path.canonicalize().map_err(Error::io("read", &path))?;
-        let index = *known.entry(identity).or_insert(self.files.len());
-        if index == self.files.len() {
-            let mut text = Vec::new();
-            let read = File::open(&path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut text));
-            if read.map_err(Error::io("read", &path))? as u64 > MAX_FILE_BYTES {
-                return Err(Error::SourceTooLarge { path, limit: MAX_FILE_BYTES });
-            }
-            self.files.push(SourceFile { path, text: normalise(text), directives: Vec::new() });
+    /// The index of the file and the offset in its text that a compiler's `position` means.
+    pub fn place_of(&self, Position { file, line, column }: &Position) -> Option<(usize, usize)> {
+        let file = self.position(Path::new(file))?;
+        let text = &self.files[file].text;
+        let lines = text.split_inclusive(|&byte| byte == b'\n').take(line.checked_sub(1)?);
+        Some((file, text.len().min(lines.map(<[u8]>::len).sum::<usize>() + column.checked_sub(1)?)))
+    }
+
+    /// The index of the file at `path`, however that is spelt.
+    fn position(&self, path: &Path) -> Option<usize> {
+        let identity = path.canonicalize().ok()?;
+        self.files.iter().position(|file| file.identity == identity)
+    }
+
+    /// The flags that show clang these files. `text_of` gives the text for an index, and copies go into `folder`.
+    pub fn flags(&self, folder: &Path, text_of: &dyn Fn(usize) -> Vec<u8>) -> Result<Vec<OsString>, Error> {
+        let mut flags: Vec<OsString> = Vec::new();
+        for (at, searched) in self.folders.iter().enumerate() {
+            let is_given = at + 1 < self.folders.len();
+            let searched = if searched.as_os_str().is_empty() { Path::new(".") } else { searched };
+            flags.extend([if is_given { "-I" } else { "-idirafter" }.into(), searched.into()]);
         }
-        Ok(index)
-    }
-}
-
-impl Hash for Sources {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (&self.files, &self.search_path).hash(hasher);
-    }
-}
-
-fn folder_of(file: &Path) -> PathBuf {
-    file.parent().unwrap_or(file).to_owned()
-}
-
-fn directives(text: &[u8]) -> Vec<Directive> {
-    let word = |token: &Token| &text[token.span.clone()];
-    let include = |operand: &[Token]| match header_name(text, operand) {
-        Some(span) => Directive::Include { span, file: None },
-        None => Directive::ComputedInclude,
-    };
-    let mut found = Vec::new();
-    for line in tokens(text).split(|token| token.kind == Newline) {
-        let [Token { kind: Punctuation(b'#'), .. }, keyword, operands @ ..] = line else { continue };
-        match (word(keyword), operands) {
-            (b"include", _) => found.push(include(operands)),
-            (b"define", [name, ..]) => found.push(Directive::Define { span: name.span.clone() }),
-            _ => {
-                let is_probe =
-                    |at: &usize| word(&operands[at - 2]) == b"__has_include" && word(&operands[at - 1]) == b"(";
-                found.extend((2..operands.len()).filter(is_probe).map(|at| include(&operands[at..])));
+        for (index, SourceFile { path, saved, .. }) in self.files.iter().enumerate() {
+            let (text, copy) = (text_of(index), folder.join(format!("copy{index}")));
+            if text != *saved {
+                cache::store(&copy, &text)?;
+                // The option has no way to quote a semicolon. Any name of the file will do, so it gets a plain one.
+                let link = copy.with_extension("link");
+                let target = path::absolute(path).map_err(Error::io("find", path))?;
+                let linked = if link.exists() { Ok(()) } else { std::os::unix::fs::symlink(target, &link) };
+                linked.map_err(Error::io("write", &link))?;
+                let pair = [link.as_os_str(), copy.as_os_str()].join(";".as_ref());
+                flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);
             }
         }
+        Ok(flags)
     }
-    found
-}
 
-fn header_name(text: &[u8], operand: &[Token]) -> Option<Range<usize>> {
-    let first = operand.first()?.span.clone();
-    match text[first.clone()] {
-        [b'"', _, .., b'"'] => Some(first),
-        [b'<'] => Some(first.start..operand.iter().find(|token| token.kind == Punctuation(b'>'))?.span.end),
-        _ => None,
+    /// What an `#include` of `spelt` in `file` must say, if a stock compiler would not find the header that it means.
+    fn respell(&self, file: &Path, spelt: &str) -> Option<String> {
+        let (name, beside) = (spelt[1..spelt.len() - 1].replace('\\', "/"), file.parent()?);
+        let (main_folder, given) = self.folders.split_last()?;
+        let is_quoted = spelt.starts_with('"');
+        let mut usual = is_quoted.then_some(beside).into_iter().chain(given.iter().map(PathBuf::as_path));
+        if usual.any(|folder| folder.join(&name).is_file()) {
+            return Some(spelt.replace('\\', "/"));
+        }
+        let beside_main = Some(main_folder.join(&name)).filter(|path| is_quoted && path.is_file());
+        match beside_main.or_else(|| installed::find(beside, &name)) {
+            Some(found) => Some(format!("\"{}\"", path::absolute(found).ok()?.display())),
+            None if is_framework_header(&name) => Some(format!("<{FRAMEWORK}>")),
+            None => stand_in(&name).filter(|&ours| ours != name).map(|ours| format!("<{ours}>")),
+        }
     }
 }

@@ -55,11 +55,11 @@ fn may_be_untyped(text: &[u8], argument: &[Token]) -> bool {
     (is_name || first.kind == Punctuation(b'(')) && last.kind != Punctuation(b'.')
 }
 
-/// `text` without `[aicore]` markers, and with each launch replaced. Every line keeps its number.
-pub fn rewrite(text: &[u8], replace: &dyn Fn(&Launch) -> Vec<u8>) -> Vec<u8> {
+/// `text` with the short name `marker` for each `[aicore]`, and with each launch replaced. Every line keeps its number.
+pub fn rewrite(text: &[u8], marker: &str, replace: &dyn Fn(&Launch) -> Vec<u8>) -> Vec<u8> {
     let mut text = text.to_vec();
-    for marker in markers(&text, &tokens(&text)) {
-        text[marker].fill(b' ');
+    for span in markers(&text, &tokens(&text)) {
+        text[span.clone()].copy_from_slice(format!("{marker:^0$}", span.len()).as_bytes());
     }
     let mut code = tokens(&text);
     code.retain(|token| token.kind != Newline);
@@ -85,7 +85,7 @@ pub fn rewrite(text: &[u8], replace: &dyn Fn(&Launch) -> Vec<u8>) -> Vec<u8> {
     rewritten
 }
 
-/// The tokens of each `[aicore]` and `[host, aicore]`.
+/// Each `[aicore]` and `[host, aicore]`.
 fn markers(text: &[u8], tokens: &[Token]) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     for at in (0..tokens.len()).filter(|&at| tokens[at].kind == Punctuation(b'[')) {
@@ -95,11 +95,18 @@ fn markers(text: &[u8], tokens: &[Token]) -> Vec<Range<usize>> {
             [b"host", b",", b"aicore", b"]"] | [b"aicore", b",", b"host", b"]"] => 5,
             _ => continue,
         };
-        // An index that happens to be called `aicore` is followed by an operator.
-        let next = tokens.get(at + length).map(|token| token.kind);
-        if matches!(next, None | Some(Identifier | Newline | Punctuation(b'~' | b':' | b'{'))) {
-            spans.extend(tokens[at..at + length].iter().map(|token| token.span.clone()));
-        }
+        // An index or a bound that happens to be called `aicore` is followed by an operator or an initialiser.
+        let mut line = tokens[..at].iter().rev().take_while(|token| token.kind != Newline);
+        let (before, first) = (line.clone().next().map(|it| it.kind), line.by_ref().last().map(|it| it.kind));
+        let mut rest = tokens[at + length..].iter().map(|token| token.kind);
+        let is_marker = match rest.find(|&kind| kind != Newline || first == Some(Punctuation(b'#'))) {
+            None | Some(Identifier | Newline | Punctuation(b'~')) => true,
+            Some(Punctuation(b':')) => before == Some(Punctuation(b')')) || rest.next() == Some(Punctuation(b':')),
+            Some(Punctuation(b'{')) => before == Some(Punctuation(b')')),
+            _ => false,
+        };
+        let span = tokens[at].span.start..tokens[at + length - 1].span.end;
+        spans.extend((is_marker && !text[span.clone()].contains(&b'\n')).then_some(span));
     }
     spans
 }
@@ -201,7 +208,7 @@ mod tests {
     fn rewritten(text: &str) -> String {
         let replace =
             |launch: &Launch| [b"L{", launch.callee, b"|", launch.configuration, b"|", launch.arguments, b"}"].concat();
-        String::from_utf8(rewrite(text.as_bytes(), &replace)).unwrap()
+        String::from_utf8(rewrite(text.as_bytes(), "D", &replace)).unwrap()
     }
 
     #[test]
@@ -237,9 +244,9 @@ mod tests {
     }
 
     #[test]
-    fn markers_become_blanks() {
-        assert_eq!(rewritten("inline [aicore] void f();"), "inline          void f();");
-        assert_eq!(rewritten("#define BOTH [host, aicore]\n").trim_end(), "#define BOTH");
+    fn markers_are_replaced_in_place() {
+        assert_eq!(rewritten("inline[aicore]\nvoid f();"), "inline   D    \nvoid f();");
+        assert_eq!(rewritten("#define BOTH [host, aicore]\n;"), "#define BOTH       D       \n;");
     }
 
     #[test]
@@ -248,7 +255,7 @@ mod tests {
             "// k<<<1>>>(x) \\\n [aicore] k<<<1>>>(x)",
             "/* k<<<1>>>(x) */ \"\\\" k<<<1>>>(x) [aicore] a\" R\"x( )\" k<<<1>>>(x) )x\"",
             "friend S& operator<<<A<B<T>>>(S&, T);",
-            "count[aicore] = 1;",
+            "count[aicore] = 1; count[aicore]\n = 2; int t[aicore]{}; a ? t[aicore] : 0;",
         ] {
             assert_eq!(rewritten(text), text);
         }

@@ -23,7 +23,7 @@ impl Bus for Output {
 }
 
 /// Runs a kernel whose first parameter is its output.
-fn run(image: &Image, name: &str, block: &mut [u8]) -> Vec<u8> {
+pub fn run(image: &Image, name: &str, block: &mut [u8]) -> Vec<u8> {
     block[..8].copy_from_slice(&GLOBAL_BASE.to_le_bytes());
     let (kernel, program) = (image.kernel(Some(name)).unwrap(), &image.programs[0]);
     let mut hart = Hart::new(&program.data, kernel.entries[0].1, &kernel.call(block).unwrap());

@@ -8,7 +8,7 @@ use sim_isa::scalar::{Bus, Code, Hart, Stop};
 use sim_isa::table::{self, Role};
 use sim_isa::{Pipe, Site};
 
-use crate::{compile, compile_with};
+use crate::{compile, compile_with, stored_by};
 
 fn task(image: &Image, name: &str) -> TaskType {
     let kernel = image.kernel(Some(name)).unwrap();
@@ -71,6 +71,36 @@ fn an_undeclared_kernel_goes_where_its_work_is() {
     ));
     let tasks = ["product", "sum", "both"].map(|name| task(&image, name));
     assert_eq!(tasks, [TaskType::Single(Cube), TaskType::Single(Vector), mixed(1, 2)]);
+}
+
+#[test]
+fn words_in_the_source_do_not_decide_where_a_kernel_runs() {
+    let image = compile(
+        "#include \"kernel_operator.h\"
+        #define CALL(a, b) AscendC::a##b
+        using Tile = AscendC::LocalTensor<half>;
+        __global__ void pasted(AscendC::LocalTensor<float> c, Tile a) { CALL(Mm, ad)(c, a, a, {}); }
+        __global__ void Matmul(Tile to, Tile from) { AscendC::DataCopy(to, from, 16); }",
+    );
+    assert_eq!([task(&image, "pasted"), task(&image, "Matmul")], [TaskType::Single(Cube), TaskType::Single(Vector)]);
+    let half_written = "#ifdef __DAV_C220_CUBE__\n#error unfinished\n#endif\n__global__ TYPE void k() {}";
+    assert_eq!(task(&compile(&half_written.replace("TYPE", "__vector__")), "k"), TaskType::Single(Vector));
+    let error = compile_with(&half_written.replace("TYPE", ""), "a2", |_| {}).unwrap_err().to_string();
+    assert!(error.contains("unfinished") && error.contains("__vector__"), "{error}");
+}
+
+#[test]
+fn a_key_header_may_be_repeated_and_may_hold_a_stray_name() {
+    let keys = "ASCENDC_TPL_ARGS_DECL(Op, ASCENDC_TPL_UINT_DECL(n, 2, ASCENDC_TPL_UI_LIST, 5, 6, 7));
+        ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_UINT_SEL(n, ASCENDC_TPL_UI_LIST, 5, STRAY, 6)));\n";
+    let source = format!(
+        "#include \"ascendc/host_api/tiling/template_argument.h\"\n{keys}{keys}// __global__ void other(
+        template <int n> __global__ void k(int* out) {{ *out = n; }}
+        void Launch(int* out) {{ k<5><<<1, 0, 0>>>(out); }}"
+    );
+    let keyed = |key| compile_with(&source, "a2", |it| (it.tiling_key, it.is_operator) = (Some(key), true));
+    assert_eq!([0, 1].map(|key| stored_by(&keyed(key).unwrap())), [5, 6]);
+    assert!(keyed(2).unwrap_err().to_string().contains("does not select"));
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod files;
+mod host_code;
 mod kernels;
+mod options;
 
 use std::fs;
 use std::path::PathBuf;
@@ -45,4 +47,9 @@ fn compile_with(text: &str, product: &str, adjust: impl FnOnce(&mut Request)) ->
 
 fn compile(text: &str) -> Image {
     compile_with(text, "a2", |_| {}).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The `int` that the first kernel stores through its only parameter.
+fn stored_by(image: &Image) -> i32 {
+    i32::from_le_bytes(*arguments::run(image, &image.kernels[0].name, &mut [0; 8]).first_chunk().unwrap())
 }

@@ -48,12 +48,8 @@ impl Core {
 
     #[inline]
     fn execute(&mut self, number: u32, shared: &Shared) -> Outcome {
-        let redirected;
-        let mut registers = self.hart.registers();
-        if let Some(tables) = self.back.setup.tables {
-            redirected = tables.redirect(number, registers);
-            registers = &redirected;
-        }
+        let redirected = self.back.setup.tables.as_ref().and_then(|tables| tables.redirect(number, &self.hart));
+        let registers = redirected.as_ref().unwrap_or(self.hart.registers());
         let outcome = match &Instruction::issue(number, registers, &mut self.back.control) {
             Ok(Instruction::System(instruction)) => return self.execute_system(instruction, shared),
             Ok(Instruction::Work(operation)) => self.issue_job(number, operation, shared),
@@ -213,6 +209,7 @@ impl Core {
         match halt.reason {
             HaltReason::Assertion => self.fail(FindingKind::Assertion, Detail::Assertion(message)),
             HaltReason::BadArgument => self.fail(FindingKind::IllegalInstruction, Detail::BadArgument(message)),
+            HaltReason::Refused => self.back.end_launch(self.hart.cycle, Abort::Refused(message, self.hart.site())),
             HaltReason::Unimplemented => {
                 self.back.end_launch(self.hart.cycle, Abort::Unimplemented(message, self.hart.site()))
             }

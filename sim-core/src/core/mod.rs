@@ -77,6 +77,7 @@ pub(crate) enum Abort {
     /// A finding says why.
     Fault,
     Unimplemented(String, Site),
+    Refused(String, Site),
     NeedsValues,
 }
 

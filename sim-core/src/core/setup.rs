@@ -37,7 +37,7 @@ pub(crate) struct Setup {
     pub code: Arc<Code>,
     /// Whether the code has to come from memory.
     pub is_cold: bool,
-    pub tables: Option<super::Tables>,
+    pub tables: Option<Arc<super::Tables>>,
     pub entry: u32,
     pub call: Call,
     /// How many cores of this kind a block has.

@@ -109,14 +109,15 @@ impl Device {
     /// Ends the launch of the core in `slot`, for the reason that the core gives.
     pub(crate) fn abort_from(&mut self, slot: usize, at: u64) {
         let (core, launch) = self.seated(slot);
+        let mut users_frame = |site| {
+            launch.sites.learn(core, site);
+            launch.sites.frames(core.back.setup.kind, site).into_iter().find(|frame| !frame.in_library)
+        };
         let result = match core.back.abort.clone() {
             None | Some(Abort::Fault) => Ok(()),
             Some(Abort::NeedsValues) => Err(LaunchError::NeedsValues),
-            Some(Abort::Unimplemented(what, site)) => {
-                launch.sites.learn(core, site);
-                let at = launch.sites.frames(core.back.setup.kind, site).into_iter().find(|frame| !frame.in_library);
-                Err(LaunchError::Unimplemented { what, at })
-            }
+            Some(Abort::Unimplemented(what, site)) => Err(LaunchError::Unimplemented { what, at: users_frame(site) }),
+            Some(Abort::Refused(why, site)) => Err(LaunchError::Refused { why, at: users_frame(site) }),
         };
         self.end_launch(self.launch_index(slot), at, Ending::Aborted(result));
     }

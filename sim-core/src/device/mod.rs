@@ -69,7 +69,7 @@ pub struct Device {
     scheduling: Scheduling,
     costs: Arc<Costs>,
     programs: Arc<Programs>,
-    tables: Vec<(Arc<Image>, CoreKind, Tables)>,
+    tables: Vec<(Arc<Image>, CoreKind, Arc<Tables>)>,
     launch_count: u64,
     now: u64,
     /// No request after this time may be served before the cores have advanced again.
@@ -207,6 +207,7 @@ impl Device {
         let codes: Vec<_> = roster.kinds.iter().map(|&kind| (kind, self.code(&launch.image, kind))).collect();
         let first_code = codes.first().and_then(|(_, code)| code.as_ref());
         let is_cold = self.fabric.as_mut().zip(first_code).is_some_and(|(fabric, code)| fabric.fetch_code(code));
+        let options = self.options.for_kernel(kernel);
         let setup = |kind: CoreKind, code: Option<Arc<Code>>| {
             Some(Arc::new(Setup {
                 code: code?,
@@ -216,13 +217,13 @@ impl Device {
                 launch: launch.clone(),
                 product: self.product.clone(),
                 costs: self.costs.clone(),
-                options: self.options,
+                options,
                 scheduling: self.scheduling,
                 kind,
                 call: call.clone(),
                 siblings: roster.siblings(kind),
                 vectors_per_cube: if has_cube { roster.siblings(CoreKind::Vector) } else { 0 },
-                limits: Limits::new(&self.product, kind, &self.options),
+                limits: Limits::new(&self.product, kind, &options),
             }))
         };
         let setups = codes
@@ -235,8 +236,8 @@ impl Device {
         Ok(id)
     }
 
-    fn tables(&self, image: &Arc<Image>, kind: CoreKind) -> Option<Tables> {
-        self.tables.iter().find(|known| Arc::ptr_eq(&known.0, image) && known.1 == kind).map(|known| known.2)
+    fn tables(&self, image: &Arc<Image>, kind: CoreKind) -> Option<Arc<Tables>> {
+        self.tables.iter().find(|known| Arc::ptr_eq(&known.0, image) && known.1 == kind).map(|known| known.2.clone())
     }
 
     /// If GM is full they stay unloaded, and a copy from one is a finding.
@@ -245,7 +246,8 @@ impl Device {
         let (memory, bytes) = (self.memory_mut(), program.data.len() as u64);
         if let Ok(address) = memory.allocate("the kernel's tables", bytes) {
             memory.update(address, &program.data, <[u8]>::copy_from_slice);
-            self.tables.push((image.clone(), kind, Tables { address, bytes }));
+            let tables = Tables { address, contents: program.data.clone(), globals: program.globals() };
+            self.tables.push((image.clone(), kind, Arc::new(tables)));
         }
     }
 

@@ -50,9 +50,18 @@ pub struct Kernel {
     /// Whether it can ask for the launch's workspace.
     #[serde(default)]
     pub reads_workspace: bool,
-    /// Whether its source declares `__gm__` arrays, which DMA may read.
+    /// Whether it names a global of the user's, such as a `__gm__` array, which DMA may read.
     #[serde(default)]
     pub has_tables: bool,
+    /// Whether its project turns off the synchronisation that the vendor's compiler inserts.
+    #[serde(default)]
+    pub no_auto_sync: bool,
+    /// Whether its project turns off the flush that ends a kernel.
+    #[serde(default)]
+    pub no_exit_flush: bool,
+    /// What to know about how it was built, such as the host code that was left out.
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// One for each parameter.
     passing: Vec<Passing>,
 }
@@ -69,6 +78,9 @@ impl Kernel {
             parameters,
             reads_workspace: false,
             has_tables: false,
+            no_auto_sync: false,
+            no_exit_flush: false,
+            notes: Vec::new(),
             passing,
         }
     }
@@ -84,16 +96,7 @@ impl Kernel {
         }
         let signature = signature.ok_or_else(missing)?;
         let (parameters, passing) = signature.parameters.into_iter().unzip();
-        Ok(Self {
-            name: signature.name,
-            symbol: symbol.to_owned(),
-            task,
-            entries,
-            parameters,
-            reads_workspace: false,
-            has_tables: false,
-            passing,
-        })
+        Ok(Self { symbol: symbol.to_owned(), passing, ..Self::new(signature.name, task, entries, parameters) })
     }
 
     /// The size of its argument block, without padding at the end.

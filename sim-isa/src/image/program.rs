@@ -1,8 +1,9 @@
 //! The code and data for one kind of core.
 
 use std::fmt;
+use std::ops::Range;
 
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 use serde::{Deserialize, Serialize};
 
 use super::ImageError;
@@ -95,6 +96,17 @@ impl Program {
     /// are searched, which includes every function inlined into it.
     pub fn object_name(&self, entry: u32, entry_stack_pointer: u64, address: u64) -> Option<String> {
         self.debug()?.object_name(entry, entry_stack_pointer, address)
+    }
+
+    /// Where each global that has a name in the source lies in [`Program::data`].
+    pub fn globals(&self) -> Vec<Range<usize>> {
+        let Some(Ok(file)) = self.debug().map(|debug| object::File::parse(debug.elf())) else { return Vec::new() };
+        let objects = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data);
+        let range = |symbol: object::Symbol| {
+            let start = usize::try_from(symbol.address().checked_sub(DATA_BASE)?).ok()?;
+            Some(start..start.checked_add(symbol.size() as usize).filter(|&end| end <= self.data.len())?)
+        };
+        objects.filter_map(range).collect()
     }
 
     pub(super) fn debug(&self) -> Option<&DebugInfo> {

@@ -21,7 +21,7 @@ fn run(product: &str, statement: &str) -> Run {
 fn what_a_product_lacks_is_refused() {
     run("a2", "Add(b, b, b, 64)").refused(&["Add", "data type", "a2"]);
     run("a2", "Scatter(h, h, offsets, 0, 64)").refused(&["Scatter", "not available on a2"]);
-    run("a2", "Cast(h, b, RoundMode::CAST_NONE, 64); SetAtomicAdd<uint8_t>()").refused(&["Cast", "no atomic copy"]);
+    run("a2", "Cast(h, b, RoundMode::CAST_NONE, 64); SetAtomicAdd<uint8_t>()").refused(&["Cast", "SetAtomicAdd"]);
     run("inference", "Cast(f, b, RoundMode::CAST_NONE, 64); Brcb(b, b, 1, {})").refused(&["Cast", "Brcb", "inference"]);
     run("training", "ReduceSum(f, f, f, 64)").refused(&["ReduceSum", "training"]);
 }

@@ -9,8 +9,8 @@
 
 #include "acl/acl_base.h"
 #include "aicsim/host/numbers.h"
+#include "aicsim/kernel_tiling.h"
 #include "aicsim/matmul/config.h"
-#include "kernel_tiling/kernel_tiling.h"
 
 namespace aicsim {
 

@@ -3,10 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace AscendC {
-// The side of a fractal, which tiling functions use too.
-constexpr int32_t BLOCK_CUBE = 16;
-} // namespace AscendC
+#include "aicsim/sizes.h"
 
 namespace AscendC::tiling {
 

@@ -1,10 +1,11 @@
 // The main function of the program that runs an operator's host code.
 //
-//   PROGRAM describe REQUEST REPLY    lists what the code has registered
-//   PROGRAM infer REQUEST REPLY       works out the types and shapes of the outputs
-//   PROGRAM tile REQUEST REPLY        runs the tiling function
+//   PROGRAM describe REQUEST REPLY ABSENT    lists what the code has registered
+//   PROGRAM infer REQUEST REPLY ABSENT       works out the types and shapes of the outputs
+//   PROGRAM tile REQUEST REPLY ABSENT        runs the tiling function
 //
-// The reply is JSON. A request holds 64-bit numbers, and strings of bytes that follow their length.
+// The reply is JSON. A request holds 64-bit numbers, and strings of bytes that follow their length. ABSENT gets a line
+// for each input whose values were asked for and not declared as needed.
 #include <strings.h>
 
 #include <fstream>
@@ -26,6 +27,8 @@ Registry& Registered()
     static Registry registry;
     return registry;
 }
+
+const char* absentValues = nullptr;
 
 struct Json {
     template <typename T, typename = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>>
@@ -267,6 +270,14 @@ Json Tile(const gert::ComputeNodeInfo& node, const aicsim::HostFunctions& functi
 
 } // namespace
 
+void* aicsim::NoValues(const char* input)
+{
+    if (input != nullptr) {
+        std::ofstream(absentValues, std::ios::app) << input << '\n';
+    }
+    return nullptr;
+}
+
 aicsim::HostFunctions& aicsim::FunctionsOf(const char* type)
 {
     return Registered().functions[type];
@@ -286,6 +297,7 @@ int main(int /* count */, char** words)
 {
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     const Steps steps(words[3]);
+    absentValues = words[4];
     const std::string command = words[1];
     Request request(words[2]);
     if (command == "describe") {
@@ -293,7 +305,13 @@ int main(int /* count */, char** words)
         return 0;
     }
     gert::ComputeNodeInfo node{request.Text(), request.Ports(), request.Ports(), {}};
-    for (const ops::OpAttrDef& attribute : Registered().operators.at(node.type).attributes) {
+    const ops::OpDef& definition = Registered().operators.at(node.type);
+    for (size_t port = 0; port < definition.inputs.size(); ++port) {
+        for (size_t member = 0; gert::Tensor* tensor = node.inputs.At(port, member); ++member) {
+            tensor->name = tensor->GetShapeSize() > 0 ? definition.inputs[port].name.c_str() : nullptr;
+        }
+    }
+    for (const ops::OpAttrDef& attribute : definition.attributes) {
         node.attributes.values.push_back(request.Attribute(attribute.kind));
     }
     const aicsim::HostFunctions& functions = Registered().functions[node.type];

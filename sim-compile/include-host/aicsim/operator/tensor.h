@@ -7,6 +7,13 @@
 
 #include "graph/tensor.h"
 
+namespace aicsim {
+
+// Notes that the values of `input` were asked for in vain, and gives null.
+void* NoValues(const char* input);
+
+} // namespace aicsim
+
 namespace gert {
 
 // Tiling functions copy it into tiling data and keep pointers to its dimensions, so it is a plain array.
@@ -130,7 +137,11 @@ struct Tensor : CompileTimeTensorDesc {
     int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
     size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), type); }
     TensorPlacement GetPlacement() const { return values.empty() ? kOnDeviceHbm : kOnHost; }
-    void* GetAddr() const { return values.empty() ? nullptr : const_cast<char*>(values.data()); }
+
+    void* GetAddr() const
+    {
+        return values.empty() ? aicsim::NoValues(name) : const_cast<char*>(values.data());
+    }
 
     template <typename T>
     T* GetData() const
@@ -141,6 +152,8 @@ struct Tensor : CompileTimeTensorDesc {
     StorageShape shape;
     // Empty unless the operator declares that it depends on them.
     std::vector<char> values;
+    // That of its input, unless it is an output or has no elements.
+    const char* name = nullptr;
 };
 
 template <typename T>

@@ -9,25 +9,12 @@ constexpr bool HAS_ATOMICS_ON = IS_ONE_OF<T, float> || (IS_ONE_OF<T, half, int16
                                 (IS_ONE_OF<T, int32_t> && AICSIM_HAS_ATOMICS_INT32) ||
                                 (IS_ONE_OF<T, int8_t, bfloat16_t> && AICSIM_HAS_ALL_ATOMICS);
 
-// Generic kernels name types that no product has in branches for other tiling keys, and the vendor's compiler lets
-// them. So such a type is refused only if this call is left after optimisation.
-__attribute__((error("aicsim: no atomic copy supports this data type on " AICSIM_PRODUCT))) void NoSuchAtomic();
-
-template <typename T>
-constexpr bool IS_NEVER_ATOMIC = !IS_ONE_OF<T, float, half, bfloat16_t, int8_t, int16_t, int32_t>;
-
-template <typename T>
-constexpr bool PASSES_AS_ATOMIC = HAS_ATOMICS_ON<T> || IS_NEVER_ATOMIC<T>;
-
 // What SetStoreAtomicConfig last set. No call of the API stores under it.
 inline uint16_t storeAtomicType;
 
 template <typename T>
 AICSIM_INLINE void SelectAtomicType()
 {
-    if constexpr (IS_NEVER_ATOMIC<T>) {
-        NoSuchAtomic();
-    }
     switch (ELEMENT_TYPE_OF<T>) {
         case ElementType::F16: return set_atomic_f16();
         case ElementType::Bf16: return set_atomic_bf16();
@@ -45,14 +32,14 @@ namespace AscendC {
 template <typename T>
 AICSIM_INLINE void SetAtomicType()
 {
-    AICSIM_REQUIRE_TYPES_IF(aicsim::PASSES_AS_ATOMIC<T>, "SetAtomicType");
+    AICSIM_REQUIRE_TYPES_IF(aicsim::HAS_ATOMICS_ON<T>, "SetAtomicType");
     aicsim::SelectAtomicType<T>();
 }
 
 template <typename T>
 AICSIM_INLINE void SetAtomicAdd()
 {
-    AICSIM_REQUIRE_TYPES_IF(aicsim::PASSES_AS_ATOMIC<T>, "SetAtomicAdd");
+    AICSIM_REQUIRE_TYPES_IF(aicsim::HAS_ATOMICS_ON<T>, "SetAtomicAdd");
     set_atomic_add();
     aicsim::SelectAtomicType<T>();
 }
@@ -61,7 +48,7 @@ template <typename T>
 AICSIM_INLINE void SetAtomicMax()
 {
     AICSIM_REQUIRE(AICSIM_HAS_ALL_ATOMICS, "SetAtomicMax");
-    AICSIM_REQUIRE_TYPES_IF(aicsim::PASSES_AS_ATOMIC<T>, "SetAtomicMax");
+    AICSIM_REQUIRE_TYPES_IF(aicsim::HAS_ATOMICS_ON<T>, "SetAtomicMax");
     set_atomic_max();
     aicsim::SelectAtomicType<T>();
 }
@@ -70,7 +57,7 @@ template <typename T>
 AICSIM_INLINE void SetAtomicMin()
 {
     AICSIM_REQUIRE(AICSIM_HAS_ALL_ATOMICS, "SetAtomicMin");
-    AICSIM_REQUIRE_TYPES_IF(aicsim::PASSES_AS_ATOMIC<T>, "SetAtomicMin");
+    AICSIM_REQUIRE_TYPES_IF(aicsim::HAS_ATOMICS_ON<T>, "SetAtomicMin");
     set_atomic_min();
     aicsim::SelectAtomicType<T>();
 }

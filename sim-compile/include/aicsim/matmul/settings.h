@@ -29,6 +29,7 @@ public:
         SetBatchNum(Most(t.BatchNum, 1), Most(t.BatchNum, 1));
     }
 
+    AICSIM_INLINE void Init(const void* tiling, AscendC::TPipe* = nullptr) { Init(static_cast<const TCubeTiling*>(tiling)); }
     AICSIM_INLINE void Init(decltype(nullptr), AscendC::TPipe* = nullptr) { Init(static_cast<TCubeTiling*>(nullptr)); }
 
     AICSIM_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }

@@ -2,6 +2,8 @@
 #pragma once
 #include "aicsim/copy/data_copy_pad.h"
 #include "aicsim/core.h"
+#include "aicsim/cube/cube.h"
+#include "aicsim/library/softmax.h"
 #include "aicsim/vector/vector.h"
 
 namespace AscendC {
@@ -13,6 +15,18 @@ public:
     AICSIM_INLINE static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
     AICSIM_INLINE static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
     AICSIM_INLINE static void ResetMask() { AscendC::ResetMask(); }
+
+    template <typename T>
+    AICSIM_INLINE static void SetMaskCount()
+    {
+        AscendC::SetMaskCount();
+    }
+
+    template <typename T>
+    AICSIM_INLINE static void SetMaskNorm()
+    {
+        AscendC::SetMaskNorm();
+    }
 
     template <typename T, bool isSetMask = true, typename... Words>
     AICSIM_INLINE static void SetMask(Words... mask)
@@ -76,6 +90,54 @@ AICSIM_INLINE void CastImpl(T* dst, U* src, RoundMode roundMode, aicsim::LaneMas
 {
     using Lane = aicsim::Wider<T, U>;
     AICSIM_MASKED(isSetMask, Lane, mask, aicsim::IssueCast(dst, src, roundMode, repeatTime, params))
+}
+
+template <typename T, bool isSetMask = true>
+AICSIM_INLINE void DuplicateImpl(T* dst, const aicsim::Exactly<T>& scalar, int32_t count)
+{
+    AICSIM_REQUIRE_TYPES_IF(aicsim::HOLDS_WORDS<T>, "Duplicate");
+    AICSIM_COUNTED(isSetMask, count, vector_dup(dst, scalar, 1, 1, 0, 8, 0))
+}
+
+// These use the mask that is set.
+#define AICSIM_BLOCK_REDUCTION(name, type)                                                                          \
+    template <typename T>                                                                                           \
+    AICSIM_INLINE void name(T* dst, T* src, int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride,         \
+                            int32_t srcRepStride)                                                                   \
+    {                                                                                                               \
+        AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, "ReduceDataBlock (BlockReduce)");                               \
+        AICSIM_VECTOR(aicsim::ReduceEachBlock<type>(dst, src, aicsim::CheckedRepeats(repeatTime), dstRepStride,     \
+                                                    srcBlkStride, srcRepStride))                                    \
+    }
+
+AICSIM_BLOCK_REDUCTION(BlockReduceSumIntrinsicsImpl, ReduceType::SUM)
+AICSIM_BLOCK_REDUCTION(BlockReduceMaxIntrinsicsImpl, ReduceType::MAX)
+AICSIM_BLOCK_REDUCTION(BlockReduceMinIntrinsicsImpl, ReduceType::MIN)
+#undef AICSIM_BLOCK_REDUCTION
+
+// These take what the documented call takes.
+#define AICSIM_SECOND_NAME(name)                                                       \
+    template <typename T, typename... Rest>                                            \
+    AICSIM_INLINE void name##Impl(const LocalTensor<T>& first, const Rest&... rest)    \
+    {                                                                                  \
+        name(first, rest...);                                                          \
+    }
+
+AICSIM_SECOND_NAME(LoadData)
+AICSIM_SECOND_NAME(Mmad)
+AICSIM_SECOND_NAME(SetFixPipeConfig)
+#undef AICSIM_SECOND_NAME
+
+AICSIM_LAZY AICSIM_INLINE void SetNdParaImpl(uint64_t config)
+{
+    SetFixpipeNz2ndFlag(uint16_t(config), uint16_t(config >> 16), uint16_t(config >> 32));
+}
+
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t dataTypeSize1,
+                                                     uint32_t dataTypeSize2, uint32_t localWorkSpaceSize, bool = false,
+                                                     bool = false, bool = false, bool = false)
+{
+    return aicsim::library::SoftMaxTilingFor(rows, columns, dataTypeSize1, dataTypeSize2, localWorkSpaceSize);
 }
 
 // This block's share of a parameter that is cut into equal parts of `blockLength` elements.

@@ -23,7 +23,10 @@ constexpr bool RECTIFIES = HOLDS_FLOATS<T> || (AICSIM_HAS_VECTOR_REGISTERS && HO
 template <typename T, typename U>
 constexpr bool NARROWS = RECTIFIES<U> && (HOLDS<U, float> ? HOLDS<T, half> : HOLDS<T, int8_t>);
 
-// And and Or count 16-bit lanes even when they are given 32-bit elements.
+// And and Or count 16-bit lanes, whatever elements they are given.
+template <typename T, bool byCount>
+constexpr bool COMBINES = HOLDS_BITS<T> || (AICSIM_HAS_VECTOR_ACCUMULATOR && (byCount || HOLDS_INTEGERS<T>));
+
 template <bool isOr, typename T, typename... Rest>
 AICSIM_INLINE void CombineBits(T* dst, T* src0, Rest... rest)
 {
@@ -57,10 +60,8 @@ AICSIM_BINARY_CALL(Mul, T, vmul, true, aicsim::HOLDS_NUMBERS<T>)
 AICSIM_BINARY_CALL(Div, T, vdiv, true, aicsim::HOLDS_FLOATS<T>)
 AICSIM_BINARY_CALL(Max, T, vmax, true, aicsim::HOLDS_NUMBERS<T>)
 AICSIM_BINARY_CALL(Min, T, vmin, true, aicsim::HOLDS_NUMBERS<T>)
-AICSIM_BINARY_CALL(And, T, aicsim::CombineBits<false>, true,
-                   aicsim::HOLDS_BITS<T> || (AICSIM_HAS_VECTOR_ACCUMULATOR && aicsim::HOLDS_INTEGERS<T>))
-AICSIM_BINARY_CALL(Or, T, aicsim::CombineBits<true>, true,
-                   aicsim::HOLDS_BITS<T> || (AICSIM_HAS_VECTOR_ACCUMULATOR && aicsim::HOLDS_INTEGERS<T>))
+AICSIM_BINARY_CALL(And, T, aicsim::CombineBits<false>, true, (aicsim::COMBINES<T, BY_COUNT>))
+AICSIM_BINARY_CALL(Or, T, aicsim::CombineBits<true>, true, (aicsim::COMBINES<T, BY_COUNT>))
 
 AICSIM_BINARY_CALL(AddRelu, T, vaddrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::RECTIFIES<T>)
 AICSIM_BINARY_CALL(SubRelu, T, vsubrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::RECTIFIES<T>)

@@ -39,24 +39,16 @@ constexpr uint8_t CastModes(bool extended, bool complete, bool widensInt4)
     }
 }
 
-// Generic kernels name pairs that no product has in branches that they never take, and the vendor's compiler lets
-// them. So such a pair is refused only if this call is left after optimisation.
-__attribute__((error("aicsim: Cast does not support this pair of data types on " AICSIM_PRODUCT))) void NoSuchCast();
-
 template <typename To, typename From>
 AICSIM_INLINE void IssueCast(To* dst, From* src, AscendC::RoundMode mode, uint8_t repeatTime,
                              const AscendC::UnaryRepeatParams& params)
 {
     constexpr uint8_t offered =
         CastModes<To, From>(AICSIM_HAS_EXTENDED_VECTOR, AICSIM_HAS_BFLOAT16, AICSIM_HAS_VECTOR_ACCUMULATOR);
-    if constexpr (CastModes<To, From>(true, true, true) == 0) {
-        NoSuchCast();
-    } else {
-        AICSIM_REQUIRE_TYPES_IF(offered != 0, "Cast");
-        AICSIM_CHECK_ARGUMENT(offered >> static_cast<uint8_t>(mode) & 1,
-                              "Cast: " AICSIM_PRODUCT " does not offer this roundMode for these data types");
-        vconv(dst, src, repeatTime, AICSIM_UNARY_STRIDES(params), mode);
-    }
+    AICSIM_REFUSE_UNLESS(offered != 0, "Cast does not support this pair of data types on ", "");
+    AICSIM_CHECK_ARGUMENT(offered >> static_cast<uint8_t>(mode) & 1,
+                          "Cast: " AICSIM_PRODUCT " does not offer this roundMode for these data types");
+    vconv(dst, src, repeatTime, AICSIM_UNARY_STRIDES(params), mode);
 }
 
 template <bool isVecDeq, typename To, typename From>

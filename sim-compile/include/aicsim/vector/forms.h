@@ -53,12 +53,13 @@ constexpr bool MOVES = HOLDS_WORDS<T> && (AICSIM_HAS_BFLOAT16 || !HOLDS<T, bfloa
                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), repeatTime, AICSIM_UNARY_STRIDES(params))) \
     }
 
-// `U` is the sources' type parameter: T itself, or U.
+// `U` is the sources' type parameter: T itself, or U. `supported` may ask whether the form is the one BY_COUNT.
 #define AICSIM_BINARY_CALL(name, U, intrinsic, available, supported)                                             \
     template <AICSIM_TYPES_##U, bool isSetMask = true>                                                           \
     AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,   \
                             const int32_t& count)                                                                \
     {                                                                                                            \
+        [[maybe_unused]] constexpr bool BY_COUNT = true;                                                         \
         AICSIM_ACCEPT(name, available, supported);                                                               \
         constexpr uint8_t dstStride = aicsim::DENSE_STRIDE<T, U>, srcStride = aicsim::DENSE_STRIDE<U, T>;        \
         AICSIM_COUNTED(isSetMask, count,                                                                         \
@@ -69,6 +70,7 @@ constexpr bool MOVES = HOLDS_WORDS<T> && (AICSIM_HAS_BFLOAT16 || !HOLDS<T, bfloa
     AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,   \
                             Mask mask, uint8_t repeatTime, const BinaryRepeatParams& params)                     \
     {                                                                                                            \
+        [[maybe_unused]] constexpr bool BY_COUNT = false;                                                        \
         AICSIM_ACCEPT(name, available, supported);                                                               \
         using Lane = aicsim::Wider<T, U>;                                                                        \
         AICSIM_MASKED(isSetMask, Lane, mask,                                                                     \

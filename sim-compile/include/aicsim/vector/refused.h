@@ -3,11 +3,11 @@
 #include "aicsim/base.h"
 
 // Takes any arguments after the first, and template arguments that are types or values in the usual orders.
-#define AICSIM_REFUSED_FORM(name, refusal, ...)          \
-    template <__VA_ARGS__, typename T, typename... Rest> \
-    void name(const LocalTensor<T>&, const Rest&...)     \
-    {                                                    \
-        refusal;                                         \
+#define AICSIM_REFUSED_FORM(name, refusal, ...)                    \
+    template <__VA_ARGS__, typename T, typename... Rest>           \
+    AICSIM_INLINE void name(const LocalTensor<T>&, const Rest&...) \
+    {                                                              \
+        refusal;                                                   \
     }
 #define AICSIM_REFUSED_CALL(name, refusal)            \
     AICSIM_REFUSED_FORM(name, refusal, typename...)   \

@@ -218,11 +218,29 @@ constexpr uint64_t Encode(Parameters declared, std::initializer_list<Number> arg
 #define ASCENDC_TPL_TILING_STRUCT_SEL(...) {::aicsim::keys::Kind::Struct, #__VA_ARGS__, 0, {}}
 #define ASCENDC_TPL_ARGS_SEL(...) {__VA_ARGS__}
 
+// The vendor's kernel build reads these two as text and compiles neither, so a header may repeat them.
 #ifdef AICSIM_DECODE_KEY
-#define ASCENDC_TPL_ARGS_DECL(type, ...) static constexpr ::aicsim::keys::Parameters aicsimKeyParameters = {__VA_ARGS__}
-#define ASCENDC_TPL_SEL(...)                                                                          \
-    __attribute__((used, section(".aicsim.key"))) static constexpr ::aicsim::keys::Choice aicsimKey = \
-        ::aicsim::keys::Decode(aicsimKeyParameters, {__VA_ARGS__}, AICSIM_DECODE_KEY)
+namespace aicsim::keys {
+
+// Of several overloads on this, a call takes the latest.
+template <int place>
+struct After : After<place - 1> {};
+template <>
+struct After<-1> {};
+
+} // namespace aicsim::keys
+
+#define AICSIM_KEY_DECLARATION(name, ...)                                            \
+    static constexpr ::aicsim::keys::Parameters name = {__VA_ARGS__};                \
+    constexpr auto aicsimLatest(::aicsim::keys::After<__COUNTER__>) { return name; } \
+    extern const ::aicsim::keys::Parameters aicsimKeyParameters
+#define ASCENDC_TPL_ARGS_DECL(type, ...) AICSIM_KEY_DECLARATION(AICSIM_PASTE(aicsimDeclared, __COUNTER__), __VA_ARGS__)
+#define ASCENDC_TPL_SEL(...)                                                                                          \
+    __attribute__((used, section(".aicsim.key"))) static constexpr auto AICSIM_PASTE(aicsimKey, __COUNTER__) =        \
+        ::aicsim::keys::Decode(aicsimLatest(::aicsim::keys::After<__COUNTER__>()), {__VA_ARGS__}, AICSIM_DECODE_KEY)
+#elif defined(__riscv)
+#define ASCENDC_TPL_ARGS_DECL(type, ...) extern const ::aicsim::keys::Parameters aicsimKeyParameters
+#define ASCENDC_TPL_SEL(...) static_assert(true)
 #else
 #define ASCENDC_TPL_ARGS_DECL(type, ...) static const ::aicsim::keys::Parameters aicsimKeyParameters = {__VA_ARGS__}
 #define ASCENDC_TPL_SEL(...) static_assert(true)

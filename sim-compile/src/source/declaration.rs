@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use super::preprocessed::Word;
 
+/// What `keywords.h` and `entry.h` turn `__global__` and `__aicore__` into.
+pub(crate) const KERNEL: &[u8] = b"__aicsim_kernel";
+pub(crate) const DEVICE: &[u8] = b"__aicsim_device";
 /// Words whose parentheses are no parameter list.
 const SPECIFIERS: [&[u8]; 7] =
     [b"__attribute__", b"alignas", b"decltype", b"__typeof__", b"noexcept", b"__asm__", b"explicit"];
 
 #[derive(Debug)]
-pub(super) struct Declaration {
+pub(crate) struct Declaration {
     pub whole: Range<usize>,
     /// The words outside all brackets that come before its parameters, body or initialiser. A template's own
     /// parameter list is left out.
@@ -21,7 +24,7 @@ pub(super) struct Declaration {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Code<'a>(pub &'a [Word<'a>]);
+pub(crate) struct Code<'a>(pub &'a [Word<'a>]);
 
 impl<'a> Code<'a> {
     /// The word at `at`, or nothing past either end.
@@ -40,6 +43,24 @@ impl<'a> Code<'a> {
     /// Whether `::` comes just before `at`.
     pub fn is_qualified(self, at: usize) -> bool {
         self.word_before(at, 1) == b":" && self.word_before(at, 2) == b":"
+    }
+
+    /// Whether `word` is in the head of `declaration`.
+    pub fn has(self, declaration: &Declaration, word: &[u8]) -> bool {
+        declaration.head.iter().any(|&at| self.word(at) == word)
+    }
+
+    /// The position of the name that a class or enumeration declares, if the declaration is of one.
+    pub fn type_name(self, declaration: &Declaration) -> Option<usize> {
+        let is_key = |&at: &usize| matches!(self.word(at), b"struct" | b"class" | b"union" | b"enum");
+        let key = declaration.head.iter().rposition(is_key).filter(|_| declaration.parameters.is_none())?;
+        Some(declaration.head.get(key + 1).copied().unwrap_or(declaration.head[key]))
+    }
+
+    /// The position of the first name that it declares.
+    pub fn declared_name(self, declaration: &Declaration) -> Option<usize> {
+        let last = || declaration.head.iter().rev().copied().find(|&at| self.is_name(at));
+        self.type_name(declaration).filter(|_| declaration.body.is_some()).or_else(last)
     }
 
     /// The position after the word at `at`, or after the whole group if it opens one. `<` opens none.

@@ -1,7 +1,11 @@
-//! The vendor's many headers whose contents are all in our one `kernel_operator.h`.
+//! The headers that are read in place of the vendor's many, and of PyTorch's.
 
 /// The header that declares the whole kernel API.
-pub(super) const UMBRELLA: &str = "kernel_operator.h";
+const UMBRELLA: &str = "kernel_operator.h";
+
+/// The header that is read in place of those in `FRAMEWORK_FOLDERS`, where they are not found.
+pub(super) const FRAMEWORK: &str = "aicsim/framework.h";
+const FRAMEWORK_FOLDERS: [&str; 5] = ["ATen/", "c10/", "pybind11/", "torch/", "torch_npu/"];
 
 /// Names and folders of the basic API.
 const BASIC: &str = "kernel_operator basic_api/ impl/dav_ impl/basic_api/ utils/debug/asc_ utils/std/ \
@@ -27,6 +31,10 @@ const GROUPS: [&str; 16] = [
     "swish/",
     "transpose/",
 ];
+
+pub(super) fn is_framework_header(name: &str) -> bool {
+    FRAMEWORK_FOLDERS.iter().any(|folder| name.starts_with(folder))
+}
 
 /// The header to read for an `#include` of `name`, if that is one of the vendor's that has no file of its own.
 pub(crate) fn stand_in(name: &str) -> Option<&'static str> {

@@ -6,16 +6,26 @@ use crate::source::{self, TokenKind};
 
 /// One token of the user's code.
 #[derive(Clone, Debug)]
-pub(super) struct Word<'a> {
+pub(crate) struct Word<'a> {
     pub text: &'a [u8],
     pub is_name: bool,
     pub span: Range<usize>,
 }
 
-pub(super) struct Preprocessed {
+pub(crate) struct Preprocessed {
     pub text: Vec<u8>,
     /// The stretches that came from the user's files, without directives.
     user_code: Vec<Range<usize>>,
+    /// The macros in the order of their definitions, if the output has those.
+    pub macros: Vec<Macro>,
+    /// The files of libc++ that the user's files include before any code of their own.
+    pub leading_headers: Vec<String>,
+}
+
+pub(crate) struct Macro {
+    pub name: String,
+    /// Whether the user's files or flags define it.
+    pub is_users: bool,
 }
 
 /// `# line "file" flags`.
@@ -42,6 +52,7 @@ impl Preprocessed {
         let (mut text, mut user_code) = (Vec::with_capacity(output.len()), Vec::<Range<usize>>::new());
         // Whether each open file is a system header, the file that is being read, and the number of its next line.
         let (mut open_files, mut file, mut next_line) = (vec![false], &b""[..], 1_usize);
+        let (mut macros, mut leading_headers, mut has_code) = (Vec::new(), Vec::new(), false);
         for line in output.split_inclusive(|&byte| byte == b'\n') {
             let in_user_file = open_files.last() == Some(&false);
             if let Some(marker) = LineMarker::parse(line) {
@@ -57,6 +68,8 @@ impl Preprocessed {
                     text.extend(line);
                 }
                 if enters {
+                    let path = str::from_utf8(marker.file).ok().filter(|_| in_user_file && !has_code);
+                    leading_headers.extend(path.and_then(|it| Some(it.rsplit_once("/libcxx/include/")?.1.to_owned())));
                     open_files.push(marker.flags.contains(&b'3'));
                 } else if leaves && open_files.len() > 1 {
                     open_files.pop();
@@ -67,14 +80,18 @@ impl Preprocessed {
             let span = text.len()..text.len() + line.len();
             text.extend(line);
             next_line += 1;
-            if in_user_file && !line.starts_with(b"#pragma") {
+            if let Some(definition) = line.strip_prefix(b"#define ") {
+                let name = definition.split(|byte| b" (\n".contains(byte)).next().unwrap_or_default();
+                macros.push(Macro { name: String::from_utf8_lossy(name).into_owned(), is_users: in_user_file });
+            } else if in_user_file && !line.starts_with(b"#pragma") && !line.starts_with(b"#undef ") {
+                has_code |= !line.trim_ascii().is_empty();
                 match user_code.last_mut().filter(|last| last.end == span.start) {
                     Some(last) => last.end = span.end,
                     None => user_code.push(span),
                 }
             }
         }
-        Self { text, user_code }
+        Self { text, user_code, macros, leading_headers }
     }
 
     pub fn user_words(&self) -> Vec<Word<'_>> {
@@ -90,7 +107,7 @@ impl Preprocessed {
 }
 
 /// Changes to preprocessed text that keep every line at its number.
-pub(super) struct Editor {
+pub(crate) struct Editor {
     text: Vec<u8>,
     insertions: Vec<(usize, String)>,
 }
