@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, panic, thread};
 
 use serde::{Deserialize, Serialize};
-use sim_isa::CoreKind::{self, Cube, Vector};
+use sim_isa::CoreKind::{self, Coupled, Cube, Vector};
 use sim_isa::image::{Image, Kernel, TaskType};
 
 use crate::clang::{self, Clang};
@@ -13,7 +13,7 @@ use crate::object_file::{Found, Work};
 use crate::operator::{supplied, template_key};
 use crate::toolchain::Toolchain;
 use crate::unit::Unit;
-use crate::{Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, cache_folder, task};
+use crate::{Diagnostic, Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, cache_folder, task};
 
 const KEPT_IMAGES: usize = 2000;
 
@@ -180,11 +180,8 @@ impl Builds<'_> {
 
     /// Fails if the source does not compile for one of `kinds`.
     fn require(&mut self, kinds: &[CoreKind]) -> Result<(), Error> {
-        let Some((kind, mut error)) =
-            kinds.iter().rev().filter_map(|kind| self.errors.remove_entry(kind)).min_by_key(|it| it.0 == Cube)
-        else {
-            return Ok(());
-        };
+        let mut needed = [Vector, Cube, Coupled].into_iter().filter(|kind| kinds.contains(kind));
+        let Some((kind, mut error)) = needed.find_map(|kind| self.errors.remove_entry(&kind)) else { return Ok(()) };
         if let Error::Source(Diagnostics(errors)) = &mut error
             && let Some(first) = errors.first_mut().filter(|_| kind == Cube && self.kernels.contains_key(&Vector))
         {
@@ -205,12 +202,12 @@ impl Builds<'_> {
                 refusals.extend(unit.refusals(&refusing.iter().flat_map(|uses| uses.refusals.clone()).collect())?);
             }
         }
-        refusals.sort_by(|one, other| one.order().cmp(&other.order()));
+        refusals.sort_by(Diagnostic::by_position);
         refusals.dedup();
         if !depends_on_key {
             return Err(Error::Source(Diagnostics(refusals)));
         }
-        let note = |it: &crate::Diagnostic| format!("a launch is refused if its tiling key leads to {}", it.headline());
+        let note = |it: &Diagnostic| format!("a launch is refused if its tiling key leads to {}", it.headline());
         Ok(refusals.iter().map(note).collect())
     }
 

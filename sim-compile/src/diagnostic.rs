@@ -1,5 +1,6 @@
 //! Turns a compiler's output into errors at the user's own lines.
 
+use std::cmp::Ordering;
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -75,6 +76,11 @@ impl Rejection {
         &self.0[0].message
     }
 
+    /// As the user is told of it.
+    pub fn summary(&self) -> Diagnostic {
+        summarise(&self.0)
+    }
+
     pub fn is_in_library(&self) -> bool {
         self.0[0].in_library
     }
@@ -129,7 +135,7 @@ impl Diagnostics {
             errors.truncate(1);
         }
         let mut shown = Vec::new();
-        for error in errors.iter().map(|error| summarise(&error.0)) {
+        for error in errors.iter().map(|error| error.summary()) {
             if !shown.contains(&error) {
                 shown.push(error);
             }
@@ -143,9 +149,9 @@ impl Diagnostic {
         Self { excerpt: position.as_ref().and_then(Position::excerpt), position, message, notes: Vec::new() }
     }
 
-    /// Sorts by position.
-    pub(crate) fn order(&self) -> impl Ord {
-        (self.position.as_ref().map(|at| (&at.file, at.line, at.column)), &self.message)
+    pub(crate) fn by_position(&self, other: &Self) -> Ordering {
+        let place = |it: &Self| it.position.as_ref().map(|at| (at.file.clone(), at.line, at.column));
+        (place(self), &self.message).cmp(&(place(other), &other.message))
     }
 
     /// Its position and message.

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs, iter};
+use std::{env, fs};
 
 use sim_isa::image::{ImageError, LIBRARY_FOLDER, Program};
 use tempfile::TempDir;
@@ -16,11 +16,11 @@ use crate::diagnostic::Rejection;
 use crate::inputs::dependencies;
 use crate::object_file::{self, CHOICE_SECTION, Found};
 use crate::operator::supplied;
-use crate::source::host_errors::{self, LeftOut};
 use crate::source::preprocessed::Preprocessed;
-use crate::source::{Sources, loosen_value_packs};
+use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
 use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal};
 
+/// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
 const UNREAD: &str = "byte order mark detected in '";
 const UNDEFINED: &str = "' is not defined, evaluates to 0";
 
@@ -39,8 +39,9 @@ pub(crate) struct Unit<'a> {
     settings: HashSet<String>,
     /// Whether the kernel API and the leading standard headers can be read before the source, and so be precompiled.
     starts_with_api: bool,
-    left_out: Vec<LeftOut>,
-    doubts: Vec<String>,
+    left_out: LeftOut,
+    /// The globals that a kernel uses and only a constructor would set.
+    uninitialised: Vec<String>,
 }
 
 impl<'a> Unit<'a> {
@@ -56,8 +57,8 @@ impl<'a> Unit<'a> {
             asked: BTreeSet::new(),
             prefix: String::new(),
             starts_with_api: false,
-            left_out: Vec::new(),
-            doubts: Vec::new(),
+            left_out: LeftOut::default(),
+            uninitialised: Vec::new(),
         };
         unit.survey()?;
         Ok(unit)
@@ -167,7 +168,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Compiles it once, and gives the errors.
-    pub fn attempt(&self, refuses_at_once: bool) -> Result<Vec<Rejection>, Error> {
+    fn attempt(&self, refuses_at_once: bool) -> Result<Vec<Rejection>, Error> {
         let mut flags: Vec<OsString> = vec!["-c".into(), "-o".into(), self.output("o").into()];
         let (shared, standard, mut prelude) = (self.shared_start()?, self.standard_start(), String::new());
         if self.starts_with_api && !refuses_at_once {
@@ -180,7 +181,8 @@ impl<'a> Unit<'a> {
         }
         prelude += &(self.own_start()? + &self.request.tiling_structs.text(&self.preprocessed) + &self.prefix);
         let choice = self.request.instantiation().map(|kernel| {
-            format!("\n\n[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]] static const auto aicsimChoice = &\n#line 1 \"--kernel\"\n{kernel};\n")
+            let kept = format!("[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]]");
+            format!("\n\n{kept} static const auto aicsimChoice = &\n#line 1 \"--kernel\"\n{kernel};\n")
         });
         let ending = |index| choice.as_deref().filter(|_| index == 0).unwrap_or_default().as_bytes();
         let text_of = |index: usize| [&self.sources.files[index].text, ending(index)].concat();
@@ -222,25 +224,11 @@ impl<'a> Unit<'a> {
 
     /// The errors to show for a compile that ended with `errors`: their causes, where those lie elsewhere.
     fn failure(&self, errors: Vec<Rejection>) -> Error {
-        if errors.iter().any(|error| self.tombstone_in(error).is_some()) {
-            return self.needed(&errors);
+        if errors.iter().any(|error| self.left_out.cause_of(error).is_some()) {
+            return self.left_out.failure(&errors);
         }
         let at_once = errors.iter().any(Rejection::is_in_library).then(|| self.attempt(true).ok()).flatten();
         Error::Source(Diagnostics::of(&at_once.filter(|it| it.iter().any(Rejection::is_refusal)).unwrap_or(errors)))
-    }
-
-    /// The left-out declaration that `error` speaks of.
-    fn tombstone_in(&self, error: &Rejection) -> Option<&LeftOut> {
-        self.left_out.iter().find(|it| it.is_whole && error.message().contains(&format!("'{}'", it.name)))
-    }
-
-    /// The first errors in the code that was taken for the host's, where `errors` show that the kernels need it.
-    fn needed<'b>(&'b self, errors: impl IntoIterator<Item = &'b Rejection>) -> Error {
-        let earlier = |error: &&'b Rejection| self.tombstone_in(error).map(|it| &it.cause);
-        let first = |error| iter::successors(Some(error), earlier).take(self.left_out.len() + 1).last();
-        let mut errors = Diagnostics::of(errors.into_iter().filter_map(first));
-        errors.0.sort_by(|one, other| one.order().cmp(&other.order()));
-        Error::Source(errors)
     }
 
     /// Compiles it, and returns its kernels.
@@ -251,20 +239,17 @@ impl<'a> Unit<'a> {
         let mut needed = BTreeSet::from_iter(kernels.iter().flat_map(|kernel| kernel.uses.left_out.clone()));
         // A constructor may have given a kernel's constant its value.
         needed.extend(&constructors.left_out);
-        for name in
-            constructors.variables.iter().filter(|it| kernels.iter().any(|kernel| kernel.uses.variables.contains(*it)))
-        {
-            let name = object_file::readable(name);
-            self.doubts.push(format!(
-                "the global `{name}` is not initialised, because its constructor does not run in a kernel"
-            ));
-        }
+        let is_used = |name: &&String| kernels.iter().any(|kernel| kernel.uses.variables.contains(*name));
+        self.uninitialised =
+            constructors.variables.iter().filter(is_used).map(|it| object_file::readable(it)).collect();
         // With no kernel to protect, an error is most likely what the user has come to hear of.
         if kernels.is_empty() && !self.lacks_framework() {
-            needed.extend(0..self.left_out.len());
+            needed.extend(0..self.left_out.0.len());
         }
         if !needed.is_empty() {
-            return Err(self.needed(needed.iter().filter_map(|&number| Some(&self.left_out.get(number)?.cause))));
+            return Err(self
+                .left_out
+                .failure(needed.iter().filter_map(|&number| Some(&self.left_out.0.get(number)?.cause))));
         }
         object_file::drop_constructors(&mut object).map_err(ImageError::from)?;
         cache::store(&self.output("o"), &object)?;
@@ -273,14 +258,9 @@ impl<'a> Unit<'a> {
 
     /// What the user should know about its compile.
     pub fn notes(&self) -> Vec<String> {
-        let mut left_out =
-            Vec::from_iter(self.left_out.iter().map(|it| (Diagnostics::of([&it.cause]).0.remove(0), it)));
-        left_out.sort_by(|one, other| one.0.order().cmp(&other.0.order()));
-        let left_out = left_out.into_iter().map(|(error, LeftOut { name, is_whole, .. })| {
-            let part = if *is_whole { "" } else { "the body of " };
-            format!("{part}`{name}` is host code that does not compile, and was left out: {}", error.headline())
-        });
-        left_out.chain(self.doubts.clone()).chain(supplied::advice(&self.request, &self.asked)).collect()
+        let why = "is not initialised, because its constructor does not run in a kernel";
+        let globals = self.uninitialised.iter().map(|name| format!("the global `{name}` {why}"));
+        self.left_out.notes().chain(globals).chain(supplied::advice(&self.request, &self.asked)).collect()
     }
 
     /// Links what [`Unit::compile`] made.

@@ -76,6 +76,8 @@ impl Recipe {
         Ok(built)
     }
 
+    /// Round 0 compiles the project's own files. While the link lacks something, round 1 adds the sources beside this
+    /// chip's headers, and in a wide build later rounds offer the linker any others.
     fn link(&self, driver: &Path, is_wide: bool, inputs: &mut Inputs) -> Result<Built, Error> {
         let Self { project, product, defines } = self;
         let compiler = HostCompiler::for_plain_code(product, defines, &project.includes)?;
@@ -105,7 +107,6 @@ impl Recipe {
                 Ok(path) => return Ok(self.built(path, failed, is_wide)),
                 Err(still) => missing = still,
             }
-            // First the sources beside this chip's headers, whole, and then any others, as far as they are needed.
             let next = |round| {
                 let mut files = project.sources_beside(inputs.files(), (round == 1).then_some(product));
                 files.extend(project.spares.iter().filter(|_| round > 1).cloned());

@@ -3,7 +3,7 @@
 //! Nothing here can change what a kernel means without stopping the build:
 //! - A function loses only its body where it can. The new body calls a function that no kernel may reach.
 //! - A whole declaration leaves an empty namespace of its name. That clashes with any overload or primary template,
-//!   and with any use.
+//!   and with any use. An overload in another namespace would not clash, so that is looked for.
 //! - Device code, assertions, specialisations of members and `constexpr` functions always stay.
 //!
 //! Declarations are found in the preprocessor's output, where macros and conditions are settled. Its input has a tag
@@ -13,18 +13,12 @@ use std::ops::Range;
 
 use super::TokenKind::{Newline, Punctuation};
 use super::declaration::{Code, DEVICE, Declaration, KERNEL};
+use super::left_out::{LeftOut, Part};
 use super::preprocessed::{Preprocessed, Word};
 use super::{Sources, Token, tokens};
 use crate::diagnostic::{Position, Rejection};
 
 const TAG: &str = "__aicsim_at_";
-
-/// A piece of host code that is left out.
-pub(crate) struct LeftOut {
-    pub name: String,
-    pub is_whole: bool,
-    pub cause: Rejection,
-}
 
 /// The index of a file, and an offset in its text.
 type Place = (usize, usize);
@@ -68,7 +62,7 @@ pub(crate) fn leave_out(
     output: &Preprocessed,
     errors: &[Rejection],
     lacks_framework: bool,
-    left_out: &mut Vec<LeftOut>,
+    left_out: &mut LeftOut,
 ) -> bool {
     let (mut words, mut places, mut tag) = (Vec::<Word>::new(), Vec::new(), None);
     for word in output.user_words() {
@@ -98,8 +92,8 @@ pub(crate) fn leave_out(
         for token in code_tokens(text).into_iter().filter(|token| span.contains(&token.span.start)) {
             text[token.span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         }
-        let body = format!("{{ ::aicsim::LeftOut<{}>(); }}", left_out.len());
-        left_out.push(LeftOut { name, is_whole: tombstone.is_some(), cause: error.clone() });
+        let body = format!("{{ ::aicsim::LeftOut<{}>(); }}", left_out.0.len());
+        left_out.0.push(Part { name, is_whole: tombstone.is_some(), cause: error.clone() });
         text.splice(span.start..span.start, tombstone.unwrap_or(body).into_bytes());
     }
     is_any
@@ -129,7 +123,8 @@ impl Outline<'_> {
 
     fn cut(&self, declarations: &[Declaration], place: Place, error: &Rejection) -> Option<Cut> {
         let declaration = declarations.iter().find(|it| self.holds(&it.whole, place))?;
-        self.body_cut(declaration, place).or_else(|| self.whole_cut(declaration, error))
+        self.body_cut(declaration, place)
+            .or_else(|| self.whole_cut(declaration, error).filter(|cut| !self.has_rival(declarations, cut)))
     }
 
     fn body_cut(&self, declaration: &Declaration, place: Place) -> Option<Cut> {
@@ -182,6 +177,14 @@ impl Outline<'_> {
         let tombstone = if declares_nothing { String::new() } else { format!("namespace {name} {{}}") };
         let (file, span) = self.span(whole)?;
         Some(Cut { file, span, name, tombstone: Some(tombstone) })
+    }
+
+    /// Whether device code names the function that `cut` removes, and could get one from another namespace instead.
+    fn has_rival(&self, declarations: &[Declaration], cut: &Cut) -> bool {
+        let is_function = |it: &&Declaration| it.parameters.is_some() && !self.code.has(it, KERNEL);
+        let namesakes = declarations.iter().filter(is_function).filter(|it| self.name(it) == cut.name);
+        let bodies = declarations.iter().filter(|it| self.has_device_code(it)).filter_map(|it| it.body.clone());
+        namesakes.count() > 1 && bodies.into_iter().any(|body| self.has(body, cut.name.as_bytes()))
     }
 
     fn name(&self, declaration: &Declaration) -> String {

@@ -80,6 +80,10 @@ fn what_a_kernel_may_depend_on_is_never_left_out() {
             "constexpr int n = 1; namespace { namespace in { constexpr int n = at::seven; inline int N() { return n; } } }",
             "in::N()",
         ),
+        (
+            "template <class T> int Pick(T) { return 1; } namespace in { enum E {}; int Pick(E, at::T* = 0); }",
+            "Pick(in::E())",
+        ),
         ("auto Kind() { at::f(); return 1.0; }", "__is_same(decltype(Kind()), double)"),
         ("int Seven() { if (false) at::f(); return 7; } const int seven = Seven();", "seven"),
         ("static_assert(at::seven == 7);", "1"),
