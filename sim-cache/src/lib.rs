@@ -13,7 +13,7 @@ pub mod order;
 mod region;
 
 #[doc(hidden)]
-pub use dcache::{DCache, DirtyLine, LineBytes};
+pub use dcache::{CacheLine, DCache, LineBytes, Policy, WholeLineWriteBack};
 #[doc(hidden)]
 pub use l2::{L2, Traffic};
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::{DirtyLine, GlobalMemory};
+use crate::{CacheLine, GlobalMemory};
 
 /// The newest value of each byte that a write-back replaced with an older one.
 #[derive(Clone, Debug, Default)]
@@ -11,7 +11,7 @@ pub struct LostBytes(BTreeMap<u64, u8>);
 
 impl LostBytes {
     /// Notes what `line` does to the bytes that are `current` in memory.
-    pub fn note_write_back(&mut self, line: &DirtyLine, current: &[u8]) {
+    pub fn note_write_back(&mut self, line: &CacheLine, current: &[u8]) {
         for (offset, &now) in current.iter().enumerate() {
             let address = line.address + offset as u64;
             if line.stored[offset] {

@@ -1,7 +1,9 @@
-//! Happens-before order, as vector clocks.
+//! Happens-before order (Lamport, 1978), kept as vector clocks (Fidge and Mattern, 1988).
 //!
-//! An actor is one block on one core. Its clock has a lane for each of its pipes, and an entry counts that pipe's
-//! instructions that are known to be complete. What an actor knows of others is a sparse, shared snapshot.
+//! One event happens before another if program order, flags and barriers force it to. An *actor* is one block on one
+//! core. Its clock has a *lane* for each of its pipes, which counts the pipe's instructions that are known to be
+//! complete. What it knows of other actors is a sparse snapshot, shared between all who know the same. Order that
+//! comes only from timing is left out on purpose. Counts are 32 bits wide, so longer runs are not told apart.
 
 use std::sync::Arc;
 

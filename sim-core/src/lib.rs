@@ -1,24 +1,27 @@
 //! The products, cores and scheduler of aicsim. A [`Device`] runs launches and gives a [`report::Report`] for each.
 //!
-//! A core is plain data that advances alone, and reaches shared state only through requests to one port. The timed
-//! scheduler serves those in order of time; a [`Stepper`] lets its caller choose the order instead.
+//! A core is plain data that advances alone, and reaches shared state only by requests to one port, whose events the
+//! checker judges. The timed scheduler serves requests in order of time; a [`Stepper`] lets its caller choose instead.
 
+mod checker;
 mod core;
 mod device;
-mod diagnosis;
 #[doc(hidden)]
 pub mod input;
 mod launch;
+mod layout;
+mod log;
 mod observer;
 mod port;
 pub mod product;
 pub mod report;
+mod sites;
 mod timing;
 
+pub use checker::Footprint;
 pub use device::{Device, Finished, MoveKind};
 #[doc(hidden)]
-pub use device::{Guide, Move, Sighting, Stepper};
-pub use diagnosis::Sites;
+pub use device::{Guide, Move, ObservedAccess, Stepper};
 pub use launch::{Launch, LaunchError, LaunchId, Options};
 pub use observer::{Activity, LineAccess, Observer, Span, SpanId};
-pub use port::Footprint;
+pub use sites::Sites;

@@ -4,8 +4,9 @@ use sim_cache::Region;
 use sim_isa::plan::Work;
 use sim_isa::{Pipe, Site};
 
+use crate::launch::LaunchId;
 use crate::report::{CoreName, PipeFlag};
-use crate::{LaunchId, Sites};
+use crate::sites::Sites;
 
 /// Is told what happens while a device runs. `()` ignores everything.
 #[allow(unused_variables)]
@@ -48,6 +49,21 @@ impl SpanId {
     }
 }
 
+/// A time, with the span that led to it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Moment {
+    pub at: u64,
+    pub by: SpanId,
+}
+
+impl Moment {
+    /// The later of the two; `self` on a tie.
+    #[inline]
+    pub fn latest(self, other: Self) -> Self {
+        if other.at > self.at { other } else { self }
+    }
+}
+
 /// A stretch of one pipe's time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -83,6 +99,12 @@ pub enum LineAccess {
     BypassLoad,
     /// A store past the DCache.
     BypassStore,
+}
+
+impl LineAccess {
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::WriteBack | Self::BypassStore)
+    }
 }
 
 /// What a pipe did during a span. Each kind of wait starts when it is released, and says how long it was held.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::{Value, json};
-use sim_cache::hazard::Way;
+use sim_cache::hazard::AccessKind;
 use sim_core::MoveKind;
 use sim_study::explore::Step;
 
@@ -41,10 +41,10 @@ fn wording(kind: MoveKind) -> (&'static str, &'static str) {
         MoveKind::Fill => ("fills its DCache with the line {}", "fill"),
         MoveKind::WriteBack => ("writes back the line {}", "write-back"),
         MoveKind::Evict => ("loses the line {} from its DCache, which writes it back", "evict"),
-        MoveKind::Direct(Way::BypassLoad) => ("loads {} past its DCache", "bypass-load"),
-        MoveKind::Direct(Way::BypassStore) => ("stores {} past its DCache", "bypass-store"),
-        MoveKind::Direct(Way::Atomic) => ("updates {} atomically", "atomic"),
-        MoveKind::Direct(Way::Write) => ("copies out to {}", "copy-out"),
+        MoveKind::Direct(AccessKind::BypassLoad) => ("loads {} past its DCache", "bypass-load"),
+        MoveKind::Direct(AccessKind::BypassStore) => ("stores {} past its DCache", "bypass-store"),
+        MoveKind::Direct(AccessKind::Atomic) => ("updates {} atomically", "atomic"),
+        MoveKind::Direct(AccessKind::Write) => ("copies out to {}", "copy-out"),
         MoveKind::Direct(_) => ("copies in {}", "copy-in"),
         MoveKind::Proceed => ("goes on with {} still in its DCache", "proceed"),
     }

@@ -1,13 +1,18 @@
-//! Remembers one launch's accesses to global memory, and checks each new one against them.
+//! Remembers one launch's accesses to GM, which must come in an order that respects happens-before.
+//!
+//! As in FastTrack (Flanagan and Freund, 2009), an earlier access keeps one [`Stamp`](crate::order::Stamp) to compare
+//! with, and is dropped when a later one stands for it. Past [`MOST_RECORDS`], neighbours are merged and the oldest
+//! records forgotten, so a hazard between distant accesses can be missed. [`History::is_trimmed`] tells of forgetting.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::index::{Index, Record, Release};
-use super::rules::Arrival;
-use super::{Access, Fill, Hazard, Origin, Trouble, Way};
-use crate::Region;
+use super::rules::NewAccess;
+use super::{Access, AccessKind, Fill, Hazard, HazardKind, Origin};
+
 use crate::order::{Actor, Snapshot, View};
+use crate::{Policy, Region};
 
 /// Past this many records, neighbours are merged, and then the oldest are forgotten.
 const MOST_RECORDS: usize = 200_000;
@@ -28,9 +33,10 @@ impl Buffer {
     }
 }
 
-/// The checker of global memory.
+/// The accesses that later ones are checked against.
 #[derive(Clone, Debug)]
 pub struct History {
+    policy: &'static dyn Policy,
     line_bytes: u64,
     buffers: BTreeMap<u64, Buffer>,
     serial: u64,
@@ -40,9 +46,10 @@ pub struct History {
 }
 
 impl History {
-    /// An empty history, for DCache lines of `line_bytes`.
-    pub fn new(line_bytes: u64) -> Self {
-        Self { line_bytes, buffers: BTreeMap::new(), serial: 0, records: 0, most_records: MOST_RECORDS, trimmed: false }
+    /// An empty history, for DCaches with `policy` and lines of `line_bytes`.
+    pub fn new(policy: &'static dyn Policy, line_bytes: u64) -> Self {
+        let buffers = BTreeMap::new();
+        Self { policy, line_bytes, buffers, serial: 0, records: 0, most_records: MOST_RECORDS, trimmed: false }
     }
 
     /// Whether accesses that a later one might have conflicted with were forgotten.
@@ -52,31 +59,31 @@ impl History {
 
     /// Checks and remembers an access to the allocation at `buffer`. A cached access comes with its line's `fill`.
     pub fn record(&mut self, buffer: u64, access: Access, view: &View, fill: Option<&Fill>, found: &mut Vec<Hazard>) {
-        let arrival = Arrival { access, view, fill, line_bytes: self.line_bytes };
+        let new = NewAccess { access, view, fill, policy: self.policy, line_bytes: self.line_bytes };
         let buffer = self.buffers.entry(buffer).or_default();
-        let (records_before, writes) = (buffer.len(), access.way.writes());
+        let (records_before, writes) = (buffer.len(), access.kind.writes());
         let mut latest_racing_read = None;
         if writes {
             self.trimmed |= buffer.forgot_reads;
             buffer.recent_reads.drain(..).for_each(|read| index_read(&mut buffer.reads, read));
             buffer.reads.sweep(&access.region, |read| {
-                if let Some(race) = arrival.race_with(read) {
+                if let Some(race) = new.race_with(read) {
                     found.push(race);
                     if read.access.stamp.actor == view.actor {
                         latest_racing_read = latest_racing_read.max(Some(read.access.origin.order));
                     }
                 }
-                arrival.supersedes(read)
+                new.supersedes(read)
             });
         }
         let near = if writes { access.region.lines(self.line_bytes) } else { access.region };
         buffer.writes.sweep(&near, |write| {
-            arrival.check_against_write(write, found);
-            writes && arrival.supersedes(write)
+            new.check_against_write(write, found);
+            writes && new.supersedes(write)
         });
         // Ordering the write after the read also orders it after the write that the read consumed.
-        found.retain(|Hazard { trouble, first, .. }| {
-            let own_write = *trouble == Trouble::Race && first.way.writes() && first.stamp.actor == view.actor;
+        found.retain(|Hazard { kind, first, .. }| {
+            let own_write = *kind == HazardKind::Race && first.kind.writes() && first.stamp.actor == view.actor;
             !own_write || latest_racing_read.is_none_or(|read| read < first.origin.order)
         });
 
@@ -85,7 +92,7 @@ impl History {
         let record = Record { access, serial: self.serial, release };
         if writes {
             buffer.writes.insert(record);
-        } else if let Some(same) = buffer.recent_reads.iter_mut().rev().take(4).find(|read| arrival.supersedes(read)) {
+        } else if let Some(same) = buffer.recent_reads.iter_mut().rev().take(4).find(|read| new.supersedes(read)) {
             *same = record;
         } else {
             buffer.recent_reads.push(record);
@@ -100,7 +107,10 @@ impl History {
     pub fn flush(&mut self, buffer: u64, line: u64, view: &View, origin: Origin) {
         let line = Region::new(line, self.line_bytes);
         self.visit_writes(buffer, &line, |write| {
-            if write.access.way == Way::Store && write.access.stamp.actor == view.actor && write.flush().is_none() {
+            if write.access.kind == AccessKind::Store
+                && write.access.stamp.actor == view.actor
+                && write.flush().is_none()
+            {
                 write.release = Some(Box::new(Release { view: view.clone(), flush: Some(origin) }));
             }
         });
@@ -108,10 +118,10 @@ impl History {
 
     /// What a read of `region` learns from the other actors' writes that it sees and `view` does not know of.
     pub fn unseen_writes(&mut self, buffer: u64, region: &Region, view: &View) -> Snapshot {
-        let mut releases = Vec::new();
+        let (mut releases, delays) = (Vec::new(), self.policy.delays_stores());
         self.visit_writes(buffer, region, |Record { access, release, .. }| {
             let Some(release) = release else { return };
-            let in_memory = access.way != Way::Store || release.flush.is_some();
+            let in_memory = access.kind != AccessKind::Store || !delays || release.flush.is_some();
             let foreign = access.stamp.actor != view.actor;
             if in_memory && foreign && !view.knows(access.stamp) && access.region.overlap(region).is_some() {
                 let mut release = release.view.clone();
@@ -170,7 +180,7 @@ impl History {
 
 /// Adds `read`, in place of earlier ones from the same lane to the same bytes.
 fn index_read(reads: &mut Index, read: Record) {
-    let key = |Access { region, way, stamp, .. }: Access| (region, way, stamp.actor, stamp.lane);
+    let key = |Access { region, kind, stamp, .. }: Access| (region, kind, stamp.actor, stamp.lane);
     let mut newest = true;
     reads.sweep(&Region::new(read.access.region.start(), 1), |old| {
         let same = key(old.access) == key(read.access);
@@ -186,11 +196,12 @@ fn index_read(reads: &mut Index, read: Record) {
 /// false alarm.
 fn merge_neighbours(mut records: Vec<Record>, recent: u64) -> Vec<Record> {
     let source =
-        |Record { access, .. }: &Record| (access.stamp.actor, access.stamp.lane, access.way, access.origin.site);
+        |Record { access, .. }: &Record| (access.stamp.actor, access.stamp.lane, access.kind, access.origin.site);
     records.sort_unstable_by_key(|record| (source(record), record.access.region, record.serial));
     records.dedup_by(|next, kept| {
-        let mergeable =
-            source(next) == source(kept) && next.access.way != Way::Store && next.serial.max(kept.serial) < recent;
+        let mergeable = source(next) == source(kept)
+            && next.access.kind != AccessKind::Store
+            && next.serial.max(kept.serial) < recent;
         let same = (next.access.region == kept.access.region).then_some(kept.access.region);
         let Some(region) = same.or_else(|| kept.access.region.joined(&next.access.region)).filter(|_| mergeable) else {
             return false;
@@ -205,11 +216,13 @@ fn merge_neighbours(mut records: Vec<Record>, recent: u64) -> Vec<Record> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::WholeLineWriteBack;
     use crate::order::Stamp;
 
     fn write(history: &mut History, actor: Actor, start: u64) -> Vec<Hazard> {
         let stamp = Stamp { actor, lane: 5, count: 1 };
-        let access = Access { region: Region::new(start, 32), way: Way::Write, stamp, origin: Origin::default() };
+        let access =
+            Access { region: Region::new(start, 32), kind: AccessKind::Write, stamp, origin: Origin::default() };
         let mut found = Vec::new();
         history.record(0, access, &View { actor, ..View::default() }, None, &mut found);
         found
@@ -217,15 +230,15 @@ mod tests {
 
     #[test]
     fn a_long_stream_is_merged_and_still_checked() {
-        let mut history = History { most_records: 64, ..History::new(64) };
+        let mut history = History { most_records: 64, ..History::new(&WholeLineWriteBack, 64) };
         assert!((0..1000).all(|tile| write(&mut history, 0, tile * 32).is_empty()));
         assert!(history.records <= 64 && !history.is_trimmed());
-        assert_eq!(write(&mut history, 1, 64)[0].trouble, Trouble::Race);
+        assert_eq!(write(&mut history, 1, 64)[0].kind, HazardKind::Race);
     }
 
     #[test]
     fn forgetting_is_admitted() {
-        let mut history = History { most_records: 64, ..History::new(64) };
+        let mut history = History { most_records: 64, ..History::new(&WholeLineWriteBack, 64) };
         assert!((0..1000).all(|tile| write(&mut history, 0, tile * 64).is_empty()));
         assert!(history.records <= 64 && history.is_trimmed());
     }

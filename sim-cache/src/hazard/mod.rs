@@ -1,7 +1,8 @@
-//! Finds the hazards of global memory from happens-before order, so that they show whatever the timing was.
+//! Finds the hazards of GM: pairs of accesses whose result depends on timing or on what a DCache holds.
 //!
-//! A block may hold a copy of a line from its first access until a flush or its exit; nothing relies on an eviction.
-//! Accesses must be recorded in an order that respects happens-before.
+//! This is happens-before race detection, extended to caches that are not coherent. Only clocks are compared, never
+//! times, so a hazard shows whether or not this run lost data. A block is taken to hold its copy of a line from its
+//! first access until a flush or its exit: nothing may rely on an eviction. Only the path that the run took is judged.
 
 mod history;
 mod index;
@@ -14,7 +15,7 @@ use crate::order::{Stamp, View};
 
 /// How global memory was accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Way {
+pub enum AccessKind {
     /// A scalar load through the DCache.
     Load,
     /// A scalar store through the DCache.
@@ -31,7 +32,7 @@ pub enum Way {
     Atomic,
 }
 
-impl Way {
+impl AccessKind {
     /// Whether it changes bytes.
     pub const fn writes(self) -> bool {
         matches!(self, Self::Store | Self::BypassStore | Self::Write | Self::Atomic)
@@ -63,7 +64,7 @@ pub struct Access {
     /// Its bytes. Those of a cached access lie in one line.
     pub region: Region,
     /// How they were accessed.
-    pub way: Way,
+    pub kind: AccessKind,
     /// Its name in the order of events.
     pub stamp: Stamp,
     /// Its instruction.
@@ -94,7 +95,7 @@ pub enum LineGap {
 
 /// What can go wrong between the two accesses of a [`Hazard`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Trouble {
+pub enum HazardKind {
     /// They touch the same bytes in no order.
     Race,
     /// The first is a cached store whose write-back can erase the second.
@@ -112,10 +113,10 @@ pub enum Trouble {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hazard {
     /// The rule.
-    pub trouble: Trouble,
-    /// See [`Trouble`].
+    pub kind: HazardKind,
+    /// See [`HazardKind`].
     pub first: Access,
-    /// See [`Trouble`].
+    /// See [`HazardKind`].
     pub second: Access,
     /// The fill that came too early, or the flush that lacks its barrier.
     pub third: Option<Origin>,

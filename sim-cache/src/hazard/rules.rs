@@ -1,15 +1,22 @@
-//! The rules of the memory model, for one new access against one earlier write.
+//! The rules of the memory model, for one new access against one earlier access.
+//!
+//! A cached store reaches memory in stages ([`Progress`]). Each rule asks how far the earlier write is known to have
+//! come, at the new access and at the fill of its line; the DCache's [`Policy`] says which stages exist. Values are
+//! not compared, so a write-back that restores the same bytes counts too. Races among bypass accesses and atomics are
+//! taken to be intended, and are missed.
 
 use super::index::Record;
-use super::{Access, Fill, Hazard, LineGap, Origin, Trouble, Way};
+use super::{Access, AccessKind, Fill, Hazard, HazardKind, LineGap, Origin};
+use crate::Policy;
 use crate::order::{FENCE_LANE, SCALAR_LANE, Stamp, View};
 
 /// An access that is being checked.
-pub(super) struct Arrival<'a> {
+pub(super) struct NewAccess<'a> {
     pub access: Access,
     pub view: &'a View,
     /// For a cached access.
     pub fill: Option<&'a Fill>,
+    pub policy: &'static dyn Policy,
     pub line_bytes: u64,
 }
 
@@ -26,18 +33,18 @@ enum Progress {
     Landed,
 }
 
-impl Record {
-    /// `order` is the observer's place in its own program.
-    fn progress(&self, view: &View, order: u64) -> Progress {
-        let Access { way, stamp, origin, .. } = self.access;
-        if way != Way::Store {
+impl NewAccess<'_> {
+    /// How far `old` has come for an event with `view`, at `order` in its own program.
+    fn progress_at(&self, old: &Record, view: &View, order: u64) -> Progress {
+        let Access { kind, stamp, origin, .. } = old.access;
+        if kind != AccessKind::Store || !self.policy.delays_stores() {
             return if view.knows(stamp) { Progress::Landed } else { Progress::Unordered };
         }
         let own = stamp.actor == view.actor;
         let knows = |then: &View, lane: usize, later| {
             view.knows(Stamp { lane: lane as u8, count: then.clock.0[lane] + later, ..stamp })
         };
-        match self.flushed() {
+        match old.flushed() {
             Some((_, then)) if knows(then, FENCE_LANE, 1) => Progress::Landed,
             Some((flush, then)) if own && flush.order < order || !own && knows(then, SCALAR_LANE, 0) => {
                 Progress::Flushed
@@ -46,28 +53,32 @@ impl Record {
             _ => Progress::Unordered,
         }
     }
-}
 
-impl Arrival<'_> {
     fn progress(&self, old: &Record) -> Progress {
-        old.progress(self.view, self.access.origin.order)
+        self.progress_at(old, self.view, self.access.origin.order)
     }
 
-    fn hazard(&self, trouble: Trouble, old: &Record, third: Option<Origin>) -> Hazard {
-        Hazard { trouble, first: old.access, second: self.access, third }
+    /// How far `old` had come when the bytes that this access works on were read from memory, if that was earlier.
+    fn progress_at_fill(&self, old: &Record) -> Option<Progress> {
+        let fill = self.fill.filter(|_| self.policy.keeps_stale_copies())?;
+        Some(self.progress_at(old, &fill.view, fill.origin.order))
+    }
+
+    fn hazard(&self, kind: HazardKind, old: &Record, third: Option<Origin>) -> Hazard {
+        Hazard { kind, first: old.access, second: self.access, third }
     }
 
     /// A core's cached accesses all go through one DCache, in order.
     fn shares_cache_with(&self, old: &Record) -> bool {
-        self.access.way.is_cached() && old.access.way.is_cached() && old.access.stamp.actor == self.view.actor
+        self.access.kind.is_cached() && old.access.kind.is_cached() && old.access.stamp.actor == self.view.actor
     }
 
     /// The race with `old`, if they touch the same bytes in no order.
     pub fn race_with(&self, old: &Record) -> Option<Hazard> {
-        let exempt = self.access.way.synchronises() && old.access.way.synchronises();
+        let exempt = self.access.kind.synchronises() && old.access.kind.synchronises();
         let races =
             !exempt && !self.view.knows(old.access.stamp) && self.access.region.overlap(&old.access.region).is_some();
-        races.then(|| self.hazard(Trouble::Race, old, None))
+        races.then(|| self.hazard(HazardKind::Race, old, None))
     }
 
     /// Reports each way in which this access and the earlier write `old` can go wrong.
@@ -80,7 +91,7 @@ impl Arrival<'_> {
         if progress != Progress::Cached {
             found.extend(self.race_with(old));
         }
-        if self.access.way.writes() {
+        if self.access.kind.writes() {
             found.extend(self.line_hazard(old, progress));
         } else if progress > Progress::Unordered && self.access.region.overlap(&old.access.region).is_some() {
             self.check_read(old, progress, found);
@@ -88,19 +99,19 @@ impl Arrival<'_> {
     }
 
     fn line_hazard(&self, old: &Record, progress: Progress) -> Option<Hazard> {
-        let (store, other) = match (self.access.way, old.access.way) {
-            (Way::Store, _) => (&self.access, &old.access),
-            (_, Way::Store) => (&old.access, &self.access),
+        let (store, other) = match (self.access.kind, old.access.kind) {
+            (AccessKind::Store, _) => (&self.access, &old.access),
+            (_, AccessKind::Store) => (&old.access, &self.access),
             _ => return None,
         };
-        let line = store.region.lines(self.line_bytes);
+        let line = self.policy.write_back_extent(&store.region, self.line_bytes);
         other.region.overlap(&line)?;
-        let by_fill = self.fill.map_or(progress, |fill| old.progress(&fill.view, fill.origin.order));
-        let shared = |gap, third| self.hazard(Trouble::SharedLine(gap), old, third);
+        let by_fill = self.progress_at_fill(old).unwrap_or(progress);
+        let shared = |gap, third| self.hazard(HazardKind::SharedLine(gap), old, third);
         let erases_old = |hazard: Hazard| Hazard { first: hazard.second, second: hazard.first, ..hazard };
         match (progress, by_fill) {
             (_, Progress::Landed) => None,
-            (Progress::Unordered, _) if old.access.way == Way::Store => Some(shared(LineGap::Unordered, None)),
+            (Progress::Unordered, _) if old.access.kind == AccessKind::Store => Some(shared(LineGap::Unordered, None)),
             (Progress::Unordered, _) => Some(erases_old(shared(LineGap::Unordered, None))),
             (Progress::Cached, _) => Some(shared(LineGap::NoFlush, None)),
             (_, Progress::Flushed) => Some(shared(LineGap::NoBarrier, old.flush())),
@@ -114,13 +125,15 @@ impl Arrival<'_> {
 
     fn check_read(&self, old: &Record, progress: Progress, found: &mut Vec<Hazard>) {
         if progress == Progress::Cached {
-            found.push(self.hazard(Trouble::Unflushed { barrier_only: false }, old, None));
+            found.push(self.hazard(HazardKind::Unflushed { barrier_only: false }, old, None));
         }
-        match self.fill.map_or(progress, |fill| old.progress(&fill.view, fill.origin.order)) {
+        match self.progress_at_fill(old).unwrap_or(progress) {
             Progress::Landed => {}
-            Progress::Flushed => found.push(self.hazard(Trouble::Unflushed { barrier_only: true }, old, old.flush())),
+            Progress::Flushed => {
+                found.push(self.hazard(HazardKind::Unflushed { barrier_only: true }, old, old.flush()))
+            }
             Progress::Cached if progress == Progress::Cached => {}
-            _ => found.push(self.hazard(Trouble::Stale, old, self.fill.map(|fill| fill.origin))),
+            _ => found.push(self.hazard(HazardKind::Stale, old, self.fill.map(|fill| fill.origin))),
         }
     }
 
@@ -131,13 +144,13 @@ impl Arrival<'_> {
             return false;
         }
         let same_lane =
-            (new.way, new.stamp.actor, new.stamp.lane) == (earlier.way, earlier.stamp.actor, earlier.stamp.lane);
-        match new.way {
+            (new.kind, new.stamp.actor, new.stamp.lane) == (earlier.kind, earlier.stamp.actor, earlier.stamp.lane);
+        match new.kind {
             _ if same_lane => true,
-            Way::Store | Way::Write if earlier.way.writes() => self.progress(old) == Progress::Landed,
-            Way::Store | Way::Write => self.view.knows(earlier.stamp),
+            AccessKind::Store | AccessKind::Write if earlier.kind.writes() => self.progress(old) == Progress::Landed,
+            AccessKind::Store | AccessKind::Write => self.view.knows(earlier.stamp),
             // A plain access races with what these do not, so they stand in only for their like.
-            Way::BypassStore => earlier.way.synchronises() && self.view.knows(earlier.stamp),
+            AccessKind::BypassStore => earlier.kind.synchronises() && self.view.knows(earlier.stamp),
             _ => false,
         }
     }

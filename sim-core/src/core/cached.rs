@@ -1,27 +1,29 @@
-//! Scalar accesses to GM through the DCache, and the lines that the block may hold.
+//! The scalar unit's way to GM: accesses through the DCache, flushes, and the writes that are under way.
+//!
+//! A miss stalls the access until its fill arrives. Hits need nothing of the port, but the checker must hear of them,
+//! so they are sent as notes, with neighbouring bytes of one epoch joined.
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sim_cache::hazard::{Access, Fill, Origin, Way};
-use sim_cache::{DCache, DirtyLine, Region};
-use sim_isa::Site;
+use sim_cache::hazard::{Access, AccessKind, Fill};
+use sim_cache::{CacheLine, DCache, Region};
+use sim_isa::{Pipe, Site};
 
-use super::scalar_bus::ScalarAccess;
-use super::{Backend, Moment, Request, Scheduling, Seen, Shared, Stall};
-use crate::diagnosis::pack;
-use crate::report::{Detail, FindingKind, Severity};
-
-/// How far back in the outbox an access looks for a note that it can extend.
-const NOTES_SEARCHED: usize = 6;
+use super::context::{Attempt, Context, Stall};
+use super::scalar_access::ScalarAccess;
+use super::setup::Scheduling;
+use crate::observer::Moment;
+use crate::port::{GmAccess, Request, SharedMemory};
+use crate::report::{Action, Detail, FindingKind};
 
 /// A line that the block has touched and not flushed. The cache may have evicted it, but nothing may rely on that.
 #[derive(Clone, Debug)]
-pub(super) struct Hold {
+struct HeldLine {
     fill: Fill,
     /// The first store to it.
-    pub store: Option<(Site, Region)>,
+    store: Option<(Site, Region)>,
     /// It was in the cache before the block started.
     inherited: bool,
     /// The epoch and bytes of the last loads, and of the last stores, that the checker was told of.
@@ -29,38 +31,47 @@ pub(super) struct Hold {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Cached {
-    pub dcache: DCache,
-    pub(super) holds: FxHashMap<u64, Hold>,
+pub(super) struct CacheUnit {
+    dcache: DCache,
+    held: FxHashMap<u64, HeldLine>,
     /// Write-backs and bypass stores that the port has not served.
-    pub(super) writes_under_way: u32,
-    pub(super) writes_land: Moment,
-    /// The instruction at hand has sent its writes, and only waits for them.
-    pub(super) sent: bool,
+    writes_under_way: u32,
+    writes_land: Moment,
     /// The stepper has let the access at hand go ahead.
     unpaused: bool,
-    /// The lines of the access at hand that are done, and the bytes that it has loaded from them.
+    /// The bytes of the access at hand that are done, and what it has loaded from them.
     progress: (u8, [u8; 8]),
     /// The last load, which a spinning core is blamed on.
     pub last_load: Option<(Site, Region)>,
 }
 
-impl Cached {
+impl Hash for CacheUnit {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.dcache, self.unpaused, self.progress).hash(state);
+    }
+}
+
+impl CacheUnit {
     pub fn new(dcache: DCache) -> Self {
-        Self {
-            dcache,
-            holds: FxHashMap::default(),
-            writes_under_way: 0,
-            writes_land: Moment::default(),
-            sent: false,
-            unpaused: false,
-            progress: (0, [0; 8]),
-            last_load: None,
-        }
+        let (held, writes_land, progress) = Default::default();
+        Self { dcache, held, writes_under_way: 0, writes_land, unpaused: false, progress, last_load: None }
+    }
+
+    pub fn dcache(&self) -> &DCache {
+        &self.dcache
+    }
+
+    pub fn into_dcache(self) -> DCache {
+        self.dcache
+    }
+
+    /// Drops a line unasked, and returns it if it was dirty.
+    pub fn evict(&mut self, address: u64) -> Option<CacheLine> {
+        self.dcache.flush_line(address)
     }
 
     /// When the last write arrived, if all have.
-    pub(super) fn writes_landed(&self) -> Option<Moment> {
+    pub fn writes_landed(&self) -> Option<Moment> {
         (self.writes_under_way == 0).then_some(self.writes_land)
     }
 
@@ -69,143 +80,104 @@ impl Cached {
         self.writes_under_way -= 1;
         self.writes_land.at = self.writes_land.at.max(at);
     }
-}
 
-impl Hash for Cached {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.dcache, self.sent, self.unpaused, self.progress).hash(state);
-    }
-}
-
-impl Backend {
-    /// Loads, or stores `value`. `None` if the access must be tried again, or the launch is over.
+    /// Loads, or stores `value`.
     #[inline(never)]
-    pub(super) fn access_cached(&mut self, access: &ScalarAccess, value: u64, shared: &Shared) -> Option<u64> {
-        let first_try = self.reply.is_none() && !self.cached.unpaused;
+    pub fn access(&mut self, access: &ScalarAccess, value: u64, cx: &mut Context, gm: &SharedMemory) -> Attempt<u64> {
+        let first_try = cx.answer.is_none() && !self.unpaused;
         if first_try {
-            self.admit_global(&access.region(), access.writes, access.cycle, &shared.memory, |back| {
-                access.witness(back)
-            })?;
+            cx.admit_global(&access.region(), access.writes, access.cycle, &gm.memory, |cx| cx.scalar_party(access))?;
         }
-        if !self.cached.unpaused && self.setup.scheduling == (Scheduling::Stepped { pauses: true }) {
-            self.cached.unpaused = self.reply.take().is_some();
-            if !self.cached.unpaused {
-                self.ask(access.cycle, Request::Pause(self.cached.dcache.line_of(access.address)));
-                return None;
+        if !self.unpaused && cx.setup.scheduling == (Scheduling::Stepped { pauses: true }) {
+            self.unpaused = cx.answer.take().is_some();
+            if !self.unpaused {
+                return Err(cx.ask(access.cycle, Request::Pause(self.dcache.line_of(access.address))));
             }
         }
         // An unaligned access can lie in two lines.
-        while self.cached.progress.0 < access.bytes {
-            let done = self.cached.progress.0;
+        while self.progress.0 < access.bytes {
+            let done = self.progress.0;
             let address = access.address + u64::from(done);
-            let in_line = self.cached.dcache.line_of(address) + self.cached.dcache.line_bytes() - address;
+            let in_line = self.dcache.line_of(address) + self.dcache.line_bytes() - address;
             let part = ScalarAccess { address, bytes: in_line.min((access.bytes - done).into()) as u8, ..*access };
-            let inherited = self.bring_in(&part)?;
+            let inherited = self.bring_in(&part, cx)?;
             let lanes = usize::from(done)..usize::from(done + part.bytes);
             if access.writes {
-                self.cached.dcache.store(address, &value.to_le_bytes()[lanes]);
+                self.dcache.store(address, &value.to_le_bytes()[lanes]);
             } else {
-                self.cached.dcache.load(address, &mut self.cached.progress.1[lanes.clone()]);
-                self.cached.last_load = Some((part.site, part.region()));
+                self.dcache.load(address, &mut self.progress.1[lanes.clone()]);
+                self.last_load = Some((part.site, part.region()));
                 if inherited {
-                    self.check_inherited(&part, lanes, shared);
+                    self.check_inherited(&part, lanes, cx, gm);
                 }
             }
-            self.note_cached(&part);
-            self.cached.progress.0 += part.bytes;
+            self.note_hit(&part, cx);
+            self.progress.0 += part.bytes;
         }
-        self.cached.unpaused = false;
-        Some(u64::from_le_bytes(std::mem::take(&mut self.cached.progress).1))
-    }
-
-    /// Sends a request, and stalls the scalar unit until its answer.
-    pub(super) fn ask(&mut self, at: u64, request: Request) {
-        self.outbox.send(at, request);
-        self.stall = Some(Stall::Memory);
-    }
-
-    pub(super) fn origin(&self, site: Site) -> Origin {
-        Origin { site: pack(site), order: self.order.position }
-    }
-
-    pub(super) fn seen(&self, access: &ScalarAccess, way: Way) -> Seen {
-        let stamp = self.order.scalar_stamp(access.from_tensor);
-        Seen {
-            access: Access { region: access.region(), way, stamp, origin: self.origin(access.site) },
-            view: self.order.view(),
-        }
+        self.unpaused = false;
+        Ok(u64::from_le_bytes(std::mem::take(&mut self.progress).1))
     }
 
     /// Makes sure that the line of `access` is cached and held, and says whether an earlier kernel left it there.
-    pub(super) fn bring_in(&mut self, access: &ScalarAccess) -> Option<bool> {
-        let line = self.cached.dcache.line_of(access.address);
-        let reply = self.reply.take();
-        let missed = reply.is_some();
-        if let Some(reply) = reply {
-            self.order.acquire(&reply.learnt);
-            if let Some(victim) = self.cached.dcache.fill(line, reply.bytes) {
-                self.write_back(victim, access.site, access.cycle);
+    pub fn bring_in(&mut self, access: &ScalarAccess, cx: &mut Context) -> Attempt<bool> {
+        let line = self.dcache.line_of(access.address);
+        let answer = cx.answer.take();
+        let missed = answer.is_some();
+        if let Some(answer) = answer {
+            cx.order.acquire(&answer.learnt);
+            if let Some(victim) = self.dcache.fill(line, answer.bytes) {
+                self.write_back(victim, access.site, access.cycle, cx);
             }
-        } else if self.cached.dcache.holds(line) {
-            self.timeline.counters.dcache_hits += 1;
+        } else if self.dcache.holds(line) {
+            cx.timeline.counters.dcache_hits += 1;
         } else {
-            self.timeline.counters.dcache_misses += 1;
-            self.ask(
-                access.cycle,
-                Request::Fill(self.seen(access, if access.writes { Way::Store } else { Way::Load })),
-            );
-            return None;
+            cx.timeline.counters.dcache_misses += 1;
+            return Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, kind_of(access)))));
         }
-        if !self.setup.options.checks {
-            return Some(false);
+        if !cx.setup.options.checks {
+            return Ok(false);
         }
-        let origin = self.origin(access.site);
-        let hold = self.cached.holds.entry(line).or_insert_with(|| Hold {
-            fill: Fill { view: self.order.view(), origin },
+        let origin = cx.origin(access.site);
+        let held = self.held.entry(line).or_insert_with(|| HeldLine {
+            fill: Fill { view: cx.order.view(), origin },
             store: None,
             inherited: !missed,
             noted: Default::default(),
         });
-        hold.inherited &= !missed;
-        Some(hold.inherited && hold.store.is_none())
+        held.inherited &= !missed;
+        Ok(held.inherited && held.store.is_none())
     }
 
     /// Earlier launches are not in the checker's history, so their leftovers are judged by value.
     #[cold]
-    fn check_inherited(&mut self, access: &ScalarAccess, lanes: Range<usize>, shared: &Shared) {
-        let line = self.cached.dcache.line_of(access.address);
-        let is_clean = self.cached.dcache.lines().any(|held| held == (line, false));
-        if is_clean && shared.memory.stored(access.address, lanes.len()) != Some(&self.cached.progress.1[lanes]) {
-            self.report(FindingKind::StaleRead, Severity::Error, access.witness(self), Detail::StaleFromEarlierKernel);
+    fn check_inherited(&self, access: &ScalarAccess, lanes: Range<usize>, cx: &mut Context, gm: &SharedMemory) {
+        let line = self.dcache.line_of(access.address);
+        let is_clean = self.dcache.lines().any(|held| held == (line, false));
+        if is_clean && gm.memory.stored(access.address, lanes.len()) != Some(&self.progress.1[lanes]) {
+            cx.log.error(FindingKind::StaleRead, cx.scalar_party(access), Detail::StaleFromEarlierKernel);
         }
     }
 
     /// Tells the checker of the bytes that it has not heard of in this epoch.
-    fn note_cached(&mut self, access: &ScalarAccess) {
-        let line = self.cached.dcache.line_of(access.address);
-        let Some(hold) = self.cached.holds.get_mut(&line) else { return };
-        let (region, epoch) = (access.region(), self.order.epoch());
+    fn note_hit(&mut self, access: &ScalarAccess, cx: &mut Context) {
+        let line = self.dcache.line_of(access.address);
+        let Some(held) = self.held.get_mut(&line) else { return };
+        let (region, epoch) = (access.region(), cx.order.epoch());
         if access.writes {
-            hold.store.get_or_insert((access.site, region));
+            held.store.get_or_insert((access.site, region));
         }
-        let noted = &mut hold.noted[usize::from(access.writes)];
+        let noted = &mut held.noted[usize::from(access.writes)];
         let adjoins = noted.0 == epoch && region.start() <= noted.1.end && noted.1.start <= region.end();
         if adjoins && noted.1.start <= region.start() && region.end() <= noted.1.end {
             return;
         }
-        let bytes = if adjoins {
-            noted.1.start.min(region.start())..noted.1.end.max(region.end())
-        } else {
-            region.start()..region.end()
-        };
-        *noted = (epoch, bytes);
+        let before = if adjoins { noted.1.clone() } else { region.start()..region.end() };
+        *noted = (epoch, before.start.min(region.start())..before.end.max(region.end()));
 
-        let (way, stamp) =
-            (if access.writes { Way::Store } else { Way::Load }, self.order.scalar_stamp(access.from_tensor));
-        let origin = Origin { site: pack(access.site), order: self.order.position };
-        for (_, request) in self.outbox.requests.iter_mut().rev().take(NOTES_SEARCHED) {
-            if let Request::Touched(Seen { access: earlier, .. }, _) = request
-                && (earlier.way, earlier.stamp, earlier.origin) == (way, stamp, origin)
+        let (kind, stamp, origin) =
+            (kind_of(access), cx.order.scalar_stamp(access.from_tensor), cx.origin(access.site));
+        for earlier in cx.outbox.latest_hits() {
+            if (earlier.kind, earlier.stamp, earlier.origin) == (kind, stamp, origin)
                 && earlier.region.start() >= line
                 && earlier.region.end() == region.start()
                 && let Some(joined) = earlier.region.joined(&region)
@@ -214,15 +186,58 @@ impl Backend {
                 return;
             }
         }
-        let fill = hold.fill.clone();
-        self.outbox.send(access.cycle, Request::Touched(self.seen(access, way), fill));
+        cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind), held.fill.clone()));
     }
 
-    /// Sends a dirty line to memory, without waiting for it.
-    pub fn write_back(&mut self, line: DirtyLine, site: Site, at: u64) {
-        let region = Region::new(line.address, line.bytes.len() as u64);
-        let access = Access { region, way: Way::Store, stamp: self.order.next_fence(), origin: self.origin(site) };
-        self.cached.writes_under_way += 1;
-        self.outbox.send(at, Request::WriteBack(Seen { access, view: self.order.view() }, Box::new(line)));
+    /// Flushes the line of `address`, or all, without waiting for the write-backs.
+    pub fn flush(&mut self, address: Option<u64>, site: Site, at: u64, cx: &mut Context) {
+        let stored_to = |(line, held): (u64, HeldLine)| held.store.map(|_| line);
+        let (dirty, mut stored): (Vec<_>, Vec<_>) = match address.map(|address| self.dcache.line_of(address)) {
+            Some(line) => (
+                self.dcache.flush_line(line).into_iter().collect(),
+                self.held.remove_entry(&line).and_then(stored_to).into_iter().collect(),
+            ),
+            None => (self.dcache.flush_all().collect(), self.held.drain().filter_map(stored_to).collect()),
+        };
+        stored.sort_unstable();
+        for line in stored {
+            cx.outbox.send(at, Request::Flushed { line, view: cx.order.view(), origin: cx.origin(site) });
+        }
+        dirty.into_iter().for_each(|line| self.write_back(line, site, at, cx));
+        cx.order.end_epoch();
     }
+
+    fn write_back(&mut self, line: CacheLine, site: Site, at: u64, cx: &mut Context) {
+        let region = Region::new(line.address, line.bytes.len() as u64);
+        let access = Access { region, kind: AccessKind::Store, stamp: cx.order.next_fence(), origin: cx.origin(site) };
+        self.writes_under_way += 1;
+        cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, Box::new(line)));
+    }
+
+    /// Sends a store past the DCache. Under a stepper it waits, so that later requests cannot overtake it.
+    pub fn bypass_store(&mut self, access: &ScalarAccess, value: u64, cx: &mut Context) -> Attempt {
+        // In an epoch of its own, it differs from the fills before it and from the accesses after it.
+        cx.order.end_epoch();
+        cx.outbox.send(access.cycle, Request::BypassStore(cx.gm_access(access, AccessKind::BypassStore), value));
+        cx.order.end_epoch();
+        if !cx.setup.is_timed() {
+            return Err(cx.stall_on(Stall::Memory));
+        }
+        self.writes_under_way += 1;
+        Ok(())
+    }
+
+    /// Reports the stores that are still cached when a kernel ends with no flush.
+    pub fn report_unflushed(&self, cx: &mut Context) {
+        let mut stores: Vec<_> = self.held.values().filter_map(|held| held.store).collect();
+        stores.sort_unstable_by_key(|store| store.1);
+        for (site, region) in stores {
+            let store = cx.party(Pipe::Scalar, Action::Store, site).at(cx.local.place(&region));
+            cx.log.error(FindingKind::UnflushedWrite, store, Detail::Unflushed { barrier_only: false });
+        }
+    }
+}
+
+fn kind_of(access: &ScalarAccess) -> AccessKind {
+    if access.writes { AccessKind::Store } else { AccessKind::Load }
 }

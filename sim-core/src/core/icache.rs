@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Core, Moment, Stall};
+use super::setup::Setup;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ICache {
@@ -18,34 +18,30 @@ pub(super) struct ICache {
     reached: Range<i32>,
 }
 
-impl Core {
-    /// Holds the scalar unit if the code at which it stands is not in the cache.
+impl ICache {
+    /// For how many cycles the scalar unit waits for the code at `pc`, if that is not in the cache.
     #[inline]
-    pub(super) fn fetch_code(&mut self) {
-        if !self.back.icache.current.contains(&self.hart.site().pc) {
-            self.enter_unit();
-        }
+    pub fn fetch(&mut self, pc: u32, setup: &Setup) -> Option<u32> {
+        if self.current.contains(&pc) { None } else { self.enter_unit(pc, setup) }
     }
 
-    fn enter_unit(&mut self) {
-        let (setup, cache) = (&self.back.setup, &mut self.back.icache);
+    fn enter_unit(&mut self, pc: u32, setup: &Setup) -> Option<u32> {
         let (product, bytes) = (&setup.product, *setup.product.icache.unit_bytes);
-        let unit = self.hart.site().pc.wrapping_sub(setup.entry).cast_signed().div_euclid(bytes.cast_signed());
+        let unit = pc.wrapping_sub(setup.entry).cast_signed().div_euclid(bytes.cast_signed());
         let start = setup.entry.wrapping_add(unit.cast_unsigned().wrapping_mul(bytes));
-        cache.current = start..start.saturating_add(bytes);
-        let held = cache.units.iter().position(|&held| held == unit).map(|index| cache.units.remove(index));
-        cache.units.push(unit);
+        self.current = start..start.saturating_add(bytes);
+        let held = self.units.iter().position(|&held| held == unit).map(|index| self.units.remove(index));
+        self.units.push(unit);
         if held.is_some() {
-            return;
+            return None;
         }
         let capacity =
             if setup.kind == sim_isa::CoreKind::Vector { &product.icache.vector_bytes } else { &product.icache.bytes };
-        if cache.units.len() as u32 > (**capacity / bytes).max(1) {
-            cache.units.remove(0);
+        if self.units.len() as u32 > (**capacity / bytes).max(1) {
+            self.units.remove(0);
         }
-        let from_memory = setup.is_cold && !cache.reached.contains(&unit);
-        cache.reached = cache.reached.start.min(unit)..cache.reached.end.max(unit + 1);
-        let cycles = *product.l2.latency_cycles + if from_memory { *product.memory.latency_cycles } else { 0 };
-        self.hold_until(Moment { at: self.hart.cycle + u64::from(cycles), ..Moment::default() }, Stall::Memory);
+        let from_memory = setup.is_cold && !self.reached.contains(&unit);
+        self.reached = self.reached.start.min(unit)..self.reached.end.max(unit + 1);
+        Some(*product.l2.latency_cycles + if from_memory { *product.memory.latency_cycles } else { 0 })
     }
 }

@@ -1,250 +1,172 @@
 //! Runs the scalar unit, and carries out or issues the custom instructions that it meets.
 
-use sim_isa::plan::Work;
+use sim_isa::address::unmarked;
 use sim_isa::scalar::{STACK_LIMIT, Stop};
 use sim_isa::system::{self, HaltReason, SystemInstruction};
 use sim_isa::table::{self, Role};
-use sim_isa::{Fault, Instruction, Memory, Operation, Pipe, Site};
+use sim_isa::{Fault, Instruction, Memory, Operation, Pipe};
 
-use super::auto_sync::AutoSync;
-use super::pipe::{Queued, Task};
+use super::Core;
+use super::context::{Abort, Attempt, Incomplete, Stall};
 use super::scalar_bus::ScalarBus;
-use super::{Abort, Backend, Core, Job, LocalBuffer, Moment, Request, Shared, Stage, Stall};
-use crate::report::{Action, Detail, FindingKind, Severity};
+use crate::log::LocalBuffer;
+use crate::observer::Moment;
+use crate::port::{Request, SharedMemory};
+use crate::report::{Detail, FindingKind};
 
 /// The most that one block may print.
 const MOST_OUTPUT_BYTES: usize = 1 << 20;
 
-/// How an instruction ended, if it did: with a result or with none. Otherwise it is tried again, or the launch is over.
-pub(super) type Outcome = Option<Option<u64>>;
-pub(super) const DONE: Outcome = Some(None);
-
 impl Core {
-    /// Runs until the scalar unit stalls, reaches `until`, or has to let the pipes catch up.
+    /// Runs until the scalar unit stalls or reaches `until`, or touches memory at `limit` or later.
     #[inline]
-    pub(super) fn run_scalar(&mut self, shared: &Shared, until: u64) {
+    pub(super) fn run_scalar(&mut self, gm: &SharedMemory, until: u64, mut limit: u64) -> Attempt {
         loop {
-            let until = until.min(self.back.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
-            match self.hart.run(&self.code, &mut ScalarBus { back: &mut self.back, shared }, until) {
-                Stop::Custom(number) => {
-                    self.fetch_code();
-                    self.back.order.position += 1;
-                    let Some(result) = self.execute(number, shared) else { return };
-                    self.hart.finish_custom(&self.code, result);
-                    self.back.order.position += 1;
-                    // The instruction may lead to a completion that comes before the next access.
-                    self.back.scalar_limit = 0;
-                    if self.hart.cycle >= until || self.back.stall.is_some() || self.back.abort.is_some() {
-                        return;
-                    }
+            let until = until.min(self.cx.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
+            let mut bus = ScalarBus { cx: &mut self.cx, cache: &mut self.cache, pipes: &self.pipes, gm, limit };
+            let number = match self.hart.run(&self.code, &mut bus, until) {
+                Stop::Custom(number) => number,
+                Stop::Blocked | Stop::Limit => return Ok(()),
+                Stop::Returned => return self.exit(),
+                Stop::Illegal(word) => {
+                    return Err(self.fail(FindingKind::IllegalInstruction, Detail::IllegalWord(word)));
                 }
-                Stop::Blocked | Stop::Limit => return,
-                Stop::Returned => return self.exit().unwrap_or_default(),
-                Stop::Illegal(word) => return self.fail(FindingKind::IllegalInstruction, Detail::IllegalWord(word)),
-                Stop::StackOverflow => return self.fail(FindingKind::OutOfBounds, Detail::StackOverflow(STACK_LIMIT)),
+                Stop::StackOverflow => {
+                    return Err(self.fail(FindingKind::OutOfBounds, Detail::StackOverflow(STACK_LIMIT)));
+                }
+            };
+            if let Some(cycles) = self.icache.fetch(self.hart.site().pc, &self.cx.setup) {
+                self.hold_until(Moment { at: self.hart.cycle + u64::from(cycles), ..Moment::default() }, Stall::Memory);
+            }
+            self.cx.order.position += 1;
+            let result = self.execute(number, gm)?;
+            self.hart.finish_custom(&self.code, result);
+            self.cx.order.position += 1;
+            // The instruction may lead to a completion that comes before the next access.
+            limit = 0;
+            if self.hart.cycle >= until || self.cx.stall.is_some() || self.cx.abort.is_some() {
+                return Ok(());
             }
         }
     }
 
+    /// Returns the instruction's result, if it has one.
     #[inline]
-    fn execute(&mut self, number: u32, shared: &Shared) -> Outcome {
-        let redirected = self.back.setup.tables.as_ref().and_then(|tables| tables.redirect(number, &self.hart));
+    fn execute(&mut self, number: u32, gm: &SharedMemory) -> Attempt<Option<u64>> {
+        let redirected = self.cx.setup.tables.as_ref().and_then(|tables| tables.redirect(number, &self.hart));
         let registers = redirected.as_ref().unwrap_or(self.hart.registers());
-        let outcome = match &Instruction::issue(number, registers, &mut self.back.control) {
-            Ok(Instruction::System(instruction)) => return self.execute_system(instruction, shared),
-            Ok(Instruction::Work(operation)) => self.issue_job(number, operation, shared),
-            Ok(Instruction::Setting) => Ok(DONE),
-            Err(fault) => Err(*fault),
-        };
-        outcome.unwrap_or_else(|fault| {
-            self.back.raise(fault, Pipe::Scalar, self.hart.site(), self.hart.cycle);
-            None
-        })
+        match &Instruction::issue(number, registers, &mut self.control) {
+            Ok(Instruction::System(instruction)) => self.execute_system(instruction, gm),
+            Ok(Instruction::Work(operation)) => self.issue_job(number, operation, gm).map(|()| None),
+            Ok(Instruction::Setting) => Ok(None),
+            Err(fault) => Err(self.raise(*fault)),
+        }
     }
 
     #[cold]
-    pub(super) fn fail(&mut self, kind: FindingKind, detail: Detail) {
-        let witness = self.back.witness(Pipe::Scalar, Action::Execute, self.hart.site());
-        self.back.fail(self.hart.cycle, kind, witness, detail);
+    fn raise(&mut self, fault: Fault) -> Incomplete {
+        self.cx.raise(fault, Pipe::Scalar, self.hart.site(), self.hart.cycle)
     }
 
-    /// Holds the scalar unit until `release`, or stalls it if that is not known yet.
-    #[inline]
-    pub(super) fn wait_for(&mut self, release: Option<Moment>, stall: Stall) -> Option<()> {
-        match release {
-            Some(release) => self.hold_until(release, stall),
-            None => self.back.stall = Some(stall),
-        }
-        release.map(drop)
+    #[cold]
+    pub(super) fn fail(&mut self, kind: FindingKind, detail: Detail) -> Incomplete {
+        self.cx.fail(self.hart.cycle, kind, self.here(), detail)
     }
 
     #[inline]
-    pub(super) fn wait_for_room(&mut self, pipe: Pipe) -> Option<()> {
-        self.wait_for(self.back.pipes[pipe].room(self.back.setup.limits.queue_depths[pipe]), Stall::Room(pipe))
-    }
-
-    #[inline]
-    pub(super) fn enqueue(&mut self, pipe: Pipe, task: Task) -> Outcome {
-        let back = &mut self.back;
-        let issued = back.timeline.scalar_at(self.hart.cycle);
-        back.pipes[pipe].queue.push_back(Queued { task, site: self.hart.site(), issued, clock: back.order.at_issue() });
-        back.unsettle(pipe);
-        DONE
-    }
-
-    #[inline]
-    fn issue_job(&mut self, instruction: u32, operation: &Operation, shared: &Shared) -> Result<Outcome, Fault> {
+    fn issue_job(&mut self, instruction: u32, operation: &Operation, gm: &SharedMemory) -> Attempt {
         let Some(Role::Work(pipe)) = table::entry(instruction).map(|entry| entry.role) else {
-            return Err(Fault::UnknownInstruction(instruction));
+            return Err(self.raise(Fault::UnknownInstruction(instruction)));
         };
-        if self.wait_for_room(pipe).is_none() {
-            return Ok(None);
-        }
-        // A job is large, so it is filled in where it will stay.
-        let mut job = self.back.spare_jobs.pop().unwrap_or_else(|| Box::new(Job::new(operation.clone())));
-        job.operation.clone_from(operation);
-        operation.plan(&mut job.plan)?;
-        let (site, back) = (self.hart.site(), &mut self.back);
-        let Some(cost) = back.setup.costs.of(&job.plan.work).filter(|_| pipe != Pipe::Scalar) else {
-            self.fail(FindingKind::IllegalInstruction, Detail::NoSuchUnit);
-            return Ok(None);
+        self.wait_for_room(pipe)?;
+        let mut job = self.pipes.new_job(operation);
+        operation.plan(&mut job.plan).map_err(|fault| self.raise(fault))?;
+        let Some(cost) = self.cx.setup.costs.of(&job.plan.work).filter(|_| pipe != Pipe::Scalar) else {
+            return Err(self.fail(FindingKind::IllegalInstruction, Detail::NoSuchUnit));
         };
-        if back.admit(&mut job.plan, pipe, site, self.hart.cycle, &shared.memory).is_none() {
-            return Ok(None);
-        }
-        back.timeline.counters.bank_conflict_cycles += cost.conflicts;
-        let (mut after, mut synced_epoch) = (0, 0);
-        if back.setup.limits.auto_sync && AutoSync::covers(pipe) {
-            after = back.auto_sync.note_job(pipe, back.pipes[pipe].issued() + 1, &job.plan);
-            synced_epoch = back.order.epoch();
-            back.order.end_epoch();
-            back.local.forget_gaps();
-        }
-        job.find_global();
-        job.makes_room = match job.plan.work {
-            Work::Transfer { bytes, .. } if job.first_global.is_some() => {
-                back.pipes[pipe].admit(bytes, &back.setup.product.dma)
-            }
-            _ => 0,
-        };
-        (job.instruction, job.cost, job.site, job.stage) = (instruction, cost, site, Stage::Waiting);
-        (job.position, job.synced_epoch) = (back.order.position, synced_epoch);
-        back.pipes[pipe].jobs.push_back(job);
-        Ok(self.enqueue(pipe, Task::Start { after }))
+        (job.instruction, job.cost, job.site) = (instruction, cost, self.hart.site());
+        self.cx.admit(&mut job.plan, pipe, job.site, self.hart.cycle, &gm.memory)?;
+        self.cx.timeline.counters.bank_conflict_cycles += cost.conflicts;
+        self.pipes.issue(pipe, job, self.hart.cycle, &mut self.cx);
+        Ok(())
     }
 
     #[inline]
-    fn execute_system(&mut self, instruction: &SystemInstruction, shared: &Shared) -> Outcome {
+    fn execute_system(&mut self, instruction: &SystemInstruction, gm: &SharedMemory) -> Attempt<Option<u64>> {
         use SystemInstruction::*;
-        let (back, setup) = (&self.back, &self.back.setup);
-        let value = match *instruction {
-            SetFlag(flag) => return self.pipe_flag(flag).and_then(|flag| self.set_flag(flag)),
-            WaitFlag(flag) => return self.pipe_flag(flag).and_then(|flag| self.wait_flag(flag)),
-            PipeBarrier(barrier) => return self.barrier(barrier.pipe.pipe()),
-            DataBarrier(fence) => return self.fence(fence),
-            Flush(flush) => return self.flush(flush),
-            Preload(preload) => return self.preload(preload, shared),
-            BypassLoad(load) => return self.bypass_load(load, shared),
-            BypassStore(store) => return self.bypass_store(store, shared),
-            CrossCoreSet(set) => return self.signal(set),
-            CrossCoreWait(wait) => return self.await_signal(wait.id as u8 & 15),
-            Print(print) => return self.print(print),
-            Halt(halt) => return self.halt(halt),
+        let (timeline, setup) = (&self.cx.timeline, &self.cx.setup);
+        match *instruction {
+            SetFlag(flag) => self.set_flag(flag)?,
+            WaitFlag(flag) => self.wait_flag(flag)?,
+            PipeBarrier(barrier) => self.barrier(barrier.pipe.pipe())?,
+            DataBarrier(fence) => self.fence(fence)?,
+            Flush(flush) => self.flush(flush)?,
+            Preload(preload) => self.preload(preload, gm)?,
+            BypassLoad(load) => return self.bypass_load(load, gm).map(Some),
+            BypassStore(store) => self.bypass_store(store, gm)?,
+            CrossCoreSet(set) => self.signal(set)?,
+            CrossCoreWait(wait) => self.await_signal(wait.id as u8 & 15)?,
+            Print(print) => self.print(print),
+            Halt(halt) => return Err(self.halt(halt)),
             NoteBuffer(system::LocalBuffer { address, bytes, .. }) => {
-                self.back.local.declare(LocalBuffer {
-                    address: sim_isa::address::unmarked(address),
-                    bytes,
-                    site: self.hart.site(),
-                });
-                return DONE;
+                self.cx.local.buffers.declare(LocalBuffer { address: unmarked(address), bytes, site: self.hart.site() })
             }
             NoteMisuse(system::BrokenRule { rule, subject, amount, limit }) => {
                 let memory = Memory::LOCAL.get(usize::from(subject)).copied().unwrap_or(Memory::Ub);
-                let detail = Detail::Misuse { rule, memory, amount, limit };
+                self.cx.log.error(
+                    FindingKind::BufferMisuse,
+                    self.here(),
+                    Detail::Misuse { rule, memory, amount, limit },
+                );
                 // A limit says that the queue has a tensor to go on with.
-                if rule == system::Misuse::QueueEmpty && limit > 0 {
-                    let witness = back.witness(Pipe::Scalar, Action::Execute, self.hart.site());
-                    self.back.report(FindingKind::BufferMisuse, Severity::Error, witness, detail);
-                    return DONE;
+                if rule != system::Misuse::QueueEmpty || limit == 0 {
+                    return Err(self.cx.end_launch(self.hart.cycle, Abort::Fault));
                 }
-                self.fail(FindingKind::BufferMisuse, detail);
-                return None;
             }
             NoteTruncation(system::Truncation { asked, moved }) => {
-                let witness = back.witness(Pipe::Scalar, Action::Execute, self.hart.site());
-                self.back.report(
-                    FindingKind::TruncatedCopy,
-                    Severity::Warning,
-                    witness,
-                    Detail::Truncated { asked, moved },
-                );
-                return DONE;
+                self.cx.log.warn(FindingKind::TruncatedCopy, self.here(), Detail::Truncated { asked, moved })
             }
-            BlockIndex => back.timeline.block.into(),
-            BlockCount => setup.launch.blocks.into(),
-            SubBlockIndex => back.sub_block.into(),
-            SubBlockCount => setup.siblings.into(),
-            VectorsPerCube => setup.vectors_per_cube.into(),
-            CoreIndex => back.timeline.core.index.into(),
-            TilingKey => setup.launch.tiling_key,
-            Workspace => setup.launch.workspace,
-            SystemCounter => (self.hart.cycle as f64 * *setup.product.counter_mhz / *setup.product.clock_mhz) as u64,
-        };
-        Some(Some(value))
-    }
-
-    fn print(&mut self, print: system::Print) -> Outcome {
-        let output = &mut self.back.output;
-        if output.len() < MOST_OUTPUT_BYTES {
-            output.push_str(&print.render(&|address| self.hart.private_bytes(address)));
-            if output.len() >= MOST_OUTPUT_BYTES {
-                output.push_str("\n[the rest of this block's output is left out]\n");
+            BlockIndex => return Ok(Some(timeline.block.into())),
+            BlockCount => return Ok(Some(setup.launch.blocks.into())),
+            SubBlockIndex => return Ok(Some(self.sub_block.into())),
+            SubBlockCount => return Ok(Some(setup.siblings.into())),
+            VectorsPerCube => return Ok(Some(setup.vectors_per_cube.into())),
+            CoreIndex => return Ok(Some(timeline.core.index.into())),
+            TilingKey => return Ok(Some(setup.launch.tiling_key)),
+            Workspace => return Ok(Some(setup.launch.workspace)),
+            SystemCounter => {
+                let ticks = self.hart.cycle as f64 * *setup.product.counter_mhz / *setup.product.clock_mhz;
+                return Ok(Some(ticks as u64));
             }
         }
-        DONE
+        Ok(None)
     }
 
-    fn halt(&mut self, halt: system::Halt) -> Outcome {
-        let message = halt.text(&|address| self.hart.private_bytes(address));
+    fn print(&mut self, print: system::Print) {
+        if self.output.len() < MOST_OUTPUT_BYTES {
+            self.output.push_str(&print.render(&|address| self.hart.private_bytes(address)));
+            if self.output.len() >= MOST_OUTPUT_BYTES {
+                self.output.push_str("\n[the rest of this block's output is left out]\n");
+            }
+        }
+    }
+
+    fn halt(&mut self, halt: system::Halt) -> Incomplete {
+        let (message, site) = (halt.text(&|address| self.hart.private_bytes(address)), self.hart.site());
         match halt.reason {
             HaltReason::Assertion => self.fail(FindingKind::Assertion, Detail::Assertion(message)),
             HaltReason::BadArgument => self.fail(FindingKind::IllegalInstruction, Detail::BadArgument(message)),
-            HaltReason::Refused => self.back.end_launch(self.hart.cycle, Abort::Refused(message, self.hart.site())),
-            HaltReason::Unimplemented => {
-                self.back.end_launch(self.hart.cycle, Abort::Unimplemented(message, self.hart.site()))
-            }
+            HaltReason::Refused => self.cx.end_launch(self.hart.cycle, Abort::Refused(message, site)),
+            HaltReason::Unimplemented => self.cx.end_launch(self.hart.cycle, Abort::Unimplemented(message, site)),
         }
-        None
     }
 
-    fn exit(&mut self) -> Option<()> {
+    fn exit(&mut self) -> Attempt {
         self.drain(true)?;
         self.flush_at_exit()?;
-        self.back.report_flags_left_set();
-        self.back.stall = Some(Stall::Ended);
-        self.back.outbox.send(self.hart.cycle, Request::Exit);
-        Some(())
-    }
-}
-
-impl Backend {
-    /// Ends the launch because an instruction cannot execute.
-    #[cold]
-    pub(super) fn raise(&mut self, fault: Fault, pipe: Pipe, site: Site, at: u64) {
-        let witness = self.witness(pipe, Action::Execute, site);
-        match fault {
-            Fault::Unimplemented(what) => self.end_launch(at, Abort::Unimplemented(what.into(), site)),
-            Fault::OutOfBounds { memory, offset } => {
-                let capacity = self.setup.limits.capacities.get(memory as usize).copied().unwrap_or(0);
-                self.fail(
-                    at,
-                    FindingKind::OutOfBounds,
-                    witness.within(memory, offset),
-                    Detail::OutsideMemory { capacity },
-                );
-            }
-            Fault::WrongMemory { .. } => self.fail(at, FindingKind::OutOfBounds, witness, Detail::Fault(fault)),
-            _ => self.fail(at, FindingKind::IllegalInstruction, witness, Detail::Fault(fault)),
-        }
+        self.pipes.flags.report_left_set(&mut self.cx);
+        self.cx.stall = Some(Stall::Ended);
+        self.cx.outbox.send(self.hart.cycle, Request::Exit);
+        Ok(())
     }
 }

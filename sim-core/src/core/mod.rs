@@ -3,51 +3,48 @@
 //! Only two things happen in order of time: the scalar unit's accesses, and the completions at which instructions
 //! move their bytes. Starts, flags and barriers follow from earlier times, so they are worked out as soon as possible.
 
-mod auto_sync;
 mod bounds;
 mod cache_control;
 mod cached;
-mod complete;
-mod flags;
+mod context;
 mod icache;
 mod issue;
+mod job;
 mod local;
 mod order;
-mod pipe;
-mod request;
+mod outbox;
+mod pipes;
+mod scalar_access;
 mod scalar_bus;
 mod setup;
-mod spares;
 mod spin;
 mod stall;
 mod sync;
 mod tables;
 mod timeline;
-mod unit_flags;
 
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-pub(crate) use complete::sample;
-pub(crate) use local::LocalBuffer;
-pub(crate) use order::pipe_of;
-pub(crate) use pipe::{Job, Stage, region_of};
-pub(crate) use request::{Parcel, Reply, Request, Seen, Signal};
+use cached::CacheUnit;
+pub(crate) use context::Abort;
+use context::{Answer, Context, Stall};
+pub(crate) use pipes::partner;
 pub(crate) use setup::{Limits, Scheduling, Setup};
 use sim_cache::order::{Actor, Snapshot};
-use sim_cache::{DCache, GlobalMemory};
+use sim_cache::{CacheLine, DCache, LineBytes};
 use sim_isa::scalar::{Code, Hart};
-use sim_isa::{Control, LocalMemories, Pipe, Site};
-use spares::Spares;
-pub(crate) use stall::Stall;
+use sim_isa::{Control, LocalMemories, Pipe};
 pub(crate) use tables::Tables;
-pub(crate) use timeline::{Moment, Timeline};
-pub(crate) use unit_flags::partner;
+pub(crate) use timeline::Timeline;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::diagnosis::{Causes, Witness};
-use crate::report::{Action, Detail, FindingKind, PerPipe, Severity};
+use crate::log::{FindingLog, RawParty};
+use crate::observer::{Activity, Moment, Span, SpanId};
+use crate::port::{Reply, Request, SharedMemory};
+use crate::report::{Action, Counters};
+use crate::sites::{CallStacks, Sites, unpack};
 
 /// What a physical core keeps from one block to the next.
 #[derive(Clone, Debug)]
@@ -56,198 +53,206 @@ pub(crate) struct Hardware {
     pub dcache: DCache,
 }
 
-/// The shared state that cores may read while they advance. Only the port changes it.
-#[derive(Clone, Debug)]
-pub(crate) struct Shared {
-    pub memory: GlobalMemory,
-    /// Allocations that hold results of skipped arithmetic.
-    pub unknown: BTreeSet<u64>,
-}
-
-impl Shared {
-    pub fn is_unknown(&self, address: u64) -> bool {
-        !self.unknown.is_empty()
-            && self.memory.allocation_near(address).is_some_and(|it| self.unknown.contains(&it.address()))
-    }
-}
-
-/// Why a core ended its launch.
-#[derive(Clone, Debug)]
-pub(crate) enum Abort {
-    /// A finding says why.
-    Fault,
-    Unimplemented(String, Site),
-    Refused(String, Site),
-    NeedsValues,
-}
-
-/// Where a block stands in its launch.
-pub(crate) struct Seat {
+/// What one core of a block starts with.
+pub(crate) struct BlockStart {
+    pub setup: Arc<Setup>,
     pub actor: Actor,
+    pub block: u32,
     pub sub_block: u32,
     /// What has happened before it starts.
     pub after: Snapshot,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Core {
-    pub hart: Hart,
-    pub back: Backend,
-    code: Arc<Code>,
+/// What it has to tell when it ends.
+pub(crate) struct BlockResult {
+    pub actor: Actor,
+    pub end: Moment,
+    pub last_span: SpanId,
+    pub counters: Counters,
+    pub spans: Vec<Span>,
+    pub log: FindingLog,
+    pub output: String,
+    /// Whether accesses to its own memories were forgotten.
+    pub is_trimmed: bool,
 }
 
-/// All of a core but the hart, which reaches it as a bus.
+/// The scalar unit, with the pipes that it issues to and the cache that it loads through.
 #[derive(Clone, Debug)]
-pub(crate) struct Backend {
-    pub setup: Arc<Setup>,
-    pub sub_block: u32,
-    pub order: order::Order,
-    pub timeline: Timeline,
-    pub outbox: request::Outbox,
-    pub causes: Causes,
-    pub output: String,
-    pub abort: Option<Abort>,
-    /// Why the scalar unit is not running.
-    pub stall: Option<Stall>,
-    pub reply: Option<Reply>,
-    pub pipes: PerPipe<pipe::PipeState>,
-    pub cached: cached::Cached,
-    pub local: local::Local,
-    /// Parcels and samples that the port has given back.
-    pub spare_parcels: Spares<Parcel>,
-    pub spare_samples: Vec<Vec<u8>>,
-    spare_jobs: Spares<Job>,
+pub(crate) struct Core {
+    /// The RISC-V hardware thread that stands in for the scalar unit.
+    hart: Hart,
+    code: Arc<Code>,
     control: Control,
     icache: icache::ICache,
-    flags: flags::Flags,
-    unit_flags: unit_flags::UnitFlags,
-    auto_sync: auto_sync::AutoSync,
-    /// One bit for each pipe that may be able to start something.
-    unsettled: u8,
-    /// When each pipe's oldest job completes, where that is known.
-    completions: PerPipe<u64>,
-    /// The last cycle at which the scalar unit may touch memory before the pipes must catch up.
-    scalar_limit: u64,
     spin: spin::Probe,
+    sub_block: u32,
+    output: String,
+    /// The instruction at hand has sent its write-backs, and only waits for them.
+    has_sent: bool,
+    pipes: pipes::Pipes,
+    cache: CacheUnit,
+    cx: Context,
 }
 
 impl Core {
-    pub fn new(setup: Arc<Setup>, seat: Seat, hardware: Hardware, timeline: Timeline) -> Self {
+    pub fn new(
+        BlockStart { setup, actor, sub_block, after, .. }: BlockStart,
+        hardware: Hardware,
+        timeline: Timeline,
+    ) -> Self {
         let data = setup.launch.image.program(setup.kind).map_or(&[][..], |program| &program.data);
         let mut hart = Hart::new(data, setup.entry, &setup.call);
         hart.cycle = timeline.scalar_start();
-        let back = Backend {
-            sub_block: seat.sub_block,
-            order: order::Order::new(seat.actor, seat.after),
-            timeline,
-            outbox: request::Outbox::new(setup.is_timed()),
-            causes: Causes::default(),
-            output: String::new(),
-            abort: None,
-            stall: None,
-            reply: None,
-            pipes: PerPipe::default(),
-            cached: cached::Cached::new(hardware.dcache),
-            local: local::Local::new(hardware.local, &setup.options),
-            spare_parcels: Spares::default(),
-            spare_samples: Vec::new(),
-            spare_jobs: Spares::default(),
-            control: Control::default(),
-            icache: icache::ICache::default(),
-            flags: flags::Flags::default(),
-            unit_flags: unit_flags::UnitFlags::default(),
-            auto_sync: auto_sync::AutoSync::default(),
-            unsettled: 0,
-            completions: PerPipe([u64::MAX; Pipe::COUNT]),
-            scalar_limit: 0,
-            spin: spin::Probe::new(hart.cycle),
-            setup,
-        };
-        Self { hart, code: back.setup.code.clone(), back }
+        let (code, spin, outbox) =
+            (setup.code.clone(), spin::Probe::new(hart.cycle), outbox::Outbox::new(setup.is_timed()));
+        let (order, local) = (order::Order::new(actor, after), local::Local::new(hardware.local, &setup.options));
+        let (pipes, cache) = (pipes::Pipes::new(), CacheUnit::new(hardware.dcache));
+        let (control, icache, output, log) = Default::default();
+        let cx = Context { setup, order, timeline, local, log, outbox, answer: None, stall: None, abort: None };
+        Self { hart, code, control, icache, spin, sub_block, output, has_sent: false, pipes, cache, cx }
     }
 
-    pub fn into_hardware(self) -> Hardware {
-        Hardware { local: self.back.local.memories, dcache: self.back.cached.dcache }
+    /// Ends the block. `sites` learns the call stacks that the result refers to.
+    pub fn finish(mut self, sites: &mut Sites) -> (BlockResult, Hardware) {
+        let end = self.cx.timeline.cut_scalar(self.hart.site(), self.hart.cycle);
+        if self.cx.timeline.spans.is_some() {
+            sites.learn_all(self.stacks());
+        }
+        self.cx.log.sites().for_each(|site| sites.learn(self.stacks(), site));
+        let Self { cx: Context { order, timeline, local, log, .. }, output, .. } = self;
+        let (actor, last_span, is_trimmed) = (order.actor, timeline.last_id(), local.is_trimmed());
+        let (mut counters, spans) = (timeline.counters, timeline.spans.unwrap_or_default());
+        counters.instructions[Pipe::Scalar] = self.hart.retired;
+        let hardware = Hardware { local: local.memories, dcache: self.cache.into_dcache() };
+        (BlockResult { actor, end, last_span, counters, spans, log, output, is_trimmed }, hardware)
     }
 
     /// Runs until the core needs the port or reaches `until`. Returns the time of its next event that is already
     /// known, or `u64::MAX`.
-    pub fn advance(&mut self, shared: &Shared, until: u64) -> u64 {
-        let next = self.run(shared, until);
-        if next >= until && self.is_spinning(shared) { u64::MAX } else { next }
+    pub fn advance(&mut self, gm: &SharedMemory, until: u64) -> u64 {
+        let next = self.run(gm, until);
+        if next >= until && self.is_spinning(gm) { u64::MAX } else { next }
     }
 
-    fn run(&mut self, shared: &Shared, until: u64) -> u64 {
-        while self.back.abort.is_none() {
-            self.back.settle();
+    fn run(&mut self, gm: &SharedMemory, until: u64) -> u64 {
+        while self.cx.abort.is_none() {
+            self.pipes.settle(&mut self.cx);
             self.try_resume();
-            let (completion, pipe) = self.back.next_completion();
-            let scalar = if self.back.stall.is_none() { self.hart.cycle } else { u64::MAX };
-            let horizon = until.min(self.back.horizon());
+            let (completion, pipe) = self.pipes.next_completion();
+            let scalar = if self.cx.stall.is_none() { self.hart.cycle } else { u64::MAX };
+            let horizon = until.min(self.horizon());
             if scalar.min(completion) >= horizon {
                 return scalar.min(completion);
             } else if completion <= scalar {
-                self.back.complete(pipe, shared);
+                self.pipes.complete(pipe, &mut self.cx, gm);
             } else {
-                self.back.scalar_limit = completion.min(horizon);
-                self.run_scalar(shared, until);
+                // The context holds the reason why it stopped.
+                _ = self.run_scalar(gm, until, completion.min(horizon));
             }
         }
         u64::MAX
     }
 
+    /// The earliest time of an answer that the port still owes.
+    #[inline]
+    pub fn horizon(&self) -> u64 {
+        self.cx.outbox.first_awaited().saturating_add((*self.cx.setup.product.l2.latency_cycles).into())
+    }
+
+    /// Its requests that have not been served, with their times.
+    pub fn requests(&self) -> &VecDeque<(u64, Request)> {
+        self.cx.outbox.requests()
+    }
+
+    #[inline]
+    pub fn take_request(&mut self, index: usize) -> Option<(u64, Request)> {
+        self.cx.outbox.take(index)
+    }
+
+    /// Takes back a request that was not served.
+    pub fn resend(&mut self, at: u64, request: Request) {
+        self.cx.outbox.send_first(at, request);
+    }
+
+    /// Takes the reply to a request of time `at`, with what a read has `learnt` from the writes that it saw. Returns
+    /// the time from which the core has something new to do.
+    #[inline]
+    pub fn receive(&mut self, at: u64, reply: Reply, learnt: Snapshot) -> Option<u64> {
+        let cx = &mut self.cx;
+        match reply {
+            Reply::Line { how, access, done, traffic, bytes } => {
+                let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, access.region));
+                cx.timeline.spend(Pipe::Scalar, unpack(access.origin.site), start, done - at, activity);
+                cx.timeline.count(traffic, how.writes());
+                if how.writes() {
+                    self.cache.acknowledge(done);
+                } else {
+                    cx.answer = Some(Answer { when: Moment { at: done, ..start }, bytes, learnt });
+                }
+                Some(done)
+            }
+            Reply::Transferred(pipe, transfer, done) => {
+                self.pipes.transferred(pipe, transfer, done, cx);
+                cx.order.acquire(&learnt);
+                Some(done)
+            }
+            Reply::Committed(pipe, store) => self.pipes.committed(pipe, store, at, cx).then_some(at),
+            Reply::Resume(when, learnt) | Reply::Release(_, when, learnt) => {
+                cx.answer = Some(Answer { when, bytes: LineBytes::new(), learnt });
+                Some(when.at.max(at))
+            }
+            Reply::Nothing | Reply::NeedsValues => None,
+        }
+    }
+
+    /// The scalar unit, at its instruction, as a party to a finding.
+    pub fn here(&self) -> RawParty {
+        self.cx.party(Pipe::Scalar, Action::Execute, self.hart.site())
+    }
+
+    pub fn block(&self) -> u32 {
+        self.cx.timeline.block
+    }
+
+    /// The scalar unit's time.
+    pub fn cycle(&self) -> u64 {
+        self.hart.cycle
+    }
+
+    pub fn stacks(&self) -> CallStacks<'_> {
+        CallStacks(self.cx.setup.kind, &self.hart)
+    }
+
+    pub fn abort(&self) -> Option<&Abort> {
+        self.cx.abort.as_ref()
+    }
+
+    /// The spans that it has recorded and not given up, if it records any.
+    pub fn spans(&mut self) -> Option<&mut Vec<Span>> {
+        self.cx.timeline.spans.as_mut()
+    }
+
+    pub fn dcache(&self) -> &DCache {
+        self.cache.dcache()
+    }
+
+    /// Drops a line from its DCache, and returns it if it was dirty.
+    pub fn evict(&mut self, address: u64) -> Option<CacheLine> {
+        self.cache.evict(address)
+    }
+
     /// A digest of all that decides what the core does next. Times, clocks and the checker's state are left out.
     pub fn fingerprint(&self) -> u128 {
-        let mut state = Xxh3Default::new();
-        let back = &self.back;
-        (&self.hart, &back.local.memories, &back.cached, &back.control, &back.flags, &back.pipes).hash(&mut state);
-        back.unit_flags.hash(&mut state);
-        (back.stall.map(Stall::essence), back.reply.as_ref().map(|reply| &reply.bytes[..])).hash(&mut state);
+        let (mut state, cx) = (Xxh3Default::new(), &self.cx);
+        (&self.hart, &cx.local.memories, &self.cache, self.has_sent, &self.control, &self.pipes).hash(&mut state);
+        (cx.stall.map(Stall::essence), cx.answer.as_ref().map(|answer| &answer.bytes[..])).hash(&mut state);
         // Pipes send in an order that depends on time, so the requests are summed.
-        let requests = back.outbox.requests.iter().filter(|sent| !sent.1.is_note()).map(|sent| {
+        let requests = self.requests().iter().filter(|sent| !sent.1.is_note()).map(|sent| {
             let mut one = std::hash::DefaultHasher::new();
             sent.1.hash(&mut one);
             one.finish()
         });
         requests.fold(0, u64::wrapping_add).hash(&mut state);
         state.digest128()
-    }
-}
-
-impl Backend {
-    /// The earliest time of an answer that the port still owes.
-    #[inline]
-    pub fn horizon(&self) -> u64 {
-        self.outbox.first_awaited().saturating_add((*self.setup.product.l2.latency_cycles).into())
-    }
-
-    #[inline]
-    fn next_completion(&self) -> (u64, Pipe) {
-        Pipe::ALL[1..].iter().fold((u64::MAX, Pipe::Scalar), |first, &pipe| {
-            if self.completions[pipe] < first.0 { (self.completions[pipe], pipe) } else { first }
-        })
-    }
-
-    /// This core as a party to a finding.
-    pub fn witness(&self, pipe: Pipe, action: Action, site: Site) -> Witness {
-        Witness { actor: self.order.actor, pipe, action, site, place: None }
-    }
-
-    #[cold]
-    fn report(&mut self, kind: FindingKind, severity: Severity, witness: Witness, detail: Detail) {
-        self.causes.note(kind, severity, &[witness], detail);
-    }
-
-    /// Reports an error after which the kernel cannot go on.
-    #[cold]
-    fn fail(&mut self, at: u64, kind: FindingKind, witness: Witness, detail: Detail) {
-        self.report(kind, Severity::Error, witness, detail);
-        self.end_launch(at, Abort::Fault);
-    }
-
-    #[cold]
-    fn end_launch(&mut self, at: u64, abort: Abort) {
-        self.abort.get_or_insert(abort);
-        self.outbox.send(at, Request::Abort);
     }
 }

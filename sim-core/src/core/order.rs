@@ -54,6 +54,7 @@ impl Order {
         clock
     }
 
+    /// Lets every instruction that is issued from now on know of the scalar accesses so far.
     pub fn publish(&mut self) {
         self.published = self.end_epoch().0[SCALAR_LANE];
     }
@@ -86,11 +87,8 @@ impl Order {
     /// All that is known where this core's clock reads `clock`.
     pub fn view_at(&self, clock: Clock) -> View {
         let age = (self.clock.0[ACQUIRE_LANE] - clock.0[ACQUIRE_LANE]) as usize;
-        View {
-            actor: self.actor,
-            clock,
-            others: self.snapshots[(self.snapshots.len() - 1).saturating_sub(age)].clone(),
-        }
+        let others = self.snapshots[(self.snapshots.len() - 1).saturating_sub(age)].clone();
+        View { actor: self.actor, clock, others }
     }
 
     pub fn view(&self) -> View {
@@ -99,20 +97,16 @@ impl Order {
 
     #[inline]
     pub fn scalar_stamp(&self, from_tensor: bool) -> Stamp {
-        Stamp {
-            actor: self.actor,
-            lane: if from_tensor { TENSOR_LANE } else { SCALAR_LANE } as u8,
-            count: self.epoch(),
-        }
+        let lane = if from_tensor { TENSOR_LANE } else { SCALAR_LANE };
+        Stamp { actor: self.actor, lane: lane as u8, count: self.epoch() }
+    }
+
+    pub fn job_stamp(&self, pipe: Pipe, serial: u32) -> Stamp {
+        Stamp { actor: self.actor, lane: pipe as u8, count: serial }
     }
 
     /// The stamp of a write-back that starts now.
     pub fn next_fence(&self) -> Stamp {
         Stamp { actor: self.actor, lane: FENCE_LANE as u8, count: self.clock.0[FENCE_LANE].saturating_add(1) }
     }
-}
-
-/// The pipe whose events `stamp` counts.
-pub(crate) fn pipe_of(stamp: Stamp) -> Pipe {
-    Pipe::ALL.get(stamp.lane as usize).copied().unwrap_or(Pipe::Scalar)
 }

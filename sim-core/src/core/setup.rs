@@ -5,10 +5,11 @@ use std::sync::Arc;
 use sim_isa::scalar::{Call, Code};
 use sim_isa::{CoreKind, Memory, Pipe};
 
+use super::tables::Tables;
+use crate::launch::{Launch, Options};
 use crate::product::{Feature, Product};
 use crate::report::PerPipe;
 use crate::timing::Costs;
-use crate::{Launch, Options};
 
 /// The depth of a queue that the product does not list, because none of its cores has work for that pipe.
 const IDLE_QUEUE_DEPTH: usize = 32;
@@ -18,7 +19,7 @@ const IDLE_QUEUE_DEPTH: usize = 32;
 pub(crate) enum Scheduling {
     /// Their times do.
     Timed,
-    /// A [`Stepper`](crate::Stepper) does. Cores then wait for whatever later requests must not overtake.
+    /// A stepper does. Cores then wait for whatever later requests must not overtake.
     Stepped {
         /// Whether cores also stop before each cached access, so that a line can be evicted there.
         pauses: bool,
@@ -37,7 +38,7 @@ pub(crate) struct Setup {
     pub code: Arc<Code>,
     /// Whether the code has to come from memory.
     pub is_cold: bool,
-    pub tables: Option<Arc<super::Tables>>,
+    pub tables: Option<Arc<Tables>>,
     pub entry: u32,
     pub call: Call,
     /// How many cores of this kind a block has.

@@ -1,62 +1,60 @@
-//! Why the scalar unit stops, and when it goes on. A stalled instruction is simply tried again.
+//! When a stalled scalar unit goes on, and what a stuck one waits for. A stalled instruction is simply tried again.
 
 use sim_isa::Pipe;
 
-use super::{Core, Moment};
-use crate::Activity;
-use crate::report::PipeFlag;
-
-/// What the scalar unit waits for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Stall {
-    /// A flag to be raised.
-    Flag(PipeFlag),
-    /// A flag to be lowered, so that it can raise it.
-    RaisedFlag(PipeFlag),
-    /// Room in a pipe's queue.
-    Room(Pipe),
-    /// The completion of a pipe's job with this serial number.
-    Job(Pipe, u32),
-    /// Every pipe to be idle. At the end of a kernel, a set that finds its flag raised does not count.
-    Drain { at_exit: bool },
-    /// An answer from memory.
-    Memory,
-    /// A cross-core flag.
-    CrossCore(u8),
-    /// Its write-backs and bypass stores to arrive.
-    Writes,
-    /// Nothing: it is in an endless loop.
-    Spin,
-    /// Nothing: the kernel has ended.
-    Ended,
-}
-
-impl Stall {
-    /// Without the serial number, which differs between passes through a loop.
-    pub(super) fn essence(self) -> Self {
-        if let Self::Job(pipe, _) = self { Self::Job(pipe, 0) } else { self }
-    }
-}
+use super::Core;
+use super::context::{Attempt, Stall};
+use crate::log::RawParty;
+use crate::observer::{Activity, Moment};
+use crate::report::{Action, Awaited};
 
 impl Core {
+    /// Holds the scalar unit until `release`, or stalls it if that is not known yet.
+    #[inline]
+    pub(super) fn wait_for(&mut self, release: Option<Moment>, stall: Stall) -> Attempt {
+        release.map(|release| self.hold_until(release, stall)).ok_or_else(|| self.cx.stall_on(stall))
+    }
+
     #[inline]
     pub(super) fn try_resume(&mut self) {
-        let back = &self.back;
-        let Some(stall) = back.stall else { return };
+        let (Some(stall), pipes) = (self.cx.stall, &self.pipes) else { return };
         let release = match stall {
-            Stall::Flag(flag) => back.flags.get(flag).and_then(|flag| flag.raised.map(|raised| raised.0)),
-            Stall::RaisedFlag(flag) => back.flags.get(flag).and_then(|it| it.raised.is_none().then_some(it.lowered)),
-            Stall::Room(pipe) => back.pipes[pipe].room(back.setup.limits.queue_depths[pipe]),
-            Stall::Job(pipe, serial) => (back.pipes[pipe].completed >= serial).then_some(back.pipes[pipe].last_done),
-            Stall::Drain { at_exit } => back.drained(at_exit),
-            Stall::Memory | Stall::CrossCore(_) => back.reply.as_ref().map(|reply| reply.when),
-            Stall::Writes => back.cached.writes_landed(),
+            Stall::Flag(flag) => pipes.flags.get(flag).and_then(|flag| flag.raised.map(|raised| raised.0)),
+            Stall::RaisedFlag(flag) => pipes.flags.get(flag).and_then(|it| it.raised.is_none().then_some(it.lowered)),
+            Stall::Room(pipe) => pipes.room(pipe, &self.cx),
+            Stall::Job(pipe, serial) => pipes.done(pipe, serial),
+            Stall::Drain { at_exit } => pipes.drained(at_exit),
+            Stall::Memory | Stall::CrossCore(_) => self.cx.answer.as_ref().map(|answer| answer.when),
+            Stall::Writes => self.cache.writes_landed(),
             Stall::Spin | Stall::Ended => None,
         };
         if let Some(release) = release {
-            self.back.stall = None;
+            self.cx.stall = None;
             self.hold_until(release, stall);
         }
+    }
+
+    /// What each pipe waits for when nothing can happen any more. The core may be asleep in a `poll`.
+    pub fn waiters(&self, poll: Option<RawParty>) -> Vec<(RawParty, Awaited)> {
+        let waiter = |pipe, (on, site)| {
+            let action = if matches!(on, Awaited::RaisedFlag(_)) { Action::Set } else { Action::Wait };
+            (self.cx.party(pipe, action, site), on)
+        };
+        let mut waiters: Vec<_> = self.pipes.stuck().map(|(pipe, on)| waiter(pipe, on)).collect();
+        let scalar = |on| waiter(Pipe::Scalar, (on, self.hart.site()));
+        let load = |(site, region)| self.cx.party(Pipe::Scalar, Action::Load, site).at(self.cx.local.place(&region));
+        let own = match self.cx.stall {
+            _ if poll.is_some() => poll.map(|poll| (poll, Awaited::Poll)),
+            Some(Stall::Spin) => Some((self.cache.last_load.map_or(self.here(), load), Awaited::Spin)),
+            Some(Stall::Flag(flag)) => Some(scalar(Awaited::Flag(flag))),
+            Some(Stall::RaisedFlag(flag)) => Some(scalar(Awaited::RaisedFlag(flag))),
+            Some(Stall::Room(pipe) | Stall::Job(pipe, _)) => Some(scalar(Awaited::Pipe(pipe))),
+            Some(Stall::Drain { at_exit: false }) => waiters.first().map(|first| scalar(Awaited::Pipe(first.0.pipe))),
+            Some(Stall::CrossCore(id)) => Some(scalar(Awaited::CrossCore { id, ended: Vec::new(), not_started: 0 })),
+            _ => None,
+        };
+        waiters.extend(own);
+        waiters
     }
 
     /// Moves the scalar unit's clock on to `release`, and books the time under `stall`.
@@ -69,7 +67,7 @@ impl Core {
 
     fn book_stall(&mut self, release: Moment, stall: Stall) {
         let (site, held) = (self.hart.site(), release.at - self.hart.cycle);
-        let timeline = &mut self.back.timeline;
+        let timeline = &mut self.cx.timeline;
         let stopped = timeline.cut_scalar(site, self.hart.cycle);
         let counters = &mut timeline.counters;
         let (counter, activity) = match stall {

@@ -2,29 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use sim_cache::Traffic;
 use sim_isa::{Pipe, Site};
 
+use crate::observer::{Activity, Moment, Span, SpanId};
 use crate::report::{CoreName, Counters};
-use crate::{Activity, Span, SpanId};
 
 /// Scalar code is cut into spans, which samples its source lines. They take this share of the block's time so far.
 const SCALAR_SPAN_SHARE: u64 = 1024;
 const SCALAR_SPAN_CYCLES: RangeInclusive<u64> = 61..=8191;
-
-/// A time, with the span that led to it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Moment {
-    pub at: u64,
-    pub by: SpanId,
-}
-
-impl Moment {
-    /// The later of the two; `self` on a tie.
-    #[inline]
-    pub fn latest(self, other: Self) -> Self {
-        if other.at > self.at { other } else { self }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Timeline {
@@ -42,16 +28,8 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// Names spans from `last_id` on.
     pub fn new(core: CoreName, block: u32, start: Moment, last_id: SpanId, records: bool) -> Self {
-        let first = SpanId(last_id.0 + 1);
-        Self {
-            counters: Counters::default(),
-            spans: records.then(Vec::new),
-            core,
-            block,
-            began: start.at,
-            last_id: first,
-            scalar: (start, first),
-        }
+        let (last_id, spans) = (SpanId(last_id.0 + 1), records.then(Vec::new));
+        Self { counters: Counters::default(), spans, core, block, began: start.at, last_id, scalar: (start, last_id) }
     }
 
     /// The last name that a block used, once its last scalar span has been cut. The next one never begins.
@@ -65,29 +43,26 @@ impl Timeline {
         self.last_id
     }
 
+    /// Counts what an access to GM moved.
     #[inline]
-    pub fn record(
-        &mut self,
-        id: SpanId,
-        pipe: Pipe,
-        site: Site,
-        start: Moment,
-        end: u64,
-        activity: impl FnOnce() -> Activity,
-    ) {
+    pub fn count(&mut self, traffic: Traffic, writes: bool) {
+        let counters = &mut self.counters;
+        counters.memory_bytes += traffic.fetched_bytes + traffic.stored_bytes;
+        let (moved, hit) = if writes {
+            (&mut counters.gm_written_bytes, &mut counters.l2_write_hit_bytes)
+        } else {
+            (&mut counters.gm_read_bytes, &mut counters.l2_read_hit_bytes)
+        };
+        *moved += traffic.hit_bytes + traffic.miss_bytes;
+        *hit += traffic.hit_bytes;
+    }
+
+    /// Records the span that `end` names.
+    #[inline]
+    pub fn record(&mut self, pipe: Pipe, site: Site, start: Moment, end: Moment, activity: impl FnOnce() -> Activity) {
         if let Some(spans) = &mut self.spans {
-            let (core, block) = (self.core, self.block);
-            spans.push(Span {
-                id,
-                cause: start.by,
-                core,
-                block,
-                pipe,
-                site,
-                start: start.at,
-                end,
-                activity: activity(),
-            });
+            let (id, cause, core, block, activity) = (end.by, start.by, self.core, self.block, activity());
+            spans.push(Span { id, cause, core, block, pipe, site, start: start.at, end: end.at, activity });
         }
     }
 
@@ -95,7 +70,7 @@ impl Timeline {
     #[inline]
     pub fn spend(&mut self, pipe: Pipe, site: Site, start: Moment, cycles: u64, activity: Activity) -> Moment {
         let end = Moment { at: start.at + cycles, by: self.new_id() };
-        self.record(end.by, pipe, site, start, end.at, || activity);
+        self.record(pipe, site, start, end, || activity);
         end
     }
 
@@ -104,8 +79,8 @@ impl Timeline {
     pub fn cut_scalar(&mut self, site: Site, cycle: u64) -> Moment {
         let (start, id) = self.scalar;
         self.counters.busy[Pipe::Scalar] += cycle - start.at;
-        self.record(id, Pipe::Scalar, site, start, cycle, || Activity::Scalar);
         let end = Moment { at: cycle, by: id };
+        self.record(Pipe::Scalar, site, start, end, || Activity::Scalar);
         self.scalar = (end, self.new_id());
         end
     }

@@ -1,75 +1,59 @@
-//! The state of a launch that has not ended.
+//! A launch that has not ended: which of its blocks have started, and what those that ended have left.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sim_cache::LostBytes;
-use sim_cache::hazard::History;
-use sim_cache::order::Actor;
+use sim_cache::GlobalMemory;
+use sim_cache::order::{Actor, Snapshot};
 
-use super::Roster;
-use crate::core::{Core, Setup};
-use crate::diagnosis::Causes;
-use crate::port::{CrossCore, Polls};
-use crate::report::{CoreReport, Counters};
-use crate::{Footprint, LaunchId, Sites, Span};
+use super::polling::Polls;
+use crate::checker::Checker;
+use crate::core::{BlockResult, BlockStart, Setup};
+use crate::launch::LaunchId;
+use crate::layout::BlockLayout;
+use crate::observer::Span;
+use crate::report::{CoreName, CoreReport, Counters, Report};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Running {
+pub(super) struct Running {
     pub id: LaunchId,
-    pub roster: Arc<Roster>,
-    /// For each of a block's cores.
-    pub setups: Arc<[Arc<Setup>]>,
+    pub layout: Arc<BlockLayout>,
+    pub checker: Checker,
+    pub polls: Polls,
     /// When it becomes due; `None` once it has.
     pub not_before: Option<u64>,
-    /// When its first core started.
-    pub start: Option<u64>,
-    /// The slot of each actor that has started.
-    pub seats: Vec<usize>,
-    pub ended_actors: u32,
-    /// By slot. Their `start` is on the device's clock until the launch ends.
-    pub cores: BTreeMap<usize, Arc<CoreReport>>,
-    pub outputs: BTreeMap<Actor, String>,
-    pub history: Option<History>,
-    pub history_trimmed: bool,
-    pub causes: Causes,
-    pub sites: Sites,
-    pub polls: Polls,
-    pub cross_core: CrossCore,
-    pub lost: LostBytes,
-    pub footprint: Option<Footprint>,
     /// The spans of blocks that have ended, which the observer has not seen.
     pub spans: Vec<Span>,
+    /// For each of a block's cores.
+    setups: Arc<[Arc<Setup>]>,
+    /// When its first core started.
+    start: Option<u64>,
+    /// The core of each actor that has started.
+    started: Vec<CoreName>,
+    ended_actors: u32,
+    /// Their `start` is on the device's clock until the launch ends.
+    cores: BTreeMap<CoreName, Arc<CoreReport>>,
+    outputs: BTreeMap<Actor, String>,
+    history_trimmed: bool,
 }
 
 impl Running {
-    pub fn new(
-        id: LaunchId,
-        roster: Roster,
-        setups: Arc<[Arc<Setup>]>,
-        not_before: u64,
-        tracks_footprint: bool,
-    ) -> Self {
-        let setup = &setups[0];
+    pub fn new(id: LaunchId, layout: Arc<BlockLayout>, setups: Arc<[Arc<Setup>]>, not_before: u64) -> Self {
+        let Setup { launch, product, options, .. } = &*setups[0];
         Self {
             id,
-            roster: Arc::new(roster),
+            checker: Checker::new(launch.clone(), product.clone(), layout.clone(), options.checks),
+            layout,
+            polls: Polls::default(),
             not_before: Some(not_before),
+            spans: Vec::new(),
+            setups,
             start: None,
-            seats: Vec::new(),
+            started: Vec::new(),
             ended_actors: 0,
             cores: BTreeMap::new(),
             outputs: BTreeMap::new(),
-            history: setup.options.checks.then(|| History::new((*setup.product.dcache.line_bytes).into())),
             history_trimmed: false,
-            causes: Causes::default(),
-            sites: Sites::new(setup.launch.image.clone()),
-            polls: Polls::default(),
-            cross_core: CrossCore::default(),
-            lost: LostBytes::default(),
-            footprint: tracks_footprint.then(Footprint::default),
-            spans: Vec::new(),
-            setups,
         }
     }
 
@@ -77,8 +61,21 @@ impl Running {
         &self.setups[0]
     }
 
+    /// The core of each actor that has started.
+    pub fn started(&self) -> &[CoreName] {
+        &self.started
+    }
+
+    pub fn has_used(&self, core: CoreName) -> bool {
+        self.cores.contains_key(&core)
+    }
+
     pub fn blocks_left(&self) -> u32 {
-        self.roster.blocks - self.roster.block(self.seats.len() as Actor)
+        self.layout.blocks - self.layout.block(self.started.len() as Actor)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.ended_actors == self.layout.actors()
     }
 
     /// The time at which it runs out of cycles.
@@ -86,50 +83,62 @@ impl Running {
         self.start.map_or(u64::MAX, |start| start.saturating_add(self.setup().options.max_cycles))
     }
 
-    /// Takes over all that `core` has to tell, when its block leaves `slot` at `at`.
-    pub fn absorb(&mut self, slot: usize, core: &mut Core, at: u64) {
-        if let Some(mut spans) = core.back.timeline.spans.take() {
-            self.sites.learn_all(core);
-            self.spans.append(&mut spans);
+    /// Notes that its next actor starts on the core `name` at `start`.
+    pub fn start_actor(&mut self, name: CoreName, sub_block: u32, start: u64) -> BlockStart {
+        let actor = self.started.len() as Actor;
+        let (block, member) = (self.layout.block(actor), actor % self.setups.len() as Actor);
+        // Sharing a core by luck orders nothing, but a chip with one core has no other choice.
+        let after =
+            if self.layout.places == 1 { Snapshot::after_all_below(actor - member) } else { Snapshot::default() };
+        self.started.push(name);
+        self.start = Some(self.start.map_or(start, |earlier| earlier.min(start)));
+        let report = CoreReport { name, start, cycles: 0, blocks: 0, counters: Counters::default() };
+        self.cores.entry(name).or_insert_with(|| Arc::new(report));
+        BlockStart { setup: self.setups[member as usize].clone(), actor, block, sub_block, after }
+    }
+
+    /// Takes over all that an actor has to tell, when it leaves its core at `at`.
+    pub fn end_actor(&mut self, mut result: BlockResult, at: u64) {
+        self.spans.append(&mut result.spans);
+        self.checker.log.absorb(result.log);
+        self.history_trimmed |= result.is_trimmed;
+        if !result.output.is_empty() {
+            self.outputs.insert(result.actor, result.output);
         }
-        let causes = std::mem::take(&mut core.back.causes);
-        causes.sites().for_each(|site| self.sites.learn(core, site));
-        self.causes.absorb(causes);
-        self.history_trimmed |= core.back.local.is_trimmed();
-        if !core.back.output.is_empty() {
-            self.outputs.insert(core.back.order.actor, std::mem::take(&mut core.back.output));
-        }
-        if let Some(report) = self.cores.get_mut(&slot).map(Arc::make_mut) {
-            let counters = &mut core.back.timeline.counters;
-            counters.instructions.0[0] = core.hart.retired;
-            report.counters.add(counters);
-            (report.cycles, report.blocks) = (at.saturating_sub(report.start), report.blocks + 1);
+        if let Some(report) = self.cores.get_mut(&self.started[result.actor as usize]).map(Arc::make_mut) {
+            report.counters.add(&result.counters);
+            (report.cycles, report.blocks) = (at.max(result.end.at).saturating_sub(report.start), report.blocks + 1);
         }
         self.ended_actors += 1;
     }
-}
 
-impl Counters {
-    /// Adds `other` to each counter.
-    pub fn add(&mut self, other: &Self) {
-        let per_pipe = [
-            (&mut self.busy, &other.busy),
-            (&mut self.instructions, &other.instructions),
-            (&mut self.waiting, &other.waiting),
-            (&mut self.queue_full, &other.queue_full),
-        ];
-        let totals = [
-            (&mut self.cross_core_waiting, &other.cross_core_waiting),
-            (&mut self.bank_conflict_cycles, &other.bank_conflict_cycles),
-            (&mut self.dcache_hits, &other.dcache_hits),
-            (&mut self.dcache_misses, &other.dcache_misses),
-            (&mut self.gm_read_bytes, &other.gm_read_bytes),
-            (&mut self.gm_written_bytes, &other.gm_written_bytes),
-            (&mut self.l2_read_hit_bytes, &other.l2_read_hit_bytes),
-            (&mut self.l2_write_hit_bytes, &other.l2_write_hit_bytes),
-            (&mut self.memory_bytes, &other.memory_bytes),
-        ];
-        let pairs = per_pipe.into_iter().flat_map(|(mine, theirs)| mine.0.iter_mut().zip(&theirs.0));
-        pairs.chain(totals).for_each(|(mine, theirs)| *mine += theirs);
+    /// What starting and ending it add to its cores' time.
+    pub fn overhead_us(&self) -> f64 {
+        let spec = &self.setup().product.launch;
+        let cold = if self.setup().is_cold { *spec.cold_overhead_us } else { 0.0 };
+        *spec.overhead_us + *spec.overhead_per_core_us * self.cores.len() as f64 + cold
+    }
+
+    pub fn report(&mut self, memory: &GlobalMemory, completed: bool) -> Report {
+        let start_cycle = self.start.unwrap_or(0);
+        let relative =
+            |core: &Arc<CoreReport>| CoreReport { start: core.start - start_cycle, ..CoreReport::clone(core) };
+        let cores: Vec<_> = self.cores.values().map(relative).collect();
+        let cycles = cores.iter().map(|core| core.start + core.cycles).max().unwrap_or(0);
+        let (findings, lost) = self.checker.findings(memory, &self.started, |site| self.polls.contains(site));
+        let Setup { launch, product, .. } = &*self.setups[0];
+        Report {
+            kernel: launch.image.kernels[launch.kernel].name.clone(),
+            blocks: launch.blocks,
+            start_cycle,
+            cycles,
+            time_us: cycles as f64 / *product.clock_mhz + self.overhead_us(),
+            completed,
+            cores,
+            findings,
+            lost,
+            output: std::mem::take(&mut self.outputs).into_values().collect(),
+            history_trimmed: self.history_trimmed || self.checker.is_trimmed(),
+        }
     }
 }

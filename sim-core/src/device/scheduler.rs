@@ -1,5 +1,8 @@
-//! The timed scheduler. In each round the cores advance as far as they can alone, and then the port serves, in order
-//! of time and core, every request that no core can still get ahead of. Threads change nothing but the wall time.
+//! The timed scheduler: conservative parallel discrete-event simulation, with the latency of L2 as its lookahead.
+//!
+//! In each round the cores advance as far as they can alone, and then the port serves, in order of time and core, every
+//! request that no core can still get ahead of. Nothing is ever undone, so threads change nothing but the wall time. One
+//! run shows one timing, which the seed picks; the checker and the stepper answer for the others.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,29 +10,26 @@ use std::num::NonZero;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use super::Device;
 use super::blocks::Ending;
-use super::crew::Crew;
+use super::launches::Finished;
 use super::spans::Batches;
-use super::{Device, Finished, Slot};
-use crate::Observer;
+use super::workers::Workers;
+use crate::observer::Observer;
 
 /// How far cores may run ahead of the port. It bounds their outboxes, and the time between reports of progress.
 const QUANTUM_CYCLES: u64 = 1 << 15;
 /// A round with less work than this is not worth waking other threads for.
 const LEAST_PARALLEL_WORK: Duration = Duration::from_micros(25);
 
-/// How long it has lately taken to advance one core.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pace(Duration);
-
 impl Device {
     /// Simulates until a launch ends, and returns it. Returns `None` at `until`, or when no launch is left.
     pub fn advance(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
-        self.records_spans = observer.wants_spans();
-        let (mut queue, mut batches, crew) = (BinaryHeap::new(), Batches::default(), Crew::default());
-        while self.finished.is_empty() {
-            let next = self.next_time();
-            if self.launches.is_empty() || until != u64::MAX && next >= until {
+        self.launches.records_spans = observer.wants_spans();
+        let (mut queue, mut batches, workers) = (BinaryHeap::new(), Batches::default(), Workers::default());
+        while self.launches.finished.is_empty() {
+            let next = self.slots.next_time().min(self.launches.next_arrival());
+            if self.launches.running.is_empty() || until != u64::MAX && next >= until {
                 self.now = if until == u64::MAX { self.now } else { self.now.max(until) };
                 batches.deliver(observer);
                 return None;
@@ -41,63 +41,41 @@ impl Device {
                 observer.progress(next);
             }
             self.now = self.now.max(next);
-            if let Some(late) = self.launches.iter().position(|launch| launch.deadline() < next) {
-                self.end_launch(late, self.launches[late].deadline(), Ending::Timeout);
+            if let Some(late) = self.launches.running.iter().find(|launch| launch.deadline() < next) {
+                self.end_launch(late.id, late.deadline(), Ending::Timeout);
                 break;
             }
-            if self.next_arrival() <= self.now {
+            if self.launches.next_arrival() <= self.now {
                 self.dispatch(self.now);
             }
             let limit = (self.now / QUANTUM_CYCLES + 2).saturating_mul(QUANTUM_CYCLES);
-            self.advance_cores(limit, &crew, || batches.deliver(observer));
+            self.advance_cores(limit, &workers, || batches.deliver(observer));
             self.serve_requests(until.saturating_sub(1), &mut queue);
-            if self.records_spans {
-                self.collect_spans(&mut batches);
+            if self.launches.records_spans {
+                self.launches.collect_spans(&mut batches);
+                self.slots.collect_spans(&mut batches);
             }
         }
         batches.deliver(observer);
-        for launch in self.unobserved.drain(..) {
-            observer.spans(launch.id, &launch.spans);
-            observer.launch_ended(launch.id, &launch.sites);
-        }
-        self.finished.pop_front()
-    }
-
-    /// When the next launch becomes due.
-    fn next_arrival(&self) -> u64 {
-        self.launches.iter().filter_map(|launch| launch.not_before).min().unwrap_or(u64::MAX)
-    }
-
-    /// The time of the earliest thing that can happen.
-    fn next_time(&self) -> u64 {
-        let of_slot = |slot: &Slot| slot.next_event.min(slot.first_request);
-        self.busy.iter().map(|&slot| of_slot(&self.slots[slot])).fold(self.next_arrival(), u64::min)
-    }
-
-    /// Nothing can happen any more, so the oldest launch that holds a core is deadlocked.
-    pub(super) fn end_stuck_launch(&mut self) {
-        let launch = self.busy.iter().map(|&slot| self.launch_index(slot)).min().unwrap_or(0);
-        self.end_launch(launch, self.now, Ending::Deadlock);
+        self.launches.tell(observer);
+        self.launches.finished.pop_front()
     }
 
     /// Lets the cores run, and does `meanwhile` on this thread.
-    fn advance_cores(&mut self, until: u64, crew: &Crew, meanwhile: impl FnOnce()) {
-        let (first, last) = (self.busy.first().copied().unwrap_or(0), self.busy.last().copied().unwrap_or(0));
-        let (slots, shared) = (&mut self.slots[first..=last], &self.shared);
-        let is_runnable = |slot: &&mut Slot| slot.runnable_from < until;
-        let count = slots.iter_mut().filter(is_runnable).count() as u32;
+    fn advance_cores(&mut self, until: u64, workers: &Workers, meanwhile: impl FnOnce()) {
+        let (count, gm) = (self.slots.runnable(until).count() as u32, self.port.gm());
         let threads = count.min(rayon::current_num_threads() as u32);
         if threads < 2 {
             meanwhile();
-            return slots.iter_mut().filter(is_runnable).for_each(|slot| slot.advance(shared, until));
+            return self.slots.runnable(until).for_each(|slot| slot.advance(gm, until));
         }
         // Working from both ends keeps most cores in the same host cache from round to round.
-        let waiting = Mutex::new(slots.iter_mut().filter(is_runnable));
+        let waiting = Mutex::new(self.slots.runnable(until));
         let work = |from_the_back: bool| {
             let next = || waiting.lock().ok().and_then(|mut it| if from_the_back { it.next_back() } else { it.next() });
-            std::iter::from_fn(next).map(|slot| slot.advance(shared, until)).count() as u32
+            std::iter::from_fn(next).map(|slot| slot.advance(gm, until)).count() as u32
         };
-        let (is_worth_sharing, pace) = (self.pace.0 * count >= LEAST_PARALLEL_WORK, &mut self.pace.0);
+        let (is_worth_sharing, pace) = (self.pace * count >= LEAST_PARALLEL_WORK, &mut self.pace);
         let own_part = || {
             meanwhile();
             let started = Instant::now();
@@ -108,22 +86,21 @@ impl Device {
         if !is_worth_sharing {
             return own_part();
         }
-        crew.share(threads - 1, |helper| _ = work(helper % 2 == 0), own_part);
+        workers.share(threads - 1, |helper| _ = work(helper % 2 == 0), own_part);
     }
 
     fn serve_requests(&mut self, limit: u64, queue: &mut BinaryHeap<Reverse<(u64, usize)>>) {
-        let limit = self.launches.iter().map(|launch| launch.deadline()).fold(limit.min(self.next_arrival()), u64::min);
-        self.service_limit = self.busy.iter().map(|&slot| self.slots[slot].next_event).fold(limit, u64::min);
-        let heads = self.busy.iter().map(|&slot| (self.slots[slot].first_request, slot));
-        queue.extend(heads.filter(|head| head.0 <= self.service_limit).map(Reverse));
+        let deadlines = self.launches.running.iter().map(|launch| launch.deadline());
+        self.slots.begin_service(deadlines.fold(limit.min(self.launches.next_arrival()), u64::min));
+        queue.extend(self.slots.busy().iter().filter_map(|&slot| Some(Reverse((self.slots.due_request(slot)?, slot)))));
         while let Some(Reverse((at, slot))) = queue.pop() {
-            if at > self.service_limit || !self.finished.is_empty() {
+            if !self.slots.is_due(at) || !self.launches.finished.is_empty() {
                 break;
             }
             self.now = self.now.max(at);
             self.serve(slot, 0);
-            if self.slots[slot].first_request <= self.service_limit {
-                queue.push(Reverse((self.slots[slot].first_request, slot)));
+            if let Some(next) = self.slots.due_request(slot) {
+                queue.push(Reverse((next, slot)));
             }
         }
         queue.clear();

@@ -2,11 +2,8 @@
 
 use std::mem;
 
-use super::Device;
-use crate::{LaunchId, Observer, Span};
-
-/// A core gives up its spans when it holds this many, which are few enough to be still in the host's cache.
-const SPANS_PER_BATCH: usize = 64;
+use crate::launch::LaunchId;
+use crate::observer::{Observer, Span};
 
 #[derive(Default)]
 pub(super) struct Batches {
@@ -15,7 +12,7 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    fn take_from(&mut self, launch: LaunchId, spans: &mut Vec<Span>) {
+    pub fn take_from(&mut self, launch: LaunchId, spans: &mut Vec<Span>) {
         self.full.push((launch, mem::replace(spans, self.empty.pop().unwrap_or_default())));
     }
 
@@ -24,22 +21,6 @@ impl Batches {
             observer.spans(launch, &spans);
             spans.clear();
             self.empty.push(spans);
-        }
-    }
-}
-
-impl Device {
-    pub(super) fn collect_spans(&mut self, batches: &mut Batches) {
-        for launch in self.launches.iter_mut().filter(|launch| !launch.spans.is_empty()) {
-            batches.take_from(launch.id, &mut launch.spans);
-        }
-        for &slot in &self.busy {
-            let slot = &mut self.slots[slot];
-            if slot.spans_held >= SPANS_PER_BATCH {
-                let launch = slot.launch;
-                slot.spans_held = 0;
-                slot.core_mut().back.timeline.spans.iter_mut().for_each(|spans| batches.take_from(launch, spans));
-            }
         }
     }
 }

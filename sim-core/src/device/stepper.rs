@@ -1,28 +1,28 @@
-//! Runs launches with no regard to time, and leaves the order of contested requests to its caller.
+//! The stepper: runs launches with no regard to time, and leaves the order of contested requests to its caller.
 //!
-//! Any request of a core may be served next, except that a pipe's copies keep their order, and so do the scalar
-//! unit's requests for one line. Whatever must come after a request waits for it inside the core.
+//! It is the controlled scheduler that a model checker needs, over the same cores and port as a timed run. Any request of
+//! a core may be served next, except that a pipe's copies keep their order, and so do the scalar unit's requests for one
+//! line. Whatever must come after a request waits for it inside the core. It does not vary the order of pipes within a
+//! core, and it moves each copy whole, so outcomes that need either are missed.
 
 use std::hash::Hash;
 use std::sync::Arc;
 
-use sim_cache::hazard::{Access, Way};
+use sim_cache::hazard::{Access, AccessKind};
 use sim_cache::order::View;
 use sim_cache::{GlobalMemory, Region};
 use sim_isa::Pipe;
 use sim_isa::image::Frame;
 use sim_isa::plan::Atomic;
-use smallvec::{SmallVec, smallvec};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Device;
 use super::blocks::Ending;
-use crate::core::{Core, Request, Scheduling, Seen, pipe_of};
-use crate::diagnosis::unpack;
-use crate::port::reads_of;
+use crate::core::Scheduling;
+use crate::launch::{Launch, LaunchError};
+use crate::port::{GmAccess, Request, pipe_of};
 use crate::report::{CoreName, Report};
-use crate::timing::Fabric;
-use crate::{Launch, LaunchError};
+use crate::sites::unpack;
 
 /// How long one core runs before the others get a turn.
 const TURN_CYCLES: u64 = 1 << 15;
@@ -35,7 +35,7 @@ pub trait Guide {
     fn is_contested(&self, region: &Region) -> bool;
 
     /// Sees each access to memory.
-    fn saw(&mut self, sighting: Sighting);
+    fn observe(&mut self, access: ObservedAccess);
 
     /// Asked now and then, so that an endless kernel can be abandoned.
     fn gives_up(&mut self) -> bool;
@@ -44,7 +44,7 @@ pub trait Guide {
 /// An access that reached memory. A fill counts as a load of its whole line, and a write-back as a store.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Sighting {
+pub struct ObservedAccess {
     /// The index of its launch.
     pub launch: usize,
     /// Its block.
@@ -71,7 +71,7 @@ pub enum MoveKind {
     /// A core goes on to its next cached access, or ends, without an eviction first.
     Proceed,
     /// An access that goes past the DCache.
-    Direct(Way),
+    Direct(AccessKind),
 }
 
 /// One thing that can happen next.
@@ -98,30 +98,20 @@ pub struct Stepper {
     reports: Vec<Arc<Report>>,
 }
 
-/// The accesses that serving `request` makes.
-fn accesses_of(core: &Core, request: &Request) -> SmallVec<[Seen; 1]> {
-    match request {
-        Request::Fill(Seen { access, view }) => {
-            let region = access.region.lines(core.back.cached.dcache.line_bytes());
-            smallvec![Seen { access: Access { region, way: Way::Load, ..*access }, view: view.clone() }]
+/// The accesses that serving `request` makes. A fill is a load of its whole line.
+fn accesses_of(request: &Request, line_bytes: u64) -> impl Iterator<Item = (Access, &View)> {
+    request.accesses().iter().map(move |GmAccess { access, view }| match request {
+        Request::Fill(_) => {
+            (Access { region: access.region.lines(line_bytes), kind: AccessKind::Load, ..*access }, view)
         }
-        Request::WriteBack(seen, _) | Request::BypassStore(seen, _) => smallvec![seen.clone()],
-        Request::Commit(_, parcel) => parcel.accesses.clone(),
-        _ => reads_of(core, request),
-    }
+        _ => (*access, view),
+    })
 }
 
 /// Whether `later` must not be served before `earlier`, which the same core sent first.
 fn must_follow(later: &Request, earlier: &Request, line_bytes: u64) -> bool {
-    let pipe = |request: &Request| if let Request::Transfer { pipe, .. } = request { Some(*pipe) } else { None };
-    let lines = |request: &Request| match request {
-        Request::Fill(seen)
-        | Request::BypassLoad(seen)
-        | Request::WriteBack(seen, _)
-        | Request::BypassStore(seen, _) => Some(seen.access.region.lines(line_bytes)),
-        _ => None,
-    };
-    pipe(later).is_some_and(|it| Some(it) == pipe(earlier))
+    let lines = |request: &Request| Some(request.scalar_access()?.1.access.region.lines(line_bytes));
+    matches!((later, earlier), (Request::Transfer(one, _), Request::Transfer(other, _)) if one == other)
         || lines(later).zip(lines(earlier)).is_some_and(|(later, earlier)| later.overlap(&earlier).is_some())
 }
 
@@ -129,9 +119,10 @@ impl Stepper {
     /// Prepares to run `launches` one after another on a clone of `device`. With `evictions`, a dirty line that is
     /// contested can leave its cache at any moment.
     pub fn new(device: &Device, launches: &[Launch], evictions: bool) -> Self {
-        let mut device =
-            Device { fabric: None, scheduling: Scheduling::Stepped { pauses: evictions }, ..device.clone() };
-        (device.options.timing_only, device.options.seed, device.records_spans) = (false, 0, false);
+        let mut device = device.clone();
+        device.port.set_timed(false);
+        device.loader.scheduling = Scheduling::Stepped { pauses: evictions };
+        (device.options.timing_only, device.options.seed, device.launches.records_spans) = (false, 0, false);
         Self { device, launches: launches.into(), reports: Vec::new() }
     }
 
@@ -139,21 +130,22 @@ impl Stepper {
     /// given up.
     pub fn run_to_choice(&mut self, guide: &mut dyn Guide) -> Result<Vec<Move>, LaunchError> {
         loop {
-            if let Some(finished) = self.device.finished.pop_front() {
+            if let Some(finished) = self.device.launches.finished.pop_front() {
                 self.reports.push(Arc::new(finished.result?));
             }
             if self.has_ended() || guide.gives_up() {
                 return Ok(Vec::new());
-            } else if self.device.launches.is_empty() {
-                self.device.enqueue(&self.launches[self.reports.len()], self.device.now, false)?;
+            } else if self.device.launches.running.is_empty() {
+                self.device.enqueue(&self.launches[self.reports.len()], self.device.now)?;
                 self.device.dispatch(self.device.now);
             }
             let mut progressed = false;
-            for slot in self.device.busy.clone() {
+            for slot in self.device.slots.busy().to_vec() {
                 progressed |= self.give_turn(slot, guide);
             }
             if !progressed {
-                let moves: Vec<_> = self.device.busy.iter().flat_map(|&slot| self.moves_of(slot, guide)).collect();
+                let moves: Vec<_> =
+                    self.device.slots.busy().iter().flat_map(|&slot| self.moves_of(slot, guide)).collect();
                 if !moves.is_empty() {
                     return Ok(moves);
                 }
@@ -165,20 +157,20 @@ impl Stepper {
     /// Lets the core in `slot` run, and serves one of its requests that is not contested.
     fn give_turn(&mut self, slot: usize, guide: &mut dyn Guide) -> bool {
         let device = &mut self.device;
-        if device.slots[slot].core.is_none() {
+        if device.slots[slot].is_free() {
             return false;
         }
-        let runs = device.slots[slot].runnable_from != u64::MAX;
+        let runs = device.slots[slot].runnable_from() != u64::MAX;
         if runs {
-            let launch = device.launch_index(slot);
-            let from = device.slots[slot].core().hart.cycle.max(device.slots[slot].runnable_from);
-            if from > device.launches[launch].deadline() {
+            let launch = device.slots[slot].launch;
+            let from = device.slots[slot].core().cycle().max(device.slots[slot].runnable_from());
+            if from > device.launches.get(launch).deadline() {
                 device.end_launch(launch, from, Ending::Timeout);
                 return true;
             }
-            device.slots[slot].advance(&device.shared, from.saturating_add(TURN_CYCLES));
+            device.slots[slot].advance(device.port.gm(), from.saturating_add(TURN_CYCLES));
         }
-        while let Some(note) = device.slots[slot].core().back.outbox.requests.iter().position(|sent| sent.1.is_note()) {
+        while let Some(note) = device.slots[slot].core().requests().iter().position(|sent| sent.1.is_note()) {
             device.serve(slot, note);
         }
         let free = self.enabled(slot).find(|&request| self.contested_move(slot, request, guide).is_none());
@@ -186,7 +178,7 @@ impl Stepper {
     }
 
     fn enabled(&self, slot: usize) -> impl Iterator<Item = usize> {
-        let (requests, line_bytes) = (&self.device.slots[slot].core().back.outbox.requests, self.device.line_bytes());
+        let (requests, line_bytes) = (self.device.slots[slot].core().requests(), self.line_bytes());
         let is_free = move |&index: &usize| {
             !requests.range(..index).any(|earlier| must_follow(&requests[index].1, &earlier.1, line_bytes))
         };
@@ -194,36 +186,44 @@ impl Stepper {
     }
 
     fn serve(&mut self, slot: usize, request: usize, guide: &mut dyn Guide) {
-        let core = self.device.slots[slot].core();
-        let (at, sent) = &core.back.outbox.requests[request];
-        let (launch, block) = (self.reports.len(), core.back.timeline.block);
-        let atomic = if let Request::Commit(_, parcel) = sent { parcel.atomic } else { None };
-        for Seen { access, view } in accesses_of(core, sent) {
-            guide.saw(Sighting { launch, block, pipe: pipe_of(access.stamp), access, view, atomic });
+        let (at, sent) = &self.device.slots[slot].core().requests()[request];
+        let (launch, block) = (self.reports.len(), self.device.slots[slot].core().block());
+        let atomic = if let Request::Commit(_, store) = sent { store.atomic } else { None };
+        for (access, view) in accesses_of(sent, self.line_bytes()) {
+            guide.observe(ObservedAccess {
+                launch,
+                block,
+                pipe: pipe_of(access.stamp),
+                access,
+                view: view.clone(),
+                atomic,
+            });
         }
         self.device.now = self.device.now.max(*at);
         self.device.serve(slot, request);
     }
 
+    fn line_bytes(&self) -> u64 {
+        self.device.product.dcache_line_bytes()
+    }
+
     fn make_move(&self, slot: usize, request: usize, kind: MoveKind, region: Region) -> Move {
-        let timeline = &self.device.slots[slot].core().back.timeline;
-        Move { core: timeline.core, block: timeline.block, kind, region, slot, request }
+        let (core, block) = (self.device.slots[slot].name, self.device.slots[slot].core().block());
+        Move { core, block, kind, region, slot, request }
     }
 
     fn contested_move(&self, slot: usize, request: usize, guide: &dyn Guide) -> Option<Move> {
-        let core = self.device.slots[slot].core();
-        let sent = &core.back.outbox.requests[request].1;
+        let sent = &self.device.slots[slot].core().requests()[request].1;
         let (kind, region) = match sent {
             Request::Pause(line) => {
                 (MoveKind::Proceed, Some(self.line(*line)).filter(|line| guide.is_contested(line))?)
             }
             Request::Exit => (MoveKind::Proceed, self.evictable(slot, guide).next()?),
             _ => {
-                let access =
-                    accesses_of(core, sent).iter().map(|seen| seen.access).find(|it| guide.is_contested(&it.region))?;
-                let kind = match access.way {
-                    Way::Load => MoveKind::Fill,
-                    Way::Store => MoveKind::WriteBack,
+                let (access, _) = accesses_of(sent, self.line_bytes()).find(|it| guide.is_contested(&it.0.region))?;
+                let kind = match access.kind {
+                    AccessKind::Load => MoveKind::Fill,
+                    AccessKind::Store => MoveKind::WriteBack,
                     direct => MoveKind::Direct(direct),
                 };
                 (kind, access.region)
@@ -233,12 +233,12 @@ impl Stepper {
     }
 
     fn line(&self, address: u64) -> Region {
-        Region::new(address, self.device.line_bytes())
+        Region::new(address, self.line_bytes())
     }
 
     fn evictable(&self, slot: usize, guide: &dyn Guide) -> impl Iterator<Item = Region> {
-        let evicts = self.device.scheduling == Scheduling::Stepped { pauses: true };
-        let lines = self.device.slots[slot].core().back.cached.dcache.lines().take_while(move |_| evicts);
+        let evicts = self.device.loader.scheduling == Scheduling::Stepped { pauses: true };
+        let lines = self.device.slots[slot].core().dcache().lines().take_while(move |_| evicts);
         lines.filter(|line| line.1).map(|line| self.line(line.0)).filter(|line| guide.is_contested(line))
     }
 
@@ -253,13 +253,11 @@ impl Stepper {
 
     /// Makes `chosen`, one of the moves that [`run_to_choice`](Self::run_to_choice) has just returned.
     pub fn take(&mut self, chosen: &Move, guide: &mut dyn Guide) {
-        let (slot, now) = (chosen.slot, self.device.now);
         if chosen.kind == MoveKind::Evict {
-            let line = self.device.slots[slot].core_mut().back.cached.dcache.flush_line(chosen.region.start());
-            return line.into_iter().for_each(|line| self.device.write_line(slot, now, &line));
+            return self.device.evict(chosen.slot, &chosen.region);
         }
-        self.serve(slot, chosen.request, guide);
-        if matches!(chosen.kind, MoveKind::Fill | MoveKind::Direct(Way::BypassLoad | Way::Read)) {
+        self.serve(chosen.slot, chosen.request, guide);
+        if matches!(chosen.kind, MoveKind::Fill | MoveKind::Direct(AccessKind::BypassLoad | AccessKind::Read)) {
             self.skip_idle_passes(chosen, guide);
         }
     }
@@ -270,10 +268,9 @@ impl Stepper {
         for _ in 0..=PASSES_TO_SLEEP {
             let state = ahead.as_mut().unwrap_or(&mut *self);
             while !guide.gives_up() && state.give_turn(read.slot, guide) {}
-            let slot = &state.device.slots[read.slot];
-            if slot.watch.sleeping_on().is_some() {
+            if state.device.watchers.sleeping_on(read.slot).is_some() {
                 return ahead.into_iter().for_each(|ahead| *self = ahead);
-            } else if slot.core.is_none() {
+            } else if state.device.slots[read.slot].is_free() {
                 return;
             }
             let [again] = &state.moves_of(read.slot, guide)[..] else { return };
@@ -288,12 +285,12 @@ impl Stepper {
 
     /// The call stack of the instruction behind `chosen`, a move that can be made now.
     pub fn frames(&self, chosen: &Move) -> Vec<Frame> {
-        let core = self.device.slots[chosen.slot].core();
-        let sent = core.back.outbox.requests.get(chosen.request).filter(|_| chosen.kind != MoveKind::Evict);
-        let Some(seen) = sent.and_then(|sent| accesses_of(core, &sent.1).pop()) else { return Vec::new() };
-        let mut sites = self.device.launches[self.device.launch_index(chosen.slot)].sites.clone();
-        sites.learn(core, unpack(seen.access.origin.site));
-        sites.frames(core.back.setup.kind, unpack(seen.access.origin.site))
+        let (core, id) = (self.device.slots[chosen.slot].core(), self.device.slots[chosen.slot].launch);
+        let sent = core.requests().get(chosen.request).filter(|_| chosen.kind != MoveKind::Evict);
+        let Some(last) = sent.and_then(|sent| sent.1.accesses().last()) else { return Vec::new() };
+        let (site, mut sites) = (unpack(last.access.origin.site), self.device.launches.sites(id).clone());
+        sites.learn(core.stacks(), site);
+        sites.frames(chosen.core.kind, site)
     }
 
     /// Whether every launch has ended, or one has failed.
@@ -312,24 +309,21 @@ impl Stepper {
     }
 
     /// The device as it is now, with cold shared caches and its timed scheduler back.
-    pub fn into_device(self) -> Device {
-        Device { fabric: Some(Fabric::new(&self.device.product)), scheduling: Scheduling::Timed, ..self.device }
+    pub fn into_device(mut self) -> Device {
+        self.device.port.set_timed(true);
+        self.device.loader.scheduling = Scheduling::Timed;
+        self.device
     }
 
     /// A digest of all that decides what can happen from here.
     pub fn fingerprint(&mut self) -> u128 {
         let (mut state, device) = (Xxh3Default::new(), &mut self.device);
-        (self.reports.len(), self.reports.last().map(|report| report.completed), &device.shared.memory)
-            .hash(&mut state);
-        device.launches.iter().for_each(|launch| (launch.seats.len(), &launch.cross_core).hash(&mut state));
-        for slot in &mut device.slots {
-            if let Some(core) = &slot.core {
-                let fingerprint = *slot.fingerprint.get_or_insert_with(|| core.fingerprint());
-                (slot.name, core.back.order.actor, fingerprint, &slot.watch).hash(&mut state);
-            } else if let Some(left) = slot.leftovers.as_ref().filter(|left| left.dcache.lines().next().is_some()) {
-                (slot.name, &left.dcache).hash(&mut state);
-            }
+        let completed = self.reports.last().map(|report| report.completed);
+        (self.reports.len(), completed, device.memory(), &device.watchers).hash(&mut state);
+        for launch in &device.launches.running {
+            (launch.started().len(), device.port.counters(launch.id)).hash(&mut state);
         }
+        device.slots.hash_state(&mut state);
         state.digest128()
     }
 }

@@ -1,61 +1,185 @@
-//! The port at which cores meet. It serves one request at a time, in whatever order its scheduler picks.
+//! The port, at which cores meet. It owns GM, L2 and the cross-core counters, and knows nothing of a core's insides.
+//!
+//! It serves one [`Request`] at a time, in whatever order its caller picks, and returns a [`Reply`]. The fabric says how
+//! long that takes, `memory` moves the bytes, and each [`Event`] goes to the caller, to be judged elsewhere.
 
 mod cross_core;
-mod footprint;
+mod event;
 mod memory;
-mod polling;
+mod request;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub(crate) use cross_core::CrossCore;
-pub use footprint::Footprint;
-pub(crate) use memory::reads_of;
-pub(crate) use polling::{Polls, Watch};
-use sim_cache::hazard::Fill;
+pub(crate) use event::Event;
+pub(crate) use memory::SharedMemory;
+pub(crate) use request::{GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
+use sim_cache::hazard::Access;
+use sim_cache::{CacheLine, GlobalMemory, LineBytes, Traffic};
+use sim_isa::address::GLOBAL_BASE;
 
-use crate::Device;
-use crate::core::{Request, Seen};
-use crate::diagnosis::unpack;
+use crate::launch::LaunchId;
+use crate::layout::BlockLayout;
+use crate::observer::{LineAccess, Moment};
+use crate::product::Product;
+use crate::timing::{Demand, Fabric};
 
-impl Device {
-    /// Serves the request at `index` in the outbox of the core in `slot`.
-    pub(crate) fn serve(&mut self, slot: usize, index: usize) {
-        let Some((at, request)) = self.slots[slot].take_request(index) else { return };
-        match request {
-            Request::Touched(seen, fill) => self.check(slot, &seen, Some(&fill)),
-            Request::Flushed { line, view, origin } => {
-                let buffer = self.buffer_of(line);
-                let (core, launch) = self.seated(slot);
-                launch.sites.learn(core, unpack(origin.site));
-                launch.history.iter_mut().for_each(|history| history.flush(buffer, line, &view, origin));
-            }
-            Request::Fill(_) | Request::BypassLoad(_) | Request::Transfer { .. } => self.serve_read(slot, at, request),
-            Request::WriteBack(seen, line) => self.serve_write_back(slot, at, &seen, &line),
-            Request::BypassStore(seen, value) => self.serve_bypass_store(slot, at, &seen, value),
-            Request::Commit(pipe, parcel) => self.serve_commit(slot, at, pipe, parcel),
-            Request::Signal(signal) => self.serve_signal(slot, signal),
-            Request::Await { id, view } => self.serve_await(slot, at, id, &view),
-            Request::Pause(_) => self.resume(slot, at),
-            Request::Exit => self.end_block(slot, at),
-            Request::Abort => self.abort_from(slot, at),
+/// A load of up to this many bytes takes them when it is served, so it is known which writes it saw and it can be a
+/// poll. A longer one takes them when it completes, on its core's own thread.
+pub(crate) const MOST_POLLED_BYTES: u64 = 2048;
+
+/// Whose request is served.
+#[derive(Clone, Copy)]
+pub(crate) struct Sender {
+    pub launch: LaunchId,
+    /// The index of the physical core.
+    pub core: usize,
+    /// The launch's seed, which moves latencies.
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Port {
+    product: Arc<Product>,
+    gm: SharedMemory,
+    /// L2 and the links. Without them every access takes the same time.
+    fabric: Option<Fabric>,
+    counters: BTreeMap<LaunchId, CrossCore>,
+}
+
+impl Port {
+    pub fn new(product: Arc<Product>) -> Self {
+        let gm =
+            SharedMemory { memory: GlobalMemory::new(GLOBAL_BASE, *product.memory.bytes), unknown: BTreeSet::new() };
+        Self { gm, fabric: Some(Fabric::new(&product)), counters: BTreeMap::new(), product }
+    }
+
+    pub fn gm(&self) -> &SharedMemory {
+        &self.gm
+    }
+
+    /// GM for the host, which needs no requests.
+    pub fn memory_mut(&mut self) -> &mut GlobalMemory {
+        &mut self.gm.memory
+    }
+
+    /// Starts to model time, with a cold L2, or stops.
+    pub fn set_timed(&mut self, timed: bool) {
+        self.fabric = timed.then(|| Fabric::new(&self.product));
+    }
+
+    pub fn take_l2_from(&mut self, other: &Self) {
+        if let (Some(mine), Some(theirs)) = (&mut self.fabric, &other.fabric) {
+            mine.take_contents_from(theirs);
         }
     }
 
-    /// The address of the allocation that `address` means.
-    fn buffer_of(&self, address: u64) -> u64 {
-        self.shared.memory.allocation_near(address).map_or(0, |buffer| buffer.address())
+    /// Notes that `code` runs, and says whether it has to come from memory.
+    pub fn fetch_code(&mut self, code: &Arc<sim_isa::scalar::Code>) -> bool {
+        self.fabric.as_mut().is_some_and(|fabric| fabric.fetch_code(code))
     }
 
-    /// Enters an access in the launch's footprint, and in its history if it is checked.
-    fn check(&mut self, slot: usize, seen: &Seen, fill: Option<&Fill>) {
-        let buffer = self.buffer_of(seen.access.region.start());
-        let (core, launch) = self.seated(slot);
-        launch.footprint.iter_mut().for_each(|footprint| footprint.add(&seen.access));
-        let Some(history) = &mut launch.history else { return };
-        launch.sites.learn(core, unpack(seen.access.origin.site));
-        fill.iter().for_each(|fill| launch.sites.learn(core, unpack(fill.origin.site)));
-        let mut found = Vec::new();
-        history.record(buffer, seen.access, &seen.view, fill, &mut found);
-        if !found.is_empty() {
-            launch.causes.note_hazards(&found, core.back.cached.dcache.line_bytes());
+    /// Gives `launch` its cross-core counters.
+    pub fn open(&mut self, launch: LaunchId, layout: Arc<BlockLayout>) {
+        self.counters.insert(launch, CrossCore::new(layout));
+    }
+
+    /// The counters of `launch`, which is open.
+    pub fn counters(&self, launch: LaunchId) -> &CrossCore {
+        &self.counters[&launch]
+    }
+
+    pub fn close(&mut self, launch: LaunchId) {
+        self.counters.remove(&launch);
+    }
+
+    /// Serves `request`, which was sent at cycle `at`.
+    #[inline]
+    pub fn serve(&mut self, from: Sender, at: u64, mut request: Request, emit: &mut impl FnMut(Event)) -> Reply {
+        match request {
+            Request::Signal(signal) => return self.counters_mut(from).set(signal, emit),
+            Request::Await { id, view } => return self.counters_mut(from).wait(id, &view, emit),
+            Request::Fill(read) | Request::BypassLoad(read) if self.gm.is_unknown(read.access.region.start()) => {
+                return Reply::NeedsValues;
+            }
+            _ => {}
+        }
+        let (done, traffic) = self.time(from, at, &mut request);
+        self.gm.apply(&request, self.product.dcache_policy(), emit);
+        self.reply(request, done, traffic, |_, _| {})
+    }
+
+    /// The reply to `request` if it took next to no time and changed nothing. `alter` can change the bytes that it reads.
+    pub fn dry_run(&self, at: u64, request: Request, alter: impl FnOnce(u64, &mut [u8])) -> Reply {
+        let writes = request.scalar_access().is_some_and(|(how, _)| how.writes());
+        self.reply(request, at + u64::from(!writes), Traffic::default(), alter)
+    }
+
+    /// Writes back a line that no instruction flushed. Nothing waits for it, so it takes no time.
+    pub fn evict(&mut self, line: &CacheLine, emit: &mut impl FnMut(Event)) {
+        self.gm.write_back(line, self.product.dcache_policy(), emit);
+    }
+
+    fn counters_mut(&mut self, from: Sender) -> &mut CrossCore {
+        self.counters.get_mut(&from.launch).expect("a launch is open while its cores run")
+    }
+
+    /// The scalar unit's access that `request` makes, with all the bytes that move.
+    #[inline]
+    pub fn line_access(&self, request: &Request) -> Option<(LineAccess, Access)> {
+        let (how, &GmAccess { access, .. }) = request.scalar_access()?;
+        let unit = if how == LineAccess::Fill { self.product.dcache_line_bytes() } else { 1 };
+        Some((how, Access { region: access.region.lines(unit), ..access }))
+    }
+
+    /// When `request` is complete, and what it moves in L2. A transfer keeps its own traffic.
+    #[inline]
+    fn time(&mut self, from: Sender, at: u64, request: &mut Request) -> (u64, Traffic) {
+        let line = self.line_access(request);
+        let mut pass = |cycles: u64, demand: &Demand| match &mut self.fabric {
+            Some(fabric) => fabric.access(from.seed, from.core, at..at + cycles, demand),
+            None => (at + cycles + u64::from(*self.product.l2.latency_cycles), Traffic::default()),
+        };
+        let mut done = at;
+        if let Some((how, Access { region, .. })) = line {
+            return pass(0, &Demand { region, writes: how.writes(), bypasses_l2: false, is_atomic: false });
+        } else if let Request::Transfer(_, transfer) = request {
+            for (demand, traffic) in &mut transfer.demands {
+                let passed = pass(transfer.cost.occupancy, demand);
+                (done, *traffic) = (done.max(passed.0), passed.1);
+            }
+        }
+        (done, Traffic::default())
+    }
+
+    #[inline]
+    fn reply(&self, request: Request, done: u64, traffic: Traffic, alter: impl FnOnce(u64, &mut [u8])) -> Reply {
+        let resume = || Reply::Resume(Moment::default(), Default::default());
+        match request {
+            Request::Pause(_) => resume(),
+            // With no times, only waiting keeps a core's later requests from overtaking it.
+            Request::BypassStore(..) if self.fabric.is_none() => resume(),
+            Request::Commit(pipe, store) => Reply::Committed(pipe, store),
+            Request::Transfer(pipe, mut transfer) => {
+                if let Some(hull) = transfer.loaded_hull.filter(|hull| hull.span() <= MOST_POLLED_BYTES) {
+                    self.gm.copy_out(&hull, &mut transfer.loaded);
+                    alter(hull.start(), &mut transfer.loaded);
+                }
+                Reply::Transferred(pipe, transfer, done)
+            }
+            _ => {
+                let Some((how, access)) = self.line_access(&request) else { return Reply::Nothing };
+                let mut bytes = LineBytes::new();
+                if !how.writes() {
+                    bytes = LineBytes::from_elem(0, access.region.span() as usize);
+                    self.gm.memory.read(access.region.start(), &mut bytes);
+                    alter(access.region.start(), &mut bytes);
+                }
+                Reply::Line { how, access, done, traffic, bytes }
+            }
         }
     }
 }

@@ -85,6 +85,15 @@ impl Product {
         self.features.contains(&feature)
     }
 
+    /// What its DCaches do with stores and with other cores' writes.
+    pub(crate) fn dcache_policy(&self) -> &'static dyn sim_cache::Policy {
+        &sim_cache::WholeLineWriteBack
+    }
+
+    pub(crate) fn dcache_line_bytes(&self) -> u64 {
+        (*self.dcache.line_bytes).into()
+    }
+
     /// Whether its cube and vector units sit in separate cores.
     pub fn is_split(&self) -> bool {
         self.cores.contains_key(&CoreKind::Cube)

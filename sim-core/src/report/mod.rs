@@ -125,3 +125,28 @@ pub struct Counters {
     /// Bytes that those accesses moved between L2 and off-chip memory.
     pub memory_bytes: u64,
 }
+
+impl Counters {
+    /// Adds `other` to each counter.
+    pub fn add(&mut self, other: &Self) {
+        let per_pipe = [
+            (&mut self.busy, &other.busy),
+            (&mut self.instructions, &other.instructions),
+            (&mut self.waiting, &other.waiting),
+            (&mut self.queue_full, &other.queue_full),
+        ];
+        let totals = [
+            (&mut self.cross_core_waiting, &other.cross_core_waiting),
+            (&mut self.bank_conflict_cycles, &other.bank_conflict_cycles),
+            (&mut self.dcache_hits, &other.dcache_hits),
+            (&mut self.dcache_misses, &other.dcache_misses),
+            (&mut self.gm_read_bytes, &other.gm_read_bytes),
+            (&mut self.gm_written_bytes, &other.gm_written_bytes),
+            (&mut self.l2_read_hit_bytes, &other.l2_read_hit_bytes),
+            (&mut self.l2_write_hit_bytes, &other.l2_write_hit_bytes),
+            (&mut self.memory_bytes, &other.memory_bytes),
+        ];
+        let pairs = per_pipe.into_iter().flat_map(|(mine, theirs)| mine.0.iter_mut().zip(&theirs.0));
+        pairs.chain(totals).for_each(|(mine, theirs)| *mine += theirs);
+    }
+}

@@ -16,11 +16,8 @@ use crate::product::Product;
 const RECENT_ACCESSES: usize = 64;
 
 /// One access to GM, as the fabric sees it.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Demand {
-    /// The index of its core.
-    pub core: usize,
-    /// The cycles in which that core's own port sends it. The scalar unit's accesses take none.
-    pub sent: Range<u64>,
     pub region: Region,
     pub writes: bool,
     pub bypasses_l2: bool,
@@ -30,6 +27,8 @@ pub(crate) struct Demand {
 /// A demand with what it came to in L2.
 struct Passage<'a> {
     demand: &'a Demand,
+    core: usize,
+    at: u64,
     traffic: Traffic,
     bytes: f64,
     /// The share of its bytes that missed.
@@ -93,15 +92,15 @@ impl Fabric {
         is_cold
     }
 
-    /// When `demand` is complete.
-    pub fn access(&mut self, seed: u64, demand: &Demand) -> (u64, Traffic) {
-        let passage = self.look_up(demand);
-        let (at, l2_latency) = (demand.sent.start, u64::from(*self.product.l2.latency_cycles));
+    /// When `demand` is complete, if `core` sends it in the cycles `sent`. The scalar unit's accesses take none.
+    pub fn access(&mut self, seed: u64, core: usize, sent: Range<u64>, demand: &Demand) -> (u64, Traffic) {
+        let (at, l2_latency) = (sent.start, u64::from(*self.product.l2.latency_cycles));
+        let passage = self.look_up(demand, core, at);
         let mut queued = self.pass_l2(&passage);
         if !demand.writes || passage.traffic.stored_bytes > 0 {
             queued = queued.max(self.pass_memory(&passage));
         }
-        let (mut streamed, mut latency) = (demand.sent.end, l2_latency);
+        let (mut streamed, mut latency) = (sent.end, l2_latency);
         if passage.traffic.miss_bytes > 0 {
             let Product { l2, memory, dma, .. } = &*self.product;
             if demand.writes && !demand.bypasses_l2 {
@@ -112,7 +111,7 @@ impl Fabric {
                 if !demand.writes {
                     let mean_latency = latency as f64 + f64::from(*memory.latency_spread_cycles) / 2.0;
                     let held = passage.requests * passage.missed * mean_latency / f64::from(*dma.outstanding_requests);
-                    streamed = streamed.max(self.windows[demand.core].serve(at, held));
+                    streamed = streamed.max(self.windows[core].serve(at, held));
                 }
                 self.misses += 1;
                 latency += jitter(seed, self.misses, *memory.latency_spread_cycles);
@@ -122,21 +121,23 @@ impl Fabric {
             }
         }
         // The queues hold whole copies, but the chip interleaves their requests. A scalar load is only one of those.
-        let slips_through = demand.sent.is_empty() && !demand.writes;
+        let slips_through = sent.is_empty() && !demand.writes;
         let done = latency + if slips_through { streamed } else { streamed.max(queued) };
         if demand.bypasses_l2 || demand.is_atomic {
             self.recent.truncate(RECENT_ACCESSES - 1);
-            self.recent.push_front((demand.region.start(), demand.core, done));
+            self.recent.push_front((demand.region.start(), core, done));
         }
         (done, passage.traffic)
     }
 
-    fn look_up<'a>(&mut self, demand: &'a Demand) -> Passage<'a> {
+    fn look_up<'a>(&mut self, demand: &'a Demand, core: usize, at: u64) -> Passage<'a> {
         let traffic = self.l2.access(&demand.region, demand.writes, demand.bypasses_l2);
         let (dma, bytes) = (&self.product.dma, traffic.hit_bytes + traffic.miss_bytes);
         let rows = demand.region.rows();
         Passage {
             demand,
+            core,
+            at,
             traffic,
             bytes: bytes as f64,
             missed: traffic.miss_bytes as f64 / bytes as f64,
@@ -150,20 +151,20 @@ impl Fabric {
     }
 
     /// When the core's link and L2 have served it.
-    fn pass_l2(&mut self, &Passage { demand, bytes, requests, split_bytes, .. }: &Passage) -> u64 {
-        let (at, Product { l2, memory, dma, .. }) = (demand.sent.start, &*self.product);
-        let is_busy = |&(start, core, done): &(u64, usize, u64)| {
-            start == demand.region.start() && core != demand.core && done > at
-        };
+    fn pass_l2(&mut self, &Passage { demand, core, at, bytes, requests, split_bytes, .. }: &Passage) -> u64 {
+        let Product { l2, memory, dma, .. } = &*self.product;
+        let is_busy =
+            |&(start, by, done): &(u64, usize, u64)| start == demand.region.start() && by != core && done > at;
         let takes_turns = (demand.bypasses_l2 || demand.is_atomic) && self.recent.iter().any(is_busy);
         let turns = if takes_turns { requests * *memory.same_address_cycles } else { 0.0 };
         let cycles = self.cycles_for(bytes + split_bytes, *l2.gb_per_s).max(turns);
-        let linked = self.links[self.link_of[demand.core]].serve(at, bytes / *dma.link_bytes_per_cycle);
+        let linked = self.links[self.link_of[core]].serve(at, bytes / *dma.link_bytes_per_cycle);
         linked.max(self.l2_server.serve(at, cycles))
     }
 
     /// When memory has served its misses, and taken what they evicted. L2 answers in order, so hits queue there too.
-    fn pass_memory(&mut self, &Passage { demand, traffic, missed, requests, split_bytes, .. }: &Passage) -> u64 {
+    fn pass_memory(&mut self, passage: &Passage) -> u64 {
+        let &Passage { demand, at, traffic, missed, requests, split_bytes, .. } = passage;
         let memory = &self.product.memory;
         let mut fetched = 0.0;
         if !demand.writes {
@@ -172,9 +173,9 @@ impl Fabric {
             fetched = (traffic.fetched_bytes as f64 + wasted * missed).max(short_bursts * missed);
         }
         let cycles = self.cycles_for(fetched + traffic.stored_bytes as f64 * *memory.write_cost, *memory.gb_per_s);
-        self.memory_load.add(demand.sent.start, cycles);
+        self.memory_load.add(at, cycles);
         let hit_bytes = if demand.writes { 0 } else { traffic.hit_bytes };
         let hits = self.cycles_for(hit_bytes as f64, *self.product.l2.gb_per_s);
-        self.memory_server.serve(demand.sent.start, cycles + hits)
+        self.memory_server.serve(at, cycles + hits)
     }
 }

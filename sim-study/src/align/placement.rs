@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use sim_cache::Region;
-use sim_cache::hazard::Way;
+use sim_cache::hazard::AccessKind;
 use sim_core::report::{Finding, FindingKind, Severity};
-use sim_core::{Device, Guide, Launch, Sighting, Stepper};
+use sim_core::{Device, Guide, Launch, ObservedAccess, Stepper};
 
 use super::MapError;
 use crate::explore::run_all;
@@ -65,13 +65,15 @@ impl Guide for Writers {
         false
     }
 
-    fn saw(&mut self, Sighting { launch, block, access, .. }: Sighting) {
-        if access.way.is_cached() {
+    fn observe(&mut self, ObservedAccess { launch, block, access, .. }: ObservedAccess) {
+        if access.kind.is_cached() {
             self.cached_lines.insert(access.region.start());
         }
-        for run in access.region.runs().filter(|_| access.way.writes()) {
-            let (lines, writer) =
-                (Region::from(run).lines(self.line_bytes), (access.stamp.actor, block, access.way == Way::Store));
+        for run in access.region.runs().filter(|_| access.kind.writes()) {
+            let (lines, writer) = (
+                Region::from(run).lines(self.line_bytes),
+                (access.stamp.actor, block, access.kind == AccessKind::Store),
+            );
             self.edges.entry((launch, lines.start())).or_default().push((1, writer));
             self.edges.entry((launch, lines.end())).or_default().push((-1, writer));
         }

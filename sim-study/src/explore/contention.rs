@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use sim_cache::Region;
-use sim_cache::hazard::Way;
-use sim_core::Sighting;
+use sim_cache::hazard::AccessKind;
+use sim_core::ObservedAccess;
 use sim_isa::plan::AtomicOperation;
 
 /// Whole lines, sorted and apart.
@@ -42,7 +42,7 @@ pub(super) struct Contention {
     pub contested: Lines,
     /// Whether a copy of more than one line met another access.
     pub has_wide_copy: bool,
-    sightings: FxHashSet<Sighting>,
+    accesses: FxHashSet<ObservedAccess>,
     /// How many of them have been compared.
     compared: usize,
     line_bytes: u64,
@@ -52,33 +52,33 @@ pub(super) struct Contention {
 
 impl Contention {
     pub fn new(line_bytes: u64, evicts: bool, flushes_at_exit: bool) -> Self {
-        let (contested, sightings) = Default::default();
-        Self { contested, has_wide_copy: false, sightings, compared: 0, line_bytes, evicts, flushes_at_exit }
+        let (contested, accesses) = Default::default();
+        Self { contested, has_wide_copy: false, accesses, compared: 0, line_bytes, evicts, flushes_at_exit }
     }
 
-    pub fn note(&mut self, sighting: Sighting) {
-        if !self.contested.hold(&sighting.access.region) {
-            self.sightings.insert(sighting);
+    pub fn note(&mut self, observed: ObservedAccess) {
+        if !self.contested.hold(&observed.access.region) {
+            self.accesses.insert(observed);
         }
     }
 
     /// Whether enough has been seen since the last [`widen`](Self::widen) to make another worth its cost.
     pub fn is_due(&self) -> bool {
-        self.sightings.len() > self.compared + self.compared / 4
+        self.accesses.len() > self.compared + self.compared / 4
     }
 
     /// Marks the lines of all conflicts as contested, and says whether any is new.
     pub fn widen(&mut self) -> bool {
-        if self.sightings.len() == std::mem::replace(&mut self.compared, self.sightings.len()) {
+        if self.accesses.len() == std::mem::replace(&mut self.compared, self.accesses.len()) {
             return false;
         }
-        let mut sorted: Vec<_> = self.sightings.iter().collect();
+        let mut sorted: Vec<_> = self.accesses.iter().collect();
         sorted.sort_unstable_by_key(|it| it.access.region.start());
         let mut found = Vec::new();
-        let (mut reads, mut writes): (Vec<&Sighting>, Vec<&Sighting>) = Default::default();
+        let (mut reads, mut writes): (Vec<&ObservedAccess>, Vec<&ObservedAccess>) = Default::default();
         for new in sorted {
-            let (region, is_write) = (new.access.region, new.access.way.writes());
-            let is_open = |old: &&Sighting| old.access.region.end() > region.start();
+            let (region, is_write) = (new.access.region, new.access.kind.writes());
+            let is_open = |old: &&ObservedAccess| old.access.region.end() > region.start();
             writes.retain(is_open);
             if is_write {
                 reads.retain(is_open);
@@ -93,7 +93,7 @@ impl Contention {
                 }
             }
             // With no flush at the end, an eviction alone decides whether a store arrives.
-            if self.evicts && !self.flushes_at_exit && new.access.way == Way::Load {
+            if self.evicts && !self.flushes_at_exit && new.access.kind == AccessKind::Load {
                 found.push(region.start()..region.end());
             }
             if is_write { &mut writes } else { &mut reads }.push(new);
@@ -102,16 +102,17 @@ impl Contention {
     }
 
     /// Whether the order of two overlapping accesses, one of them a write, can vary and matter.
-    fn conflict(&self, one: &Sighting, other: &Sighting) -> bool {
+    fn conflict(&self, one: &ObservedAccess, other: &ObservedAccess) -> bool {
         let same_actor = one.launch == other.launch && one.access.stamp.actor == other.access.stamp.actor;
         // An eviction can come long before the write-back that was seen, so order proves nothing.
-        if self.evicts && [one, other].iter().any(|it| it.access.way == Way::Store) {
-            return !same_actor || !one.access.way.is_cached() || !other.access.way.is_cached();
+        if self.evicts && [one, other].iter().any(|it| it.access.kind == AccessKind::Store) {
+            return !same_actor || !one.access.kind.is_cached() || !other.access.kind.is_cached();
         }
         let commute = one.atomic == other.atomic
             && one.atomic.is_some_and(|atomic| atomic.operation != AtomicOperation::Add || !atomic.element.is_float());
-        let precedes = |first: &Sighting, second: &Sighting| {
-            let holds_up_issue = matches!(first.access.way, Way::Load | Way::BypassLoad | Way::BypassStore);
+        let precedes = |first: &ObservedAccess, second: &ObservedAccess| {
+            let holds_up_issue =
+                matches!(first.access.kind, AccessKind::Load | AccessKind::BypassLoad | AccessKind::BypassStore);
             second.view.knows(first.access.stamp)
                 || same_actor && holds_up_issue && first.access.origin.order < second.access.origin.order
         };

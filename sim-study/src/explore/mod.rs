@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 pub use sample::sample;
-pub use schedule::{Replay, ReplayError, Schedule, Step};
+pub use schedule::{Replay, ReplayError, Schedule, StoryStep, StoryStep as Step};
 pub use search::search;
 use sim_cache::GlobalMemory;
 use sim_core::report::{Finding, Report};
@@ -87,7 +87,7 @@ pub struct Outcome {
     /// The addresses whose newest value a write-back erased on that way.
     pub lost: Vec<Range<u64>>,
     /// The contested accesses on that way. A sampled run has none.
-    pub story: Vec<Step>,
+    pub story: Vec<StoryStep>,
 }
 
 /// A reason why outcomes may be missing.

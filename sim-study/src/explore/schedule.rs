@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sim_cache::Region;
 use sim_core::report::{CoreName, Report};
-use sim_core::{Device, Guide, Launch, LaunchError, MoveKind, Sighting, Stepper};
+use sim_core::{Device, Guide, Launch, LaunchError, MoveKind, ObservedAccess, Stepper};
 use sim_isa::address::GLOBAL_BASE;
 use sim_isa::image::Frame;
 
@@ -23,10 +23,10 @@ const MOST_TOLD_BYTES: u64 = 512;
 
 /// One way in which the launches can run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Schedule(Way);
+pub struct Schedule(ScheduleKind);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Way {
+enum ScheduleKind {
     Seed(u64),
     Choices(Choices),
 }
@@ -44,7 +44,7 @@ struct Choices {
 /// One contested access on the way to an outcome.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Step {
+pub struct StoryStep {
     /// The core that made it.
     pub core: CoreName,
     /// That core's block.
@@ -70,7 +70,7 @@ pub struct Replay {
     /// One for each launch, up to the first that did not complete.
     pub reports: Vec<Report>,
     /// The contested accesses, in order.
-    pub story: Vec<Step>,
+    pub story: Vec<StoryStep>,
     /// Whether the schedule and the launches ended together.
     fits: bool,
 }
@@ -102,11 +102,11 @@ fn checksum(launches: &[Launch]) -> u64 {
 
 impl Schedule {
     pub(super) fn of_seed(seed: u64) -> Self {
-        Self(Way::Seed(seed))
+        Self(ScheduleKind::Seed(seed))
     }
 
     pub(super) fn of_choices(launches: &[Launch], evicts: bool, contested: &Lines, taken: &[u32]) -> Self {
-        Self(Way::Choices(Choices {
+        Self(ScheduleKind::Choices(Choices {
             checksum: checksum(launches),
             evicts,
             contested: contested.clone(),
@@ -116,12 +116,12 @@ impl Schedule {
 
     /// Whether following it models time. A schedule from a search only fixes an order.
     pub fn is_timed(&self) -> bool {
-        matches!(self.0, Way::Seed(_))
+        matches!(self.0, ScheduleKind::Seed(_))
     }
 
     /// Runs `launches` this way on a clone of `device`.
     pub fn replay(&self, device: &Device, launches: &[Launch]) -> Result<Replay, ReplayError> {
-        if matches!(&self.0, Way::Choices(choices) if choices.checksum != checksum(launches)) {
+        if matches!(&self.0, ScheduleKind::Choices(choices) if choices.checksum != checksum(launches)) {
             return Err(ReplayError::Mismatch);
         }
         Some(self.follow(device, launches)?).filter(|replay| replay.fits).ok_or(ReplayError::Mismatch)
@@ -129,12 +129,12 @@ impl Schedule {
 
     pub(super) fn follow(&self, device: &Device, launches: &[Launch]) -> Result<Replay, LaunchError> {
         match &self.0 {
-            Way::Seed(seed) => {
+            ScheduleKind::Seed(seed) => {
                 let mut device = device.clone();
                 device.options_mut().seed = *seed;
                 Ok(Replay { reports: run_all(&mut device, launches)?, device, story: Vec::new(), fits: true })
             }
-            Way::Choices(choices) => choices.follow(device, launches),
+            ScheduleKind::Choices(choices) => choices.follow(device, launches),
         }
     }
 }
@@ -146,7 +146,7 @@ impl Guide for Fixed<'_> {
         self.0.meet(region)
     }
 
-    fn saw(&mut self, _: Sighting) {}
+    fn observe(&mut self, _: ObservedAccess) {}
 
     fn gives_up(&mut self) -> bool {
         false
@@ -171,7 +171,7 @@ impl Choices {
             stepper.take(chosen, guide);
             if chosen.kind != MoveKind::Proceed {
                 let (bytes, after) = (chosen.region.start()..chosen.region.end(), contents(&stepper));
-                story.push(Step {
+                story.push(StoryStep {
                     core: chosen.core,
                     block: chosen.block,
                     kind: chosen.kind,
@@ -213,8 +213,8 @@ impl Choices {
 impl fmt::Display for Schedule {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
-            Way::Seed(seed) => write!(formatter, "{SEED_PREFIX}{seed}"),
-            Way::Choices(choices) => {
+            ScheduleKind::Seed(seed) => write!(formatter, "{SEED_PREFIX}{seed}"),
+            ScheduleKind::Choices(choices) => {
                 let mut bytes = Vec::new();
                 for number in choices.numbers() {
                     leb128::write::unsigned(&mut bytes, number).map_err(|_| fmt::Error)?;
@@ -230,9 +230,10 @@ impl FromStr for Schedule {
 
     fn from_str(token: &str) -> Result<Self, ReplayError> {
         let token = token.trim();
-        let seed = || token.strip_prefix(SEED_PREFIX)?.parse().ok().map(Way::Seed);
-        let choices =
-            || Choices::read(&URL_SAFE_NO_PAD.decode(token.strip_prefix(CHOICES_PREFIX)?).ok()?).map(Way::Choices);
+        let seed = || token.strip_prefix(SEED_PREFIX)?.parse().ok().map(ScheduleKind::Seed);
+        let choices = || {
+            Choices::read(&URL_SAFE_NO_PAD.decode(token.strip_prefix(CHOICES_PREFIX)?).ok()?).map(ScheduleKind::Choices)
+        };
         seed().or_else(choices).map(Self).ok_or(ReplayError::Malformed)
     }
 }

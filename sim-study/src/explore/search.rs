@@ -1,6 +1,8 @@
 //! A depth-first search over the orders of contested accesses, which merges equal states.
 //!
-//! It begins with no line contested, and starts again whenever it finds that another one is.
+//! This is explicit-state model checking with hash compaction: a state is remembered by its 128-bit fingerprint. It
+//! branches only on *contested* lines, where the order of accesses can matter. It begins with none, and starts again
+//! whenever it finds another. What it does not vary, and so can miss, is named by a [`Caveat`] in the result.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sim_cache::Region;
 use sim_core::report::{Finding, FindingKind};
-use sim_core::{Guide, Launch, LaunchError, Move, Sighting, Stepper};
+use sim_core::{Guide, Launch, LaunchError, Move, ObservedAccess, Stepper};
 use sim_isa::table;
 
 use super::contention::Contention;
@@ -188,8 +190,8 @@ impl Guide for Search<'_> {
         self.contention.contested.meet(region)
     }
 
-    fn saw(&mut self, sighting: Sighting) {
-        self.contention.note(sighting);
+    fn observe(&mut self, observed: ObservedAccess) {
+        self.contention.note(observed);
     }
 
     fn gives_up(&mut self) -> bool {

@@ -5,7 +5,7 @@ use sim_core::report::{CoreName, Report};
 use sim_isa::{Memory, Pipe};
 
 use super::summary::heaviest_line;
-use super::{Doing, Instruction, Location, Profile, Resource, Totals, share};
+use super::{ActivityKind, Instruction, Location, Profile, Resource, Totals, share};
 
 /// A launch shorter than this many launch overheads has little to gain.
 const LEAST_OVERHEADS: f64 = 2.0;
@@ -188,17 +188,17 @@ impl Case<'_> {
 
     fn scalar_code(&self) -> Option<Advice> {
         let instructions = self.profile.counters.instructions[Pipe::Scalar];
-        let issued = sum(&self.those(&|it| matches!(it.doing, Doing::Work(_))), |it| it.count);
+        let issued = sum(&self.those(&|it| matches!(it.doing, ActivityKind::Work(_))), |it| it.count);
         let evidence = match instructions.checked_div(issued) {
             Some(per_issue) if per_issue <= MOST_SCALAR_PER_ISSUE => Evidence::IssueBound { per_issue },
             _ => Evidence::ScalarLoop { instructions },
         };
-        let code = self.those(&|it| it.doing == Doing::Scalar);
+        let code = self.those(&|it| it.doing == ActivityKind::Scalar);
         self.about(&code, evidence).filter(|advice| advice.share >= 2.0 * LEAST_SHARE)
     }
 
     fn scalar_memory(&self) -> Option<Advice> {
-        let stalls = self.those(&|it| it.doing == Doing::MemoryStall && self.repeats(it));
+        let stalls = self.those(&|it| it.doing == ActivityKind::MemoryStall && self.repeats(it));
         self.about(&stalls, Evidence::ScalarMemory { misses: self.profile.counters.dcache_misses })
     }
 

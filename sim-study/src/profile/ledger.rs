@@ -4,20 +4,23 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use sim_cache::Region;
-use sim_core::product::Product;
+use sim_core::product::{CubeSpec, Product};
 use sim_core::report::{CoreName, PerPipe, PipeFlag};
 use sim_core::{Activity, LineAccess, Sites, Span};
 use sim_isa::image::Frame;
-use sim_isa::plan::Work;
+use sim_isa::plan::{VectorClass, Work};
 use sim_isa::{CoreKind, ElementType, Memory, Pipe, Site};
 
 const MEMORIES: usize = Memory::Gm as usize + 1;
 const GUESSES: usize = 1 << 13;
 const TYPES: usize = ElementType::ALL.len();
+const REPEAT_BITS: u64 = 256 * 8;
+/// The results that the cube works on at once.
+const CUBE_TILE: f64 = 16.0 * 16.0;
 
 /// What an instruction does with its pipe's time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Doing {
+pub enum ActivityKind {
     /// Scalar code.
     Scalar,
     /// The scalar unit waits for GM.
@@ -40,7 +43,7 @@ pub enum Doing {
     CrossCoreWait(u8),
 }
 
-impl Doing {
+impl ActivityKind {
     /// What `activity` does, and for how long it was held.
     #[inline]
     pub(super) fn of(activity: &Activity) -> (Self, u64) {
@@ -116,7 +119,7 @@ pub struct Instruction {
     /// Its address.
     pub pc: u32,
     /// What it does.
-    pub doing: Doing,
+    pub doing: ActivityKind,
     /// The memories that it last moved bytes between.
     pub route: Option<(Memory, Memory)>,
     /// Its calls in the user's code, innermost first.
@@ -175,16 +178,46 @@ impl CoreWork {
     }
 }
 
+fn lanes_per_repeat(element: ElementType) -> u64 {
+    REPEAT_BITS / element.bits() as u64
+}
+
+/// The least time of one operation.
+struct Rates {
+    /// One repeat of each class, on narrow and on wide elements.
+    vector: [[f64; 2]; VectorClass::ALL.len()],
+    cube: Option<CubeSpec>,
+}
+
+impl Rates {
+    fn new(product: &Product) -> Self {
+        let rate = |class| product.vector.rates.get(&class).map(|rate| [*rate.narrow_cycles, *rate.wide_cycles]);
+        Self { vector: VectorClass::ALL.map(|class| rate(class).unwrap_or_default()), cube: product.cube.clone() }
+    }
+
+    fn lane_cycles(&self, class: VectorClass, element: ElementType) -> f64 {
+        self.vector[class as usize][usize::from(element.bits() > 16)] / lanes_per_repeat(element) as f64
+    }
+
+    fn product_cycles(&self, element: ElementType, hf32: bool) -> f64 {
+        let depth = self.cube.as_ref().and_then(|cube| match hf32 {
+            true => cube.hf32_depth_per_cycle.as_ref(),
+            false => cube.depth_per_cycle.get(&element),
+        });
+        depth.map_or(0.0, |depth| 1.0 / (CUBE_TILE * f64::from(**depth)))
+    }
+}
+
 struct Entry {
     key: Key,
     route: Option<(Memory, Memory)>,
     totals: Totals,
 }
 
-type Key = (Site, CoreKind, Pipe, Doing);
+type Key = (Site, CoreKind, Pipe, ActivityKind);
 
 pub(super) struct Ledger {
-    rates: super::peaks::Rates,
+    rates: Rates,
     l2_line_bytes: u64,
     indices: FxHashMap<Key, u32>,
     /// The index that each place in the code had last, which spares most spans the map.
@@ -197,7 +230,7 @@ pub(super) struct Ledger {
 impl Ledger {
     pub fn new(product: &Product) -> Self {
         Self {
-            rates: super::peaks::Rates::new(product),
+            rates: Rates::new(product),
             l2_line_bytes: (*product.l2.line_bytes).into(),
             indices: FxHashMap::default(),
             guesses: Box::new([0; GUESSES]),
@@ -209,7 +242,7 @@ impl Ledger {
     /// Adds `span`, and returns the index of its instruction.
     #[inline]
     pub fn enter(&mut self, span: &Span) -> u32 {
-        let (doing, held) = Doing::of(&span.activity);
+        let (doing, held) = ActivityKind::of(&span.activity);
         let key = (span.site, span.core.kind, span.pipe, doing);
         // Code that leads up to an instruction, a stall at it and its work all have its site.
         let place = (span.site.pc as usize & !3 | if span.pipe == Pipe::Scalar { 2 } else { 0 }) + doing.variety();
@@ -251,7 +284,7 @@ impl Ledger {
             Work::None => {}
             Work::Vector { class, element, repeats, lanes, .. } => {
                 totals.lanes += lanes;
-                totals.lanes_offered += repeats * super::peaks::lanes_per_repeat(element);
+                totals.lanes_offered += repeats * lanes_per_repeat(element);
                 core.compute(Pipe::Vector, element, lanes, busy);
                 core.ideal_vector_cycles += lanes as f64 * self.rates.lane_cycles(class, element);
             }

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use advice::{Advice, Evidence};
-pub use ledger::{Arithmetic, CoreWork, Doing, Instruction, Location, Totals};
+pub use ledger::{ActivityKind, ActivityKind as Doing, Arithmetic, CoreWork, Instruction, Location, Totals};
 pub use peaks::{Peak, Resource};
 pub use recording::{Event, Lane, Recording, Touch};
 use sim_core::product::Product;
@@ -55,20 +55,20 @@ pub struct Profiler {
     /// How many more events may be recorded, over all launches.
     room: usize,
     window: usize,
-    running: BTreeMap<LaunchId, Account>,
-    ended: BTreeMap<LaunchId, Closed>,
+    running: BTreeMap<LaunchId, OpenProfile>,
+    ended: BTreeMap<LaunchId, ClosedProfile>,
 }
 
 /// What is known of a launch that is under way.
-struct Account {
+struct OpenProfile {
     ledger: ledger::Ledger,
-    path: path::Folder,
+    path: path::PathFinder,
     recorder: recording::Recorder,
 }
 
 /// What is known of a launch that has ended, apart from its report.
 #[derive(Default)]
-struct Closed {
+struct ClosedProfile {
     instructions: Vec<Instruction>,
     cores: BTreeMap<CoreName, CoreWork>,
     last_core: Option<CoreName>,
@@ -93,7 +93,11 @@ impl Profiler {
         self.explain(closed.unwrap_or_default(), report)
     }
 
-    fn explain(&self, Closed { instructions, cores, last_core, recording }: Closed, report: &Report) -> Profile {
+    fn explain(
+        &self,
+        ClosedProfile { instructions, cores, last_core, recording }: ClosedProfile,
+        report: &Report,
+    ) -> Profile {
         let mut counters = Counters::default();
         report.cores.iter().for_each(|core| counters.add(&core.counters));
         let mut profile = Profile {
@@ -123,25 +127,27 @@ impl Observer for Profiler {
     fn spans(&mut self, launch: LaunchId, spans: &[Span]) {
         // A launch that is run again with values starts afresh.
         self.room += self.ended.remove(&launch).map_or(0, |first_try| first_try.recording.events.len());
-        let account = self.running.entry(launch).or_insert_with(|| Account {
+        let open = self.running.entry(launch).or_insert_with(|| OpenProfile {
             ledger: ledger::Ledger::new(&self.product),
-            path: path::Folder::new(self.window),
+            path: path::PathFinder::new(self.window),
             recorder: recording::Recorder::default(),
         });
         for span in spans {
-            let instruction = account.ledger.enter(span);
-            let event = account.recorder.record(span, instruction, &mut self.room);
-            account.path.add(span, instruction, event);
+            let instruction = open.ledger.enter(span);
+            let event = open.recorder.record(span, instruction, &mut self.room);
+            open.path.add(span, instruction, event);
         }
-        account.path.fold();
+        open.path.fold();
     }
 
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {
-        let Some(Account { ledger, path, recorder }) = self.running.remove(&launch) else { return };
-        let (last_core, stretch) = path.finish();
-        let (instructions, cores) = ledger.close(sites, &stretch.cycles);
-        self.ended
-            .insert(launch, Closed { instructions, cores, last_core, recording: recorder.finish(&stretch.events) });
+        let Some(OpenProfile { ledger, path, recorder }) = self.running.remove(&launch) else { return };
+        let (last_core, segment) = path.finish();
+        let (instructions, cores) = ledger.close(sites, &segment.cycles);
+        self.ended.insert(
+            launch,
+            ClosedProfile { instructions, cores, last_core, recording: recorder.finish(&segment.events) },
+        );
     }
 }
 

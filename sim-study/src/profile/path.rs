@@ -1,8 +1,10 @@
-//! Finds the critical path in bounded memory.
+//! Finds the critical path, the chain of spans that set a launch's time, in bounded memory.
 //!
-//! Each span names the one that it last waited for, so spans form a tree, and the critical path is the branch that ends
-//! last. Only recent spans can still become causes. So now and then the ancestors of those are put in a graph, all
-//! other old spans are dropped, and each unbranched chain is contracted to a tally of cycles by instruction.
+//! Each span names the one that it last waited for, its cause, as in the last-arriving edges of Fields, Rubin and Bodík
+//! (2001). So spans form a tree, and the critical path is the branch that ends last. Only recent spans can still become
+//! causes. So now and then a *fold* keeps the ancestors of those, drops all other old spans, and contracts each
+//! unbranched chain to a tally of cycles by instruction. A path ends early if it leads to a span that was dropped, and
+//! paths that are nearly as long are not seen.
 
 use std::collections::VecDeque;
 
@@ -23,7 +25,7 @@ const MOST_HELD_BACK: usize = 1 << 16;
 const SIGNALS_KEPT: usize = 128;
 
 #[derive(Clone, Copy)]
-struct Step {
+struct SpanRecord {
     cause: SpanId,
     start: u64,
     end: u64,
@@ -33,20 +35,20 @@ struct Step {
 
 /// A piece of a path.
 #[derive(Default)]
-pub(super) struct Stretch {
+pub(super) struct Segment {
     /// By instruction.
     pub cycles: FxHashMap<u32, u64>,
     /// The recorded events on it, each with its cycles on the path.
     pub events: Vec<(u32, u64)>,
 }
 
-impl Stretch {
-    /// Adds the part of `step` before `until`. A gap between them belongs to no instruction.
-    fn add(&mut self, step: &Step, until: u64) {
-        let cycles = until.min(step.end).saturating_sub(step.start);
+impl Segment {
+    /// Adds the part of `span` before `until`. A gap between them belongs to no instruction.
+    fn add(&mut self, span: &SpanRecord, until: u64) {
+        let cycles = until.min(span.end).saturating_sub(span.start);
         if cycles > 0 {
-            *self.cycles.entry(step.instruction).or_default() += cycles;
-            self.events.extend(step.event.map(|event| (event, cycles)));
+            *self.cycles.entry(span.instruction).or_default() += cycles;
+            self.events.extend(span.event.map(|event| (event, cycles)));
         }
     }
 
@@ -63,53 +65,53 @@ impl Stretch {
 }
 
 /// An old span, with the path from its `cause` to it. That path leaves the cause at `leaves_cause`.
-struct Knot {
-    step: Step,
+struct PathNode {
+    span: SpanRecord,
     leaves_cause: u64,
-    behind: Option<Box<Stretch>>,
+    behind: Option<Box<Segment>>,
 }
 
-impl From<Step> for Knot {
-    fn from(step: Step) -> Self {
-        Self { step, leaves_cause: step.start, behind: None }
+impl From<SpanRecord> for PathNode {
+    fn from(span: SpanRecord) -> Self {
+        Self { span, leaves_cause: span.start, behind: None }
     }
 }
 
 /// The recent spans of one core.
 #[derive(Default)]
 struct Window {
-    /// The number of the first step.
+    /// The number of the first span.
     first: u64,
     /// `None` for a span that is still under way.
-    steps: VecDeque<Option<Step>>,
+    spans: VecDeque<Option<SpanRecord>>,
     /// The last job and the last other span of each pipe, which may be idle for long.
     latest: [[SpanId; 2]; Pipe::COUNT],
     signals: VecDeque<SpanId>,
-    /// How many steps the fold under way takes.
+    /// How many spans the fold under way takes.
     old: usize,
 }
 
 impl Window {
     fn place(&self, number: u64) -> Option<usize> {
-        number.checked_sub(self.first).map(|place| place as usize).filter(|&place| place < self.steps.len())
+        number.checked_sub(self.first).map(|place| place as usize).filter(|&place| place < self.spans.len())
     }
 }
 
-pub(super) struct Folder {
+pub(super) struct PathFinder {
     window: usize,
     cores: Vec<Window>,
     /// How many cores have had spans.
     active: usize,
     /// How many spans have come since the last fold.
     added: usize,
-    knots: FxHashMap<SpanId, Knot>,
+    nodes: FxHashMap<SpanId, PathNode>,
     /// The scalar span that has ended last, with its end and core.
     last: Option<(u64, SpanId, CoreName)>,
 }
 
-impl Folder {
+impl PathFinder {
     pub fn new(window: usize) -> Self {
-        Self { window, cores: Vec::new(), active: 0, added: 0, knots: FxHashMap::default(), last: None }
+        Self { window, cores: Vec::new(), active: 0, added: 0, nodes: FxHashMap::default(), last: None }
     }
 
     #[inline]
@@ -119,21 +121,21 @@ impl Folder {
             self.cores.resize_with(core + 1, Window::default);
         }
         let window = &mut self.cores[core];
-        let step = Step { cause: span.cause, start: span.start, end: span.end, instruction, event };
-        if window.steps.is_empty() {
+        let record = SpanRecord { cause: span.cause, start: span.start, end: span.end, instruction, event };
+        if window.spans.is_empty() {
             self.active += usize::from(window.first == 0);
             window.first = number;
         }
         self.added += 1;
         match number.checked_sub(window.first).map(|place| place as usize) {
-            Some(place) if place < window.steps.len() => window.steps[place] = Some(step),
+            Some(place) if place < window.spans.len() => window.spans[place] = Some(record),
             Some(place) => {
-                while window.steps.len() < place {
-                    window.steps.push_back(None);
+                while window.spans.len() < place {
+                    window.spans.push_back(None);
                 }
-                window.steps.push_back(Some(step));
+                window.spans.push_back(Some(record));
             }
-            None => drop(self.knots.insert(span.id, step.into())),
+            None => drop(self.nodes.insert(span.id, record.into())),
         }
         match span.activity {
             Activity::Line(..) | Activity::Set(_) => {}
@@ -156,44 +158,44 @@ impl Folder {
         }
         self.added = 0;
         for core in &mut self.cores {
-            let recorded = core.steps.iter().position(Option::is_none).unwrap_or(core.steps.len());
-            core.old = recorded.max(core.steps.len().saturating_sub(MOST_HELD_BACK)).saturating_sub(self.window);
+            let recorded = core.spans.iter().position(Option::is_none).unwrap_or(core.spans.len());
+            core.old = recorded.max(core.spans.len().saturating_sub(MOST_HELD_BACK)).saturating_sub(self.window);
         }
         let mut roots: Vec<SpanId> = self.last.iter().map(|last| last.1).collect();
         for core in &self.cores {
             roots.extend(core.latest.as_flattened().iter().chain(&core.signals));
-            roots.extend(core.steps.range(core.old..).flatten().map(|step| step.cause));
+            roots.extend(core.spans.range(core.old..).flatten().map(|span| span.cause));
         }
         let graph = self.ancestors(roots);
-        self.knots = contract(graph);
+        self.nodes = contract(graph);
         for core in &mut self.cores {
-            core.steps.drain(..core.old);
+            core.spans.drain(..core.old);
             core.first += core.old as u64;
         }
     }
 
     /// Takes the span `id` out, if the fold under way covers it.
-    fn take_old(&mut self, id: SpanId) -> Option<Knot> {
+    fn take_old(&mut self, id: SpanId) -> Option<PathNode> {
         let (core, number) = id.parts();
         let window = self.cores.get_mut(core)?;
         match window.place(number) {
-            Some(place) if place < window.old => window.steps[place].take().map(Knot::from),
+            Some(place) if place < window.old => window.spans[place].take().map(PathNode::from),
             Some(_) => None,
-            None => self.knots.remove(&id),
+            None => self.nodes.remove(&id),
         }
     }
 
     /// The old spans that lead to `roots`, with an edge from each to its cause.
-    fn ancestors(&mut self, roots: Vec<SpanId>) -> DiGraph<Node, ()> {
-        let mut graph = DiGraph::<Node, ()>::new();
+    fn ancestors(&mut self, roots: Vec<SpanId>) -> DiGraph<Vertex, ()> {
+        let mut graph = DiGraph::<Vertex, ()>::new();
         let mut indices = FxHashMap::<SpanId, NodeIndex>::default();
         for root in roots {
             let (mut id, mut effect) = (root, None);
             loop {
                 let (index, cause) = match self.take_old(id) {
-                    Some(knot) => {
-                        let cause = knot.step.cause;
-                        let index = graph.add_node(Node { id, knot: Some(knot), is_root: false });
+                    Some(node) => {
+                        let cause = node.span.cause;
+                        let index = graph.add_node(Vertex { id, node: Some(node), is_root: false });
                         indices.insert(id, index);
                         (index, Some(cause))
                     }
@@ -213,43 +215,43 @@ impl Folder {
     }
 
     /// The core on which the launch ended, and the whole path.
-    pub fn finish(mut self) -> (Option<CoreName>, Stretch) {
-        let mut whole = Stretch::default();
+    pub fn finish(mut self) -> (Option<CoreName>, Segment) {
+        let mut whole = Segment::default();
         let Some((mut until, mut id, core)) = self.last else { return (None, whole) };
-        self.cores.iter_mut().for_each(|core| core.old = core.steps.len());
-        while let Some(knot) = self.take_old(id) {
-            whole.add(&knot.step, until);
-            whole.join(knot.behind.map(|behind| *behind).unwrap_or_default());
-            (id, until) = (knot.step.cause, knot.leaves_cause);
+        self.cores.iter_mut().for_each(|core| core.old = core.spans.len());
+        while let Some(node) = self.take_old(id) {
+            whole.add(&node.span, until);
+            whole.join(node.behind.map(|behind| *behind).unwrap_or_default());
+            (id, until) = (node.span.cause, node.leaves_cause);
         }
         (Some(core), whole)
     }
 }
 
-struct Node {
+struct Vertex {
     id: SpanId,
     /// `None` once it has been contracted.
-    knot: Option<Knot>,
+    node: Option<PathNode>,
     is_root: bool,
 }
 
 /// Keeps the roots and the forks, each with the tally of the chain behind it.
-fn contract(mut graph: DiGraph<Node, ()>) -> FxHashMap<SpanId, Knot> {
-    let stays = |graph: &DiGraph<Node, ()>, index: NodeIndex| {
+fn contract(mut graph: DiGraph<Vertex, ()>) -> FxHashMap<SpanId, PathNode> {
+    let stays = |graph: &DiGraph<Vertex, ()>, index: NodeIndex| {
         graph[index].is_root || graph.neighbors_directed(index, Direction::Incoming).nth(1).is_some()
     };
-    let mut knots = FxHashMap::default();
+    let mut nodes = FxHashMap::default();
     for index in graph.node_indices() {
-        let Some(mut knot) = stays(&graph, index).then(|| graph[index].knot.take()).flatten() else { continue };
+        let Some(mut node) = stays(&graph, index).then(|| graph[index].node.take()).flatten() else { continue };
         let mut reached = index;
         while let Some(cause) = graph.neighbors(reached).next().filter(|&cause| !stays(&graph, cause)) {
-            let Some(earlier) = graph[cause].knot.take() else { break };
-            let behind = knot.behind.get_or_insert_default();
-            behind.add(&earlier.step, knot.leaves_cause);
+            let Some(earlier) = graph[cause].node.take() else { break };
+            let behind = node.behind.get_or_insert_default();
+            behind.add(&earlier.span, node.leaves_cause);
             earlier.behind.into_iter().for_each(|further| behind.join(*further));
-            (knot.step.cause, knot.leaves_cause, reached) = (earlier.step.cause, earlier.leaves_cause, cause);
+            (node.span.cause, node.leaves_cause, reached) = (earlier.span.cause, earlier.leaves_cause, cause);
         }
-        knots.insert(graph[index].id, knot);
+        nodes.insert(graph[index].id, node);
     }
-    knots
+    nodes
 }

@@ -2,16 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use sim_core::product::{CubeSpec, Product};
+use sim_core::product::Product;
 use sim_core::report::{CoreName, Counters, Report};
-use sim_isa::plan::VectorClass;
-use sim_isa::{CoreKind, ElementType, Memory, Pipe};
+use sim_isa::{CoreKind, Memory, Pipe};
 
-use super::CoreWork;
-
-const REPEAT_BITS: u64 = 256 * 8;
-/// The results that the cube works on at once.
-const CUBE_TILE: f64 = 16.0 * 16.0;
+use super::ledger::CoreWork;
 
 /// Something that has a highest rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,36 +38,6 @@ impl Peak {
     /// How much of the highest rate was reached.
     pub fn share(&self) -> f64 {
         self.achieved / self.peak
-    }
-}
-
-pub(super) fn lanes_per_repeat(element: ElementType) -> u64 {
-    REPEAT_BITS / element.bits() as u64
-}
-
-/// The least time of one operation.
-pub(super) struct Rates {
-    /// One repeat of each class, on narrow and on wide elements.
-    vector: [[f64; 2]; VectorClass::ALL.len()],
-    cube: Option<CubeSpec>,
-}
-
-impl Rates {
-    pub fn new(product: &Product) -> Self {
-        let rate = |class| product.vector.rates.get(&class).map(|rate| [*rate.narrow_cycles, *rate.wide_cycles]);
-        Self { vector: VectorClass::ALL.map(|class| rate(class).unwrap_or_default()), cube: product.cube.clone() }
-    }
-
-    pub fn lane_cycles(&self, class: VectorClass, element: ElementType) -> f64 {
-        self.vector[class as usize][usize::from(element.bits() > 16)] / lanes_per_repeat(element) as f64
-    }
-
-    pub fn product_cycles(&self, element: ElementType, hf32: bool) -> f64 {
-        let depth = self.cube.as_ref().and_then(|cube| match hf32 {
-            true => cube.hf32_depth_per_cycle.as_ref(),
-            false => cube.depth_per_cycle.get(&element),
-        });
-        depth.map_or(0.0, |depth| 1.0 / (CUBE_TILE * f64::from(**depth)))
     }
 }
 

@@ -10,7 +10,7 @@ use sim_core::{Activity, Span, SpanId};
 use sim_isa::Pipe;
 use sim_isa::plan::Work;
 
-use super::{Doing, Instruction};
+use super::{ActivityKind, Instruction};
 
 /// One execution of an instruction. Times are on the device's clock.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,8 +81,8 @@ impl Recording {
             let Instruction { pipe, doing, .. } = instructions[event.instruction as usize];
             let lane = lanes.entry((event.core, pipe)).or_default();
             match doing {
-                Doing::Line(_) => {}
-                Doing::Scalar if event.start == event.end => {}
+                ActivityKind::Line(_) => {}
+                ActivityKind::Scalar if event.start == event.end => {}
                 _ if doing.is_busy() => lane.work.push((time(event.start)..time(event.end), index)),
                 _ => lane.sync.push((time(event.start - event.held)..time(event.start), index)),
             }
@@ -145,7 +145,7 @@ impl Recorder {
             _ => {}
         }
         let Span { core, block, start, end, .. } = *span;
-        let held = Doing::of(&span.activity).1;
+        let held = ActivityKind::of(&span.activity).1;
         self.recording.events.push(Event { instruction, core, block, bytes, start, end, held });
         event
     }

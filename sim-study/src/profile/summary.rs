@@ -7,7 +7,7 @@ use sim_core::product::Product;
 use sim_core::report::{CoreName, CoreReport, PerPipe, PipeFlag, Report};
 use sim_isa::{CoreKind, Pipe};
 
-use super::{Doing, Instruction, Location, share};
+use super::{ActivityKind, Instruction, Location, share};
 
 /// Where the cycles of the critical path went. The parts add up to the launch's cycles.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -127,7 +127,7 @@ pub struct Stall {
     /// The pipe.
     pub pipe: Pipe,
     /// The reason. Flags are not told apart by their IDs, which are 0 here.
-    pub reason: Doing,
+    pub reason: ActivityKind,
     /// For how long, over all cores.
     pub cycles: u64,
     /// How much that is of all the cores' time.
@@ -138,8 +138,8 @@ pub struct Stall {
 
 pub(super) fn stalls(instructions: &[Instruction], report: &Report) -> Vec<Stall> {
     let kind = |it: &Instruction| match it.doing {
-        Doing::Wait(flag) => (it.pipe, Doing::Wait(PipeFlag { id: 0, ..flag })),
-        Doing::CrossCoreWait(_) => (it.pipe, Doing::CrossCoreWait(0)),
+        ActivityKind::Wait(flag) => (it.pipe, ActivityKind::Wait(PipeFlag { id: 0, ..flag })),
+        ActivityKind::CrossCoreWait(_) => (it.pipe, ActivityKind::CrossCoreWait(0)),
         doing => (it.pipe, doing),
     };
     let core_cycles = report.cores.iter().map(|core| core.cycles).sum();

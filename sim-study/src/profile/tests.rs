@@ -61,7 +61,9 @@ fn the_path_crosses_to_the_core_that_the_others_wait_for() {
     assert_eq!(cores.collect::<std::collections::BTreeSet<_>>().len(), 3);
     assert!(report.cores.iter().all(|core| core.counters.busy[Pipe::Mte2] < profile.path.pipes[Pipe::Mte2]));
     let waited: u64 = report.cores.iter().map(|core| core.counters.cross_core_waiting).sum();
-    assert!(profile.stalls.iter().any(|stall| (stall.reason, stall.cycles) == (Doing::CrossCoreWait(0), waited)));
+    assert!(
+        profile.stalls.iter().any(|stall| (stall.reason, stall.cycles) == (ActivityKind::CrossCoreWait(0), waited))
+    );
 }
 
 #[test]

@@ -2,7 +2,8 @@
 //!
 //! A twin of the local memories holds other values in the undefined bytes. An instruction with such a source runs on
 //! both, and the bytes in which the results differ are undefined in turn. So padding lanes are harmless unless they
-//! really reach a result, and no instruction needs a rule of its own.
+//! really reach a result, and no instruction needs a rule of its own. Memcheck and MemorySanitizer answer the same
+//! question with such rules. The price is a miss where both values give the same result. GM counts as defined.
 
 use std::ops::Range;
 

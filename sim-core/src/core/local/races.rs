@@ -1,6 +1,8 @@
 //! Finds unordered accesses to a core's own memories.
 //!
-//! Each pipe's accesses are kept in order, so a new one only looks at those that its clock has not reached.
+//! This is happens-before race detection with a pipe for each thread. Each pipe's accesses are logged in order, so a
+//! new one looks only at those that its vector clock has not reached. Only the latest conflict with each log is
+//! reported. A log keeps [`MOST_REGIONS`] regions; a race with an older one is missed, and `trimmed` tells of that.
 
 use std::ops::Range;
 
@@ -9,12 +11,14 @@ use sim_cache::Region;
 use sim_cache::order::{Actor, Clock, Stamp};
 use sim_isa::{Memory, Pipe, Site};
 
+use super::buffers::Buffers;
+use super::gap::Gap;
 use super::scalar_shadow::ScalarShadow;
-use super::{Buffers, Gap};
+use crate::core::job::{Job, region_of};
 use crate::core::order::Order;
-use crate::core::scalar_bus::ScalarAccess;
-use crate::core::{Job, pipe_of, region_of};
-use crate::diagnosis::{Causes, Witness};
+use crate::core::scalar_access::ScalarAccess;
+use crate::log::{FindingLog, RawParty};
+use crate::port::pipe_of;
 use crate::report::{Action, Detail, FindingKind, PerPipe, Severity};
 
 /// A log is first rid of repeats at this length.
@@ -85,7 +89,7 @@ pub(super) struct Races {
 }
 
 impl Races {
-    pub fn check_job(&mut self, job: &Job, stamp: Stamp, buffers: &Buffers, causes: &mut Causes) {
+    pub fn check_job(&mut self, job: &Job, stamp: Stamp, buffers: &Buffers, log: &mut FindingLog) {
         let pipe = pipe_of(stamp);
         let accesses = || job.plan.accesses.iter().filter(|access| access.operand.memory != Memory::Gm);
         for access in accesses() {
@@ -96,13 +100,13 @@ impl Races {
             }
             let new = Side { pipe, writes, site: job.site, position: job.position };
             self.find_unordered(&region, writes, &clock, |old, bytes| {
-                report(stamp.actor, [old, new], bytes, buffers, causes)
+                report(stamp.actor, [old, new], bytes, buffers, log)
             });
             if memory == Memory::Ub
                 && let Some((mark, address, store)) = self.scalar.unordered(&region, writes, &clock)
             {
                 let old = Side { pipe: Pipe::Scalar, writes: store, site: mark.site, position: mark.position };
-                report(stamp.actor, [old, new], address..address + 1, buffers, causes);
+                report(stamp.actor, [old, new], address..address + 1, buffers, log);
             }
         }
         for access in accesses() {
@@ -118,19 +122,17 @@ impl Races {
         order: &Order,
         gap: &mut Gap,
         buffers: &Buffers,
-        causes: &mut Causes,
+        log: &mut FindingLog,
     ) {
         for pipe in Pipe::ALL {
             let logs = &self.logs[pipe][usize::from(!access.writes)..];
-            logs.iter()
-                .flat_map(|log| log.unknown(order.clock.0[pipe as usize]))
-                .for_each(|it| gap.exclude(&it.region));
+            logs.iter().flat_map(|it| it.unknown(order.clock.0[pipe as usize])).for_each(|it| gap.exclude(&it.region));
         }
         let region = access.region();
-        if gap.end < region.end() {
+        if !gap.holds(region.start(), region.end()) {
             let new = Side { pipe: Pipe::Scalar, writes: access.writes, site: access.site, position: order.position };
             self.find_unordered(&region, access.writes, &order.clock, |old, bytes| {
-                report(order.actor, [old, new], bytes, buffers, causes)
+                report(order.actor, [old, new], bytes, buffers, log)
             });
         }
     }
@@ -158,17 +160,17 @@ impl Races {
 }
 
 #[cold]
-fn report(actor: Actor, mut sides: [Side; 2], bytes: Range<u64>, buffers: &Buffers, causes: &mut Causes) {
+fn report(actor: Actor, mut sides: [Side; 2], bytes: Range<u64>, buffers: &Buffers, log: &mut FindingLog) {
     sides.sort_by_key(|side| side.position);
     let place = Some(buffers.place(&bytes.into()));
-    let witnesses = sides.map(|Side { pipe, writes, site, .. }| {
+    let parties = sides.map(|Side { pipe, writes, site, .. }| {
         let action = match (pipe, writes) {
             (Pipe::Scalar, false) => Action::Load,
             (Pipe::Scalar, true) => Action::Store,
             (_, false) => Action::Read,
             (_, true) => Action::Write,
         };
-        Witness { actor, pipe, action, site, place }
+        RawParty { actor, pipe, action, site, place }
     });
-    causes.note(FindingKind::PipeRace, Severity::Error, &witnesses, Detail::Race);
+    log.note(FindingKind::PipeRace, Severity::Error, &parties, Detail::Race);
 }

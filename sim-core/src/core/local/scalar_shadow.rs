@@ -1,11 +1,12 @@
-//! The scalar unit's latest load from and store to each block of UB.
+//! The scalar unit's latest load from and store to each block of UB. A race with an earlier epoch's access to other
+//! bytes of the same block is missed.
 
 use sim_cache::Region;
 use sim_cache::order::{Clock, SCALAR_LANE};
 use sim_isa::Site;
 
 use crate::core::order::{Order, TENSOR_LANE};
-use crate::core::scalar_bus::ScalarAccess;
+use crate::core::scalar_access::ScalarAccess;
 
 const BLOCK_BYTES: u64 = 32;
 
@@ -59,9 +60,9 @@ impl ScalarShadow {
                 let covered = (1u64 << (run.end - base).min(BLOCK_BYTES)) - (1 << run.start.saturating_sub(base));
                 [true, false].into_iter().filter(|&store| store || with_loads).find_map(|store| {
                     let mark = self.marks[block as usize][usize::from(store)];
-                    let shared = mark.bytes & covered as u32;
-                    let races = shared != 0 && !is_known(clock, mark.from_tensor, mark.epoch);
-                    races.then(|| (mark, base + u64::from(shared.trailing_zeros()), store))
+                    let gm = mark.bytes & covered as u32;
+                    let races = gm != 0 && !is_known(clock, mark.from_tensor, mark.epoch);
+                    races.then(|| (mark, base + u64::from(gm.trailing_zeros()), store))
                 })
             })
         })

@@ -1,44 +1,33 @@
-//! A core's scalar data cache: set-associative, write-back, write-allocate, and not coherent.
+//! The DCache: the set-associative cache through which a core's scalar unit reaches GM.
+//!
+//! It holds real bytes, so data that the chip would lose is lost here too. This file finds and replaces lines; the
+//! rest is the [`Policy`]'s. The vendor does not document replacement, so the least recently used line goes, and only
+//! when its set is full. A run can miss the values that another choice would give, but not the hazard behind them.
+
+mod policy;
+mod whole_line;
 
 use std::hash::{Hash, Hasher};
 
-use smallvec::{SmallVec, smallvec};
+pub use policy::{CacheLine, LineBytes, Policy};
+pub use whole_line::WholeLineWriteBack;
 
-/// The contents of one line.
-pub type LineBytes = SmallVec<[u8; 64]>;
-
-/// A line on its way back to memory. All of it is written, whether it was stored to or not.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct DirtyLine {
-    /// Its first address.
-    pub address: u64,
-    /// Its contents.
-    pub bytes: LineBytes,
-    /// Which bytes were stored to. The chip has no such mask; it serves only to tell what was lost.
-    pub stored: SmallVec<[bool; 64]>,
-}
-
-#[derive(Clone, Debug)]
-struct Way {
-    line: DirtyLine,
-    dirty: bool,
-}
-
-/// The cache. The vendor does not document its replacement, so it evicts the least recently used line.
+/// The lines that one core holds.
 #[derive(Clone, Debug)]
 pub struct DCache {
+    policy: &'static dyn Policy,
     line_shift: u32,
     set_count: u64,
     ways: usize,
     /// The sets in use, by index. Each lists its lines from the least to the most recently used.
-    sets: Vec<(u64, Vec<Way>)>,
+    sets: Vec<(u64, Vec<CacheLine>)>,
 }
 
 impl DCache {
     /// An empty cache. `line_bytes` is a power of two.
-    pub fn new(bytes: u32, line_bytes: u32, ways: u32) -> Self {
+    pub fn new(policy: &'static dyn Policy, bytes: u32, line_bytes: u32, ways: u32) -> Self {
         let set_count = u64::from(bytes / line_bytes / ways).max(1);
-        Self { line_shift: line_bytes.trailing_zeros(), set_count, ways: ways as usize, sets: Vec::new() }
+        Self { policy, line_shift: line_bytes.trailing_zeros(), set_count, ways: ways as usize, sets: Vec::new() }
     }
 
     /// The size of a line.
@@ -70,7 +59,7 @@ impl DCache {
     #[inline]
     fn find(&self, address: u64) -> Option<(usize, usize)> {
         let (set, line) = (self.find_set(address).ok()?, self.line_of(address));
-        Some((set, self.sets[set].1.iter().rposition(|way| way.line.address == line)?))
+        Some((set, self.sets[set].1.iter().rposition(|held| held.address == line)?))
     }
 
     /// Whether the line of `address` is here.
@@ -80,7 +69,7 @@ impl DCache {
     }
 
     #[inline]
-    fn touch(&mut self, address: u64) -> Option<(&mut Way, usize)> {
+    fn touch(&mut self, address: u64) -> Option<(&mut CacheLine, usize)> {
         let (set, way) = self.find(address)?;
         let offset = (address - self.line_of(address)) as usize;
         let ways = &mut self.sets[set].1;
@@ -93,65 +82,62 @@ impl DCache {
     /// Reads bytes of one line, and says whether it was here.
     #[inline]
     pub fn load(&mut self, address: u64, into: &mut [u8]) -> bool {
-        self.touch(address).map(|(way, offset)| into.copy_from_slice(&way.line.bytes[offset..][..into.len()])).is_some()
+        self.touch(address).map(|(line, offset)| into.copy_from_slice(&line.bytes[offset..][..into.len()])).is_some()
     }
 
     /// Writes bytes of one line, and says whether it was here.
     #[inline]
     pub fn store(&mut self, address: u64, bytes: &[u8]) -> bool {
-        let Some((way, offset)) = self.touch(address) else { return false };
-        way.line.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
-        way.line.stored[offset..][..bytes.len()].fill(true);
-        way.dirty = true;
-        true
+        let policy = self.policy;
+        self.touch(address).map(|(line, offset)| policy.store(line, offset, bytes)).is_some()
     }
 
     /// Adds the line at `address`, which is not here yet, and returns the line that it displaced if that was dirty.
-    pub fn fill(&mut self, address: u64, bytes: LineBytes) -> Option<DirtyLine> {
+    pub fn fill(&mut self, address: u64, bytes: LineBytes) -> Option<CacheLine> {
         let set = self.find_set(address).unwrap_or_else(|at| {
             self.sets.insert(at, (self.set_index(address), Vec::new()));
             at
         });
         let ways = &mut self.sets[set].1;
         let victim = (ways.len() == self.ways).then(|| ways.remove(0));
-        let stored = smallvec![false; bytes.len()];
-        ways.push(Way { line: DirtyLine { address, bytes, stored }, dirty: false });
-        victim.filter(|way| way.dirty).map(|way| way.line)
+        ways.push(self.policy.fill(address, bytes));
+        victim.filter(|line| line.dirty)
     }
 
     /// Drops the line of `address`, and returns it if it was dirty.
-    pub fn flush_line(&mut self, address: u64) -> Option<DirtyLine> {
+    pub fn flush_line(&mut self, address: u64) -> Option<CacheLine> {
         let (set, way) = self.find(address)?;
-        let way = self.sets[set].1.remove(way);
-        way.dirty.then_some(way.line)
+        Some(self.sets[set].1.remove(way)).filter(|line| line.dirty)
     }
 
     /// Drops every line, and returns the dirty ones.
-    pub fn flush_all(&mut self) -> impl Iterator<Item = DirtyLine> + use<> {
-        std::mem::take(&mut self.sets).into_iter().flat_map(|set| set.1).filter(|way| way.dirty).map(|way| way.line)
+    pub fn flush_all(&mut self) -> impl Iterator<Item = CacheLine> + use<> {
+        std::mem::take(&mut self.sets).into_iter().flat_map(|set| set.1).filter(|line| line.dirty)
     }
 
     /// The address of each line that is here, and whether it is dirty.
     pub fn lines(&self) -> impl Iterator<Item = (u64, bool)> {
-        self.sets.iter().flat_map(|set| &set.1).map(|way| (way.line.address, way.dirty))
+        self.sets.iter().flat_map(|set| &set.1).map(|line| (line.address, line.dirty))
     }
 }
 
 impl Hash for DCache {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        for way in self.sets.iter().flat_map(|set| &set.1) {
-            (way.line.address, way.dirty, &way.line.bytes[..]).hash(state);
+        for line in self.sets.iter().flat_map(|set| &set.1) {
+            (line.address, line.dirty, &line.bytes[..]).hash(state);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use smallvec::smallvec;
+
     use super::*;
 
     #[test]
     fn a_write_back_carries_the_whole_line() {
-        let mut cache = DCache::new(256, 64, 2);
+        let mut cache = DCache::new(&WholeLineWriteBack, 256, 64, 2);
         assert!(!cache.store(68, &[9]));
         cache.fill(64, smallvec![1; 64]);
         assert!(cache.store(68, &[9]));
@@ -165,7 +151,7 @@ mod tests {
 
     #[test]
     fn a_full_set_evicts_its_least_recently_used_line() {
-        let mut cache = DCache::new(256, 64, 2);
+        let mut cache = DCache::new(&WholeLineWriteBack, 256, 64, 2);
         for address in [0, 128, 64] {
             assert_eq!(cache.fill(address, smallvec![0; 64]), None);
             cache.store(address, &[1]);

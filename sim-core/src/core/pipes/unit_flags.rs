@@ -8,7 +8,8 @@ use std::hash::{Hash, Hasher};
 use sim_isa::plan::{Plan, UnitFlag};
 use sim_isa::{Memory, Pipe};
 
-use super::{Backend, Moment};
+use super::Pipes;
+use crate::observer::Moment;
 
 /// The job that last flipped each unit. A unit is full if that was a product.
 #[derive(Clone, Debug, Default)]
@@ -56,11 +57,11 @@ impl Hash for UnitFlags {
     }
 }
 
-impl Backend {
+impl Pipes {
     /// When the job that `pipe` follows was complete; `None` while it is not.
     #[inline]
     pub(super) fn followed_done(&self, pipe: Pipe) -> Option<Moment> {
-        let (followed, other) = (self.pipes[pipe].follows.1, &self.pipes[partner(pipe)]);
+        let (followed, other) = (self.states[pipe].follows.1, &self.states[partner(pipe)]);
         match followed {
             0 => Some(Moment::default()),
             _ if other.completed == followed => Some(other.last_done),
@@ -71,15 +72,15 @@ impl Backend {
     /// When the next job of `pipe`, which is otherwise ready at `ready`, can start as far as the unit flags go.
     pub(super) fn pass_unit_flags(&mut self, pipe: Pipe, ready: Moment) -> Option<Moment> {
         let mut start = ready.latest(self.followed_done(pipe)?);
-        let state = &mut self.pipes[pipe];
+        let state = &mut self.states[pipe];
         let serial = state.started + 1;
         let plan = &state.job(serial).plan;
         let Some(flag) = plan.unit_flag else { return Some(start) };
         let followed = self.unit_flags.take(pipe, serial, plan, flag)?;
         let other = partner(pipe);
         self.unsettle(other);
-        if followed > self.pipes[pipe].clock.0[other as usize] {
-            let leader = &mut self.pipes[other];
+        if followed > self.states[pipe].clock.0[other as usize] {
+            let leader = &mut self.states[other];
             let mut learnt = if followed > leader.completed {
                 let job = leader.job(followed);
                 start = start.latest(Moment { at: job.start.at + job.cost.latency, by: job.start.by });
@@ -88,8 +89,8 @@ impl Backend {
                 leader.clock_after(other, followed)
             };
             learnt.0[other as usize] = followed;
-            self.pipes[pipe].clock.join(&learnt);
-            self.pipes[pipe].follows = (serial, followed);
+            self.states[pipe].clock.join(&learnt);
+            self.states[pipe].follows = (serial, followed);
         }
         Some(start)
     }

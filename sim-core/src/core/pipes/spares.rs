@@ -2,7 +2,7 @@
 
 /// A clone starts empty, so that snapshots of a core stay small.
 #[derive(Debug)]
-pub(crate) struct Spares<T>(Vec<Box<T>>);
+pub(super) struct Spares<T>(Vec<Box<T>>);
 
 impl<T> Spares<T> {
     /// The box that came back last, which is the likeliest to be in the host's cache.

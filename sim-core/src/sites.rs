@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use sim_isa::image::{Frame, Image};
+use sim_isa::scalar::Hart;
 use sim_isa::{CoreKind, Site};
-
-use crate::core::Core;
 
 /// `site` as the opaque number that the cache's checker carries.
 #[inline]
@@ -18,6 +17,10 @@ pub(crate) fn pack(site: Site) -> u64 {
 pub(crate) fn unpack(packed: u64) -> Site {
     Site { pc: packed as u32, stack: (packed >> 32) as u32 }
 }
+
+/// The call stacks that one core has been in: its kind, and the hart that numbers them.
+#[derive(Clone, Copy)]
+pub(crate) struct CallStacks<'a>(pub CoreKind, pub &'a Hart);
 
 /// The call stacks of a launch's sites. It keeps them because a hart ends with its block.
 #[derive(Clone, Debug)]
@@ -34,16 +37,21 @@ impl Sites {
     }
 
     #[inline]
-    pub(crate) fn learn(&mut self, core: &Core, site: Site) {
-        let key = (core.back.setup.kind, site.stack);
+    pub(crate) fn learn(&mut self, CallStacks(kind, hart): CallStacks, site: Site) {
+        let key = (kind, site.stack);
         if site.stack != 0 && self.latest.replace(key) != Some(key) {
-            self.calls.entry(key).or_insert_with(|| core.hart.call_sites(site.stack));
+            self.calls.entry(key).or_insert_with(|| hart.call_sites(site.stack));
         }
     }
 
-    /// Learns every chain of calls that `core` has been in.
-    pub(crate) fn learn_all(&mut self, core: &Core) {
-        core.hart.stacks().for_each(|stack| self.learn(core, Site { pc: 0, stack }));
+    /// Learns every chain of calls in `stacks`.
+    pub(crate) fn learn_all(&mut self, stacks: CallStacks) {
+        stacks.1.stacks().for_each(|stack| self.learn(stacks, Site { pc: 0, stack }));
+    }
+
+    /// The innermost frame of `site` that is not the library's.
+    pub(crate) fn users_frame(&self, kind: CoreKind, site: Site) -> Option<Frame> {
+        self.frames(kind, site).into_iter().find(|frame| !frame.in_library)
     }
 
     /// The call stack of `site` on a core of `kind`, innermost first.

@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 const LONGEST_STANDBY: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
-pub(super) struct Crew {
+pub(super) struct Workers {
     round: Arc<AtomicU64>,
 }
 
-impl Crew {
+impl Workers {
     /// Runs `own_part` here and `help` with each number below `helpers`, and waits for them all.
     pub fn share(&self, helpers: u32, help: impl Fn(u32) + Sync, own_part: impl FnOnce()) {
         let (leader, came, help) = (thread::current().id(), &AtomicU32::new(0), &help);

@@ -1,4 +1,5 @@
-//! Which cores the blocks of a launch need, and how its actors are numbered.
+//! Which cores the blocks of a launch need, and how its actors are numbered. A *place* is a set of cores that can run
+//! one block together.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use crate::report::CoreName;
 
 /// A block's actors have consecutive numbers, with its cube core first.
 #[derive(Clone, Debug)]
-pub(crate) struct Roster {
+pub(crate) struct BlockLayout {
     /// The kind of each of a block's cores.
     pub kinds: Vec<CoreKind>,
     pub blocks: u32,
@@ -23,7 +24,7 @@ pub(crate) struct Roster {
     vector_pitch: u32,
 }
 
-impl Roster {
+impl BlockLayout {
     /// The error is a kind of core that the product has too few of.
     pub fn new(task: TaskType, blocks: u32, product: &Product) -> Result<Self, CoreKind> {
         let (kinds, can_signal) = match task {

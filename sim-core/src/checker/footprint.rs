@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sim_cache::hazard::Access;
-use sim_cache::{Allocation, DirtyLine, Region, merge_ranges};
+use sim_cache::{Allocation, CacheLine, Region, merge_ranges};
 
 /// Past this many ranges, the gaps within each buffer are closed.
 const MOST_RANGES: usize = 4096;
@@ -18,11 +18,11 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub(crate) fn add(&mut self, access: &Access) {
-        self.add_region(&access.region, access.way.writes());
+    pub(super) fn add(&mut self, access: &Access) {
+        self.add_region(&access.region, access.kind.writes());
     }
 
-    pub(crate) fn add_stored(&mut self, line: &DirtyLine) {
+    pub(super) fn add_stored(&mut self, line: &CacheLine) {
         let mut address = line.address;
         for run in line.stored.chunk_by(|a, b| a == b) {
             if run[0] {

@@ -1,61 +1,65 @@
-//! Gives causes their source lines and buffer names, and merges those that a reader would see as one.
+//! Gives raw findings their source lines and buffer names, and merges those that a reader would see as one.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use sim_cache::{Allocation, merge_ranges};
-use sim_isa::image::Layout;
-use sim_isa::{ElementType, Memory};
 
-use super::causes::{Cause, Key, Spot, Witness};
-use crate::Device;
-use crate::device::Running;
+use sim_cache::{Allocation, GlobalMemory, merge_ranges};
+use sim_isa::image::Layout;
+use sim_isa::{ElementType, Memory, Site};
+
+use super::Checker;
+use crate::log::{Key, RawFinding, RawParty, RawPlace};
 use crate::report::{Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, LineOwner, Party, Place};
 
-pub(crate) struct Casebook<'a> {
-    launch: &'a mut Running,
-    device: &'a Device,
-    /// The GM bytes that lost their newest value, widened to whole elements.
-    pub lost: Vec<Range<u64>>,
+impl Checker {
+    /// The findings of a launch that has ended, and the GM bytes that it lost. `cores` says where each actor ran.
+    pub fn findings(
+        &mut self,
+        memory: &GlobalMemory,
+        cores: &[CoreName],
+        is_poll: impl Fn(Site) -> bool,
+    ) -> (Vec<Finding>, Vec<Range<u64>>) {
+        let mut raw = self.log.take();
+        // Once a read can overtake its write, which bytes it finds defined is a matter of timing.
+        let overtakes = raw.iter().any(reads_too_early);
+        raw.retain(|it| !(meets_poll(it, &is_poll) || overtakes && it.kind == FindingKind::UninitializedRead));
+        let lost = self.lost.ranges(memory);
+        let mut builder = FindingBuilder { checker: self, memory, cores, lost: Vec::new() };
+        builder.lost = lost.iter().map(|bytes| builder.whole_elements(bytes)).collect();
+        merge_ranges(&mut builder.lost, 0);
+        (builder.merge(raw), builder.lost)
+    }
 }
 
-impl<'a> Casebook<'a> {
-    pub fn new(launch: &'a mut Running, device: &'a Device) -> Self {
-        let mut book = Self { lost: launch.lost.ranges(device.memory()), launch, device };
-        let mut lost: Vec<_> = book.lost.iter().map(|bytes| book.whole_elements(bytes)).collect();
-        merge_ranges(&mut lost, 0);
-        book.lost = lost;
-        book
-    }
+struct FindingBuilder<'a> {
+    checker: &'a mut Checker,
+    memory: &'a GlobalMemory,
+    cores: &'a [CoreName],
+    /// The GM bytes that lost their newest value, widened to whole elements.
+    lost: Vec<Range<u64>>,
+}
 
+impl FindingBuilder<'_> {
     /// Errors first, and otherwise in the order in which they were met.
-    pub fn findings(&mut self) -> Vec<Finding> {
+    fn merge(&mut self, raw: Vec<RawFinding>) -> Vec<Finding> {
         let mut merged: Vec<(Finding, BTreeSet<u64>)> = Vec::new();
         let mut index = FxHashMap::default();
-        let causes = std::mem::take(&mut self.launch.causes).list;
-        // Once a read can overtake its write, which bytes it finds defined is a matter of timing.
-        let overtakes = causes.iter().any(reads_too_early);
-        for cause in causes {
-            if self.is_excused(&cause) || (overtakes && cause.kind == FindingKind::UninitializedRead) {
-                continue;
-            }
-            let parties: Vec<_> = cause.witnesses.iter().map(|witness| self.party(witness)).collect();
+        for RawFinding { kind, severity, count, parties, detail, lines } in raw {
+            let parties: Vec<_> = parties.iter().map(|party| self.party(party)).collect();
             // Unrolling and inlining give one line of source several instructions.
             let line = |party: &Party| party.location().map(|frame| (frame.file.clone(), frame.line));
             // An instruction that works in place races as a reader and as a writer, and one repair serves both.
-            let action =
-                |party: &Party| if cause.kind == FindingKind::PipeRace { Action::Execute } else { party.action };
+            let action = |party: &Party| if kind == FindingKind::PipeRace { Action::Execute } else { party.action };
             let positions = parties.iter().map(|it| (line(it), it.pipe, action(it)));
-            let key = Key::new(cause.kind, cause.severity, &cause.detail, positions);
+            let key = Key::new(kind, severity, &detail, positions);
             let at = *index.entry(key).or_insert(merged.len());
             if at == merged.len() {
-                let finding =
-                    Finding { kind: cause.kind, severity: cause.severity, count: 0, parties, detail: cause.detail };
-                merged.push((finding, BTreeSet::new()));
+                merged.push((Finding { kind, severity, count: 0, parties, detail }, BTreeSet::new()));
             }
-            merged[at].0.count += cause.count;
-            merged[at].1.extend(cause.lines);
+            merged[at].0.count += count;
+            merged[at].1.extend(lines);
         }
         let mut findings: Vec<_> =
             merged.into_iter().map(|(finding, lines)| self.with_lines(finding, &lines)).collect();
@@ -63,32 +67,19 @@ impl<'a> Casebook<'a> {
         findings
     }
 
-    /// A poll is meant to meet the write that it waits for.
-    fn is_excused(&self, cause: &Cause) -> bool {
-        let is_poll = |it: &Witness| {
-            matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && self.launch.polls.contains(it.site)
-        };
-        (cause.kind == FindingKind::CoreRace || cause.detail == Detail::Unflushed { barrier_only: true })
-            && cause.witnesses.iter().any(is_poll)
-    }
-
-    fn core_of(&self, actor: u32) -> CoreName {
-        self.device.slots[self.launch.seats[actor as usize]].name
-    }
-
-    fn party(&self, witness: &Witness) -> Party {
-        let core = self.core_of(witness.actor);
+    fn party(&self, party: &RawParty) -> Party {
+        let core = self.cores[party.actor as usize];
         Party {
             core,
-            block: self.launch.roster.block(witness.actor),
-            pipe: witness.pipe,
-            action: witness.action,
-            frames: self.launch.sites.frames(core.kind, witness.site),
-            place: witness.place.map(|spot| self.place(core, spot)),
+            block: self.checker.layout.block(party.actor),
+            pipe: party.pipe,
+            action: party.action,
+            frames: self.checker.sites.frames(core.kind, party.site),
+            place: party.place.map(|place| self.place(core, place)),
         }
     }
 
-    fn place(&self, core: CoreName, Spot { memory, address, bytes, buffer }: Spot) -> Place {
+    fn place(&self, core: CoreName, RawPlace { memory, address, bytes, buffer }: RawPlace) -> Place {
         let buffer = match buffer {
             None if memory == Memory::Gm => self.global_buffer(address),
             local => local.map(|local| Buffer {
@@ -96,26 +87,25 @@ impl<'a> Casebook<'a> {
                 address: local.address - memory.base().min(local.address),
                 bytes: local.bytes,
                 element: None,
-                declared: self.launch.sites.frames(core.kind, local.site).into_iter().find(|frame| !frame.in_library),
+                declared: self.checker.sites.users_frame(core.kind, local.site),
             }),
         };
         Place { memory, address, bytes, buffer }
     }
 
     fn global_buffer(&self, address: u64) -> Option<Buffer> {
-        let allocation = self.device.memory().allocation_near(address)?;
+        let allocation = self.memory.allocation_near(address)?;
         let parameter = self.parameter_into(allocation);
         let name =
             Some(allocation.name()).filter(|name| !name.is_empty()).or(parameter.map(|it| it.0)).map(str::to_owned);
-        let stated =
-            self.launch.setup().launch.element_types.iter().find(|it| it.0 == allocation.address()).map(|it| it.1);
-        let element = stated.or(parameter.and_then(|it| it.1));
+        let stated = self.checker.launch.element_types.iter().find(|it| it.0 == allocation.address());
+        let element = stated.map(|it| it.1).or(parameter.and_then(|it| it.1));
         Some(Buffer { name, address: allocation.address(), bytes: allocation.len(), element, declared: None })
     }
 
     /// The name of the first parameter that points into `allocation`, and its element type unless that is a byte.
     fn parameter_into(&self, allocation: &Allocation) -> Option<(&str, Option<ElementType>)> {
-        let launch = &self.launch.setup().launch;
+        let launch = &self.checker.launch;
         launch.image.kernels[launch.kernel].parameters.iter().find_map(|parameter| {
             let Layout::Pointer(pointee) = &parameter.layout else { return None };
             let address = u64::from_le_bytes(*launch.arguments.get(parameter.offset..)?.first_chunk()?);
@@ -159,24 +149,29 @@ impl<'a> Casebook<'a> {
         line.lost = self.lost_in(start..start + line.place.bytes).collect();
         let buffer = line.place.buffer.as_ref().map_or(0, |buffer| buffer.address);
         let mut writers =
-            self.launch.history.as_mut().map(|history| history.writers(buffer, start)).unwrap_or_default();
+            self.checker.history.as_mut().map(|history| history.writers(buffer, start)).unwrap_or_default();
         writers.sort_by_key(|(actor, bytes)| (*actor, bytes.start));
         for writes in writers.chunk_by(|a, b| a.0 == b.0) {
             let mut runs = writes.iter().map(|write| write.1.clone()).collect();
             merge_ranges(&mut runs, 0);
             let bytes = runs.iter().map(|run| (run.start - start) as u32..(run.end - start) as u32).collect();
-            line.owners.push(LineOwner {
-                block: self.launch.roster.block(writes[0].0),
-                core: self.core_of(writes[0].0),
-                bytes,
-            });
+            let (block, core) = (self.checker.layout.block(writes[0].0), self.cores[writes[0].0 as usize]);
+            line.owners.push(LineOwner { block, core, bytes });
         }
     }
 }
 
-fn reads_too_early(cause: &Cause) -> bool {
-    let [first, second] = cause.witnesses[..] else { return false };
-    cause.kind == FindingKind::PipeRace
-        && first.place.is_some_and(|spot| spot.memory != Memory::Gm)
+/// A poll is meant to meet the write that it waits for.
+fn meets_poll(raw: &RawFinding, is_poll: impl Fn(Site) -> bool) -> bool {
+    let polls =
+        |it: &RawParty| matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && is_poll(it.site);
+    (raw.kind == FindingKind::CoreRace || raw.detail == Detail::Unflushed { barrier_only: true })
+        && raw.parties.iter().any(polls)
+}
+
+fn reads_too_early(raw: &RawFinding) -> bool {
+    let [first, second] = raw.parties[..] else { return false };
+    raw.kind == FindingKind::PipeRace
+        && first.place.is_some_and(|place| place.memory != Memory::Gm)
         && matches!((first.action, second.action), (Action::Write | Action::Store, Action::Read | Action::Load))
 }

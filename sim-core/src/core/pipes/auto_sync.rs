@@ -7,8 +7,9 @@ use sim_isa::address::GLOBAL_BASE;
 use sim_isa::plan::Plan;
 use sim_isa::{Memory, Pipe};
 
-use super::local::Gap;
-use super::pipe::region_of;
+use crate::core::job::region_of;
+use crate::core::local::Gap;
+use crate::core::scalar_access::ScalarAccess;
 
 const PIPES: [Pipe; 3] = [Pipe::Vector, Pipe::Mte2, Pipe::Mte3];
 /// Past this many accesses of a pipe, the older half is folded into its hulls. Those jobs completed long ago.
@@ -61,17 +62,11 @@ impl AutoSync {
     }
 
     /// A job that a scalar access must wait for. If there is none, `gap` shrinks to the addresses for which that holds.
-    pub fn awaited_by_scalar(
-        &self,
-        clock: &Clock,
-        region: &Region,
-        writes: bool,
-        gap: &mut Gap,
-    ) -> Option<(Pipe, u32)> {
+    pub fn awaited_by_scalar(&self, clock: &Clock, access: &ScalarAccess, gap: &mut Gap) -> Option<(Pipe, u32)> {
         for (pipe, issued) in PIPES.into_iter().zip(&self.issued) {
             let unknown = issued.iter().rev().take_while(|earlier| earlier.serial > clock.0[pipe as usize]);
-            for earlier in unknown.filter(|earlier| writes || earlier.writes) {
-                if earlier.region.overlap(region).is_some() {
+            for earlier in unknown.filter(|earlier| access.writes || earlier.writes) {
+                if earlier.region.overlap(&access.region()).is_some() {
                     return Some((pipe, earlier.serial));
                 }
                 gap.exclude(&earlier.region);
@@ -88,11 +83,8 @@ fn fold_older(issued: &mut Vec<Issued>) {
     for earlier in &issued[..older] {
         let hull = &mut hulls[usize::from(earlier.writes) + 2 * usize::from(earlier.region.start() >= GLOBAL_BASE)];
         let (old, new) = (hull.map_or(earlier.region, |hull| hull.region), earlier.region);
-        *hull = Some(Issued {
-            region: (old.start().min(new.start())..old.end().max(new.end())).into(),
-            serial,
-            ..*earlier
-        });
+        let region = (old.start().min(new.start())..old.end().max(new.end())).into();
+        *hull = Some(Issued { region, serial, ..*earlier });
     }
     issued.splice(..older, hulls.into_iter().flatten());
 }

@@ -1,0 +1,85 @@
+//! Turns the hazards of GM into raw findings: their kind, their severity and their parties.
+
+use std::ops::Range;
+
+use sim_cache::hazard::{Access, AccessKind, Hazard, HazardKind, LineGap};
+use sim_isa::{Memory, Pipe};
+
+use crate::log::{FindingLog, RawParty, RawPlace};
+use crate::port::pipe_of;
+use crate::report::{Action, ContestedLine, Detail, FindingKind, Place, Severity};
+use crate::sites::unpack;
+
+/// The most lines that one finding keeps count of.
+const MOST_LINES: usize = 1 << 20;
+
+/// Notes what one access ran into. It counts once for each finding, however many earlier accesses it met.
+pub(super) fn note(log: &mut FindingLog, hazards: &[Hazard], line_bytes: u64) {
+    let mut counted = Vec::new();
+    for hazard in hazards {
+        let line = hazard.first.region.lines(line_bytes).start();
+        let (kind, severity, detail) = classify(hazard, line, line_bytes);
+        let (index, raw) = log.entry(kind, severity, &parties(hazard, line_bytes), detail);
+        if matches!(hazard.kind, HazardKind::SharedLine(_)) && raw.lines.len() < MOST_LINES {
+            raw.lines.insert(line);
+        }
+        if !counted.contains(&index) {
+            counted.push(index);
+            raw.count += 1;
+        }
+    }
+}
+
+fn classify(hazard: &Hazard, line: u64, line_bytes: u64) -> (FindingKind, Severity, Detail) {
+    let severity = |barrier_only| if barrier_only { Severity::Warning } else { Severity::Error };
+    match hazard.kind {
+        HazardKind::Race if hazard.first.stamp.actor == hazard.second.stamp.actor => {
+            (FindingKind::PipeRace, Severity::Error, Detail::Race)
+        }
+        HazardKind::Race => (FindingKind::CoreRace, Severity::Error, Detail::Race),
+        HazardKind::Stale => (FindingKind::StaleRead, Severity::Error, Detail::Stale),
+        HazardKind::Unflushed { barrier_only } => {
+            (FindingKind::UnflushedWrite, severity(barrier_only), Detail::Unflushed { barrier_only })
+        }
+        HazardKind::SharedLine(gap) => {
+            let both_cached = hazard.second.kind == AccessKind::Store;
+            let kind = if both_cached { FindingKind::FalseSharing } else { FindingKind::WritebackClobber };
+            let place = Place { memory: Memory::Gm, address: line, bytes: line_bytes, buffer: None };
+            let line = ContestedLine { place, owners: Vec::new(), lost: Vec::new() };
+            (kind, severity(gap == LineGap::NoBarrier), Detail::SharedLine { line, lines: 0, lost_bytes: 0, gap })
+        }
+    }
+}
+
+fn parties(hazard: &Hazard, line_bytes: u64) -> Vec<RawParty> {
+    let Hazard { kind, first, second, third } = *hazard;
+    let meeting = if matches!(kind, HazardKind::SharedLine(_)) { first.region.lines(line_bytes) } else { first.region };
+    let shared = second.region.overlap(&meeting).unwrap_or(meeting.start()..meeting.end());
+    let own = first.region.overlap(&meeting).filter(|_| meeting != first.region).unwrap_or(shared.clone());
+    let mut parties = vec![party(&first, own), party(&second, shared)];
+    if kind == HazardKind::Race && first.stamp.actor == second.stamp.actor && first.origin.order > second.origin.order {
+        parties.swap(0, 1);
+    }
+    let (holder, action) = match kind {
+        HazardKind::Stale => (&second, Action::Fill),
+        HazardKind::SharedLine(LineGap::OldCopy) => (&first, Action::Fill),
+        _ => (&first, Action::Flush),
+    };
+    parties.extend(third.map(|origin| RawParty::new(holder.stamp.actor, Pipe::Scalar, action, unpack(origin.site))));
+    parties
+}
+
+/// The `bytes` of `access` as a party to a finding.
+pub(crate) fn party(access: &Access, bytes: Range<u64>) -> RawParty {
+    let action = match access.kind {
+        AccessKind::Load => Action::Load,
+        AccessKind::Store => Action::Store,
+        AccessKind::BypassLoad => Action::BypassLoad,
+        AccessKind::BypassStore => Action::BypassStore,
+        AccessKind::Read => Action::Read,
+        AccessKind::Write => Action::Write,
+        AccessKind::Atomic => Action::Atomic,
+    };
+    let place = RawPlace { memory: Memory::Gm, address: bytes.start, bytes: bytes.end - bytes.start, buffer: None };
+    RawParty::new(access.stamp.actor, pipe_of(access.stamp), action, unpack(access.origin.site)).at(place)
+}

@@ -1,0 +1,81 @@
+//! A core's requests that the port has not served yet.
+
+use std::collections::VecDeque;
+
+use sim_cache::hazard::Access;
+
+use crate::port::Request;
+
+/// How far back in the outbox an access looks for a note that it can extend.
+const NOTES_SEARCHED: usize = 6;
+
+/// Requests with the times at which they were sent.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outbox {
+    requests: VecDeque<(u64, Request)>,
+    /// Whether to keep them in order of time. Otherwise they stay in the order of sending.
+    by_time: bool,
+    /// No answer can be needed before the earliest of these times plus the port's latency. The earliest is last.
+    awaited: Vec<u64>,
+}
+
+impl Outbox {
+    pub fn new(by_time: bool) -> Self {
+        Self { by_time, ..Self::default() }
+    }
+
+    pub fn requests(&self) -> &VecDeque<(u64, Request)> {
+        &self.requests
+    }
+
+    #[inline]
+    pub fn send(&mut self, at: u64, request: Request) {
+        if !self.by_time {
+            return self.requests.push_back((at, request));
+        }
+        if let Some(due) = awaited_from(at, &request) {
+            self.awaited.insert(self.awaited.partition_point(|&time| time > due), due);
+        }
+        match self.requests.iter().rev().take_while(|sent| sent.0 > at).count() {
+            0 => self.requests.push_back((at, request)),
+            later => self.requests.insert(self.requests.len() - later, (at, request)),
+        }
+    }
+
+    /// The latest notes of cached accesses, which a neighbouring access may extend.
+    #[inline]
+    pub fn latest_hits(&mut self) -> impl Iterator<Item = &mut Access> {
+        let latest = self.requests.iter_mut().rev().take(NOTES_SEARCHED);
+        latest.filter_map(|sent| if let Request::Touched(hit, _) = &mut sent.1 { Some(&mut hit.access) } else { None })
+    }
+
+    /// Sends again a request that was taken, ahead of those that had to follow it.
+    pub fn send_first(&mut self, at: u64, request: Request) {
+        if self.by_time { self.send(at, request) } else { self.requests.push_front((at, request)) }
+    }
+
+    #[inline]
+    pub fn take(&mut self, index: usize) -> Option<(u64, Request)> {
+        let (at, request) = self.requests.get(index)?;
+        if let Some(due) = awaited_from(*at, request).filter(|_| self.by_time) {
+            self.awaited.remove(self.awaited.partition_point(|&time| time > due));
+        }
+        if index == 0 { self.requests.pop_front() } else { self.requests.remove(index) }
+    }
+
+    /// The earliest that an answer could be an event of the core, if L2 took no time.
+    #[inline]
+    pub fn first_awaited(&self) -> u64 {
+        self.awaited.last().copied().unwrap_or(u64::MAX)
+    }
+}
+
+/// When the core could have the answer to `request`, if L2 took no time. The later that is, the longer a round can be.
+#[inline]
+fn awaited_from(at: u64, request: &Request) -> Option<u64> {
+    match request {
+        Request::Fill(_) | Request::BypassLoad(_) => Some(at),
+        Request::Transfer(_, transfer) => Some(at + transfer.cost.occupancy + transfer.cost.latency),
+        _ => None,
+    }
+}

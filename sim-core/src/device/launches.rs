@@ -1,0 +1,85 @@
+//! A device's launches, from their submission until the caller and the observer have had their results.
+
+use std::collections::VecDeque;
+
+use super::running::Running;
+use super::spans::Batches;
+use crate::checker::Footprint;
+use crate::launch::{LaunchError, LaunchId};
+use crate::observer::Observer;
+use crate::report::Report;
+use crate::sites::Sites;
+
+/// A launch that has ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finished {
+    /// Which one.
+    pub id: LaunchId,
+    /// When, on the device's clock, with its launch overhead.
+    pub end_cycle: u64,
+    /// What it did.
+    pub result: Result<Report, LaunchError>,
+    /// What it touched.
+    pub footprint: Footprint,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Launches {
+    /// Oldest first.
+    pub running: Vec<Running>,
+    pub finished: VecDeque<Finished>,
+    pub records_spans: bool,
+    /// Launches that have ended, until the observer has their last spans.
+    unobserved: Vec<Running>,
+    count: u64,
+}
+
+impl Launches {
+    pub fn new_id(&mut self) -> LaunchId {
+        self.count += 1;
+        LaunchId(self.count)
+    }
+
+    fn index_of(&self, id: LaunchId) -> usize {
+        self.running.partition_point(|launch| launch.id < id)
+    }
+
+    /// The launch `id`, which is running.
+    #[inline]
+    pub fn get(&mut self, id: LaunchId) -> &mut Running {
+        let index = self.index_of(id);
+        &mut self.running[index]
+    }
+
+    pub fn sites(&self, id: LaunchId) -> &Sites {
+        &self.running[self.index_of(id)].checker.sites
+    }
+
+    /// When the next launch becomes due.
+    pub fn next_arrival(&self) -> u64 {
+        self.running.iter().filter_map(|launch| launch.not_before).min().unwrap_or(u64::MAX)
+    }
+
+    /// Ends the launch `id`, whose last core stopped at `at`.
+    pub fn finish(&mut self, id: LaunchId, at: u64, result: Result<Report, LaunchError>) {
+        let mut launch = self.running.remove(self.index_of(id));
+        let end_cycle = at + (launch.overhead_us() * *launch.setup().product.clock_mhz) as u64;
+        self.finished.push_back(Finished { id, end_cycle, result, footprint: launch.checker.take_footprint() });
+        self.unobserved.extend(self.records_spans.then_some(launch));
+    }
+
+    pub fn collect_spans(&mut self, batches: &mut Batches) {
+        for launch in self.running.iter_mut().filter(|launch| !launch.spans.is_empty()) {
+            batches.take_from(launch.id, &mut launch.spans);
+        }
+    }
+
+    /// Tells `observer` of the launches that have ended.
+    pub fn tell(&mut self, observer: &mut dyn Observer) {
+        for launch in self.unobserved.drain(..) {
+            observer.spans(launch.id, &launch.spans);
+            observer.launch_ended(launch.id, &launch.checker.sites);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Findings as the engine meets them: cheap to note, counted instead of repeated, and without names or source lines.
+
+use std::collections::BTreeSet;
+use std::mem::Discriminant;
+
+use rustc_hash::FxHashMap;
+use sim_cache::order::Actor;
+use sim_isa::{Memory, Pipe, Site};
+
+use crate::report::{Action, Detail, FindingKind, Severity};
+
+/// A buffer that a queue or allocator announced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LocalBuffer {
+    /// In its memory's window.
+    pub address: u64,
+    pub bytes: u64,
+    /// Where it was announced.
+    pub site: Site,
+}
+
+/// Some bytes, before their buffer has a name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct RawPlace {
+    pub memory: Memory,
+    /// The offset in a local memory; for GM, the address.
+    pub address: u64,
+    pub bytes: u64,
+    pub buffer: Option<LocalBuffer>,
+}
+
+/// A party to a finding, before its site has source lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct RawParty {
+    pub actor: Actor,
+    pub pipe: Pipe,
+    pub action: Action,
+    pub site: Site,
+    pub place: Option<RawPlace>,
+}
+
+impl RawParty {
+    pub fn new(actor: Actor, pipe: Pipe, action: Action, site: Site) -> Self {
+        Self { actor, pipe, action, site, place: None }
+    }
+
+    pub fn at(self, place: RawPlace) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
+    /// The same, with its bytes starting at `offset` in `memory`, however far outside that is.
+    pub fn within(self, memory: Memory, offset: u64) -> Self {
+        let (bytes, buffer) = self.place.map_or((1, None), |place| (place.bytes, place.buffer));
+        self.at(RawPlace { memory, address: offset, bytes, buffer })
+    }
+}
+
+/// What tells findings apart, with `P` for the position of a party.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key<P> {
+    kind: FindingKind,
+    severity: Severity,
+    variant: Discriminant<Detail>,
+    /// Which of two parties came first is a matter of timing, so they are sorted.
+    parties: [Option<(P, Pipe, Action)>; 2],
+}
+
+impl<P: Ord> Key<P> {
+    pub fn new(
+        kind: FindingKind,
+        severity: Severity,
+        detail: &Detail,
+        mut parties: impl Iterator<Item = (P, Pipe, Action)>,
+    ) -> Self {
+        let mut parties = [parties.next(), parties.next()];
+        parties.sort();
+        Self { kind, severity, variant: std::mem::discriminant(detail), parties }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RawFinding {
+    pub kind: FindingKind,
+    pub severity: Severity,
+    pub count: u64,
+    pub parties: Vec<RawParty>,
+    /// That of a shared line is completed when the launch ends.
+    pub detail: Detail,
+    /// The shared lines that it was met on.
+    pub lines: BTreeSet<u64>,
+}
+
+/// Raw findings in the order in which they were first met.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FindingLog {
+    list: Vec<RawFinding>,
+    index: FxHashMap<Key<Site>, usize>,
+}
+
+impl FindingLog {
+    /// The finding with its index. A new one is added with a count of zero.
+    pub fn entry(
+        &mut self,
+        kind: FindingKind,
+        severity: Severity,
+        parties: &[RawParty],
+        detail: Detail,
+    ) -> (usize, &mut RawFinding) {
+        let key = Key::new(kind, severity, &detail, parties.iter().map(|it| (it.site, it.pipe, it.action)));
+        let index = *self.index.entry(key).or_insert(self.list.len());
+        if index == self.list.len() {
+            let (parties, lines) = (parties.to_vec(), BTreeSet::new());
+            self.list.push(RawFinding { kind, severity, count: 0, parties, detail, lines });
+        }
+        (index, &mut self.list[index])
+    }
+
+    #[cold]
+    pub fn note(&mut self, kind: FindingKind, severity: Severity, parties: &[RawParty], detail: Detail) {
+        self.entry(kind, severity, parties, detail).1.count += 1;
+    }
+
+    #[cold]
+    pub fn error(&mut self, kind: FindingKind, party: RawParty, detail: Detail) {
+        self.note(kind, Severity::Error, &[party], detail);
+    }
+
+    #[cold]
+    pub fn warn(&mut self, kind: FindingKind, party: RawParty, detail: Detail) {
+        self.note(kind, Severity::Warning, &[party], detail);
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        for raw in other.list {
+            self.entry(raw.kind, raw.severity, &raw.parties, raw.detail).1.count += raw.count;
+        }
+    }
+
+    pub fn take(&mut self) -> Vec<RawFinding> {
+        std::mem::take(self).list
+    }
+
+    /// Every site that is mentioned.
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        let sites = |it: &RawParty| [Some(it.site), it.place.and_then(|place| Some(place.buffer?.site))];
+        self.list.iter().flat_map(|raw| &raw.parties).flat_map(sites).flatten()
+    }
+}

@@ -1,0 +1,172 @@
+//! What a core asks of the port, and what it gets back. A request holds all that is needed to serve it.
+
+use std::hash::{Hash, Hasher};
+use std::slice;
+
+use sim_cache::hazard::{Access, Fill, Origin};
+use sim_cache::order::{Actor, Snapshot, Stamp, View};
+use sim_cache::{CacheLine, LineBytes, Region, Traffic};
+use sim_isa::Pipe;
+use sim_isa::plan::Atomic;
+use smallvec::SmallVec;
+
+use crate::log::RawParty;
+use crate::observer::{LineAccess, Moment};
+use crate::timing::{Cost, Demand};
+
+/// An access to GM, with what had happened before it.
+#[derive(Clone, Debug)]
+pub(crate) struct GmAccess {
+    pub access: Access,
+    pub view: View,
+}
+
+/// The pipe whose events `stamp` counts.
+pub(crate) fn pipe_of(stamp: Stamp) -> Pipe {
+    Pipe::ALL.get(stamp.lane as usize).copied().unwrap_or(Pipe::Scalar)
+}
+
+/// A DMA job that starts. The port adds its traffic and a short load's bytes, and hands it back for reuse.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Transfer {
+    /// The job's number on its pipe.
+    pub serial: u32,
+    pub cost: Cost,
+    pub demands: SmallVec<[(Demand, Traffic); 1]>,
+    pub reads: SmallVec<[GmAccess; 1]>,
+    /// All that it loads, with the gaps between.
+    pub loaded_hull: Option<Region>,
+    pub loaded: Vec<u8>,
+}
+
+/// The bytes of a DMA store, which are copied into the request when it completes. It too is handed back for reuse.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StoreData {
+    pub accesses: SmallVec<[GmAccess; 1]>,
+    /// Addresses and lengths, whose contents follow each other in `bytes`.
+    pub pieces: Vec<(u64, usize)>,
+    /// Only the first `filled` count.
+    pub bytes: Vec<u8>,
+    pub filled: usize,
+    pub atomic: Option<Atomic>,
+    /// Its values were not computed.
+    pub unknown: bool,
+}
+
+/// The set of a cross-core flag.
+#[derive(Clone, Debug)]
+pub(crate) struct Signal {
+    pub mode: u8,
+    pub id: u8,
+    pub set: RawParty,
+    pub view: View,
+    pub arrival: Moment,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Request {
+    /// Tells the checker of accesses that hit in the DCache.
+    Touched(GmAccess, Fill),
+    /// Tells the checker that a line that may have been dirty was flushed.
+    Flushed {
+        line: u64,
+        view: View,
+        origin: Origin,
+    },
+    /// Reads the line of a cached access that missed.
+    Fill(GmAccess),
+    WriteBack(GmAccess, Box<CacheLine>),
+    BypassLoad(GmAccess),
+    BypassStore(GmAccess, u64),
+    /// Asks when a job will be complete. For a load this is also the read.
+    Transfer(Pipe, Box<Transfer>),
+    /// Writes the bytes of a pipe's oldest job.
+    Commit(Pipe, Box<StoreData>),
+    Signal(Signal),
+    Await {
+        id: u8,
+        view: View,
+    },
+    /// Stands before a cached access to this line, so that an eviction can come first.
+    Pause(u64),
+    Exit,
+    /// The core met something that ends the launch.
+    Abort,
+}
+
+impl Request {
+    /// Whether it only informs the checker.
+    pub fn is_note(&self) -> bool {
+        matches!(self, Self::Touched(..) | Self::Flushed { .. })
+    }
+
+    /// The accesses by which it reaches memory. They are all reads or all writes. A fill has the access that missed.
+    #[inline]
+    pub fn accesses(&self) -> &[GmAccess] {
+        match self {
+            Self::Transfer(_, transfer) => &transfer.reads,
+            Self::Commit(_, store) => &store.accesses,
+            _ => self.scalar_access().map_or(&[], |(_, access)| slice::from_ref(access)),
+        }
+    }
+
+    /// Makes its first read happen after the events of `known`.
+    pub fn order_read_after(&mut self, known: &Snapshot) {
+        let read = match self {
+            Self::Fill(read) | Self::BypassLoad(read) => read,
+            Self::Transfer(_, transfer) => &mut transfer.reads[0],
+            _ => return,
+        };
+        read.view.others = read.view.others.joined(known);
+    }
+
+    /// Its access, if it is one of the scalar unit's that reaches memory.
+    #[inline]
+    pub fn scalar_access(&self) -> Option<(LineAccess, &GmAccess)> {
+        match self {
+            Self::Fill(access) => Some((LineAccess::Fill, access)),
+            Self::WriteBack(access, _) => Some((LineAccess::WriteBack, access)),
+            Self::BypassLoad(access) => Some((LineAccess::BypassLoad, access)),
+            Self::BypassStore(access, _) => Some((LineAccess::BypassStore, access)),
+            _ => None,
+        }
+    }
+}
+
+impl Hash for Request {
+    /// Covers only what decides the core's future.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::WriteBack(_, line) => (line.address, &line.bytes[..]).hash(state),
+            Self::BypassStore(write, value) => (write.access.region, value).hash(state),
+            Self::Transfer(pipe, _) => pipe.hash(state),
+            Self::Commit(pipe, store) => (pipe, &store.pieces, &store.bytes[..store.filled]).hash(state),
+            Self::Signal(signal) => (signal.mode, signal.id).hash(state),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Reply {
+    /// The core does not wait for one.
+    Nothing,
+    /// The scalar unit's access is complete at `done`. That of a read has the `bytes`.
+    Line {
+        how: LineAccess,
+        access: Access,
+        done: u64,
+        traffic: Traffic,
+        bytes: LineBytes,
+    },
+    /// The last byte of the job has moved at this time.
+    Transferred(Pipe, Box<Transfer>, u64),
+    Committed(Pipe, Box<StoreData>),
+    /// The scalar unit may go on, and then knows of these events.
+    Resume(Moment, Snapshot),
+    /// The same for these actors, which waited for the flag that was set.
+    Release(Vec<Actor>, Moment, Snapshot),
+    /// The scalar unit asked for bytes that were not computed.
+    NeedsValues,
+}

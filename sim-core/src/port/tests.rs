@@ -1,0 +1,73 @@
+//! The port alone: a request goes in, and a reply and events come out.
+
+use sim_cache::Region;
+use sim_cache::hazard::{AccessKind, Origin};
+use sim_cache::order::{Actor, Stamp, View};
+use sim_isa::image::TaskType;
+use sim_isa::{Pipe, Site};
+
+use super::*;
+use crate::log::RawParty;
+use crate::report::Action;
+
+const FROM: Sender = Sender { launch: LaunchId(1), core: 0, seed: 0 };
+
+/// A port that is open for two vector cores, and the address of a line of ones.
+fn port() -> (Port, u64) {
+    let product = Arc::new(Product::named("a2").unwrap());
+    let mut port = Port::new(product.clone());
+    port.open(FROM.launch, Arc::new(BlockLayout::new(TaskType::Mixed { cubes: 0, vectors: 1 }, 2, &product).unwrap()));
+    let address = port.memory_mut().allocate("x", 64).unwrap();
+    port.memory_mut().bytes_mut(address, 64).unwrap().fill(1);
+    (port, address)
+}
+
+fn access(kind: AccessKind, address: u64, bytes: u64) -> GmAccess {
+    let (region, stamp) = (Region::new(address, bytes), Stamp { actor: 0, lane: 0, count: 1 });
+    GmAccess { access: Access { region, kind, stamp, origin: Origin::default() }, view: View::default() }
+}
+
+#[test]
+fn a_write_back_erases_a_store_that_came_after_its_fill() {
+    let ((mut port, x), mut told) = (port(), Vec::new());
+    let mut emit = |event: Event| match event {
+        Event::Accessed { buffer, access, .. } => told.push(format!("{:?} {}", access.access.kind, buffer == x)),
+        Event::WritingBack { line, current } => told.push(format!("{} over {}", line.bytes[8], current[8])),
+        _ => {}
+    };
+    let fill = Request::Fill(access(AccessKind::Store, x + 4, 1));
+    let Reply::Line { bytes, done, traffic, .. } = port.serve(FROM, 100, fill, &mut emit) else { panic!() };
+    assert!(bytes[..] == [1; 64] && done > 100 && traffic.miss_bytes == 64);
+
+    port.serve(FROM, 200, Request::BypassStore(access(AccessKind::BypassStore, x + 8, 1), 7), &mut emit);
+    let mut line = port.product.dcache_policy().fill(x, bytes);
+    port.product.dcache_policy().store(&mut line, 4, &[9]);
+    port.serve(FROM, 300, Request::WriteBack(access(AccessKind::Store, x, 64), Box::new(line)), &mut emit);
+    assert_eq!(port.gm().memory.bytes(x + 4, 5).unwrap(), [9, 1, 1, 1, 1]);
+    assert_eq!(told, ["BypassStore true", "1 over 7"]);
+}
+
+#[test]
+fn a_dry_run_changes_only_its_reply() {
+    let (port, x) = port();
+    port.dry_run(0, Request::BypassStore(access(AccessKind::BypassStore, x, 2), 7), |_, _| {});
+    let reply = port.dry_run(0, Request::BypassLoad(access(AccessKind::BypassLoad, x, 2)), |_, bytes| bytes[1] = 5);
+    assert!(matches!(reply, Reply::Line { bytes, .. } if bytes[..] == [1, 5]));
+}
+
+#[test]
+fn the_last_set_of_a_flag_releases_those_who_wait_and_is_kept_for_the_rest() {
+    let view = |actor: Actor| View { actor, ..View::default() };
+    let set = |actor, at| {
+        let set = RawParty::new(actor, Pipe::Mte3, Action::Set, Site::default());
+        Request::Signal(Signal { mode: 0, id: 3, set, view: view(actor), arrival: Moment { at, ..Moment::default() } })
+    };
+    let (mut port, mut rises) = (port().0, 0);
+    let mut emit = |event: Event| rises += u32::from(matches!(event, Event::CounterRose { id: 3, .. }));
+    let mut serve = |request| port.serve(FROM, 0, request, &mut emit);
+    assert!(matches!(serve(set(0, 90)), Reply::Nothing));
+    assert!(matches!(serve(Request::Await { id: 3, view: view(0) }), Reply::Nothing));
+    assert!(matches!(serve(set(1, 50)), Reply::Release(actors, when, _) if actors == [0] && when.at == 90));
+    assert!(matches!(serve(Request::Await { id: 3, view: view(1) }), Reply::Resume(when, _) if when.at == 90));
+    assert_eq!((rises, port.counters(FROM.launch).leftovers().count()), (2, 0));
+}
