@@ -1,4 +1,4 @@
-// z = x + y, one element at a time on the scalar unit: the starting point of docs/tuning-an-add.md.
+// z = x + y, one element at a time on the scalar unit: the starting point of docs/guides/tuning-an-add.md.
 #include "kernel_operator.h"
 using namespace AscendC;
 

@@ -1,4 +1,4 @@
-# Links programs with aicsim's AscendCL runtime. See docs/runtime.md.
+# Links programs with aicsim's AscendCL runtime. See docs/guides/runtime.md.
 #
 #   aicsim::acl                the shared library, with acl/acl.h on its include path
 #   aicsim_target_sources(...) adds sources that hold kernels, launches or platform queries to a target

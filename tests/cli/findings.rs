@@ -103,7 +103,7 @@ fn every_kind_has_a_snapshot_and_a_row_in_the_manual() {
     let snapshots: String = snapshots.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     for (_, kind) in FindingKind::NAMED {
         assert!(snapshots.contains(&format!("[{kind}]: ")), "{kind}");
-        assert!(include_str!("../../docs/findings.md").contains(&format!("| `{kind}` |")), "{kind}");
+        assert!(include_str!("../../docs/reference/findings.md").contains(&format!("| `{kind}` |")), "{kind}");
     }
 }
 

@@ -9,7 +9,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Runs each command of a `console` block. The lines below it must be printed, in that order.
 fn follow(page: &str) {
-    let text = fs::read_to_string(Path::new(ROOT).join("docs").join(page)).unwrap();
+    let text = fs::read_to_string(Path::new(ROOT).join("docs/guides").join(page)).unwrap();
     let blocks: Vec<_> =
         text.split("```console\n$ aicsim ").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(blocks.len() >= 3, "{page}");
@@ -42,12 +42,11 @@ fn false_sharing() {
 fn links_lead_somewhere_and_the_readme_lists_every_page() {
     let readme = Path::new(ROOT).join("README.md");
     let listing = fs::read_to_string(&readme).unwrap();
-    let pages = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = ["docs", "docs/guides", "docs/reference", "docs/internals"].map(|it| Path::new(ROOT).join(it));
+    let pages = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
     for page in pages.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([readme.clone()]) {
-        assert!(
-            page == readme || listing.contains(&format!("(docs/{}", page.file_name().unwrap().display())),
-            "{page:?}"
-        );
+        let link = format!("({}", page.strip_prefix(ROOT).unwrap().display());
+        assert!(page == readme || listing.contains(&link), "{page:?}");
         let text = fs::read_to_string(&page).unwrap();
         let prose = text.split('`').step_by(2).collect::<String>();
         let targets = prose.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());

@@ -22,6 +22,6 @@ fn every_declared_function_is_defined_and_documented() {
     let declared: BTreeSet<_> = public.union(&words(&headers, "aicsim", '(')).copied().collect();
     assert_eq!(declared, sim_runtime::abi::function_names().into_iter().collect());
 
-    let manual = read(&["docs/ascendcl.md"]);
+    let manual = read(&["docs/reference/ascendcl.md"]);
     assert_eq!(public.difference(&words(&manual, "acl", '`')).collect::<Vec<_>>(), [&""; 0]);
 }
