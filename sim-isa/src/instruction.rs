@@ -2,9 +2,9 @@
 
 use crate::cube::{CubeControl, CubeInstruction, CubeSetting};
 use crate::dma::{DmaControl, DmaInstruction, DmaSetting};
+use crate::encoding::Entry;
 use crate::plan::{Atomic, Plan};
 use crate::system::SystemInstruction;
-use crate::table::Entry;
 use crate::vector::{VectorControl, VectorInstruction, VectorSetting};
 use crate::{Fault, Memories, Memory};
 

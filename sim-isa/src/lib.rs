@@ -9,6 +9,7 @@ pub mod cube;
 #[doc(hidden)]
 pub mod dma;
 mod element;
+mod encoding;
 mod fault;
 pub mod image;
 mod instruction;

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::table::Address;
+use crate::encoding::Address;
 use crate::{ElementType, Memory};
 
 /// How an operation uses some bytes.

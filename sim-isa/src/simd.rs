@@ -98,6 +98,13 @@ fn narrow_each(floats: &[f32], bytes: &mut [u8]) {
     }
 }
 
+#[inline(always)]
+pub(crate) fn map<T: Copy>(values: &mut [T], function: impl Fn(T) -> T) {
+    for value in values {
+        *value = function(*value);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

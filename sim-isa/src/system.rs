@@ -1,8 +1,8 @@
 //! Instructions that the core itself carries out: synchronisation, cache control, queries and notes.
 
 use crate::Pipe;
-use crate::table::space::Gm;
-use crate::table::{Pointer, Value, instructions, operand_enum, operands};
+use crate::encoding::space::Gm;
+use crate::encoding::{Pointer, Value, instructions, operand_enum, operands};
 
 operand_enum! {
     /// A pipe as the vendor's intrinsics number it.

@@ -1,13 +1,14 @@
 //! The vector unit's way to and from L0C, on products that have no FixPipe.
 
+use super::control::CubeControl;
 use super::convert::{Conversion, Scale};
 use super::ends::{End, open};
 use super::footprint::{at_most, plausible_size, run, touch_grid, twelve_bits};
 use super::fractal::{BLOCK, SIDE, elements};
+use super::job::Job;
 use super::table::{BroadcastRows, DeqMode, MoveAccumulator};
-use super::{CubeControl, Job};
+use crate::encoding::Address;
 use crate::plan::{Plan, Usage};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Where the rows of 16 elements lie at one end, in bytes.

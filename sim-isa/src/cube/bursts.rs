@@ -2,11 +2,12 @@
 
 use half::f16;
 
+use super::control::CubeControl;
 use super::ends::{End, open};
 use super::footprint::{at_most, run, touch_grid, twelve_bits};
 use super::fractal::{BLOCK, FRACTAL};
+use super::job::Job;
 use super::table::{CopyBias, CopyBlocks, CopyParameters};
-use super::{CubeControl, Job};
 use crate::plan::{Plan, Usage};
 use crate::{Fault, Memories, Memory};
 

@@ -1,7 +1,7 @@
 //! The control registers of the cube's pipes.
 
 use crate::Fault;
-use crate::table::{instructions, operands};
+use crate::encoding::{instructions, operands};
 
 operands! {
     /// The new contents of a register.

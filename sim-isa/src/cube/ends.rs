@@ -1,7 +1,7 @@
 //! The two ends of a transfer, and their bytes.
 
+use crate::encoding::{Address, Pointer};
 use crate::plan::Work;
-use crate::table::{Address, Pointer};
 use crate::{ElementType, GlobalPort, Memories, Memory};
 
 /// A typed address in any memory.

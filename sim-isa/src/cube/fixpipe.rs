@@ -1,13 +1,14 @@
 //! FixPipe: moves a matrix from L0C to GM, L1 or UB, as rows or as columns of fractals, converting it on the way.
 
+use super::control::CubeControl;
 use super::convert::{Conversion, Scale};
 use super::ends::Sink;
 use super::footprint::{at_most, plausible_size, run, touch_grid, twelve_bits, unit_flag};
 use super::fractal::{BLOCK, SIDE};
+use super::job::Job;
 use super::table::{Drain, QuantMode};
-use super::{CubeControl, Job};
+use crate::encoding::Address;
 use crate::plan::{Plan, UnitFlag, Usage};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// The size of one sum in L0C.

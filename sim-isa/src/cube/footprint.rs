@@ -2,8 +2,8 @@
 
 use crate::Fault;
 use crate::address::LOCAL_WINDOW_BITS;
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, UnitFlag, Usage};
-use crate::table::Address;
 
 /// `bytes` contiguous bytes, `skip` bytes into `operand`.
 pub(super) fn run(operand: impl Into<Address>, usage: Usage, skip: usize, bytes: usize) -> Access {

@@ -6,13 +6,14 @@
 
 use std::ops::Range;
 
+use super::control::CubeControl;
 use super::ends::End;
 use super::footprint::{Joiner, at_most, plausible_size, run, touch_grid};
 use super::fractal::{BLOCK, FRACTAL, Fractal, SIDE, block_elements, transpose_square};
+use super::job::Job;
 use super::table::{LoadPatchStrip, LoadPatches};
-use super::{CubeControl, Job};
+use crate::encoding::Address;
 use crate::plan::{Plan, Usage};
-use crate::table::Address;
 use crate::{Fault, Memories, Memory};
 
 /// How the filter slides along one side of the map.

@@ -1,11 +1,12 @@
 //! A window on the cube's memories for debug output, since the scalar unit cannot load from them.
 
+use super::control::CubeControl;
 use super::footprint::{at_most, run};
+use super::job::Job;
 use super::table::Inspect;
-use super::{CubeControl, Job};
 use crate::address::unmarked;
+use crate::encoding::Address;
 use crate::plan::{Plan, Usage};
-use crate::table::Address;
 use crate::{Fault, Memories, Memory};
 
 /// The result register that takes the bytes. `aicsim/vector/results.h` reads it at the same offset.

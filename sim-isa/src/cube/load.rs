@@ -1,10 +1,11 @@
 //! Loads of whole fractals: plain, transposed and sparse.
 
+use super::control::CubeControl;
 use super::ends::{End, open};
 use super::footprint::{at_most, run, touch_grid};
 use super::fractal::{FRACTAL, square_fractals, transpose_square};
+use super::job::Job;
 use super::table::{Load, LoadSparse, LoadSquares};
-use super::{CubeControl, Job};
 use crate::plan::{Plan, Usage};
 use crate::{Fault, LocalMemories, Memories, Memory};
 

@@ -3,15 +3,16 @@
 //! L0A holds rows of fractals (Zz), L0B holds rows of transposed fractals (Zn), and L0C holds columns of fractals (Nz).
 //! The cube computes whole fractals, so whatever pads M or N in the operands gives padding in the result. K is exact.
 
+use super::control::CubeControl;
 use super::ends::End;
 use super::footprint::{run, touch_grid, twelve_bits, unit_flag};
 use super::fractal::{BLOCK, FRACTAL, SIDE, block_elements};
+use super::job::Job;
 use super::load::{WEIGHTS_PER_INDEX_BYTE, sparse_indices};
 use super::product::{Operand, Rounding, Task};
 use super::table::{Mmad, MmadBias};
-use super::{CubeControl, Job};
+use crate::encoding::Address;
 use crate::plan::{Plan, Usage, Work};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// From this many result fractals on, a product cannot catch up with the one before it.

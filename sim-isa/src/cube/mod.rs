@@ -12,6 +12,7 @@ mod footprint;
 mod fractal;
 mod image_to_column;
 mod inspect;
+mod job;
 mod load;
 mod mmad;
 mod nd_to_nz;
@@ -23,17 +24,13 @@ mod tests;
 pub use control::{CubeControl, CubeSetting};
 pub use table::CubeInstruction;
 
+use self::bursts::{Fill, Runs};
+use self::fixpipe::ClearUnitFlags;
+use self::job::Job;
+use self::mmad::Product;
+use self::table::*;
 use crate::plan::{Plan, Work};
 use crate::{Fault, Memories, Memory};
-
-/// What a group of instructions does, whichever memories they connect.
-trait Job {
-    /// Checks the operands and describes the work.
-    fn plan(&self, control: &CubeControl, plan: &mut Plan) -> Result<(), Fault>;
-
-    /// Moves the bytes, given that the plan is in bounds.
-    fn execute(&self, control: &CubeControl, memories: &mut Memories) -> Result<(), Fault>;
-}
 
 impl CubeInstruction {
     pub(crate) fn plan(&self, control: &CubeControl, plan: &mut Plan) -> Result<(), Fault> {
@@ -47,5 +44,51 @@ impl CubeInstruction {
 
     pub(crate) fn execute(&self, control: &CubeControl, memories: &mut Memories) -> Result<(), Fault> {
         self.with_job(|job| job.execute(control, memories))
+    }
+
+    /// Calls `work` with what this instruction does.
+    fn with_job<R>(&self, work: impl FnOnce(&dyn Job) -> R) -> R {
+        macro_rules! fill {
+            ($fill:ident) => {
+                Fill::new($fill.dst.into(), $fill.repeats, $fill.length, $fill.gap, $fill.value.0)
+            };
+        }
+        let job: &dyn Job = match *self {
+            Self::GmToL1(path) => &Runs::from(CopyBlocks::from(path)),
+            Self::L1ToGm(path) => &Runs::from(CopyBlocks::from(path)),
+            Self::UbToL1(path) => &Runs::from(CopyBlocks::from(path)),
+            Self::L1ToUb(path) => &Runs::from(CopyBlocks::from(path)),
+            Self::L1ToBias(path) => &Runs::from(CopyBias::from(path)),
+            Self::L1ToFixpipe(path) => &Runs::from(CopyParameters::from(path)),
+            Self::NdToL1(path) => &NdToNz::from(path),
+            Self::NdToUb(path) => &NdToNz::from(path),
+            Self::FillL1(operands) => &fill!(operands),
+            Self::FillL0a(operands) => &fill!(operands),
+            Self::FillL0b(operands) => &fill!(operands),
+            Self::L1ToL0a(path) => &Load::from(path),
+            Self::L1ToL0b(path) => &Load::from(path),
+            Self::GmToL0a(path) => &Load::from(path),
+            Self::GmToL0b(path) => &Load::from(path),
+            Self::FractalsToL1(path) => &Load::from(path),
+            Self::SquaresToL0a(path) => &LoadSquares::from(path),
+            Self::SquaresToL0b(path) => &LoadSquares::from(path),
+            Self::SparseToL0b(ref operands) => operands,
+            Self::PatchesToL0a(path) => &LoadPatches::from(path),
+            Self::PatchesToL0b(path) => &LoadPatches::from(path),
+            Self::PatchStripToL0a(path) => &LoadPatchStrip::from(path),
+            Self::PatchStripToL0b(path) => &LoadPatchStrip::from(path),
+            Self::Mmad(operands) => &Product::from(operands),
+            Self::MmadBias(operands) => &Product::from(operands),
+            Self::MmadSparse(operands) => &Product { sparse: true, ..operands.into() },
+            Self::L0cToGm(path) => &Drain::from(path),
+            Self::L0cToL1(path) => &Drain::from(path),
+            Self::DrainToUb(path) => &Drain::from(path),
+            Self::Inspect(ref operands) => operands,
+            Self::ClearUnitFlags => &ClearUnitFlags,
+            Self::L0cToUb(path) => &MoveAccumulator::from(path),
+            Self::UbToL0c(path) => &MoveAccumulator::from(path),
+            Self::RowsToL0c(path) => &BroadcastRows::from(path),
+        };
+        work(job)
     }
 }

@@ -1,9 +1,10 @@
 //! Copies row-major matrices into columns of fractals.
 
+use super::control::CubeControl;
 use super::footprint::{at_most, plausible_size, run, touch_grid, twelve_bits};
 use super::fractal::BLOCK;
+use super::job::Job;
 use super::table::NdToNz;
-use super::{CubeControl, Job};
 use crate::plan::{Plan, Usage};
 use crate::simd::prefetch;
 use crate::{Fault, Memories};

@@ -1,12 +1,8 @@
 //! The cube's rows of the instruction table.
 
-use super::Job;
-use super::bursts::{Fill, Runs};
 use super::ends::End;
-use super::fixpipe::ClearUnitFlags;
-use super::mmad::Product;
-use crate::table::space::{Bias, Fixpipe, Gm, L0a, L0b, L0c, L1, Ub};
-use crate::table::{Pointer, Value, instructions, operand_enum, operands};
+use crate::encoding::space::{Bias, Fixpipe, Gm, L0a, L0b, L0c, L1, Ub};
+use crate::encoding::{Pointer, Value, instructions, operand_enum, operands};
 
 /// Declares operands that several paths share: one list for each path, and one struct that they all convert to.
 macro_rules! transfers {
@@ -186,53 +182,5 @@ instructions! {
         260 copy_matrix_cc_to_ubuf: Work(Vector) => L0cToUb(L0cToUb),
         261 copy_matrix_ubuf_to_cc: Work(Vector) => UbToL0c(UbToL0c),
         262 broadcast_ub_to_cc: Work(Vector) => RowsToL0c(RowsToL0c),
-    }
-}
-
-impl CubeInstruction {
-    /// Calls `work` with what this instruction does.
-    pub(super) fn with_job<R>(&self, work: impl FnOnce(&dyn Job) -> R) -> R {
-        macro_rules! fill {
-            ($fill:ident) => {
-                Fill::new($fill.dst.into(), $fill.repeats, $fill.length, $fill.gap, $fill.value.0)
-            };
-        }
-        let job: &dyn Job = match *self {
-            Self::GmToL1(path) => &Runs::from(CopyBlocks::from(path)),
-            Self::L1ToGm(path) => &Runs::from(CopyBlocks::from(path)),
-            Self::UbToL1(path) => &Runs::from(CopyBlocks::from(path)),
-            Self::L1ToUb(path) => &Runs::from(CopyBlocks::from(path)),
-            Self::L1ToBias(path) => &Runs::from(CopyBias::from(path)),
-            Self::L1ToFixpipe(path) => &Runs::from(CopyParameters::from(path)),
-            Self::NdToL1(path) => &NdToNz::from(path),
-            Self::NdToUb(path) => &NdToNz::from(path),
-            Self::FillL1(operands) => &fill!(operands),
-            Self::FillL0a(operands) => &fill!(operands),
-            Self::FillL0b(operands) => &fill!(operands),
-            Self::L1ToL0a(path) => &Load::from(path),
-            Self::L1ToL0b(path) => &Load::from(path),
-            Self::GmToL0a(path) => &Load::from(path),
-            Self::GmToL0b(path) => &Load::from(path),
-            Self::FractalsToL1(path) => &Load::from(path),
-            Self::SquaresToL0a(path) => &LoadSquares::from(path),
-            Self::SquaresToL0b(path) => &LoadSquares::from(path),
-            Self::SparseToL0b(ref operands) => operands,
-            Self::PatchesToL0a(path) => &LoadPatches::from(path),
-            Self::PatchesToL0b(path) => &LoadPatches::from(path),
-            Self::PatchStripToL0a(path) => &LoadPatchStrip::from(path),
-            Self::PatchStripToL0b(path) => &LoadPatchStrip::from(path),
-            Self::Mmad(operands) => &Product::from(operands),
-            Self::MmadBias(operands) => &Product::from(operands),
-            Self::MmadSparse(operands) => &Product { sparse: true, ..operands.into() },
-            Self::L0cToGm(path) => &Drain::from(path),
-            Self::L0cToL1(path) => &Drain::from(path),
-            Self::DrainToUb(path) => &Drain::from(path),
-            Self::Inspect(ref operands) => operands,
-            Self::ClearUnitFlags => &ClearUnitFlags,
-            Self::L0cToUb(path) => &MoveAccumulator::from(path),
-            Self::UbToL0c(path) => &MoveAccumulator::from(path),
-            Self::RowsToL0c(path) => &BroadcastRows::from(path),
-        };
-        work(job)
     }
 }

@@ -1,8 +1,8 @@
 //! The one shape that every copy has: equal bursts, evenly spaced at both ends.
 
-use super::{ExactStore, PaddedLoad};
+use super::table::{ExactStore, PaddedLoad};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, Work};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 const BLOCK_BYTES: usize = 32;

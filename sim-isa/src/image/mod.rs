@@ -4,6 +4,7 @@ mod container;
 mod convention;
 mod debug;
 mod error;
+mod frame;
 mod kernel;
 mod layout;
 mod program;
@@ -11,9 +12,10 @@ mod program;
 use std::collections::BTreeMap;
 
 pub use error::ImageError;
+pub use frame::{Frame, LIBRARY_FOLDER, WORKING_FOLDER};
 pub use kernel::{Kernel, TaskType};
 pub use layout::{Layout, Member};
-pub use program::{Frame, LIBRARY_FOLDER, Program, WORKING_FOLDER};
+pub use program::Program;
 use serde::{Deserialize, Serialize};
 
 use crate::CoreKind;

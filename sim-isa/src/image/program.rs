@@ -4,17 +4,12 @@ use std::fmt;
 use std::ops::Range;
 
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
-use serde::{Deserialize, Serialize};
 
-use super::ImageError;
 use super::debug::DebugInfo;
+use super::{Frame, ImageError};
 use crate::CoreKind;
 use crate::address::{CODE_BASE, DATA_BASE};
 
-/// Debug information names the files of aicsim and of the standard library under this folder.
-pub const LIBRARY_FOLDER: &str = "/<aicsim>";
-/// Debug information names the user's relative paths under this folder.
-pub const WORKING_FOLDER: &str = "/<user>";
 /// The most code, and the most data, that a program may have.
 const MAX_SEGMENT_BYTES: u64 = 64 << 20;
 
@@ -33,21 +28,6 @@ pub(super) enum Origin {
     Compiled(Box<DebugInfo>),
     /// Sorted by address.
     Assembled(Vec<(u32, Frame)>),
-}
-
-/// A position in source code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Frame {
-    /// The file, as the user named it.
-    pub file: String,
-    /// From 1; 0 if unknown.
-    pub line: u32,
-    /// From 1; 0 if unknown.
-    pub column: u32,
-    /// The function that holds the position, without parameters.
-    pub function: String,
-    /// Whether the file is one of aicsim's or the standard library's headers.
-    pub in_library: bool,
 }
 
 impl Program {

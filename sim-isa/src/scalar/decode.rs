@@ -1,6 +1,5 @@
 //! Takes the operands out of a scalar instruction word.
 
-use super::float::Precision;
 use super::opcode::{Format, Row, row_of};
 
 /// The number of `f0`. Integer and float registers share one numbering.
@@ -28,7 +27,8 @@ pub(crate) fn decode(word: u32) -> Option<Decoded> {
     const F: Option<u8> = Some(FIRST_FLOAT);
 
     let row = row_of(word)?;
-    let names_precision = |low| Precision::from_field(field(word, low, 2)).is_some();
+    // The fourth value means quadruple precision, which the scalar unit lacks.
+    let names_precision = |low| field(word, low, 2) < 3;
     if row.format.has_precision() && !names_precision(25) || row.format == FloatToFloat && !names_precision(20) {
         return None;
     }

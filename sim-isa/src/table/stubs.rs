@@ -1,15 +1,11 @@
 //! Writes the C++ intrinsics, one function per row of the table.
 
-use super::{Entry, Field, Kind, OPERAND_REGISTERS, Packer, Role, encode, entries};
 use crate::address::{L2_BYPASS_MARK, LOCAL_WINDOW_BITS, TENSOR_MARK};
+use crate::encoding::{Entry, Field, Kind, OPERAND_REGISTERS, Packer, Role, encode};
 use crate::{ElementType, Memory};
 
-/// The text of `aicsim/intrinsics.h`.
-///
-/// It includes `aicsim/operands.h`, which must define the enumerations that operands name, the macro
-/// `AICSIM_INTRINSIC`, and in namespace `aicsim`: `ELEMENT_TYPE_OF<T>`, `Exactly<T>` and `BitsOf(value)`.
-pub fn intrinsics_header() -> String {
-    let stubs: String = entries().map(stub).collect();
+pub(super) fn header(entries: impl Iterator<Item = &'static Entry>) -> String {
+    let stubs: String = entries.map(stub).collect();
     format!("// Generated from the instruction table.\n#pragma once\n#include <stdint.h>\n\n{}{stubs}", constants())
 }
 

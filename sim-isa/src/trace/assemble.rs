@@ -26,34 +26,38 @@ const REGISTER_PARAMETERS: u8 = 8;
 /// How many words a jump can span.
 const WORD_LIMIT: usize = 1 << 18;
 
-pub(super) fn assemble(trace: &Trace, kind: CoreKind) -> Result<Image, TraceError> {
-    let error = |Position { line, column }, cause: &str| TraceError {
-        file: trace.file.clone(),
-        line,
-        column,
-        cause: cause.to_owned(),
-    };
-    if let (Some((_, position)), CoreKind::Coupled) = (trace.block, kind) {
-        return Err(error(position, "`block` needs a product with separate cube and vector cores"));
-    }
-    let parameters = trace.buffers().iter().enumerate().map(|(index, buffer)| Member {
-        name: buffer.name.clone(),
-        offset: index * POINTER_BYTES,
-        layout: Layout::Pointer(Some(Box::new(Layout::Number(buffer.element)))),
-    });
-    let mut assembler = Assembler { trace, code: Emitter::default(), lines: Vec::new() };
-    let (mut kernels, mut kinds) = (Vec::new(), BTreeSet::new());
-    for (index, launch) in trace.launches.iter().enumerate() {
-        let task = task_type(trace, launch, kind);
-        let entries = assembler.launch(launch, &task.core_kinds());
-        if assembler.code.words.len() > WORD_LIMIT {
-            return Err(error(launch.position, &format!("the trace needs more than {WORD_LIMIT} instructions")));
+impl Trace {
+    /// An image with one kernel for each launch, for a product whose vector unit is in cores of `kind`.
+    pub fn assemble(&self, kind: CoreKind) -> Result<Image, TraceError> {
+        let error = |Position { line, column }, cause: &str| TraceError {
+            file: self.file.clone(),
+            line,
+            column,
+            cause: cause.to_owned(),
+        };
+        if let (Some((_, position)), CoreKind::Coupled) = (self.block, kind) {
+            return Err(error(position, "`block` needs a product with separate cube and vector cores"));
         }
-        kinds.extend(task.core_kinds());
-        kernels.push(Kernel::new(Trace::kernel_name(index), task, entries, parameters.clone().collect()));
+        let parameters = self.buffers().iter().enumerate().map(|(index, buffer)| Member {
+            name: buffer.name.clone(),
+            offset: index * POINTER_BYTES,
+            layout: Layout::Pointer(Some(Box::new(Layout::Number(buffer.element)))),
+        });
+        let mut assembler = Assembler { trace: self, code: Emitter::default(), lines: Vec::new() };
+        let (mut kernels, mut kinds) = (Vec::new(), BTreeSet::new());
+        for (index, launch) in self.launches.iter().enumerate() {
+            let task = task_type(self, launch, kind);
+            let entries = assembler.launch(launch, &task.core_kinds());
+            if assembler.code.words.len() > WORD_LIMIT {
+                return Err(error(launch.position, &format!("the trace needs more than {WORD_LIMIT} instructions")));
+            }
+            kinds.extend(task.core_kinds());
+            kernels.push(Kernel::new(Self::kernel_name(index), task, entries, parameters.clone().collect()));
+        }
+        let program =
+            |kind| Program::assembled(kind, assembler.code.words.clone(), Vec::new(), assembler.lines.clone());
+        Ok(Image::new(kinds.into_iter().map(program).collect(), kernels))
     }
-    let program = |kind| Program::assembled(kind, assembler.code.words.clone(), Vec::new(), assembler.lines.clone());
-    Ok(Image::new(kinds.into_iter().map(program).collect(), kernels))
 }
 
 fn task_type(trace: &Trace, launch: &Launch, kind: CoreKind) -> TaskType {

@@ -1,6 +1,6 @@
 //! Traces: short lists of memory operations, one for each core, written by hand in RON.
 //!
-//! A trace is assembled into an ordinary [`Image`], so it runs on the same engine as a kernel, and needs no compiler.
+//! A trace is assembled into an ordinary [`Image`](crate::image::Image), so it runs on the same engine as a kernel, and needs no compiler.
 //!
 //! ```
 //! use sim_isa::{CoreKind, trace::Trace};
@@ -24,48 +24,15 @@ mod syntax;
 mod tests;
 
 use lower::Action;
+pub use places::Buffer;
 use places::{Home, Places};
+pub use syntax::TraceError;
 use syntax::{Block, Cores, File, Header, Position, Source};
-
-use crate::image::Image;
-use crate::{CoreKind, ElementType};
 
 /// The version of the format that this build reads.
 const VERSION: u32 = 1;
 /// The most lists of operations in one launch.
 const CORE_LIMIT: usize = 1024;
-
-/// Why a trace cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{file}:{line}:{column}: {cause}")]
-pub struct TraceError {
-    /// The file, as the user named it.
-    pub file: String,
-    /// From 1.
-    pub line: u32,
-    /// From 1.
-    pub column: u32,
-    /// What is wrong there.
-    pub cause: String,
-}
-
-/// A buffer with its first contents.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Buffer {
-    /// Its name, which is also its kernel parameter's.
-    pub name: String,
-    /// The type of its elements.
-    pub element: ElementType,
-    /// Its contents before the first launch.
-    pub bytes: Vec<u8>,
-}
-
-impl Buffer {
-    /// How many elements it has.
-    pub fn length(&self) -> usize {
-        self.bytes.len() / self.element.bytes()
-    }
-}
 
 /// One element whose final value is part of an outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,11 +150,6 @@ impl Trace {
     /// The name of the kernel for the launch with this index.
     pub fn kernel_name(launch: usize) -> String {
         format!("launch_{launch}")
-    }
-
-    /// An image with one kernel for each launch, for a product whose vector unit is in cores of `kind`.
-    pub fn assemble(&self, kind: CoreKind) -> Result<Image, TraceError> {
-        assemble::assemble(self, kind)
     }
 
     /// The outcome, given the final contents of each observed buffer by its index.

@@ -2,7 +2,6 @@
 
 use half::{bf16, f16};
 
-use super::Buffer;
 use super::syntax::{self, Literal};
 use crate::ElementType;
 
@@ -14,6 +13,24 @@ const LOCAL_LIMIT: usize = 32 << 10;
 const BUFFER_LIMIT: usize = 240;
 /// What a local buffer's address is a multiple of.
 const LOCAL_ALIGNMENT: usize = 32;
+
+/// A buffer with its first contents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Buffer {
+    /// Its name, which is also its kernel parameter's.
+    pub name: String,
+    /// The type of its elements.
+    pub element: ElementType,
+    /// Its contents before the first launch.
+    pub bytes: Vec<u8>,
+}
+
+impl Buffer {
+    /// How many elements it has.
+    pub fn length(&self) -> usize {
+        self.bytes.len() / self.element.bytes()
+    }
+}
 
 /// The buffer that a place is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,8 +6,21 @@ use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::TraceError;
 use crate::{ElementType, Pipe};
+
+/// Why a trace cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file}:{line}:{column}: {cause}")]
+pub struct TraceError {
+    /// The file, as the user named it.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1.
+    pub column: u32,
+    /// What is wrong there.
+    pub cause: String,
+}
 
 /// A `T` that is parsed later, so that its position in the file is known.
 #[derive(Deserialize)]

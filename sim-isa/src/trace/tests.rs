@@ -3,7 +3,7 @@ use crate::address::{GLOBAL_BASE, TENSOR_MARK, unmarked};
 use crate::image::TaskType;
 use crate::scalar::{Bus, Code, Hart, Stop};
 use crate::system::SystemInstruction;
-use crate::{Control, Instruction, Site, table};
+use crate::{Control, CoreKind, Instruction, Site, table};
 
 /// The distance between the buffers that [`run`] passes.
 const SPACING: u64 = 0x1000;

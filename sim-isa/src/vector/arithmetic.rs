@@ -2,11 +2,12 @@
 
 use std::hint::select_unpredictable;
 
+use super::elementary;
 use super::number::{Overflow, is_signed, round_to};
-use super::{Rounding, elementary};
+use super::table::Rounding;
 use crate::ElementType;
 use crate::plan::VectorClass;
-use crate::simd::vectorised;
+use crate::simd::{map, vectorised};
 
 /// A function of a left source `a`, a right source or scalar `b`, and the destination's old value `old`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +41,6 @@ pub(super) enum Function {
     ShiftRight,
     ShiftRightRounding,
     Convert(Rounding),
-}
-
-#[inline(always)]
-pub(super) fn map<T: Copy>(values: &mut [T], function: impl Fn(T) -> T) {
-    for value in values {
-        *value = function(*value);
-    }
 }
 
 #[inline(always)]

@@ -1,13 +1,15 @@
 //! Packs the elements that a pattern of bits chooses.
 
+use super::control::VectorControl;
 use super::copy::Rows;
 use super::gather::reach_indexed;
+use super::job::{Job, require_word};
 use super::lanes::{Lanes, REPEAT_BYTES, first_lanes};
 use super::results::Register;
 use super::stream::Stream;
-use super::{Compaction, Job, VectorControl, require_word};
+use super::table::Compaction;
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Eight lanes of each of the fixed patterns, numbered from 1.

@@ -1,13 +1,15 @@
 //! Comparisons, which give one bit a lane.
 
+use super::control::VectorControl;
+use super::job::{Job, require};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BYTES, first_lanes};
 use super::number::{float_of, integer_of, load_floats, load_integers};
 use super::results::Register;
 use super::stream::Stream;
-use super::{Comparison, Job, RegisterComparison, Relation, ScalarComparison, VectorControl, require};
+use super::table::{Comparison, RegisterComparison, Relation, ScalarComparison};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
 use crate::simd::vectorised;
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// The second source of a comparison or selection.

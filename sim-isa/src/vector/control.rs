@@ -1,8 +1,8 @@
 //! The control registers of the vector unit.
 
-use super::VectorSetting;
 use super::lanes::{Lanes, first_lanes};
 use super::number::Overflow;
+use super::table::VectorSetting;
 use crate::{Fault, Memories};
 
 /// The control registers that vector instructions capture when they are issued.

@@ -1,8 +1,10 @@
 //! Instructions that copy elements unchanged to places known in advance.
 
+use super::control::VectorControl;
+use super::job::{Job, require_word};
 use super::lanes::{BLOCK_BYTES, Lanes, REPEAT_BLOCKS, REPEAT_BYTES};
 use super::stream::Stream;
-use super::{Broadcast, Fill, Job, Unary, VectorControl, require_word};
+use super::table::{Broadcast, Fill, Unary};
 use crate::plan::{Plan, Usage, VectorClass, Walk, Work};
 use crate::{ElementType, Fault, Memories, Memory};
 

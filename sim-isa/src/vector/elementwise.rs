@@ -1,15 +1,17 @@
 //! Instructions whose every result lane depends only on the same lane of each source.
 
 use super::arithmetic::Function;
+use super::control::VectorControl;
+use super::job::{Job, require};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BYTES};
 use super::number::{
     BATCH, Overflow, float_of, integer_of, is_signed, load_floats, load_integers, round_to, store_floats,
     store_integers,
 };
 use super::stream::Stream;
-use super::{Binary, Conversion, Fill, Job, RightShift, Rounding, Unary, VectorControl, WithScalar, require};
+use super::table::{Binary, Conversion, Fill, RightShift, Rounding, Unary, WithScalar};
 use crate::plan::{Plan, Usage};
-use crate::simd::vectorised;
+use crate::simd::{map, vectorised};
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Applies a function lane by lane.
@@ -227,7 +229,7 @@ fn make_whole_floats(rounding: Rounding, values: &mut [f32]) {
         #[inline(always)]
         || {
             rounding.make_whole(values);
-            super::arithmetic::map(values, |value| value + 0.0);
+            map(values, |value| value + 0.0);
         },
     );
 }

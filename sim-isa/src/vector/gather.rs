@@ -1,11 +1,13 @@
 //! Instructions that take addresses from a table of byte offsets.
 
+use super::control::VectorControl;
+use super::job::{Job, require};
 use super::lanes::{BLOCK_BYTES, Lanes, MAX_LANES, REPEAT_BLOCKS, REPEAT_BYTES, runs};
 use super::stream::Stream;
-use super::{Indexed, IndexedBlocks, Job, VectorControl, require};
+use super::table::{Indexed, IndexedBlocks};
 use crate::address::LOCAL_WINDOW_BITS;
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Makes `bytes` bytes addressable at an `offset` that came from data, if they lie in UB.

@@ -11,6 +11,7 @@ mod copy;
 mod elementary;
 mod elementwise;
 mod gather;
+mod job;
 mod lanes;
 mod number;
 mod reduce;
@@ -30,31 +31,10 @@ pub use table::*;
 
 use self::arithmetic::Function;
 use self::elementwise::Map;
+use self::job::Job;
 use self::reduce::{Fold, Reduction};
 use crate::plan::Plan;
-use crate::{ElementType, Fault, Memories};
-
-/// An instruction whose operands have been checked and resolved against the control registers.
-trait Job {
-    fn plan(&self, plan: &mut Plan);
-
-    fn execute(&self, memories: &mut Memories) -> Result<(), Fault>;
-}
-
-/// `element`, if the instruction exists for it.
-fn require(element: ElementType, allowed: bool) -> Result<ElementType, Fault> {
-    if allowed { Ok(element) } else { Err(Fault::BadElementType(element)) }
-}
-
-/// `element`, if it is half or float.
-fn require_float(element: ElementType) -> Result<ElementType, Fault> {
-    require(element, matches!(element, ElementType::F16 | ElementType::F32))
-}
-
-/// `element`, if it has 16 or 32 bits.
-fn require_word(element: ElementType) -> Result<ElementType, Fault> {
-    require(element, matches!(element.bits(), 16 | 32))
-}
+use crate::{Fault, Memories};
 
 impl VectorInstruction {
     pub(crate) fn plan(&self, control: &VectorControl, plan: &mut Plan) -> Result<(), Fault> {

@@ -2,11 +2,10 @@
 //!
 //! A sum, product, quotient or root of halves that is rounded to `f32` first still rounds to the right half.
 
-use super::Rounding;
-use super::arithmetic::map;
 use super::rounding::HALF_MAX;
+use super::table::Rounding;
 use crate::ElementType;
-use crate::simd::{narrow_to_halves, vectorised, widen_halves};
+use crate::simd::{map, narrow_to_halves, vectorised, widen_halves};
 
 /// The most lanes that are converted at once.
 pub(super) const BATCH: usize = 256;

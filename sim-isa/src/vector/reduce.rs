@@ -1,15 +1,17 @@
 //! Reductions over pairs, blocks and repeats. Each is a binary tree of neighbours that rounds at every level.
 
 use super::arithmetic::{maximum, minimum};
+use super::control::VectorControl;
+use super::job::{Job, require_float};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BLOCKS, REPEAT_BYTES, first_lanes, runs};
 use super::number::{Overflow, load_floats, round_to, store_floats};
 use super::results::Register;
 use super::stream::Stream;
-use super::{GroupReduction, Job, Order, RepeatSearch, RepeatSum, Rounding, VectorControl, require_float};
+use super::table::{GroupReduction, Order, RepeatSearch, RepeatSum, Rounding};
+use crate::encoding::Pointer;
+use crate::encoding::space::Ub;
 use crate::plan::{Plan, Usage, VectorClass};
 use crate::simd::vectorised;
-use crate::table::Pointer;
-use crate::table::space::Ub;
 use crate::{ElementType, Fault, Memories, Memory};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! Scales and offsets 16-bit integers to 8 bits.
 
+use super::control::VectorControl;
+use super::job::Job;
 use super::lanes::{BLOCK_BYTES, Lanes, MAX_LANES, REPEAT_BYTES};
 use super::stream::Stream;
-use super::{Job, Requantisation, VectorControl};
+use super::table::Requantisation;
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// A table has one 64-bit entry for each lane of a block.

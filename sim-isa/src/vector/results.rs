@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage};
-use crate::table::Address;
 use crate::{Memories, Memory};
 
 /// One register in [`Memory::Results`].

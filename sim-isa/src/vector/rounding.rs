@@ -1,6 +1,7 @@
 //! The rounding modes of conversions.
 
-use super::Rounding;
+use super::table::Rounding;
+use crate::simd::map;
 
 const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 const SIGN: u32 = 1 << 31;
@@ -67,7 +68,6 @@ impl Rounding {
     /// Rounds each of `values` to a whole number.
     #[inline(always)]
     pub(super) fn make_whole(self, values: &mut [f32]) {
-        use super::arithmetic::map;
         match self {
             Self::Default | Self::NearestEven => map(values, f32::round_ties_even),
             Self::Down => map(values, f32::floor),

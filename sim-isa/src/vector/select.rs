@@ -1,15 +1,17 @@
 //! Takes each lane from one of two sources, as a bit says.
 
 use super::compare::Second;
+use super::control::VectorControl;
 use super::copy::splat;
 use super::gather::reach_indexed;
+use super::job::{Job, require_word};
 use super::lanes::{Lanes, REPEAT_BYTES};
 use super::results::Register;
 use super::stream::Stream;
-use super::{Job, RegisterSelection, SelectMode, Selection, VectorControl, require_word};
+use super::table::{RegisterSelection, SelectMode, Selection};
+use crate::encoding::{Address, Value};
 use crate::plan::{Plan, Usage, VectorClass};
 use crate::simd::vectorised;
-use crate::table::{Address, Value};
 use crate::{ElementType, Fault, Memories, Memory};
 
 pub(super) struct Select {

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use super::gather::reach_indexed;
+use super::job::{Job, require_float};
 use super::lanes::Lanes;
 use super::number::load_floats;
 use super::results::Register;
-use super::{Job, ProposalField, Proposals, Scores, SortedLists, require_float};
+use super::table::{ProposalField, Proposals, Scores, SortedLists};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass, Work};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// The elements of a region proposal, and which of them is its score.

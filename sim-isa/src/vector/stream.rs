@@ -5,8 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::lanes::{BLOCK_BYTES, Lanes, MAX_LANES, REPEAT_BLOCKS, first_lanes, runs};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, Walk};
-use crate::table::Address;
 
 /// So many things, so many bytes apart.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! The vector unit's rows of the instruction table. Strides count 32-byte blocks unless they say otherwise.
 
-use crate::table::space::Ub;
-use crate::table::{Pointer, Value, instructions, operand_enum, operands};
+use crate::encoding::space::Ub;
+use crate::encoding::{Pointer, Value, instructions, operand_enum, operands};
 
 operand_enum! {
     /// How a conversion drops bits.

@@ -1,10 +1,11 @@
 //! Exchanges rows and columns.
 
+use super::job::{Job, require};
 use super::lanes::{BLOCK_BYTES, Lanes};
 use super::stream::{Steps, touch_grid};
-use super::{BlockLists, Job, Matrices, Square, require};
+use super::table::{BlockLists, Matrices, Square};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 const ROWS: usize = 16;

@@ -2,7 +2,7 @@
 
 use gimli::{AttributeValue, DwAt, DwTag, Reader as _, UnitOffset, UnitRef};
 
-use super::Reader;
+pub(super) type Reader = gimli::EndianArcSlice<gimli::LittleEndian>;
 
 /// Bounds chains of references and nested scopes, which damaged information could make endless.
 const MAX_DEPTH: usize = 64;

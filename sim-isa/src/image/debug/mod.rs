@@ -6,14 +6,12 @@ mod types;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use entry::Entry;
-use gimli::{EndianArcSlice, LittleEndian};
+use entry::{Entry, Reader};
+use gimli::LittleEndian;
 use object::{Object, ObjectSection};
 
 use super::convention::Passing;
 use super::{Frame, LIBRARY_FOLDER, Layout, Member, WORKING_FOLDER};
-
-type Reader = EndianArcSlice<LittleEndian>;
 
 pub(super) struct DebugInfo {
     elf: Arc<[u8]>,

@@ -2,8 +2,8 @@
 
 use gimli::{AttributeValue, CfaRule, Expression, Operation, RiscV, UnwindSection};
 
-use super::entry::Entry;
-use super::{DebugInfo, Reader, types};
+use super::entry::{Entry, Reader};
+use super::{DebugInfo, types};
 use crate::address::DATA_BASE;
 use crate::image::Layout;
 

@@ -2,10 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::OPERAND_REGISTERS;
 use crate::address::{L2_BYPASS_MARK, LOCAL_WINDOW_BITS, TENSOR_MARK, unmarked};
 use crate::{ElementType, Fault, Memory};
 
+/// The integer registers that carry operands: a0 to a7, then t3 to t6. A result comes back in the first.
+pub const OPERAND_REGISTERS: [u8; 12] = [10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31];
 /// The width of a packed [`ElementType`].
 const TYPE_BITS: u32 = 4;
 

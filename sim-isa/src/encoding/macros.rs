@@ -11,14 +11,14 @@ macro_rules! operands {
         }
 
         impl $name {
-            pub(crate) const FIELDS: &[$crate::table::Field] = &[$(
-                $crate::table::Field { name: stringify!($field), kind: <$type as $crate::table::Operand>::KIND },
+            pub(crate) const FIELDS: &[$crate::encoding::Field] = &[$(
+                $crate::encoding::Field { name: stringify!($field), kind: <$type as $crate::encoding::Operand>::KIND },
             )*];
 
             #[inline]
             pub(crate) fn read(registers: &[u64; 32]) -> Result<Self, $crate::Fault> {
-                let reader = &mut $crate::table::Reader::new(registers);
-                Ok(Self { $($field: $crate::table::Operand::read(reader)?,)* })
+                let reader = &mut $crate::encoding::Reader::new(registers);
+                Ok(Self { $($field: $crate::encoding::Operand::read(reader)?,)* })
             }
         }
     )*};
@@ -36,11 +36,11 @@ macro_rules! operand_enum {
             $($(#[$variant_doc])* $variant = $value,)*
         }
 
-        impl $crate::table::Operand for $name {
-            const KIND: $crate::table::Kind = $crate::table::Kind::Bits($bits, $cxx);
+        impl $crate::encoding::Operand for $name {
+            const KIND: $crate::encoding::Kind = $crate::encoding::Kind::Bits($bits, $cxx);
 
             #[inline(always)]
-            fn read(reader: &mut $crate::table::Reader) -> Result<Self, $crate::Fault> {
+            fn read(reader: &mut $crate::encoding::Reader) -> Result<Self, $crate::Fault> {
                 match reader.take($bits) {
                     $($value => Ok(Self::$variant),)*
                     value => Err($crate::Fault::BadOperand { operand: $cxx, value, allowed: "one of its enumerators" }),
@@ -67,10 +67,10 @@ macro_rules! instructions {
         }
 
         impl $name {
-            pub(crate) const TABLE: &[$crate::table::Entry] = &[$($crate::table::Entry {
+            pub(crate) const TABLE: &[$crate::encoding::Entry] = &[$($crate::encoding::Entry {
                 number: $number,
                 name: stringify!($mnemonic),
-                role: $crate::table::Role::$role$(($crate::Pipe::$pipe))?,
+                role: $crate::encoding::Role::$role$(($crate::Pipe::$pipe))?,
                 fields: [$(<$operands>::FIELDS,)? &[]][0],
             },)*];
 

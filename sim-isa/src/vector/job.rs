@@ -1,0 +1,26 @@
+//! The interface behind which each group of vector instructions is written, and the checks that they share.
+
+use crate::plan::Plan;
+use crate::{ElementType, Fault, Memories};
+
+/// An instruction whose operands have been checked and resolved against the control registers.
+pub(super) trait Job {
+    fn plan(&self, plan: &mut Plan);
+
+    fn execute(&self, memories: &mut Memories) -> Result<(), Fault>;
+}
+
+/// `element`, if the instruction exists for it.
+pub(super) fn require(element: ElementType, allowed: bool) -> Result<ElementType, Fault> {
+    if allowed { Ok(element) } else { Err(Fault::BadElementType(element)) }
+}
+
+/// `element`, if it is half or float.
+pub(super) fn require_float(element: ElementType) -> Result<ElementType, Fault> {
+    require(element, matches!(element, ElementType::F16 | ElementType::F32))
+}
+
+/// `element`, if it has 16 or 32 bits.
+pub(super) fn require_word(element: ElementType) -> Result<ElementType, Fault> {
+    require(element, matches!(element.bits(), 16 | 32))
+}
