@@ -1,6 +1,6 @@
 //! The runtime itself: one chip, its contexts, and its memory.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use sim_core::product::Product;
@@ -27,8 +27,6 @@ pub struct Runtime {
 pub(crate) struct Shared {
     product: Arc<Product>,
     state: Mutex<State>,
-    /// Signalled when a thread leaves a workspace.
-    pub workspace_left: Condvar,
 }
 
 pub(crate) struct State {
@@ -75,7 +73,7 @@ impl Runtime {
             workspaces: Workspaces::new(),
         };
         let context = state.contexts.add(ContextState::default());
-        Self { shared: Arc::new(Shared { product, state: Mutex::new(state), workspace_left: Condvar::new() }), context }
+        Self { shared: Arc::new(Shared { product, state: Mutex::new(state) }), context }
     }
 
     pub(crate) fn shared(&self) -> &Shared {

@@ -98,6 +98,19 @@ impl State {
         Ok(self.add_stream(context, self.streams_made))
     }
 
+    /// A stream with no work, fault or capture: that of an ended thread if one is so, or else a new one.
+    pub fn unused_stream(&mut self, context: ContextId) -> Result<Stream> {
+        let take_spare = |state: &mut Self| {
+            let is_unused = |it: &StreamState| it.capture.is_none() && state.scheduler.is_settled(it.lane);
+            let spares = &mut state.contexts.get_mut(context).ok()?.spare_streams;
+            Some(spares.remove(spares.iter().rposition(|&spare| state.streams.get(spare).is_ok_and(is_unused))?))
+        };
+        take_spare(self).map_or_else(|| self.create_stream(context), Ok).or_else(|all_in_use| {
+            self.scheduler.run(Some(&self.scheduler.everything()), u64::MAX);
+            take_spare(self).ok_or(all_in_use)
+        })
+    }
+
     fn add_stream(&mut self, context: ContextId, number: u32) -> Stream {
         self.streams.add(StreamState { context, number, lane: self.scheduler.open_lane(), capture: None })
     }

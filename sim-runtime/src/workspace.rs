@@ -1,7 +1,10 @@
 //! Scratch memory that many threads share. Each workspace has a stream of its own, on which its users take turns.
+//!
+//! One thread at a time holds a workspace. A thread whose wait would close a cycle in the wait-for graph is refused, as
+//! in a database's deadlock detection. A cycle through a lock of the program's own is not seen.
 
 use std::collections::BTreeMap;
-use std::sync::PoisonError;
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 use crate::error::{ensure, error};
@@ -31,19 +34,41 @@ pub(crate) struct Workspace {
     /// Orders its stream after the user's, and then the user's after its own.
     handover: Event,
     buffer: Option<(Address, u64)>,
-    /// The thread that is queueing work on it.
-    holder: Option<ThreadId>,
+}
+
+/// One graph for all runtimes, since a thread may nest the workspaces of two chips.
+static WAIT_FOR: Mutex<WaitForGraph> = Mutex::new(WaitForGraph { holders: BTreeMap::new(), waiting: Vec::new() });
+static RELEASED: Condvar = Condvar::new();
+
+struct WaitForGraph {
+    holders: BTreeMap<Key, ThreadId>,
+    waiting: Vec<(ThreadId, Key)>,
 }
 
 /// A thread's hold on a workspace, which ends even if its closure panics.
-struct Turn<'a>(&'a Runtime, Key);
+struct Guard(Key);
 
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        if let Some(workspace) = self.0.shared().lock().workspaces.get_mut(&self.1) {
-            workspace.holder = None;
+impl Guard {
+    fn acquire(key: Key) -> Result<Self> {
+        let (me, mut graph) = (thread::current().id(), WAIT_FOR.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut holder = graph.holders.get(&key);
+        ensure!(holder != Some(&me), BadValue, "this thread is already using that workspace");
+        while let Some((_, wanted)) = graph.waiting.iter().find(|(thread, _)| Some(thread) == holder) {
+            holder = graph.holders.get(wanted);
+            ensure!(holder != Some(&me), BadValue, "threads nest workspaces in opposite orders, which would deadlock");
         }
-        self.0.shared().workspace_left.notify_all();
+        graph.waiting.push((me, key));
+        graph = RELEASED.wait_while(graph, |it| it.holders.contains_key(&key)).unwrap_or_else(PoisonError::into_inner);
+        graph.waiting.retain(|(thread, _)| *thread != me);
+        graph.holders.insert(key, me);
+        Ok(Self(key))
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        WAIT_FOR.lock().unwrap_or_else(PoisonError::into_inner).holders.remove(&self.0);
+        RELEASED.notify_all();
     }
 }
 
@@ -52,6 +77,8 @@ impl Runtime {
     ///
     /// That work runs after what is already on `stream` and after the workspace's earlier users, and later work on
     /// `stream` runs after it. The host does not wait. A workspace never shrinks, and keeps nothing between users.
+    ///
+    /// Calls may nest. One that would wait for ever, because threads nest slots in opposite orders, is refused.
     pub fn with_workspace<T>(
         &self,
         stream: Stream,
@@ -69,11 +96,18 @@ impl Runtime {
         bytes: u64,
         queue: impl FnOnce(Stream, Address) -> Result<T>,
     ) -> Result<T> {
-        let turn = self.take_turn(stream, slot)?;
-        let (own, handover, address) = self.enter()?.prepare_workspace(turn.1, bytes)?;
+        let model = self.enter()?.own_stream(self.context, stream)?.capture;
+        let guard = Guard::acquire(Key { context: self.context, model, slot })?;
+        let (own, handover, address) = self.enter()?.prepare_workspace(guard.0, bytes)?;
+        let since = self.enter()?.scheduler.requests();
         self.order(stream, handover, own)?;
         let outcome = queue(own, address);
-        let returned = self.order(own, handover, stream);
+        let returned = self.order(own, handover, stream).and_then(|()| {
+            // The workspace's next user comes after this work, but must not get its faults.
+            let state = &mut *self.enter()?;
+            state.scheduler.transfer_faults(state.streams.get(own)?.lane, state.streams.get(stream)?.lane, since);
+            Ok(())
+        });
         outcome.and_then(|value| returned.map(|()| value))
     }
 
@@ -81,31 +115,13 @@ impl Runtime {
         self.record_event(event, before)?;
         self.wait_event(after, event)
     }
-
-    fn take_turn(&self, stream: Stream, slot: Slot) -> Result<Turn<'_>> {
-        let mut state = self.enter()?;
-        let me = thread::current().id();
-        loop {
-            let key = Key { context: self.context, model: state.own_stream(self.context, stream)?.capture, slot };
-            match state.workspace(key)?.holder {
-                None => {
-                    state.workspace(key)?.holder = Some(me);
-                    return Ok(Turn(self, key));
-                }
-                Some(holder) => {
-                    ensure!(holder != me, BadValue, "this thread is already using that workspace");
-                    state = self.shared().workspace_left.wait(state).unwrap_or_else(PoisonError::into_inner);
-                }
-            }
-        }
-    }
 }
 
 impl State {
     fn workspace(&mut self, key: Key) -> Result<&mut Workspace> {
         if !self.workspaces.contains_key(&key) {
             let (stream, handover) = (self.create_stream(key.context)?, self.create_event(EventOptions::default()));
-            self.workspaces.insert(key, Workspace { stream, handover, buffer: None, holder: None });
+            self.workspaces.insert(key, Workspace { stream, handover, buffer: None });
         }
         self.workspaces.get_mut(&key).ok_or_else(|| error!(Internal, "a workspace has vanished"))
     }

@@ -81,8 +81,7 @@ fn thread_stream(runtime: &Runtime, id: usize) -> Result<Stream> {
             return Ok(lease.stream);
         }
         streams.retain(|_, lease| lease.shared.strong_count() > 0);
-        let spare = runtime.enter()?.contexts.get_mut(runtime.context)?.spare_streams.pop();
-        let stream = spare.map_or_else(|| runtime.create_stream(), Ok)?;
+        let stream = runtime.enter()?.unused_stream(runtime.context)?;
         streams.insert((runtime.context, id), Lease { shared: runtime.downgrade(), context: runtime.context, stream });
         Ok(stream)
     })

@@ -16,7 +16,7 @@ pub(super) struct RunningKernel {
 }
 
 impl Scheduler {
-    pub(super) fn start(&mut self, lane: Lane, task: &Task) -> Progress {
+    pub(super) fn start(&mut self, task: &Task) -> Progress {
         Progress::Until(match &task.work {
             Work::Begin | Work::Wait | Work::Record(_) => self.now,
             Work::Copy { to, from, extent } => {
@@ -27,7 +27,7 @@ impl Scheduler {
             Work::Kernel(kernel, launch) => match self.start_kernel(task, kernel, launch) {
                 Ok(running) => return Progress::OnCores(running),
                 Err(error) => {
-                    self.fail(lane, error);
+                    self.fail(task, error);
                     self.now
                 }
             },
@@ -48,12 +48,12 @@ impl Scheduler {
             Work::Fill { to, value, bytes } => {
                 self.board.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
             }
-            Work::Operator(operator, launch) => self.run_operator(lane, task, operator, launch),
+            Work::Operator(operator, launch) => self.run_operator(task, operator, launch),
         };
         match outcome {
             Ok((operation, footprint)) => self.note(lane, task, operation, footprint),
             Err(cause) => {
-                self.fail(lane, error!(TaskFailed, "`{}` on stream {} failed: {cause}", task.work, task.stream))
+                self.fail(task, error!(TaskFailed, "`{}` on stream {} failed: {cause}", task.work, task.stream))
             }
         }
     }
@@ -64,9 +64,9 @@ impl Scheduler {
         self.check(Record { lane, stream: Some(task.stream), request: task.request, operation, footprint }, &clock);
     }
 
-    /// Keeps the failure of the first task of `lane` for the next synchronisation.
-    fn fail(&mut self, lane: Lane, error: Error) {
-        self.faults.push((lane, self.ended.get(lane) + 1, error));
+    /// Keeps the failure of `task` for the next synchronisation.
+    fn fail(&mut self, task: &Task, error: Error) {
+        self.faults.push((task.owner, error));
     }
 
     pub fn on_device(&self, address: Address) -> bool {
@@ -97,7 +97,6 @@ impl Scheduler {
 
     fn run_operator(
         &mut self,
-        lane: Lane,
         task: &Task,
         operator: &CpuOperator,
         launch: &KernelLaunch,
@@ -109,7 +108,7 @@ impl Scheduler {
         let (start_us, time_us) = (self.microseconds(self.now - cycles), self.microseconds(cycles));
         self.monitor.notice(Notice::Operator { name: name.clone(), stream: task.stream, start_us, time_us, status });
         if status != 0 {
-            self.fail(lane, error!(AiCpuFault, "AI CPU operator `{name}` returned {status}"));
+            self.fail(task, error!(AiCpuFault, "AI CPU operator `{name}` returned {status}"));
         }
         Ok((Operation::Operator(name), footprint))
     }
@@ -155,7 +154,7 @@ impl Scheduler {
                 Err(cause) => Some(cannot_run(kernel, cause)),
             };
             if let Some(error) = fault {
-                self.fail(lane, error);
+                self.fail(&task, error);
             }
             self.announce(&task, kernel, Some(finished.id), running.started, finished.result);
             let mut footprint = finished.footprint;

@@ -30,6 +30,8 @@ struct Task {
     request: u64,
     /// What must end before it starts.
     after: Clock,
+    /// The lane and place that a synchronisation must depend on to return its fault.
+    owner: (Lane, u64),
     progress: Progress,
 }
 
@@ -56,8 +58,8 @@ pub(crate) struct Scheduler {
     requests: u64,
     /// When the host link is next free, for each direction.
     link_free: [u64; 2],
-    /// Failures that no synchronisation has returned yet, each under its task's lane and place.
-    faults: Vec<(Lane, u64, Error)>,
+    /// Failures that no synchronisation has returned yet, each under its task's owner.
+    faults: Vec<((Lane, u64), Error)>,
     /// Retired allocations, and what must end before each is released.
     retired: Vec<(Address, Clock)>,
     history: History,
@@ -104,7 +106,7 @@ impl Scheduler {
 
     /// Gives back a lane that the host has waited for. Using lanes again keeps clocks short.
     pub fn close_lane(&mut self, lane: Lane) {
-        self.spare_lanes.push(lane);
+        self.spare_lanes.extend(self.is_settled(lane).then_some(lane));
     }
 
     /// The moment at which all that is now on `lane` has ended.
@@ -130,8 +132,26 @@ impl Scheduler {
         self.tails[lane.0].tick(lane);
         self.queued.tick(lane);
         self.requests += 1;
-        let task = Task { work, stream, request: self.requests, after, progress: Progress::Queued };
+        let owner = (lane, self.queued.get(lane));
+        let task = Task { work, stream, request: self.requests, after, owner, progress: Progress::Queued };
         self.queues.entry(lane).or_default().push_back(task);
+    }
+
+    /// How many requests the program has made.
+    pub fn requests(&self) -> u64 {
+        self.requests
+    }
+
+    /// Gives the faults that `from` owns to the last task of `to`. Only requests after `since` can have any.
+    pub fn transfer_faults(&mut self, from: Lane, to: Lane, since: u64) {
+        let tasks = self.queues.values_mut().flat_map(|it| it.iter_mut().rev().take_while(|task| task.request > since));
+        let owners = tasks.map(|task| &mut task.owner).chain(self.faults.iter_mut().map(|(owner, _)| owner));
+        owners.filter(|owner| owner.0 == from).for_each(|owner| *owner = (to, self.queued.get(to)));
+    }
+
+    /// Whether the work on `lane` has ended and left no fault, so that another user would notice nothing of it.
+    pub fn is_settled(&self, lane: Lane) -> bool {
+        !self.queues.contains_key(&lane) && !self.faults.iter().any(|(owner, _)| self.tails[lane.0].awaits(*owner))
     }
 
     /// Notes something that the host has just done to memory.
@@ -172,16 +192,16 @@ impl Scheduler {
         let deadline = limit.map_or(u64::MAX, |limit| self.after(limit));
         let reached = self.run(Some(moment), deadline);
         if reached {
-            self.tails[Lane::HOST.0].join(moment);
+            self.tails[Lane::HOST.0].observe(moment);
         }
         self.tidy();
         reached
     }
 
-    /// Waits for `moment`, and returns the first failure before it that has not been returned yet.
+    /// Waits for `moment`, and returns the first failure that it depends on and that has not been returned yet.
     pub fn synchronize(&mut self, moment: &Clock) -> Result<()> {
         self.wait(moment, None);
-        let seen: Vec<_> = self.faults.extract_if(.., |(lane, place, _)| *place <= moment.get(*lane)).collect();
+        let seen: Vec<_> = self.faults.extract_if(.., |(owner, _)| moment.awaits(*owner)).collect();
         seen.into_iter().next().map_or(Ok(()), |(.., error)| Err(error))
     }
 
@@ -204,7 +224,8 @@ impl Scheduler {
         self.now.saturating_add(self.cycles(duration.as_secs_f64() * 1e6))
     }
 
-    fn run(&mut self, goal: Option<&Clock>, deadline: u64) -> bool {
+    /// Lets time pass until `goal` or `deadline`, and orders nothing after it. Says whether the goal has come.
+    pub fn run(&mut self, goal: Option<&Clock>, deadline: u64) -> bool {
         loop {
             while self.step_lanes() {}
             let reached = goal.is_some_and(|goal| self.ended.covers(goal));
@@ -240,7 +261,7 @@ impl Scheduler {
         for &(_, lane) in &due {
             self.with_front(lane, |scheduler, mut task| {
                 if let Progress::Queued = task.progress {
-                    task.progress = scheduler.start(lane, &task);
+                    task.progress = scheduler.start(&task);
                     return Some(task);
                 }
                 scheduler.end(lane, &task);

@@ -1,9 +1,10 @@
 //! Contexts and workspaces.
 
+use std::sync::Barrier;
 use std::thread;
 
-use sim_runtime::ErrorCode::BadValue;
-use sim_runtime::{CaptureMode, Context, CpuContext, NpuContext, Result};
+use sim_runtime::ErrorCode::{BadValue, VectorCoreFault};
+use sim_runtime::{Address, CaptureMode, Context, CpuContext, NpuContext, Result};
 
 use crate::common::{a2, hazards, kernel, launch, pointer, refused, streams, watched, word};
 
@@ -39,6 +40,10 @@ fn one_operator_gives_the_same_bytes_on_both_contexts() {
     assert_eq!(hazards(&notices), []);
 }
 
+fn on_new_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| scope.spawn(work).join().unwrap())
+}
+
 #[test]
 fn stream_numbers_belong_to_a_thread_and_a_device() {
     let (runtime, other_device) = (a2(), a2());
@@ -47,12 +52,57 @@ fn stream_numbers_belong_to_a_thread_and_a_device() {
         context.switch_to_stream(id).unwrap();
         context.current_stream()
     };
-    let on_new_thread = || thread::scope(|scope| scope.spawn(|| stream_of(&runtime, 0)).join().unwrap());
-    let (own, foreign) = (stream_of(&runtime, 0), on_new_thread());
+    let (own, foreign) = (stream_of(&runtime, 0), on_new_thread(|| stream_of(&runtime, 0)));
     assert_eq!(stream_of(&runtime, 0), own);
-    assert_eq!(on_new_thread(), foreign, "the stream of a thread that has ended is used again");
+    assert_eq!(
+        on_new_thread(|| stream_of(&runtime, 0)),
+        foreign,
+        "the stream of a thread that has ended is used again"
+    );
     assert!(![foreign, stream_of(&other_device, 0)].contains(&own));
     assert_ne!(stream_of(&runtime, 1), own);
+}
+
+#[test]
+fn a_new_thread_inherits_no_fault() {
+    for (name, uploads) in [("bump", false), ("bump", true), ("through_workspace", false)] {
+        let runtime = a2();
+        let (kernel, buffer) = (kernel(&runtime, name), runtime.allocate(64).unwrap());
+        let start = |target| {
+            let mut context = NpuContext::new(&runtime, 0)?;
+            context.launch(kernel, 1, &[&pointer(target), &[0; 4]])?;
+            // An upload makes the host wait for the stream, but returns no fault.
+            if uploads { context.upload(buffer, &[0]) } else { Ok(()) }.map(|()| context)
+        };
+        on_new_thread(|| start(Address(1 << 44)).map(drop)).unwrap();
+        assert_eq!(on_new_thread(|| start(buffer)?.finish()), Ok(()), "{name}, {uploads}");
+        refused(runtime.synchronize(), VectorCoreFault);
+    }
+}
+
+#[test]
+fn a_new_thread_inherits_no_captured_or_destroyed_stream() {
+    let runtime = a2();
+    let context = || NpuContext::new(&runtime, 0).unwrap();
+    on_new_thread(|| runtime.begin_capture(context().current_stream(), CaptureMode::Relaxed)).unwrap();
+    on_new_thread(|| runtime.destroy_stream(context().current_stream())).unwrap();
+    on_new_thread(|| context().finish()).unwrap();
+}
+
+#[test]
+fn of_threads_that_nest_workspaces_in_a_circle_one_is_refused() {
+    let (chips, all_inside) = ([a2(), a2()], Barrier::new(3));
+    let places = [(&chips[0], 0), (&chips[0], 1), (&chips[1], 0)];
+    let nest = |index: usize| {
+        let [(outer, first), (inner, second)] = [places[index], places[(index + 1) % 3]];
+        outer.with_workspace(outer.create_stream()?, first, 1, |_, _| {
+            all_inside.wait();
+            inner.with_workspace(inner.create_stream()?, second, 1, |_, _| Ok(()))
+        })
+    };
+    let outcomes =
+        thread::scope(|scope| [0, 1, 2].map(|it| scope.spawn(move || nest(it))).map(|it| it.join().unwrap()));
+    assert_eq!(Vec::from_iter(outcomes.into_iter().filter_map(|it| Some(it.err()?.code))), [BadValue]);
 }
 
 #[test]
