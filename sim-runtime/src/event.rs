@@ -1,40 +1,10 @@
 //! Events: points in a stream that the host can wait for or time, and that order one stream after another.
 
-use petgraph::graph::NodeIndex;
-
 use crate::error::{ensure, error};
 use crate::handle::ContextId;
-use crate::runtime::State;
 use crate::schedule::{Clock, Timestamp, Work};
-use crate::{Event, Model, Result, Runtime, Stream};
-
-/// What an event can be used for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct EventOptions {
-    /// It keeps the time at which its stream passed it.
-    pub timed: bool,
-    /// It can be recorded and awaited under capture, as an event from `aclrtCreateEventExWithFlag` can.
-    pub capturable: bool,
-}
-
-impl Default for EventOptions {
-    fn default() -> Self {
-        Self { timed: true, capturable: true }
-    }
-}
-
-pub(crate) struct EventState {
-    options: EventOptions,
-    latest: Latest,
-}
-
-/// An event's latest record.
-#[derive(Clone)]
-enum Latest {
-    Never,
-    Queued(Clock, Timestamp),
-    Captured(Model, NodeIndex),
-}
+use crate::state::{EventState, LastRecord, State};
+use crate::{Event, EventOptions, Result, Runtime, Stream};
 
 impl Runtime {
     /// A new event, which counts as passed until it is recorded.
@@ -57,7 +27,7 @@ impl Runtime {
         let mut state = self.enter()?;
         state.uncaptured_stream(self.context, stream)?;
         state.uncaptured_record(event)?;
-        state.events.get_mut(event)?.latest = Latest::Never;
+        state.events.get_mut(event)?.latest = LastRecord::Never;
         Ok(())
     }
 
@@ -101,22 +71,24 @@ impl Runtime {
 
 impl State {
     pub fn create_event(&mut self, options: EventOptions) -> Event {
-        self.events.add(EventState { options, latest: Latest::Never })
+        self.events.add(EventState { options, latest: LastRecord::Never })
     }
 
     /// The event's latest record. One that was captured means nothing once that capture has ended.
-    fn latest(&self, event: Event) -> Result<Latest> {
+    fn latest(&self, event: Event) -> Result<LastRecord> {
         Ok(match &self.events.get(event)?.latest {
-            Latest::Captured(model, _) if !self.models.get(*model).is_ok_and(|it| it.is_capturing()) => Latest::Never,
+            LastRecord::Captured(model, _) if !self.models.get(*model).is_ok_and(|it| it.is_capturing()) => {
+                LastRecord::Never
+            }
             latest => latest.clone(),
         })
     }
 
     fn uncaptured_record(&self, event: Event) -> Result<Option<(Clock, Timestamp)>> {
         match self.latest(event)? {
-            Latest::Never => Ok(None),
-            Latest::Queued(moment, timestamp) => Ok(Some((moment, timestamp))),
-            Latest::Captured(..) => {
+            LastRecord::Never => Ok(None),
+            LastRecord::Queued(moment, timestamp) => Ok(Some((moment, timestamp))),
+            LastRecord::Captured(..) => {
                 Err(error!(EventCaptured, "the event was recorded in a capture, so it never passes"))
             }
         }
@@ -136,11 +108,11 @@ impl State {
         self.events.get_mut(event)?.latest = match found.capture {
             Some(model) => {
                 self.check_capturable(event)?;
-                Latest::Captured(model, self.models.get_mut(model)?.add(stream, found.number, work, None)?)
+                LastRecord::Captured(model, self.models.get_mut(model)?.add(stream, found.number, work, None)?)
             }
             None => {
                 self.scheduler.enqueue(found.lane, found.number, work, Clock::default());
-                Latest::Queued(self.scheduler.tail(found.lane), timestamp)
+                LastRecord::Queued(self.scheduler.tail(found.lane), timestamp)
             }
         };
         Ok(())
@@ -153,17 +125,17 @@ impl State {
             self.check_capturable(event)?;
         }
         match (self.latest(event)?, found.capture) {
-            (Latest::Never, _) => {}
-            (Latest::Queued(moment, _), None) => self.scheduler.enqueue(found.lane, number, Work::Wait, moment),
-            (Latest::Queued(..), Some(_)) => {
+            (LastRecord::Never, _) => {}
+            (LastRecord::Queued(moment, _), None) => self.scheduler.enqueue(found.lane, number, Work::Wait, moment),
+            (LastRecord::Queued(..), Some(_)) => {
                 return Err(error!(CaptureDependency, "stream {number} is being captured, and the event was not"));
             }
-            (Latest::Captured(model, _), Some(own)) if own != model => {
+            (LastRecord::Captured(model, _), Some(own)) if own != model => {
                 self.models.get_mut(own)?.invalidate();
                 self.models.get_mut(model)?.invalidate();
                 return Err(error!(CaptureConflict, "stream {number} waits for an event of another capture"));
             }
-            (Latest::Captured(model, record), _) => {
+            (LastRecord::Captured(model, record), _) => {
                 ensure!(
                     !found.is_default(),
                     CaptureOfDefaultStream,

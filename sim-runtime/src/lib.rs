@@ -19,6 +19,7 @@
 //! ```
 
 pub mod abi;
+mod address;
 mod binary;
 mod capture;
 mod context;
@@ -26,22 +27,28 @@ mod error;
 mod event;
 mod handle;
 mod launch;
+mod load;
 mod memory;
+mod model;
 mod notice;
 mod runtime;
 mod schedule;
+mod state;
 mod stream;
+mod submit;
 mod transfer;
 mod workspace;
 
-pub use binary::{CoreType, LoadOptions, OperatorLibraries};
-pub use capture::{CaptureMode, CaptureStatus};
+pub use address::{Address, AllocationName, Space};
+pub use binary::{CoreType, OperatorLibraries};
+pub use capture::CaptureStatus;
 pub use context::{Context, CpuContext, NpuContext, NpuEvent};
 pub use error::{Error, ErrorCode, Result};
-pub use event::EventOptions;
 pub use handle::{Binary, Event, Function, Model, Stream};
 pub use launch::{Arguments, KernelLaunch, Placeholder};
-pub use memory::{Address, AllocationName, Space};
+pub use load::LoadOptions;
+pub use memory::{Destination, Extent, Source};
+pub use model::CaptureMode;
 pub use notice::{Hazard, Monitor, Notice, Operation, Use};
 pub use runtime::Runtime;
-pub use transfer::{Destination, Extent, Source};
+pub use state::EventOptions;

@@ -1,19 +1,16 @@
 //! The runtime itself: one chip, its contexts, and its memory.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use sim_core::product::Product;
 use sim_core::{Footprint, Options};
 
-use crate::binary::{BinaryState, Callable};
-use crate::capture::ModelState;
-use crate::event::EventState;
 use crate::handle::{ContextId, Handle, Table};
 use crate::schedule::Scheduler;
-use crate::stream::StreamState;
-use crate::workspace::Workspaces;
-use crate::{Address, Binary, Event, Function, Model, Monitor, Notice, Operation, Result, Space, Stream};
+use crate::state::{ContextState, State};
+use crate::{Address, Monitor, Notice, Operation, Result, Space, Stream};
 
 /// One simulated chip, seen from one of its AscendCL contexts. Clones share both, and any thread may use one.
 ///
@@ -27,27 +24,6 @@ pub struct Runtime {
 pub(crate) struct Shared {
     product: Arc<Product>,
     state: Mutex<State>,
-}
-
-pub(crate) struct State {
-    pub scheduler: Scheduler,
-    pub contexts: Table<ContextId, ContextState>,
-    pub streams: Table<Stream, StreamState>,
-    /// How many streams have ever been made, which numbers them in reports.
-    pub streams_made: u32,
-    pub events: Table<Event, EventState>,
-    pub models: Table<Model, ModelState>,
-    pub binaries: Table<Binary, BinaryState>,
-    pub functions: Table<Function, Callable>,
-    pub workspaces: Workspaces,
-}
-
-#[derive(Default)]
-pub(crate) struct ContextState {
-    /// Made on first use.
-    pub default_stream: Option<Stream>,
-    /// The streams of threads that have ended, for new threads to take.
-    pub spare_streams: Vec<Stream>,
 }
 
 impl Shared {
@@ -70,7 +46,7 @@ impl Runtime {
             models: Table::default(),
             binaries: Table::default(),
             functions: Table::default(),
-            workspaces: Workspaces::new(),
+            workspaces: BTreeMap::new(),
         };
         let context = state.contexts.add(ContextState::default());
         Self { shared: Arc::new(Shared { product, state: Mutex::new(state) }), context }
@@ -146,19 +122,20 @@ impl Runtime {
 
     /// Allocates exactly `bytes` of device memory, zeroed and on a 512-byte boundary.
     pub fn allocate(&self, bytes: u64) -> Result<Address> {
-        self.enter()?.scheduler.board.allocate(Space::Device, bytes)
+        self.enter()?.scheduler.memory.allocate(Space::Device, bytes)
     }
 
     /// Allocates pinned host memory, zeroed and on a page boundary.
     pub fn allocate_pinned(&self, bytes: u64) -> Result<Address> {
-        self.enter()?.scheduler.board.allocate(Space::Pinned, bytes)
+        self.enter()?.scheduler.memory.allocate(Space::Pinned, bytes)
     }
 
     /// Frees an allocation without waiting. Work that may still use it is reported as a hazard.
     pub fn free(&self, address: Address, space: Space) -> Result<()> {
         let scheduler = &mut self.enter()?.scheduler;
-        let bytes = scheduler.board.retire(address, space)?;
-        scheduler.host_did(Operation::Free, Footprint { read: Vec::new(), written: [address.span(bytes)].into() });
+        let bytes = scheduler.memory.retire(address, space)?;
+        scheduler
+            .record_host_access(Operation::Free, Footprint { read: Vec::new(), written: [address.span(bytes)].into() });
         scheduler.release_later(address);
         Ok(())
     }
@@ -167,35 +144,18 @@ impl Runtime {
     pub fn free_async(&self, address: Address, stream: Stream) -> Result<()> {
         let mut state = self.enter()?;
         let capture = state.own_stream(self.context, stream)?.capture;
-        state.scheduler.board.retire(address, Space::Device)?;
+        state.scheduler.memory.retire(address, Space::Device)?;
         state.release_after(address, capture)
     }
 
     /// Where `address` lives, or `None` if it is in no allocation, as pageable host memory is.
     pub fn space_of(&self, address: Address) -> Option<Space> {
-        self.shared.lock().scheduler.board.locate(address).map(|(_, name)| name.space)
+        self.shared.lock().scheduler.memory.locate(address).map(|(_, name)| name.space)
     }
 
     /// The device memory in use, uploaded binaries and workspaces included.
     pub fn used_bytes(&self) -> u64 {
-        self.shared.lock().scheduler.board.used_bytes()
-    }
-}
-
-impl State {
-    /// Releases a retired allocation after the work that is now queued, or with `model` if there is one.
-    pub fn release_after(&mut self, address: Address, model: Option<Model>) -> Result<()> {
-        match model {
-            Some(model) => self.models.get_mut(model)?.kept.push(address),
-            None => self.scheduler.release_later(address),
-        }
-        Ok(())
-    }
-
-    /// Frees device memory of the runtime's own.
-    pub fn discard(&mut self, address: Address, model: Option<Model>) -> Result<()> {
-        self.scheduler.board.retire(address, Space::Device)?;
-        self.release_after(address, model)
+        self.shared.lock().scheduler.memory.used_bytes()
     }
 }
 

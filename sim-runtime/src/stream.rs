@@ -4,25 +4,9 @@ use std::time::Duration;
 
 use crate::error::ensure;
 use crate::handle::ContextId;
-use crate::runtime::State;
-use crate::schedule::{Clock, Lane, Work};
-use crate::{Model, Result, Runtime, Stream};
-
-#[derive(Clone, Copy)]
-pub(crate) struct StreamState {
-    pub context: ContextId,
-    /// Its name in reports: 0 for a default stream, and from 1 for the others.
-    pub number: u32,
-    pub lane: Lane,
-    /// The model that takes its work, while it is being captured.
-    pub capture: Option<Model>,
-}
-
-impl StreamState {
-    pub fn is_default(&self) -> bool {
-        self.number == 0
-    }
-}
+use crate::schedule::{Clock, Work};
+use crate::state::{State, StreamState};
+use crate::{Result, Runtime, Stream};
 
 impl Runtime {
     /// The context's default stream. It is not ordered with other streams.

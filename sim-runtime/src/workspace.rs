@@ -8,48 +8,23 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 use crate::error::{ensure, error};
-use crate::handle::ContextId;
-use crate::runtime::State;
-use crate::{Address, Event, EventOptions, Model, Result, Runtime, Stream};
-
-pub(crate) type Workspaces = BTreeMap<Key, Workspace>;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key {
-    pub context: ContextId,
-    /// A capture has workspaces of its own: their streams join it, and its replays keep their addresses.
-    pub model: Option<Model>,
-    slot: Slot,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Slot {
-    /// For kernels that need a system workspace and were given none.
-    System,
-    User(usize),
-}
-
-pub(crate) struct Workspace {
-    stream: Stream,
-    /// Orders its stream after the user's, and then the user's after its own.
-    handover: Event,
-    buffer: Option<(Address, u64)>,
-}
+use crate::state::{Slot, State, Workspace, WorkspaceKey};
+use crate::{Address, Event, EventOptions, Result, Runtime, Stream};
 
 /// One graph for all runtimes, since a thread may nest the workspaces of two chips.
 static WAIT_FOR: Mutex<WaitForGraph> = Mutex::new(WaitForGraph { holders: BTreeMap::new(), waiting: Vec::new() });
 static RELEASED: Condvar = Condvar::new();
 
 struct WaitForGraph {
-    holders: BTreeMap<Key, ThreadId>,
-    waiting: Vec<(ThreadId, Key)>,
+    holders: BTreeMap<WorkspaceKey, ThreadId>,
+    waiting: Vec<(ThreadId, WorkspaceKey)>,
 }
 
 /// A thread's hold on a workspace, which ends even if its closure panics.
-struct Guard(Key);
+struct Guard(WorkspaceKey);
 
 impl Guard {
-    fn acquire(key: Key) -> Result<Self> {
+    fn acquire(key: WorkspaceKey) -> Result<Self> {
         let (me, mut graph) = (thread::current().id(), WAIT_FOR.lock().unwrap_or_else(PoisonError::into_inner));
         let mut holder = graph.holders.get(&key);
         ensure!(holder != Some(&me), BadValue, "this thread is already using that workspace");
@@ -97,7 +72,7 @@ impl Runtime {
         queue: impl FnOnce(Stream, Address) -> Result<T>,
     ) -> Result<T> {
         let model = self.enter()?.own_stream(self.context, stream)?.capture;
-        let guard = Guard::acquire(Key { context: self.context, model, slot })?;
+        let guard = Guard::acquire(WorkspaceKey { context: self.context, model, slot })?;
         let (own, handover, address) = self.enter()?.prepare_workspace(guard.0, bytes)?;
         let since = self.enter()?.scheduler.requests();
         self.order(stream, handover, own)?;
@@ -118,7 +93,7 @@ impl Runtime {
 }
 
 impl State {
-    fn workspace(&mut self, key: Key) -> Result<&mut Workspace> {
+    fn workspace(&mut self, key: WorkspaceKey) -> Result<&mut Workspace> {
         if !self.workspaces.contains_key(&key) {
             let (stream, handover) = (self.create_stream(key.context)?, self.create_event(EventOptions::default()));
             self.workspaces.insert(key, Workspace { stream, handover, buffer: None });
@@ -126,12 +101,12 @@ impl State {
         self.workspaces.get_mut(&key).ok_or_else(|| error!(Internal, "a workspace has vanished"))
     }
 
-    fn prepare_workspace(&mut self, key: Key, bytes: u64) -> Result<(Stream, Event, Address)> {
+    fn prepare_workspace(&mut self, key: WorkspaceKey, bytes: u64) -> Result<(Stream, Event, Address)> {
         let &mut Workspace { stream, handover, buffer, .. } = self.workspace(key)?;
         if let Some((address, _)) = buffer.filter(|&(_, size)| size >= bytes) {
             return Ok((stream, handover, address));
         }
-        let address = self.scheduler.board.reserve("workspace", bytes.max(1))?;
+        let address = self.scheduler.memory.reserve("workspace", bytes.max(1))?;
         self.workspace(key)?.buffer = Some((address, bytes));
         if let Some((outgrown, _)) = buffer {
             self.discard(outgrown, key.model)?;
@@ -139,7 +114,7 @@ impl State {
         Ok((stream, handover, address))
     }
 
-    pub fn drop_workspaces(&mut self, unwanted: impl Fn(&Key) -> bool) -> Result<()> {
+    pub fn drop_workspaces(&mut self, unwanted: impl Fn(&WorkspaceKey) -> bool) -> Result<()> {
         let dropped: Vec<_> = self.workspaces.extract_if(.., |key, _| unwanted(key)).collect();
         for (_, workspace) in dropped {
             self.drop_stream(workspace.stream)?;

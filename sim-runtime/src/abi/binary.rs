@@ -1,7 +1,8 @@
 //! Loading binaries and finding their functions.
 
+use super::export::entry_points;
 use super::pointer::{Bytes, In, Nullable, Out, Text};
-use super::{Status, call};
+use super::process::Process;
 use crate::error::{ensure, error};
 use crate::{Binary, CoreType, Function, LoadOptions, Result};
 
@@ -57,9 +58,13 @@ fn load_options(list: &In<Settings>) -> Result<(LoadOptions, Option<CpuKernelMod
     Ok((options, cpu_mode))
 }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtBinaryLoadFromFile(path: Text, options: In<Settings>, binary: Out<Binary>) -> Status {
-    call("aclrtBinaryLoadFromFile", |process| {
+entry_points!(
+    fn aclrtBinaryLoadFromFile(
+        process: &Process,
+        path: Text,
+        options: In<Settings>,
+        binary: Out<Binary>,
+    ) -> Result<()> {
         binary.set("binHandle", || {
             let (path, runtime) = (path.path("binPath")?, process.current()?);
             let (LoadOptions { lazy, core_type }, cpu_mode) = load_options(&options)?;
@@ -77,17 +82,15 @@ pub(super) extern "C" fn aclrtBinaryLoadFromFile(path: Text, options: In<Setting
                 }
             }
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtBinaryLoadFromData(
-    data: Bytes,
-    length: usize,
-    options: In<Settings>,
-    binary: Out<Binary>,
-) -> Status {
-    call("aclrtBinaryLoadFromData", |process| {
+    fn aclrtBinaryLoadFromData(
+        process: &Process,
+        data: Bytes,
+        length: usize,
+        options: In<Settings>,
+        binary: Out<Binary>,
+    ) -> Result<()> {
         binary.set("binHandle", || {
             data.address("data")?;
             ensure!(length > 0, BadValue, "the binary has 0 bytes");
@@ -101,35 +104,30 @@ pub(super) extern "C" fn aclrtBinaryLoadFromData(
                 _ => Err(error!(BadValue, "cpuKernelMode 0 and 1 are only for aclrtBinaryLoadFromFile")),
             }
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtBinaryGetFunction(
-    binary: Nullable<Binary>,
-    name: Text,
-    function: Out<Function>,
-) -> Status {
-    call("aclrtBinaryGetFunction", |process| {
+    fn aclrtBinaryGetFunction(
+        process: &Process,
+        binary: Nullable<Binary>,
+        name: Text,
+        function: Out<Function>,
+    ) -> Result<()> {
         function.set("funcHandle", || process.current()?.function(binary.required()?, name.text("kernelName")?))
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtRegisterCpuFunc(
-    binary: Nullable<Binary>,
-    symbol: Text,
-    name: Text,
-    function: Out<Function>,
-) -> Status {
-    call("aclrtRegisterCpuFunc", |process| {
+    fn aclrtRegisterCpuFunc(
+        process: &Process,
+        binary: Nullable<Binary>,
+        symbol: Text,
+        name: Text,
+        function: Out<Function>,
+    ) -> Result<()> {
         function.set("funcHandle", || {
             process.current()?.register_operator(binary.required()?, symbol.text("funcName")?, name.text("kernelName")?)
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtBinaryUnLoad(binary: Nullable<Binary>) -> Status {
-    call("aclrtBinaryUnLoad", |process| process.current()?.unload(binary.required()?))
-}
+    fn aclrtBinaryUnLoad(process: &Process, binary: Nullable<Binary>) -> Result<()> {
+        process.current()?.unload(binary.required()?)
+    }
+);

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use super::export::entry_points;
 use super::pointer::{Nullable, Out, Text};
-use super::{Status, call};
+use super::process::Process;
 use crate::error::{ensure, error};
 use crate::{CaptureMode, CaptureStatus, Model, Result, Stream};
 
@@ -17,30 +18,24 @@ fn write(path: Text, contents: String) -> Result<()> {
     fs::write(path, contents).map_err(|cause| error!(BadValue, "cannot write {}: {cause}", path.display()))
 }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRICaptureBegin(stream: Nullable<Stream>, mode: i32) -> Status {
-    call("aclmdlRICaptureBegin", |process| {
+entry_points!(
+    fn aclmdlRICaptureBegin(process: &Process, stream: Nullable<Stream>, mode: i32) -> Result<()> {
         let (stream, mode) = (stream.required()?, capture_mode(mode)?);
         process.current()?.begin_capture(stream, mode)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRICaptureEnd(stream: Nullable<Stream>, model: Out<Nullable<Model>>) -> Status {
-    call("aclmdlRICaptureEnd", |process| {
+    fn aclmdlRICaptureEnd(process: &Process, stream: Nullable<Stream>, model: Out<Nullable<Model>>) -> Result<()> {
         let stream = stream.required()?;
         model.set_if_wanted(Nullable::new(None));
         model.set("modelRI", || Ok(Nullable::new(Some(process.current()?.end_capture(stream)?))))
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRICaptureGetInfo(
-    stream: Nullable<Stream>,
-    status: Out<i32>,
-    model: Out<Nullable<Model>>,
-) -> Status {
-    call("aclmdlRICaptureGetInfo", |process| {
+    fn aclmdlRICaptureGetInfo(
+        process: &Process,
+        stream: Nullable<Stream>,
+        status: Out<i32>,
+        model: Out<Nullable<Model>>,
+    ) -> Result<()> {
         let stream = stream.required()?;
         ensure!(!(status.is_null() && model.is_null()), InvalidParameter, "status and modelRI are both null");
         let (number, capture) = match process.current()?.capture_status(stream)? {
@@ -51,41 +46,30 @@ pub(super) extern "C" fn aclmdlRICaptureGetInfo(
         status.set_if_wanted(number);
         model.set_if_wanted(Nullable::new(capture));
         Ok(())
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRICaptureThreadExchangeMode(mode: Out<i32>) -> Status {
-    call("aclmdlRICaptureThreadExchangeMode", |process| {
+    fn aclmdlRICaptureThreadExchangeMode(process: &Process, mode: Out<i32>) -> Result<()> {
         let wanted = capture_mode(mode.get("mode")?)?;
         process.root.check_capture_support()?;
         mode.set_if_wanted(wanted.exchange() as i32);
         Ok(())
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRIExecuteAsync(model: Nullable<Model>, stream: Nullable<Stream>) -> Status {
-    call("aclmdlRIExecuteAsync", |process| {
+    fn aclmdlRIExecuteAsync(process: &Process, model: Nullable<Model>, stream: Nullable<Stream>) -> Result<()> {
         let (model, (runtime, stream)) = (model.required()?, process.on(stream)?);
         runtime.execute_model(model, stream)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRIDestroy(model: Nullable<Model>) -> Status {
-    call("aclmdlRIDestroy", |process| {
+    fn aclmdlRIDestroy(process: &Process, model: Nullable<Model>) -> Result<()> {
         let model = model.required()?;
         process.current()?.destroy_model(model)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclmdlRIDebugJsonPrint(model: Nullable<Model>, path: Text, _flags: u32) -> Status {
-    call("aclmdlRIDebugJsonPrint", |process| write(path, process.current()?.model_json(model.required()?)?))
-}
+    fn aclmdlRIDebugJsonPrint(process: &Process, model: Nullable<Model>, path: Text, _flags: u32) -> Result<()> {
+        write(path, process.current()?.model_json(model.required()?)?)
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aicsimModelWriteDot(model: Nullable<Model>, path: Text) -> Status {
-    call("aicsimModelWriteDot", |process| write(path, process.current()?.model_dot(model.required()?)?))
-}
+    fn aicsimModelWriteDot(process: &Process, model: Nullable<Model>, path: Text) -> Result<()> {
+        write(path, process.current()?.model_dot(model.required()?)?)
+    }
+);

@@ -6,9 +6,10 @@ use std::{fs, ptr};
 use half::f16;
 use sim_isa::CoreKind;
 
+use super::call::{LAST_ERROR, LAST_MESSAGE, Status};
+use super::export::entry_points;
 use super::pointer::{Nullable, Out, Text};
 use super::process::{CURRENT_CONTEXT, Process, ProcessState};
-use super::{LAST_ERROR, LAST_MESSAGE, Status, call};
 use crate::error::{ensure, error};
 use crate::handle::{ContextId, Handle};
 use crate::{OperatorLibraries, Result, Space};
@@ -46,9 +47,8 @@ fn reset_device(process: &Process, id: i32, references: u32) -> Result<()> {
     outcome
 }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclInit(configuration: Text) -> Status {
-    call("aclInit", |process| {
+entry_points!(
+    fn aclInit(process: &Process, configuration: Text) -> Result<()> {
         let mut state = process.state();
         ensure!(!state.initialized, RepeatedInit, "AscendCL is initialised already");
         if let Some(path) = configuration.optional_path().filter(|path| !path.as_os_str().is_empty()) {
@@ -56,18 +56,102 @@ pub(super) extern "C" fn aclInit(configuration: Text) -> Status {
         }
         (state.initialized, state.finalized) = (true, false);
         Ok(())
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclFinalize() -> Status {
-    call("aclFinalize", |process| {
+    fn aclFinalize(process: &Process) -> Result<()> {
         let mut state = process.state();
         ensure!(!state.finalized, RepeatedFinalize, "AscendCL is finalised already");
         (state.initialized, state.finalized) = (false, true);
         Ok(())
-    })
-}
+    }
+
+    fn aclrtSetDevice(process: &Process, id: i32) -> Result<()> {
+        check_device(id.into())?;
+        let mut state = process.state();
+        open_device(process, &mut state)?;
+        let (context, count) = state.default_context.get_or_insert_with(|| (process.root.create_context().context, 0));
+        *count = count.saturating_add(1);
+        CURRENT_CONTEXT.set(Some(*context));
+        Ok(())
+    }
+
+    fn aclrtResetDevice(process: &Process, id: i32) -> Result<()> {
+        reset_device(process, id, 1)
+    }
+
+    fn aclrtResetDeviceForce(process: &Process, id: i32) -> Result<()> {
+        reset_device(process, id, u32::MAX)
+    }
+
+    fn aclrtGetDevice(process: &Process, id: Out<i32>) -> Result<()> {
+        id.set("deviceId", || process.current().map(|_| 0))
+    }
+
+    fn aclrtGetDeviceCount(_: &Process, count: Out<u32>) -> Result<()> {
+        count.set("count", || Ok(1))
+    }
+
+    fn aclrtGetRunMode(_: &Process, mode: Out<i32>) -> Result<()> {
+        mode.set("runMode", || Ok(RUN_MODE_HOST))
+    }
+
+    fn aclrtGetDeviceInfo(process: &Process, id: u32, attribute: i32, value: Out<i64>) -> Result<()> {
+        let product = process.root.product();
+        let cores = |kind| product.cores.get(&kind).map_or(0, |cores| i64::from(*cores.count));
+        value.set("value", || {
+            check_device(id.into())?;
+            Ok(match attribute {
+                1 => i64::from(*product.host.ai_cpus),
+                101 | 102 => cores(CoreKind::Cube) + cores(CoreKind::Coupled),
+                201 => cores(CoreKind::Vector),
+                // The attributes of threads and warps, and whether the device is virtual.
+                202..=204 | 501 => 0,
+                301 => *product.memory.bytes as i64,
+                302 => *product.l2.bytes as i64,
+                601 => i64::from(*product.npu_arch),
+                _ => return Err(error!(BadValue, "{attribute} is no device attribute")),
+            })
+        })
+    }
+
+    fn aclrtSynchronizeDevice(process: &Process) -> Result<()> {
+        process.current()?.synchronize()
+    }
+
+    fn aclrtCreateContext(process: &Process, context: Out<ContextId>, id: i32) -> Result<()> {
+        context.set("context", || {
+            check_device(id.into())?;
+            let mut state = process.state();
+            open_device(process, &mut state)?;
+            let created = process.root.create_context().context;
+            state.created_contexts.insert(created);
+            CURRENT_CONTEXT.set(Some(created));
+            Ok(created)
+        })
+    }
+
+    fn aclrtDestroyContext(process: &Process, context: Nullable<ContextId>) -> Result<()> {
+        let (context, mut state) = (context.required()?, process.state());
+        let default = state.default_context.map(|(context, _)| context);
+        ensure!(default != Some(context), BadValue, "the default context ends only with aclrtResetDevice");
+        state.created_contexts.take(&context).ok_or_else(|| context.unknown())?;
+        if CURRENT_CONTEXT.get() == Some(context) {
+            CURRENT_CONTEXT.set(default);
+        }
+        process.root.in_context(context).destroy_context()
+    }
+
+    fn aclrtSetCurrentContext(process: &Process, context: Nullable<ContextId>) -> Result<()> {
+        let context = context.required()?;
+        drop(process.root.in_context(context).enter()?);
+        CURRENT_CONTEXT.set(Some(context));
+        Ok(())
+    }
+
+    fn aclrtGetCurrentContext(process: &Process, context: Out<ContextId>) -> Result<()> {
+        context.set("context", || Ok(process.current()?.context))
+    }
+);
 
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn aclGetRecentErrMsg() -> *const c_char {
@@ -92,117 +176,8 @@ pub(super) extern "C" fn aclrtPeekAtLastError(_level: i32) -> Status {
 }
 
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtSetDevice(id: i32) -> Status {
-    call("aclrtSetDevice", |process| {
-        check_device(id.into())?;
-        let mut state = process.state();
-        open_device(process, &mut state)?;
-        let (context, count) = state.default_context.get_or_insert_with(|| (process.root.create_context().context, 0));
-        *count = count.saturating_add(1);
-        CURRENT_CONTEXT.set(Some(*context));
-        Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtResetDevice(id: i32) -> Status {
-    call("aclrtResetDevice", |process| reset_device(process, id, 1))
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtResetDeviceForce(id: i32) -> Status {
-    call("aclrtResetDeviceForce", |process| reset_device(process, id, u32::MAX))
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetDevice(id: Out<i32>) -> Status {
-    call("aclrtGetDevice", |process| id.set("deviceId", || process.current().map(|_| 0)))
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetDeviceCount(count: Out<u32>) -> Status {
-    call("aclrtGetDeviceCount", |_| count.set("count", || Ok(1)))
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetRunMode(mode: Out<i32>) -> Status {
-    call("aclrtGetRunMode", |_| mode.set("runMode", || Ok(RUN_MODE_HOST)))
-}
-
-#[unsafe(no_mangle)]
 pub(super) extern "C" fn aclrtGetSocName() -> *const c_char {
     Process::get().map_or(ptr::null(), |process| process.soc_name.as_ptr())
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetDeviceInfo(id: u32, attribute: i32, value: Out<i64>) -> Status {
-    call("aclrtGetDeviceInfo", |process| {
-        let product = process.root.product();
-        let cores = |kind| product.cores.get(&kind).map_or(0, |cores| i64::from(*cores.count));
-        value.set("value", || {
-            check_device(id.into())?;
-            Ok(match attribute {
-                1 => i64::from(*product.host.ai_cpus),
-                101 | 102 => cores(CoreKind::Cube) + cores(CoreKind::Coupled),
-                201 => cores(CoreKind::Vector),
-                // The attributes of threads and warps, and whether the device is virtual.
-                202..=204 | 501 => 0,
-                301 => *product.memory.bytes as i64,
-                302 => *product.l2.bytes as i64,
-                601 => i64::from(*product.npu_arch),
-                _ => return Err(error!(BadValue, "{attribute} is no device attribute")),
-            })
-        })
-    })
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtSynchronizeDevice() -> Status {
-    call("aclrtSynchronizeDevice", |process| process.current()?.synchronize())
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtCreateContext(context: Out<ContextId>, id: i32) -> Status {
-    call("aclrtCreateContext", |process| {
-        context.set("context", || {
-            check_device(id.into())?;
-            let mut state = process.state();
-            open_device(process, &mut state)?;
-            let created = process.root.create_context().context;
-            state.created_contexts.insert(created);
-            CURRENT_CONTEXT.set(Some(created));
-            Ok(created)
-        })
-    })
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtDestroyContext(context: Nullable<ContextId>) -> Status {
-    call("aclrtDestroyContext", |process| {
-        let (context, mut state) = (context.required()?, process.state());
-        let default = state.default_context.map(|(context, _)| context);
-        ensure!(default != Some(context), BadValue, "the default context ends only with aclrtResetDevice");
-        state.created_contexts.take(&context).ok_or_else(|| context.unknown())?;
-        if CURRENT_CONTEXT.get() == Some(context) {
-            CURRENT_CONTEXT.set(default);
-        }
-        process.root.in_context(context).destroy_context()
-    })
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtSetCurrentContext(context: Nullable<ContextId>) -> Status {
-    call("aclrtSetCurrentContext", |process| {
-        let context = context.required()?;
-        drop(process.root.in_context(context).enter()?);
-        CURRENT_CONTEXT.set(Some(context));
-        Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetCurrentContext(context: Out<ContextId>) -> Status {
-    call("aclrtGetCurrentContext", |process| context.set("context", || Ok(process.current()?.context)))
 }
 
 #[unsafe(no_mangle)]

@@ -1,37 +1,20 @@
 //! Argument lists, and the calls that launch a loaded function.
 
-use std::collections::HashMap;
-use std::ops::Range;
-use std::thread::{self, ThreadId};
+use std::thread;
 use std::time::Duration;
 
 use super::binary::{Setting, Settings};
+use super::export::entry_points;
 use super::pointer::{Bytes, In, Nullable, Out};
-use super::process::Process;
-use super::{Status, call};
+use super::process::{ArgumentLists, List, Process};
 use crate::error::{ensure, error};
-use crate::handle::{ArgumentList, Handle, Parameter, Table};
+use crate::handle::{ArgumentList, Handle, Parameter};
 use crate::{Arguments, Function, KernelLaunch, Placeholder, Result, Space, Stream};
 
 const MAX_PARAMETERS: usize = 128;
 const MAX_ARGUMENT_BYTES: usize = 64 << 10;
 /// Each value that is appended for a kernel starts at a multiple of this. Those for an AI CPU operator are packed.
 const KERNEL_ALIGNMENT: usize = 8;
-
-/// Each thread has one argument list, which `aclrtKernelArgsInit` empties.
-#[derive(Default)]
-pub(super) struct ArgumentLists {
-    lists: Table<ArgumentList, List>,
-    of_thread: HashMap<ThreadId, ArgumentList>,
-}
-
-#[derive(Default)]
-struct List {
-    alignment: usize,
-    block: Vec<u8>,
-    parameters: Table<Parameter, Range<usize>>,
-    finalized: bool,
-}
 
 fn launch(
     process: &Process,
@@ -63,9 +46,8 @@ fn launch(
     runtime.launch(launch, stream)
 }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtKernelArgsInit(function: Nullable<Function>, list: Out<ArgumentList>) -> Status {
-    call("aclrtKernelArgsInit", |process| {
+entry_points!(
+    fn aclrtKernelArgsInit(process: &Process, function: Nullable<Function>, list: Out<ArgumentList>) -> Result<()> {
         list.set("argsHandle", || {
             let alignment = if process.root.is_operator(function.required()?)? { 1 } else { KERNEL_ALIGNMENT };
             let ArgumentLists { lists, of_thread } = &mut process.state().argument_lists;
@@ -73,17 +55,15 @@ pub(super) extern "C" fn aclrtKernelArgsInit(function: Nullable<Function>, list:
             *lists.get_mut(handle)? = List { alignment, ..List::default() };
             Ok(handle)
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtKernelArgsAppend(
-    list: Nullable<ArgumentList>,
-    value: Bytes,
-    size: usize,
-    parameter: Out<Parameter>,
-) -> Status {
-    call("aclrtKernelArgsAppend", |process| {
+    fn aclrtKernelArgsAppend(
+        process: &Process,
+        list: Nullable<ArgumentList>,
+        value: Bytes,
+        size: usize,
+        parameter: Out<Parameter>,
+    ) -> Result<()> {
         parameter.set("paramHandle", || {
             ensure!(size > 0, InvalidParameter, "the value has 0 bytes");
             let mut state = process.state();
@@ -97,42 +77,35 @@ pub(super) extern "C" fn aclrtKernelArgsAppend(
             list.block.extend(value);
             Ok(list.parameters.add(start..start + size))
         })
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtKernelArgsParaUpdate(
-    list: Nullable<ArgumentList>,
-    parameter: Nullable<Parameter>,
-    value: Bytes,
-    size: usize,
-) -> Status {
-    call("aclrtKernelArgsParaUpdate", |process| {
+    fn aclrtKernelArgsParaUpdate(
+        process: &Process,
+        list: Nullable<ArgumentList>,
+        parameter: Nullable<Parameter>,
+        value: Bytes,
+        size: usize,
+    ) -> Result<()> {
         let mut state = process.state();
         let list = state.argument_lists.lists.get_mut(list.required()?)?;
         let place = list.parameters.get(parameter.required()?)?.clone();
         ensure!(size == place.len(), BadValue, "the parameter has {} bytes, not {size}", place.len());
         list.block[place].copy_from_slice(value.host(size, "param")?);
         Ok(())
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtKernelArgsFinalize(list: Nullable<ArgumentList>) -> Status {
-    call("aclrtKernelArgsFinalize", |process| {
+    fn aclrtKernelArgsFinalize(process: &Process, list: Nullable<ArgumentList>) -> Result<()> {
         process.state().argument_lists.lists.get_mut(list.required()?).map(|list| list.finalized = true)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtLaunchKernel(
-    function: Nullable<Function>,
-    blocks: u32,
-    block: Bytes,
-    size: usize,
-    stream: Nullable<Stream>,
-) -> Status {
-    call("aclrtLaunchKernel", |process| {
+    fn aclrtLaunchKernel(
+        process: &Process,
+        function: Nullable<Function>,
+        blocks: u32,
+        block: Bytes,
+        size: usize,
+        stream: Nullable<Stream>,
+    ) -> Result<()> {
         let arguments = match block.address("argsData") {
             Ok(address) if process.root.space_of(address) == Some(Space::Device) => {
                 Arguments::Device(address, size as u64)
@@ -140,19 +113,17 @@ pub(super) extern "C" fn aclrtLaunchKernel(
             _ => Arguments::Host(block.host(size, "argsData")?.to_vec(), Vec::new()),
         };
         launch(process, function, blocks, stream, &[], arguments)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtLaunchKernelWithConfig(
-    function: Nullable<Function>,
-    blocks: u32,
-    stream: Nullable<Stream>,
-    configuration: In<Settings>,
-    list: Nullable<ArgumentList>,
-    reserved: Bytes,
-) -> Status {
-    call("aclrtLaunchKernelWithConfig", |process| {
+    fn aclrtLaunchKernelWithConfig(
+        process: &Process,
+        function: Nullable<Function>,
+        blocks: u32,
+        stream: Nullable<Stream>,
+        configuration: In<Settings>,
+        list: Nullable<ArgumentList>,
+        reserved: Bytes,
+    ) -> Result<()> {
         ensure!(reserved.is_null(), InvalidParameter, "reserve must be null");
         let state = process.state();
         let List { block, finalized, .. } = state.argument_lists.lists.get(list.required()?)?;
@@ -160,42 +131,38 @@ pub(super) extern "C" fn aclrtLaunchKernelWithConfig(
         let arguments = Arguments::Host(block.clone(), Vec::new());
         drop(state);
         launch(process, function, blocks, stream, configuration.settings()?, arguments)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtLaunchKernelWithHostArgs(
-    function: Nullable<Function>,
-    blocks: u32,
-    stream: Nullable<Stream>,
-    configuration: In<Settings>,
-    block: Bytes,
-    size: usize,
-    placeholders: In<Placeholder>,
-    count: usize,
-) -> Status {
-    call("aclrtLaunchKernelWithHostArgs", |process| {
+    fn aclrtLaunchKernelWithHostArgs(
+        process: &Process,
+        function: Nullable<Function>,
+        blocks: u32,
+        stream: Nullable<Stream>,
+        configuration: In<Settings>,
+        block: Bytes,
+        size: usize,
+        placeholders: In<Placeholder>,
+        count: usize,
+    ) -> Result<()> {
         let placeholders = placeholders.array(count, "placeHolderArray")?.to_vec();
         let arguments = Arguments::Host(block.host(size, "hostArgs")?.to_vec(), placeholders);
         launch(process, function, blocks, stream, configuration.settings()?, arguments)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtLaunchKernelWithArgsArray(
-    function: Nullable<Function>,
-    blocks: u32,
-    stream: Nullable<Stream>,
-    configuration: In<Settings>,
-    values: In<Bytes>,
-) -> Status {
-    call("aclrtLaunchKernelWithArgsArray", |process| {
+    fn aclrtLaunchKernelWithArgsArray(
+        process: &Process,
+        function: Nullable<Function>,
+        blocks: u32,
+        stream: Nullable<Stream>,
+        configuration: In<Settings>,
+        values: In<Bytes>,
+    ) -> Result<()> {
         let kernel = function.required()?;
         let sizes = process.root.parameter_sizes(kernel)?;
         let block = process.root.pack(kernel, &values.values(&sizes)?)?;
         launch(process, function, blocks, stream, configuration.settings()?, Arguments::Host(block, Vec::new()))
-    })
-}
+    }
+);
 
 impl In<Bytes> {
     /// The values that this array of pointers leads to.

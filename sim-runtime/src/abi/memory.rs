@@ -1,8 +1,8 @@
 //! Allocations, copies and fills.
 
+use super::export::entry_points;
 use super::pointer::{Bytes, Nullable, Out};
 use super::process::Process;
-use super::{Status, call};
 use crate::error::ensure;
 use crate::{Address, Destination, Extent, Result, Runtime, Source, Space, Stream};
 
@@ -68,117 +68,97 @@ fn rows(sizes: [usize; 4]) -> Extent {
     Extent { width, height, destination_pitch, source_pitch }
 }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMalloc(pointer: Out<Address>, size: usize, policy: i32) -> Status {
-    call("aclrtMalloc", |process| allocate(process, pointer, size, GRANULE, policy))
-}
+entry_points!(
+    fn aclrtMalloc(process: &Process, pointer: Out<Address>, size: usize, policy: i32) -> Result<()> {
+        allocate(process, pointer, size, GRANULE, policy)
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMallocAlign32(pointer: Out<Address>, size: usize, policy: i32) -> Status {
-    call("aclrtMallocAlign32", |process| allocate(process, pointer, size, 0, policy))
-}
+    fn aclrtMallocAlign32(process: &Process, pointer: Out<Address>, size: usize, policy: i32) -> Result<()> {
+        allocate(process, pointer, size, 0, policy)
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtFree(pointer: Bytes) -> Status {
-    call("aclrtFree", |process| {
+    fn aclrtFree(process: &Process, pointer: Bytes) -> Result<()> {
         let address = pointer.address("devPtr")?;
         let allocated = process.state().allocations.remove(&address);
         ensure!(allocated, BadValue, "{address} is not the start of a live device allocation");
         process.root.free(address, Space::Device)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMallocHost(pointer: Out<Address>, size: usize) -> Status {
-    call("aclrtMallocHost", |process| pointer.set("hostPtr", || process.root.allocate_pinned(size as u64)))
-}
+    fn aclrtMallocHost(process: &Process, pointer: Out<Address>, size: usize) -> Result<()> {
+        pointer.set("hostPtr", || process.root.allocate_pinned(size as u64))
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtFreeHost(pointer: Bytes) -> Status {
-    call("aclrtFreeHost", |process| process.root.free(pointer.address("hostPtr")?, Space::Pinned))
-}
+    fn aclrtFreeHost(process: &Process, pointer: Bytes) -> Result<()> {
+        process.root.free(pointer.address("hostPtr")?, Space::Pinned)
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetMemInfo(attribute: i32, free: Out<usize>, total: Out<usize>) -> Status {
-    call("aclrtGetMemInfo", |process| {
+    fn aclrtGetMemInfo(process: &Process, attribute: i32, free: Out<usize>, total: Out<usize>) -> Result<()> {
         ensure!((0..=1).contains(&attribute), Unsupported, "aicsim knows ACL_DDR_MEM and ACL_HBM_MEM, not {attribute}");
         let runtime = process.current()?;
         let bytes = *runtime.product().memory.bytes;
         free.set("free", || Ok((bytes - runtime.used_bytes()) as usize))?;
         total.set("total", || Ok(bytes as usize))
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMemcpy(to: Bytes, limit: usize, from: Bytes, count: usize, kind: i32) -> Status {
-    call("aclrtMemcpy", |process| copy(&process.current()?, to, from, one_row(count, limit)?, kind, None))
-}
+    fn aclrtMemcpy(process: &Process, to: Bytes, limit: usize, from: Bytes, count: usize, kind: i32) -> Result<()> {
+        copy(&process.current()?, to, from, one_row(count, limit)?, kind, None)
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMemcpyAsync(
-    to: Bytes,
-    limit: usize,
-    from: Bytes,
-    count: usize,
-    kind: i32,
-    stream: Nullable<Stream>,
-) -> Status {
-    call("aclrtMemcpyAsync", |process| {
+    fn aclrtMemcpyAsync(
+        process: &Process,
+        to: Bytes,
+        limit: usize,
+        from: Bytes,
+        count: usize,
+        kind: i32,
+        stream: Nullable<Stream>,
+    ) -> Result<()> {
         let (runtime, stream) = process.on(stream)?;
         copy(&runtime, to, from, one_row(count, limit)?, kind, Some(stream))
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMemcpy2d(
-    to: Bytes,
-    to_pitch: usize,
-    from: Bytes,
-    from_pitch: usize,
-    width: usize,
-    height: usize,
-    kind: i32,
-) -> Status {
-    call("aclrtMemcpy2d", |process| {
+    fn aclrtMemcpy2d(
+        process: &Process,
+        to: Bytes,
+        to_pitch: usize,
+        from: Bytes,
+        from_pitch: usize,
+        width: usize,
+        height: usize,
+        kind: i32,
+    ) -> Result<()> {
         copy(&process.current()?, to, from, rows([to_pitch, from_pitch, width, height]), kind, None)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMemcpy2dAsync(
-    to: Bytes,
-    to_pitch: usize,
-    from: Bytes,
-    from_pitch: usize,
-    width: usize,
-    height: usize,
-    kind: i32,
-    stream: Nullable<Stream>,
-) -> Status {
-    call("aclrtMemcpy2dAsync", |process| {
+    fn aclrtMemcpy2dAsync(
+        process: &Process,
+        to: Bytes,
+        to_pitch: usize,
+        from: Bytes,
+        from_pitch: usize,
+        width: usize,
+        height: usize,
+        kind: i32,
+        stream: Nullable<Stream>,
+    ) -> Result<()> {
         let (runtime, stream) = process.on(stream)?;
         copy(&runtime, to, from, rows([to_pitch, from_pitch, width, height]), kind, Some(stream))
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMemset(to: Bytes, limit: usize, value: i32, count: usize) -> Status {
-    call("aclrtMemset", |process| {
+    fn aclrtMemset(process: &Process, to: Bytes, limit: usize, value: i32, count: usize) -> Result<()> {
         let address = to.address("devPtr")?;
         process.current()?.fill(address, value as u8, one_row(count, limit)?.width)
-    })
-}
+    }
 
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtMemsetAsync(
-    to: Bytes,
-    limit: usize,
-    value: i32,
-    count: usize,
-    stream: Nullable<Stream>,
-) -> Status {
-    call("aclrtMemsetAsync", |process| {
+    fn aclrtMemsetAsync(
+        process: &Process,
+        to: Bytes,
+        limit: usize,
+        value: i32,
+        count: usize,
+        stream: Nullable<Stream>,
+    ) -> Result<()> {
         let (address, (runtime, stream)) = (to.address("devPtr")?, process.on(stream)?);
         runtime.fill_async(address, value as u8, one_row(count, limit)?.width, stream)
-    })
-}
+    }
+);

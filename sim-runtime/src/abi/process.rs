@@ -1,16 +1,17 @@
 //! What the C interface keeps for the process and for each thread.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::CString;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::ThreadId;
 
-use super::launch::ArgumentLists;
+use super::images::EmbeddedImages;
 use super::pointer::Nullable;
-use super::stub::EmbeddedImages;
 use crate::error::error;
-use crate::handle::ContextId;
+use crate::handle::{ArgumentList, ContextId, Parameter, Table};
 use crate::{Address, OperatorLibraries, Result, Runtime, Stream};
 
 static PROCESS: OnceLock<Process> = OnceLock::new();
@@ -39,6 +40,21 @@ pub(super) struct ProcessState {
     pub built_in_operators: Option<OperatorLibraries>,
     pub argument_lists: ArgumentLists,
     pub images: EmbeddedImages,
+}
+
+/// Each thread has one argument list, which `aclrtKernelArgsInit` empties.
+#[derive(Default)]
+pub(super) struct ArgumentLists {
+    pub lists: Table<ArgumentList, List>,
+    pub of_thread: HashMap<ThreadId, ArgumentList>,
+}
+
+#[derive(Default)]
+pub(super) struct List {
+    pub alignment: usize,
+    pub block: Vec<u8>,
+    pub parameters: Table<Parameter, Range<usize>>,
+    pub finalized: bool,
 }
 
 impl Process {

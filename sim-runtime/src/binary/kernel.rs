@@ -20,7 +20,7 @@ pub enum CoreType {
 }
 
 impl CoreType {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["AI Cores", "vector cores alone", "cube cores alone"][self as usize]
     }
 

@@ -13,7 +13,7 @@ use serde_json::Value;
 use sim_core::Footprint;
 
 use crate::error::{ensure, error};
-use crate::memory::Board;
+use crate::memory::AddressSpace;
 use crate::{Address, Result};
 
 /// The one entry that is called once for each block, and told which.
@@ -37,19 +37,19 @@ pub(crate) struct CpuOperator {
 
 impl CpuOperator {
     /// Runs it, and gives its status and the bytes that it changed in the allocations that its arguments point into.
-    pub fn run(&self, arguments: &[u8], blocks: u32, board: &mut Board) -> (u32, Footprint) {
+    pub fn run(&self, arguments: &[u8], blocks: u32, memory: &mut AddressSpace) -> (u32, Footprint) {
         // Arguments are packed, so a pointer may start at any byte.
         let pointers = arguments.array_windows().map(|bytes| Address(u64::from_le_bytes(*bytes)));
         let reachable: BTreeSet<_> =
-            pointers.filter_map(|it| board.locate(it)).map(|(at, it)| (at, it.bytes)).collect();
-        let snapshot = |(start, bytes)| Some((start, board.bytes(start, bytes).ok()?.to_vec()));
+            pointers.filter_map(|it| memory.locate(it)).map(|(at, it)| (at, it.bytes)).collect();
+        let snapshot = |(start, bytes)| Some((start, memory.bytes(start, bytes).ok()?.to_vec()));
         let before: Vec<(Address, Vec<u8>)> = reachable.into_iter().filter_map(snapshot).collect();
 
         let status = self.call(arguments, blocks);
 
         let mut footprint = Footprint::default();
         for (start, old) in before {
-            if let Ok(new) = board.bytes(start, old.len() as u64) {
+            if let Ok(new) = memory.bytes(start, old.len() as u64) {
                 add_changes(&mut footprint.written, start, &old, new);
             }
         }
@@ -87,7 +87,7 @@ fn add_changes(ranges: &mut Vec<Range<u64>>, start: Address, old: &[u8], new: &[
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct OperatorLibrary(Arc<Library>);
+pub(crate) struct OperatorLibrary(Arc<Library>);
 
 impl OperatorLibrary {
     /// Loads a library from the bytes of its file.
@@ -158,14 +158,14 @@ impl OperatorLibraries {
         let mut libraries = BTreeMap::new();
         for path in files.iter().filter(|path| path.extension().is_some_and(|extension| extension == "so")) {
             // SAFETY: the caller vouches for the folder.
-            let library = unsafe { OperatorLibrary::load(&super::read(path)?) };
+            let library = unsafe { OperatorLibrary::load(&read(path)?) };
             let library = library.map_err(|cause| error!(BadValue, "{}: {cause}", path.display()))?;
             libraries.insert(path.file_name().unwrap_or_default().to_string_lossy().into_owned(), library);
         }
         Ok(Self(libraries))
     }
 
-    pub(super) fn get(&self, file: &str) -> Result<&OperatorLibrary> {
+    pub(crate) fn get(&self, file: &str) -> Result<&OperatorLibrary> {
         self.0.get(file).ok_or_else(|| {
             error!(
                 BadValue,
@@ -176,15 +176,15 @@ impl OperatorLibraries {
 }
 
 /// What an operator listing says of one operator type.
-pub(super) struct Listed {
+pub(crate) struct ListedOperator {
     pub symbol: String,
     pub library: String,
 }
 
 /// Reads a JSON listing of operators, by type.
-pub(super) fn read_listing(path: &Path) -> Result<BTreeMap<String, Listed>> {
+pub(crate) fn read_listing(path: &Path) -> Result<BTreeMap<String, ListedOperator>> {
     let file = path.display();
-    let types: serde_json::Map<String, Value> = serde_json::from_slice(&super::read(path)?)
+    let types: serde_json::Map<String, Value> = serde_json::from_slice(&read(path)?)
         .map_err(|cause| error!(BadValue, "{file} is not a JSON object of operators: {cause}"))?;
     let mut listing = BTreeMap::new();
     for (name, info) in types.iter().filter_map(|(name, entry)| Some((name, entry.get("opInfo")?))) {
@@ -193,7 +193,13 @@ pub(super) fn read_listing(path: &Path) -> Result<BTreeMap<String, Listed>> {
         ensure!(!symbol.is_empty(), BadValue, "{file}: operator `{name}` has no functionName");
         let known = kind.is_empty() || LIBRARY_KINDS.contains(&kind.as_str());
         ensure!(known, BadValue, "{file}: {}", sim_core::input::unknown("opKernelLib", &kind, LIBRARY_KINDS));
-        listing.insert(name.clone(), Listed { symbol, library: text("kernelSo") });
+        listing.insert(name.clone(), ListedOperator { symbol, library: text("kernelSo") });
     }
     Ok(listing)
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    // Reading a pipe or a device might never end.
+    ensure!(path.is_file(), BadValue, "{} is not a file", path.display());
+    std::fs::read(path).map_err(|cause| error!(BadValue, "cannot read {}: {cause}", path.display()))
 }

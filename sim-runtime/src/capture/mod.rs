@@ -1,22 +1,18 @@
 //! Stream capture: work that is asked for goes into a model, which can then be run many times.
 
 mod mode;
-mod model;
 
 use std::thread;
 use std::time::Duration;
 
-pub use mode::CaptureMode;
 pub(crate) use mode::UnsafeCall;
-use model::Capture;
-pub(crate) use model::ModelState;
 use sim_core::product::Feature;
 
 use crate::error::{ensure, error};
 use crate::handle::ContextId;
-use crate::runtime::State;
-use crate::stream::StreamState;
-use crate::{Model, Result, Runtime, Stream};
+use crate::model::{Capture, ModelState};
+use crate::state::{State, StreamState};
+use crate::{CaptureMode, Model, Result, Runtime, Stream};
 
 /// How long destroying a model waits for it to end, in simulated time.
 const DESTROY_PATIENCE: Duration = Duration::from_secs(10);
@@ -39,7 +35,7 @@ impl Runtime {
         self.capturable_stream(&state, stream)?;
         let found = state.uncaptured_stream(self.context, stream)?;
         let capture = Capture { mode, thread: thread::current().id(), invalidated: false };
-        let model = state.models.add(ModelState::new(stream, found, capture));
+        let model = state.models.add(ModelState::new(stream, found.context, found.number, capture));
         state.streams.get_mut(stream)?.capture = Some(model);
         Ok(())
     }
@@ -79,7 +75,7 @@ impl Runtime {
         state.own_model(self.context, model)?;
         let target = state.uncaptured_stream(self.context, stream)?;
         state.finished_model(self.context, model)?;
-        state.models.get_mut(model)?.replay(&mut state.scheduler, target);
+        state.models.get_mut(model)?.replay(&mut state.scheduler, target.lane, target.number);
         Ok(())
     }
 

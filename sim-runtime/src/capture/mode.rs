@@ -3,21 +3,10 @@
 use std::cell::Cell;
 use std::thread;
 
-use crate::Result;
 use crate::error::error;
 use crate::handle::ContextId;
-use crate::runtime::State;
-
-/// How strictly calls that cannot be captured are refused. Each capture has a mode, and so has each thread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CaptureMode {
-    /// Between a capture and a thread that both have this mode, the calls are refused whoever began the capture.
-    Global,
-    /// The calls are refused only to the thread that began the capture.
-    ThreadLocal,
-    /// The calls are allowed.
-    Relaxed,
-}
+use crate::state::State;
+use crate::{CaptureMode, Result};
 
 thread_local! {
     static THREAD_MODE: Cell<CaptureMode> = const { Cell::new(CaptureMode::Global) };

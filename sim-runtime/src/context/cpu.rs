@@ -11,8 +11,9 @@ use crate::{Address, Result};
 pub struct CpuContext {
     allocations: BTreeMap<Address, Vec<u8>>,
     next: Address,
-    /// Each slot's buffer, or `None` while it is lent out.
-    workspaces: BTreeMap<usize, Option<(Address, u64)>>,
+    /// Each slot's buffer and its size.
+    workspaces: BTreeMap<usize, (Address, u64)>,
+    lent_slots: Vec<usize>,
     random: fastrand::Rng,
 }
 
@@ -20,7 +21,13 @@ impl CpuContext {
     /// A context whose random numbers follow from `seed`.
     pub fn new(seed: u64) -> Self {
         let random = fastrand::Rng::with_seed(seed);
-        Self { allocations: BTreeMap::new(), next: Address(1), workspaces: BTreeMap::new(), random }
+        Self {
+            allocations: BTreeMap::new(),
+            next: Address(1),
+            workspaces: BTreeMap::new(),
+            lent_slots: Vec::new(),
+            random,
+        }
     }
 
     /// The `bytes` bytes at `address`, for an operator to work on.
@@ -107,12 +114,12 @@ impl Context for CpuContext {
         bytes: u64,
         user: impl FnOnce(&mut Self, Address) -> Result<T>,
     ) -> Result<T> {
-        let buffer = self.workspaces.get(&slot).copied();
-        ensure!(buffer != Some(None), BadValue, "this thread is already using that workspace");
-        let buffer = self.grow(buffer.flatten(), bytes)?;
-        self.workspaces.insert(slot, None);
+        ensure!(!self.lent_slots.contains(&slot), BadValue, "this thread is already using that workspace");
+        let buffer = self.grow(self.workspaces.get(&slot).copied(), bytes)?;
+        self.workspaces.insert(slot, buffer);
+        self.lent_slots.push(slot);
         let outcome = user(self, buffer.0);
-        self.workspaces.insert(slot, Some(buffer));
+        self.lent_slots.pop();
         outcome
     }
 

@@ -1,60 +1,17 @@
 //! The chip together with all the memory that it shares with the host.
 
+mod copy;
 mod pinned;
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::Range;
 
+pub use copy::{Destination, Extent, Source};
 use pinned::Pinned;
 pub(crate) use pinned::page_bytes;
 use sim_core::Device;
 
 use crate::error::{ensure, error};
-use crate::{Hazard, Operation, Result, Use};
-
-/// An address in device memory or in pinned host memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(transparent)]
-pub struct Address(pub u64);
-
-impl Address {
-    /// The address `bytes` further on.
-    pub fn offset(self, bytes: u64) -> Self {
-        Self(self.0.saturating_add(bytes))
-    }
-
-    /// The `bytes` addresses that start here.
-    pub(crate) fn span(self, bytes: u64) -> Range<u64> {
-        self.0..self.offset(bytes).0
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:#x}", self.0)
-    }
-}
-
-/// Where an allocation lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Space {
-    /// The chip's global memory.
-    Device,
-    /// Host memory that the chip can copy to and from while the host goes on.
-    Pinned,
-}
-
-/// An allocation, described without its address, which differs from run to run for pinned memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct AllocationName {
-    /// Where it lives.
-    pub space: Space,
-    /// Its place, from 1, among the program's allocations in that space; 0 for the runtime's own.
-    pub number: u64,
-    /// Its size.
-    pub bytes: u64,
-}
+use crate::{Address, AllocationName, Hazard, Operation, Result, Space, Use};
 
 struct Allocation {
     name: AllocationName,
@@ -64,7 +21,7 @@ struct Allocation {
     retired: bool,
 }
 
-pub(crate) struct Board {
+pub(crate) struct AddressSpace {
     pub device: Device,
     allocations: BTreeMap<Address, Allocation>,
     /// How many allocations the program has made in each [`Space`].
@@ -73,7 +30,7 @@ pub(crate) struct Board {
     early_accesses: Vec<Hazard>,
 }
 
-impl Board {
+impl AddressSpace {
     pub fn new(device: Device) -> Self {
         Self { device, allocations: BTreeMap::new(), counts: [0; 2], early_accesses: Vec::new() }
     }

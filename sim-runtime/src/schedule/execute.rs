@@ -3,17 +3,11 @@
 use sim_core::report::{FindingKind, Report, Severity};
 use sim_core::{Finished, Footprint, Launch, LaunchError, LaunchId};
 
-use super::{Lane, Progress, Record, Scheduler, Task, Work};
+use super::work::{Progress, RunningKernel, Task};
+use super::{EndedOperation, Lane, Scheduler, Work};
 use crate::binary::{CpuOperator, Kernel};
 use crate::error::error;
-use crate::launch::StagedArguments;
 use crate::{Address, Destination, Error, ErrorCode, KernelLaunch, Notice, Operation, Result, Source, Space};
-
-pub(super) struct RunningKernel {
-    id: LaunchId,
-    started: u64,
-    arguments: StagedArguments,
-}
 
 impl Scheduler {
     pub(super) fn start(&mut self, task: &Task) -> Progress {
@@ -42,11 +36,11 @@ impl Scheduler {
                 return;
             }
             Work::Copy { to, from, extent } => {
-                let moved = self.board.copy(Destination::Memory(*to), Source::Memory(*from), *extent);
+                let moved = self.memory.copy(Destination::Memory(*to), Source::Memory(*from), *extent);
                 moved.map(|footprint| (Operation::Copy, footprint))
             }
             Work::Fill { to, value, bytes } => {
-                self.board.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
+                self.memory.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
             }
             Work::Operator(operator, launch) => self.run_operator(task, operator, launch),
         };
@@ -61,7 +55,10 @@ impl Scheduler {
     fn note(&mut self, lane: Lane, task: &Task, operation: Operation, footprint: Footprint) {
         let mut clock = task.after.clone();
         clock.tick(lane);
-        self.check(Record { lane, stream: Some(task.stream), request: task.request, operation, footprint }, &clock);
+        self.check(
+            EndedOperation { lane, stream: Some(task.stream), request: task.request, operation, footprint },
+            &clock,
+        );
     }
 
     /// Keeps the failure of `task` for the next synchronisation.
@@ -70,7 +67,7 @@ impl Scheduler {
     }
 
     pub fn on_device(&self, address: Address) -> bool {
-        self.board.locate(address).is_some_and(|(_, name)| name.space == Space::Device)
+        self.memory.locate(address).is_some_and(|(_, name)| name.space == Space::Device)
     }
 
     /// When a copy that starts now ends. Copies in one direction take turns on the host link.
@@ -101,9 +98,9 @@ impl Scheduler {
         operator: &CpuOperator,
         launch: &KernelLaunch,
     ) -> Result<(Operation, Footprint)> {
-        let arguments = launch.stage(&mut self.board)?;
-        let (status, footprint) = operator.run(&arguments.block, launch.blocks, &mut self.board);
-        arguments.release(&mut self.board);
+        let arguments = launch.stage(&mut self.memory)?;
+        let (status, footprint) = operator.run(&arguments.block, launch.blocks, &mut self.memory);
+        arguments.release(&mut self.memory);
         let (name, cycles) = (operator.name.clone(), self.operator_cycles(launch));
         let (start_us, time_us) = (self.microseconds(self.now - cycles), self.microseconds(cycles));
         self.monitor.notice(Notice::Operator { name: name.clone(), stream: task.stream, start_us, time_us, status });
@@ -114,17 +111,17 @@ impl Scheduler {
     }
 
     fn start_kernel(&mut self, task: &Task, kernel: &Kernel, request: &KernelLaunch) -> Result<RunningKernel> {
-        let arguments = request.stage(&mut self.board)?;
+        let arguments = request.stage(&mut self.memory)?;
         let mut launch = Launch::new(kernel.image.clone(), kernel.index, request.blocks, arguments.block.clone());
         launch.tiling_key = request.tiling_key;
         launch.workspace = request.workspace.or_else(|| kernel.workspace_in(&arguments.block)).map_or(0, |it| it.0);
-        match self.board.device.submit(&launch, self.now) {
+        match self.memory.device.submit(&launch, self.now) {
             Ok(id) => {
                 self.monitor.kernel_started(id, &launch);
                 Ok(RunningKernel { id, started: self.now, arguments })
             }
             Err(cause) => {
-                arguments.release(&mut self.board);
+                arguments.release(&mut self.memory);
                 let error = cannot_run(kernel, &cause);
                 self.announce(task, kernel, None, self.now, Err(cause));
                 Err(error)
@@ -135,8 +132,8 @@ impl Scheduler {
     /// Simulates the cores up to cycle `until`. Says whether they stopped sooner, because a kernel ended.
     pub(super) fn advance_cores(&mut self, until: u64) -> bool {
         let finished = match self.monitor.observer() {
-            Some(observer) => self.board.device.advance(until, observer),
-            None => self.board.device.advance(until, &mut ()),
+            Some(observer) => self.memory.device.advance(until, observer),
+            None => self.memory.device.advance(until, &mut ()),
         };
         let Some(finished) = finished else { return false };
         let owns = |task: &Task| matches!(&task.progress, Progress::OnCores(running) if running.id == finished.id);
@@ -161,7 +158,7 @@ impl Scheduler {
             footprint.read.extend(launch.arguments.device_range());
             let footprint = footprint.finish();
             self.note(lane, &task, Operation::Kernel(kernel.name().to_owned()), footprint);
-            running.arguments.release(&mut self.board);
+            running.arguments.release(&mut self.memory);
         }
         task
     }

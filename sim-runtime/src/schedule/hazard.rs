@@ -1,21 +1,22 @@
 //! Finds operations that touch the same bytes with nothing to order them.
 //!
-//! The verdict comes from clocks alone, so it is the same however the work happened to be timed.
+//! This is happens-before race detection with vector clocks (Lamport's order, Mattern's clocks), so the verdict is the
+//! same however the work happened to be timed. It can miss a race between two host threads, which share a lane, and
+//! one with an operation that is more than `HISTORY` places back on its lane.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use sim_core::Footprint;
 
-use super::{Clock, Lane};
-use crate::memory::Board;
+use super::clock::{Clock, Lane};
+use crate::memory::AddressSpace;
 use crate::{Address, Hazard, Operation, Use};
 
 /// How many unsynchronised operations of one lane are remembered, which bounds the cost of each check.
 const HISTORY: usize = 4096;
 
-/// An operation that has ended.
-pub(super) struct Record {
+pub(super) struct EndedOperation {
     pub lane: Lane,
     pub stream: Option<u32>,
     /// Its place among all the program's requests.
@@ -26,16 +27,16 @@ pub(super) struct Record {
 
 /// Ended operations that something could still race with, each under its place in its lane.
 #[derive(Default)]
-pub(super) struct History(BTreeMap<Lane, VecDeque<(u64, Record)>>);
+pub(super) struct History(BTreeMap<Lane, VecDeque<(u64, EndedOperation)>>);
 
 impl History {
-    /// Adds an operation that ran at `clock`, and gives its hazard with the latest rival on each other lane.
-    pub fn add(&mut self, record: Record, clock: &Clock, board: &Board) -> Vec<Hazard> {
-        let rivals = self.0.iter().filter_map(|(&lane, records)| {
+    /// Adds an operation that ran at `clock`, and gives its hazard with the latest conflicting one on each other lane.
+    pub fn add(&mut self, record: EndedOperation, clock: &Clock, memory: &AddressSpace) -> Vec<Hazard> {
+        let conflicts = self.0.iter().filter_map(|(&lane, records)| {
             let unordered = records.iter().rev().take_while(|(place, _)| *place > clock.get(lane));
-            unordered.filter_map(|(_, other)| hazard(other, &record, board)).next()
+            unordered.filter_map(|(_, other)| hazard(other, &record, memory)).next()
         });
-        let hazards = rivals.collect();
+        let hazards = conflicts.collect();
         let records = self.0.entry(record.lane).or_default();
         if records.len() == HISTORY {
             records.pop_front();
@@ -53,17 +54,17 @@ impl History {
     }
 }
 
-fn hazard(one: &Record, other: &Record, board: &Board) -> Option<Hazard> {
+fn hazard(one: &EndedOperation, other: &EndedOperation, memory: &AddressSpace) -> Option<Hazard> {
     let (first, second) = if one.request < other.request { (one, other) } else { (other, one) };
     [(true, true), (true, false), (false, true)].into_iter().find_map(|(first_writes, second_writes)| {
         let shared = first_overlap(first.ranges(first_writes), second.ranges(second_writes))?;
-        let (start, allocation) = board.locate(Address(shared.start))?;
+        let (start, allocation) = memory.locate(Address(shared.start))?;
         let bytes = shared.start - start.0..(shared.end - start.0).min(allocation.bytes);
         Some(Hazard { first: first.as_use(first_writes), second: second.as_use(second_writes), allocation, bytes })
     })
 }
 
-impl Record {
+impl EndedOperation {
     fn ranges(&self, written: bool) -> &[Range<u64>] {
         if written { &self.footprint.written } else { &self.footprint.read }
     }

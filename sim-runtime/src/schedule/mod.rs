@@ -10,41 +10,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use clock::{Clock, Lane};
-use execute::RunningKernel;
-use hazard::{History, Record};
+use hazard::{EndedOperation, History};
 use sim_core::product::Product;
 use sim_core::{Device, Footprint, Options};
+use work::{Progress, Task};
 pub(crate) use work::{Timestamp, Work};
 
-use crate::memory::Board;
+use crate::memory::AddressSpace;
 use crate::{Address, Error, Monitor, Notice, Operation, Result};
 
 /// The time that passes when the host asks whether work has ended and it has not, so that polling makes progress.
 const POLL_INTERVAL: Duration = Duration::from_micros(10);
 
-struct Task {
-    work: Work,
-    /// The number of the stream that it is reported under.
-    stream: u32,
-    /// Its place among all the program's requests.
-    request: u64,
-    /// What must end before it starts.
-    after: Clock,
-    /// The lane and place that a synchronisation must depend on to return its fault.
-    owner: (Lane, u64),
-    progress: Progress,
-}
-
-enum Progress {
-    Queued,
-    OnCores(RunningKernel),
-    /// It ends at this cycle.
-    Until(u64),
-}
-
 pub(crate) struct Scheduler {
     pub product: Arc<Product>,
-    pub board: Board,
+    pub memory: AddressSpace,
     pub monitor: Box<dyn Monitor>,
     now: u64,
     /// For each lane, its last queued task and all that comes before that.
@@ -68,7 +48,7 @@ pub(crate) struct Scheduler {
 impl Scheduler {
     pub fn new(product: Arc<Product>, options: Options, monitor: Box<dyn Monitor>) -> Self {
         Self {
-            board: Board::new(Device::new(product.clone(), options)),
+            memory: AddressSpace::new(Device::new(product.clone(), options)),
             product,
             monitor,
             now: 0,
@@ -124,7 +104,7 @@ impl Scheduler {
         if let Work::Copy { to, extent, .. } = &work
             && extent.is_dense()
         {
-            self.board.watch(*to, extent.bytes(), stream);
+            self.memory.watch(*to, extent.bytes(), stream);
         }
         after.join(&self.tails[Lane::HOST.0]);
         after.join(&self.tails[lane.0]);
@@ -155,19 +135,19 @@ impl Scheduler {
     }
 
     /// Notes something that the host has just done to memory.
-    pub fn host_did(&mut self, operation: Operation, footprint: Footprint) {
+    pub fn record_host_access(&mut self, operation: Operation, footprint: Footprint) {
         for clock in [&mut self.tails[Lane::HOST.0], &mut self.queued, &mut self.ended] {
             clock.tick(Lane::HOST);
         }
         self.requests += 1;
-        let record = Record { lane: Lane::HOST, stream: None, request: self.requests, operation, footprint };
+        let record = EndedOperation { lane: Lane::HOST, stream: None, request: self.requests, operation, footprint };
         self.check(record, &self.tail(Lane::HOST));
-        self.tidy();
+        self.reclaim();
     }
 
-    fn check(&mut self, record: Record, clock: &Clock) {
-        let hazards = self.history.add(record, clock, &self.board);
-        for hazard in self.board.take_early_accesses().into_iter().chain(hazards) {
+    fn check(&mut self, record: EndedOperation, clock: &Clock) {
+        let hazards = self.history.add(record, clock, &self.memory);
+        for hazard in self.memory.take_early_accesses().into_iter().chain(hazards) {
             self.monitor.notice(Notice::Hazard(hazard));
         }
     }
@@ -175,12 +155,12 @@ impl Scheduler {
     /// Releases an allocation once the work that is now queued, which may use it, has ended.
     pub fn release_later(&mut self, address: Address) {
         self.retired.push((address, self.everything()));
-        self.tidy();
+        self.reclaim();
     }
 
-    fn tidy(&mut self) {
+    fn reclaim(&mut self) {
         for (address, _) in self.retired.extract_if(.., |(_, users)| self.ended.covers(users)) {
-            self.board.release(address);
+            self.memory.release(address);
         }
         if self.queues.is_empty() {
             self.history.forget(&self.tails[Lane::HOST.0]);
@@ -194,7 +174,7 @@ impl Scheduler {
         if reached {
             self.tails[Lane::HOST.0].observe(moment);
         }
-        self.tidy();
+        self.reclaim();
         reached
     }
 
@@ -217,7 +197,7 @@ impl Scheduler {
     /// Lets time pass while the host waits for nothing.
     pub fn pass_until(&mut self, cycle: u64) {
         self.run(None, cycle);
-        self.tidy();
+        self.reclaim();
     }
 
     fn after(&self, duration: Duration) -> u64 {

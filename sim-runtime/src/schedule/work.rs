@@ -1,9 +1,13 @@
-//! What a stream can be asked to do.
+//! What a stream can be asked to do, and how far it has got with it.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use sim_core::LaunchId;
+
+use super::clock::{Clock, Lane};
 use crate::binary::{CpuOperator, Kernel};
+use crate::launch::StagedArguments;
 use crate::{Address, Extent, KernelLaunch};
 
 /// The cycle at which a stream passed an event, once it has.
@@ -41,4 +45,30 @@ impl fmt::Display for Work {
             Self::Operator(operator, _) => write!(formatter, "{} on the AI CPU", operator.name),
         }
     }
+}
+
+pub(super) struct Task {
+    pub work: Work,
+    /// The number of the stream that it is reported under.
+    pub stream: u32,
+    /// Its place among all the program's requests.
+    pub request: u64,
+    /// What must end before it starts.
+    pub after: Clock,
+    /// The lane and place that a synchronisation must depend on to return its fault.
+    pub owner: (Lane, u64),
+    pub progress: Progress,
+}
+
+pub(super) enum Progress {
+    Queued,
+    OnCores(RunningKernel),
+    /// It ends at this cycle.
+    Until(u64),
+}
+
+pub(super) struct RunningKernel {
+    pub id: LaunchId,
+    pub started: u64,
+    pub arguments: StagedArguments,
 }

@@ -13,8 +13,7 @@ use serde_json::json;
 use crate::error::ensure;
 use crate::handle::ContextId;
 use crate::schedule::{Clock, Lane, Scheduler, Work};
-use crate::stream::StreamState;
-use crate::{Address, CaptureMode, Result, Stream};
+use crate::{Address, Result, Stream};
 
 pub(crate) struct ModelState {
     pub context: ContextId,
@@ -40,6 +39,17 @@ pub(crate) struct Capture {
     pub invalidated: bool,
 }
 
+/// How strictly calls that cannot be captured are refused. Each capture has a mode, and so has each thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaptureMode {
+    /// Between a capture and a thread that both have this mode, the calls are refused whoever began the capture.
+    Global,
+    /// The calls are refused only to the thread that began the capture.
+    ThreadLocal,
+    /// The calls are allowed.
+    Relaxed,
+}
+
 struct Node {
     stream: Stream,
     number: u32,
@@ -53,11 +63,11 @@ impl fmt::Display for Node {
 }
 
 impl ModelState {
-    pub fn new(origin: Stream, state: StreamState, capture: Capture) -> Self {
+    pub fn new(origin: Stream, context: ContextId, number: u32, capture: Capture) -> Self {
         let mut graph = DiGraph::new();
-        let root = graph.add_node(Node { stream: origin, number: state.number, work: Work::Begin });
+        let root = graph.add_node(Node { stream: origin, number, work: Work::Begin });
         Self {
-            context: state.context,
+            context,
             origin,
             capture: Some(capture),
             kept: Vec::new(),
@@ -111,13 +121,13 @@ impl ModelState {
     }
 
     /// Queues one run on `target`, which takes the origin's part. Runs of one model never overlap.
-    pub fn replay(&mut self, scheduler: &mut Scheduler, target: StreamState) {
+    pub fn replay(&mut self, scheduler: &mut Scheduler, target: Lane, target_number: u32) {
         let origin_number = self.graph[self.tails[&self.origin]].number;
         let mut ends: Vec<Clock> = Vec::with_capacity(self.graph.node_count());
         for index in self.graph.node_indices() {
             let node = &self.graph[index];
             let lane = if node.stream == self.origin {
-                target.lane
+                target
             } else {
                 *self.lanes.entry(node.stream).or_insert_with(|| scheduler.open_lane())
             };
@@ -125,11 +135,11 @@ impl ModelState {
             for before in self.graph.neighbors_directed(index, Incoming) {
                 after.join(&ends[before.index()]);
             }
-            let number = if node.number == origin_number { target.number } else { node.number };
+            let number = if node.number == origin_number { target_number } else { node.number };
             scheduler.enqueue(lane, number, node.work.clone(), after);
             ends.push(scheduler.tail(lane));
         }
-        self.last_run = scheduler.tail(target.lane);
+        self.last_run = scheduler.tail(target);
     }
 
     pub fn lanes(&self) -> impl Iterator<Item = Lane> {
