@@ -9,17 +9,18 @@ use sim_isa::image::{Image, Kernel, TaskType};
 
 use crate::clang::{self, Clang};
 use crate::inputs::Inputs;
-use crate::object_file::{Found, Work};
-use crate::operator::{supplied, template_key};
+use crate::object_file::{CompiledKernel, Requirements};
 use crate::toolchain::Toolchain;
 use crate::unit::Unit;
-use crate::{Diagnostic, Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, cache_folder, task};
+use crate::{
+    Diagnostic, Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, cache_folder, supplied, task, template_key,
+};
 
 const KEPT_IMAGES: usize = 2000;
 
 /// Which further parts of a request its source turned out to depend on.
 #[derive(Default, Serialize, Deserialize)]
-struct Needs {
+struct RequestParts {
     macros: BTreeSet<String>,
     kernel_name: bool,
 }
@@ -32,7 +33,7 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
     let options = (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core);
     let job = cache::key((tools, Vec::from_iter(product.cores.keys()), source, options, &request.tiling_structs));
     let folder = cache_folder()?.join("images");
-    let entry = |inputs: &Inputs, needs: &Needs| {
+    let entry = |inputs: &Inputs, needs: &RequestParts| {
         let kernel = request.kernel.as_ref().filter(|_| needs.kernel_name);
         folder.join(cache::key((&job, inputs, supplied::macros(request, &needs.macros), kernel)))
     };
@@ -45,7 +46,7 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
 
     let toolchain = Toolchain::find(on_message)?;
     headers.write()?;
-    let (mut inputs, mut needs) = (Inputs::default(), Needs::default());
+    let (mut inputs, mut needs) = (Inputs::default(), RequestParts::default());
     let image = build(
         request,
         &|kind| Clang { toolchain: &toolchain, headers: &headers, product, kind },
@@ -73,7 +74,7 @@ fn build<'a>(
 ) -> Result<Image, Error> {
     let open = |request: &Request<'a>| {
         let kinds = fixed_task(request).map_or(vec![Vector, Cube], TaskType::core_kinds);
-        side_by_side(kinds, |kind| Unit::new(request, clang(kind))).into_iter().collect::<Result<Vec<_>, _>>()
+        in_parallel(kinds, |kind| Unit::new(request, clang(kind))).into_iter().collect::<Result<Vec<_>, _>>()
     };
     let (mut request, mut units) = (request.clone(), open(request)?);
     if let Some(kind) = units.iter().find(|unit| template_key::is_declared(unit)).map(|unit| unit.clang.kind)
@@ -84,9 +85,9 @@ fn build<'a>(
         on_unit(&probe);
         units = open(&request)?;
     }
-    let results = side_by_side(units.iter_mut().collect(), |unit| (unit.clang.kind, unit.compile()));
+    let results = in_parallel(units.iter_mut().collect(), |unit| (unit.clang.kind, unit.compile()));
     units.iter().for_each(on_unit);
-    let mut builds = Builds { request: &request, kernels: BTreeMap::new(), errors: BTreeMap::new() };
+    let mut builds = CoreBuilds { request: &request, kernels: BTreeMap::new(), errors: BTreeMap::new() };
     for (kind, result) in results {
         match result {
             Ok(kernels) => drop(builds.kernels.insert(kind, kernels)),
@@ -102,7 +103,7 @@ fn fixed_task(request: &Request) -> Option<TaskType> {
     only.map(|&kind| TaskType::Single(kind)).or(request.task)
 }
 
-fn side_by_side<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     thread::scope(|scope| {
         let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
@@ -110,20 +111,20 @@ fn side_by_side<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -
 }
 
 /// What compiling gave for each kind of core. An error counts only if a kernel may need that kind.
-struct Builds<'a> {
+struct CoreBuilds<'a> {
     request: &'a Request<'a>,
-    kernels: BTreeMap<CoreKind, Vec<Found>>,
+    kernels: BTreeMap<CoreKind, Vec<CompiledKernel>>,
     errors: BTreeMap<CoreKind, Error>,
 }
 
 /// A kernel, with the kinds of core on which it gets an entry.
-struct Placed {
+struct Placement {
     symbol: String,
     task: TaskType,
     kinds: Vec<CoreKind>,
 }
 
-impl Builds<'_> {
+impl CoreBuilds<'_> {
     fn image(mut self, units: &[Unit]) -> Result<Image, Error> {
         let found = self.all_kernels();
         if found.is_empty() {
@@ -141,7 +142,7 @@ impl Builds<'_> {
         }
         let programs = used.iter().map(|unit| unit.link()).collect::<Result<Vec<_>, _>>()?;
         let mut kernels = Vec::new();
-        for Placed { symbol, task, kinds } in placed {
+        for Placement { symbol, task, kinds } in placed {
             let own: Vec<_> = programs.iter().filter(|program| kinds.contains(&program.kind)).collect();
             let mut kernel = Kernel::compiled(&symbol, task, &own)?;
             kernel.name = self.request.instantiation().map_or(kernel.name, str::to_owned);
@@ -155,7 +156,7 @@ impl Builds<'_> {
         Ok(Image { programs, kernels, target: Some(self.request.product.target()) })
     }
 
-    fn place(&mut self, kernel: Found) -> Result<Placed, Error> {
+    fn place(&mut self, kernel: CompiledKernel) -> Result<Placement, Error> {
         let declared = match fixed_task(self.request) {
             Some(task) => Some(task),
             None => task::declared(&kernel, self.request.tiling_key).map_err(|declared| Error::TaskType {
@@ -170,12 +171,12 @@ impl Builds<'_> {
             .unwrap_or_else(|| task::inferred(found(Cube).map(|it| &it.work), found(Vector).map(|it| &it.work)));
         let mut kinds = task.core_kinds();
         // A cube core has no unified buffer, so only purely scalar code can move there.
-        let is_scalar = found(Vector).is_some_and(|it| it.work == Work::default());
+        let is_scalar = found(Vector).is_some_and(|it| it.work == Requirements::default());
         let runs_on_cube = found(Cube).is_some_and(|it| it.uses.refusals.is_empty());
         if self.request.every_core && declared.is_none() && kinds == [Vector] && is_scalar && runs_on_cube {
             kinds.push(Cube);
         }
-        Ok(Placed { symbol, task, kinds })
+        Ok(Placement { symbol, task, kinds })
     }
 
     /// Fails if the source does not compile for one of `kinds`.
@@ -191,7 +192,7 @@ impl Builds<'_> {
     }
 
     /// Fails if a kernel reaches a refused call. If the launch's tiling key decides that, it gives notes instead.
-    fn check_refusals(&self, placed: &[Placed], units: &[&Unit]) -> Result<Vec<String>, Error> {
+    fn check_refusals(&self, placed: &[Placement], units: &[&Unit]) -> Result<Vec<String>, Error> {
         let (mut refusals, mut depends_on_key) = (Vec::new(), true);
         for unit in units {
             let kernels = placed.iter().filter(|it| it.kinds.contains(&unit.clang.kind));
@@ -212,8 +213,8 @@ impl Builds<'_> {
     }
 
     /// The kernels of all builds, each with the declarations that any build saw.
-    fn all_kernels(&self) -> Vec<Found> {
-        let mut kernels: Vec<Found> = Vec::new();
+    fn all_kernels(&self) -> Vec<CompiledKernel> {
+        let mut kernels: Vec<CompiledKernel> = Vec::new();
         for kernel in self.kernels.values().flatten() {
             match kernels.iter_mut().find(|known| known.symbol == kernel.symbol) {
                 Some(known) => known.notes.extend(&kernel.notes),
@@ -223,7 +224,7 @@ impl Builds<'_> {
         kernels
     }
 
-    fn found(&self, symbol: &str, kind: CoreKind) -> Option<&Found> {
+    fn found(&self, symbol: &str, kind: CoreKind) -> Option<&CompiledKernel> {
         self.kernels.get(&kind)?.iter().find(|kernel| kernel.symbol == symbol)
     }
 }

@@ -9,7 +9,7 @@ use sim_isa::CoreKind;
 use sim_isa::address::{CODE_BASE, DATA_BASE};
 use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 
-use crate::diagnostic::Rejection;
+use crate::diagnostic::CompilerError;
 use crate::toolchain::Toolchain;
 use crate::{Diagnostics, Error, Headers, cache};
 
@@ -62,7 +62,7 @@ pub(crate) struct Clang<'a> {
 
 impl Clang<'_> {
     /// Runs it with `words`, and gives what it printed and the errors in that.
-    pub fn attempt(&self, words: &[OsString]) -> Result<(Output, Vec<Rejection>), Error> {
+    pub fn attempt(&self, words: &[OsString]) -> Result<(Output, Vec<CompilerError>), Error> {
         self.try_to_run(COMPILER, self.command().args(words))
     }
 
@@ -134,14 +134,14 @@ impl Clang<'_> {
         if errors.is_empty() { Ok(()) } else { Err(Error::Source(Diagnostics::of(&errors))) }
     }
 
-    fn try_to_run(&self, tool: &'static str, command: &mut Command) -> Result<(Output, Vec<Rejection>), Error> {
+    fn try_to_run(&self, tool: &'static str, command: &mut Command) -> Result<(Output, Vec<CompilerError>), Error> {
         let output = command.output().map_err(Error::io("run", Path::new(command.get_program())))?;
         if output.status.success() {
             return Ok((output, Vec::new()));
         }
         let text = String::from_utf8_lossy(&output.stderr);
         let libraries = [&self.headers.device(), &self.headers.host(), self.headers.root(), &self.toolchain.library];
-        let errors = Rejection::parse(&text, &libraries);
+        let errors = CompilerError::parse(&text, &libraries);
         if errors.is_empty() {
             return Err(Error::Tool { tool, output: format!("{text}{}", output.status) });
         }

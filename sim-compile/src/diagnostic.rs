@@ -6,7 +6,7 @@ use std::{fmt, fs};
 
 use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 
-use crate::source::normalise;
+use crate::syntax::encoding::normalise;
 
 /// Starts the text with which our headers refuse a call.
 pub(crate) const REFUSAL: &str = "aicsim: ";
@@ -43,29 +43,29 @@ pub struct Position {
 
 /// One error as a compiler gave it, followed by its notes.
 #[derive(Clone)]
-pub(crate) struct Rejection(Vec<Remark>);
+pub(crate) struct CompilerError(Vec<OutputLine>);
 
 /// One line of the compiler's output.
 #[derive(Clone)]
-struct Remark {
+struct OutputLine {
     position: Option<Position>,
     in_library: bool,
     message: String,
 }
 
-impl Rejection {
+impl CompilerError {
     /// Reads the output of a compiler or of lld. Files in `libraries` are not the user's.
     pub fn parse(output: &str, libraries: &[&Path]) -> Vec<Self> {
         let mut errors = Vec::new();
         for line in output.lines().filter(|line| !line.contains("too many errors emitted")) {
             if let Some((place, message)) = line.split_once(" error: ").filter(|_| !line.contains(": note: ")) {
-                errors.push(Self(vec![Remark::new(place.trim_end_matches(" fatal"), message, libraries)]));
-            } else if let Some(Self(remarks)) = errors.last_mut() {
+                errors.push(Self(vec![OutputLine::new(place.trim_end_matches(" fatal"), message, libraries)]));
+            } else if let Some(Self(lines)) = errors.last_mut() {
                 if let Some((place, message)) = line.split_once(" note: ") {
-                    remarks.push(Remark::new(place, message, libraries));
+                    lines.push(OutputLine::new(place, message, libraries));
                 } else if let Some(place) = line.strip_prefix(">>> referenced by ") {
                     let full = place.split_once(" (").and_then(|(_, full)| full.strip_suffix(')')).unwrap_or(place);
-                    remarks.push(Remark::new(full, "it is used here", libraries));
+                    lines.push(OutputLine::new(full, "it is used here", libraries));
                 }
             }
         }
@@ -101,9 +101,10 @@ impl Rejection {
 
     /// The user's lines from the error out to the first instantiation that led to it.
     pub fn instantiation_chain(&self) -> Vec<&Position> {
-        let asks = |note: &&Remark| note.message.starts_with("in instantiation") || note.message.starts_with("while ");
+        let asks =
+            |note: &&OutputLine| note.message.starts_with("in instantiation") || note.message.starts_with("while ");
         let chain = self.0[..1].iter().chain(self.0[1..].iter().filter(asks));
-        chain.filter(|remark| remark.is_users()).filter_map(|remark| remark.position.as_ref()).collect()
+        chain.filter(|line| line.is_users()).filter_map(|line| line.position.as_ref()).collect()
     }
 
     /// The earlier declaration of a name that it says is redefined.
@@ -124,7 +125,7 @@ impl Rejection {
 
 impl Diagnostics {
     /// Those of `errors` that are worth showing.
-    pub(crate) fn of<'a>(errors: impl IntoIterator<Item = &'a Rejection>) -> Self {
+    pub(crate) fn of<'a>(errors: impl IntoIterator<Item = &'a CompilerError>) -> Self {
         let mut errors = Vec::from_iter(errors);
         // A refused call often drags other errors along.
         if errors.iter().any(|error| error.is_refusal()) {
@@ -160,7 +161,7 @@ impl Diagnostic {
     }
 }
 
-impl Remark {
+impl OutputLine {
     fn new(place: &str, message: &str, libraries: &[&Path]) -> Self {
         let mut position = Position::parse(place.trim_end_matches(':'));
         let mut in_library = false;
@@ -187,17 +188,18 @@ impl Remark {
     }
 }
 
-fn summarise(group: &[Remark]) -> Diagnostic {
+fn summarise(group: &[OutputLine]) -> Diagnostic {
     let (error, notes) = (&group[0], &group[1..]);
-    let position = group.iter().find(|remark| remark.is_users()).unwrap_or(error).position.clone();
-    let is_candidate = |note: &Remark| note.message.starts_with("candidate");
-    let refusal = error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(Remark::refusal));
+    let position = group.iter().find(|line| line.is_users()).unwrap_or(error).position.clone();
+    let is_candidate = |note: &OutputLine| note.message.starts_with("candidate");
+    let refusal =
+        error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(OutputLine::refusal));
     if let Some(message) = refusal.map(str::to_owned).or_else(|| advice(&error.message)) {
         return Diagnostic::at(position, message);
     }
     let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
     let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
-    let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(Remark::line));
+    let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(OutputLine::line));
     Diagnostic { notes: notes.take(MAX_NOTES).collect(), ..Diagnostic::at(position, error.message.clone()) }
 }
 

@@ -8,10 +8,8 @@ use std::{env, fs};
 use sim_core::product::Product;
 use sim_isa::CoreKind;
 
-use crate::operator::header_names;
-use crate::source::Directives;
-use crate::target::product_header;
-use crate::{Error, cache, cache_folder};
+use crate::syntax::directives::Directives;
+use crate::{Error, cache, cache_folder, header_names};
 
 /// Paths from the crate's folder, with their contents.
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
@@ -115,4 +113,16 @@ fn read_tree(folder: &Path, name: &Path, files: &mut BTreeMap<PathBuf, Cow<[u8]>
         }
     }
     Ok(())
+}
+
+/// The text of `aicsim/product.h`.
+fn product_header(product: &Product, kind: CoreKind) -> String {
+    let mut text = format!("// Generated from the product.\n#pragma once\n#define AICSIM_PRODUCT {:?}\n", product.name);
+    for (name, value) in product.target().facts {
+        text += &format!("#define {name} {value}\n");
+    }
+    for (name, other) in [("CUBE", CoreKind::Cube), ("VECTOR", CoreKind::Vector), ("COUPLED", CoreKind::Coupled)] {
+        text += &format!("#define AICSIM_CORE_{name} {}\n", u8::from(kind == other));
+    }
+    text
 }

@@ -15,7 +15,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::source::{Directives, normalise};
+use crate::syntax::directives::Directives;
+use crate::syntax::encoding::normalise;
 use crate::{Error, cache, cache_folder};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;

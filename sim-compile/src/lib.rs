@@ -6,8 +6,10 @@
 mod build;
 mod cache;
 mod clang;
+mod data_type;
 mod diagnostic;
 mod error;
+mod header_names;
 mod headers;
 #[doc(hidden)]
 pub mod host;
@@ -15,20 +17,23 @@ mod inputs;
 mod object_file;
 #[doc(hidden)]
 pub mod operator;
+mod paths;
 mod refusal;
 mod request;
-#[doc(hidden)]
-pub mod source;
-mod target;
+mod source;
+mod supplied;
+mod syntax;
 mod task;
+mod template_key;
+mod tiling;
 mod toolchain;
 mod unit;
+mod version;
 
 pub use build::compile;
 pub use cache::cache_folder;
 pub use diagnostic::{Diagnostic, Diagnostics, Position};
 pub use error::Error;
-#[doc(hidden)]
-pub use headers::Headers;
+use headers::Headers;
 pub use request::Request;
-pub use toolchain::ZIG_VERSION;
+pub use version::ZIG_VERSION;

@@ -28,19 +28,19 @@ const NOT_THE_USERS: [&str; 7] = [".L", "_ZT", "_ZG", "_ZN6aicsim", "_ZZN6aicsim
 
 /// A `__global__` function.
 #[derive(Clone)]
-pub(crate) struct Found {
+pub(crate) struct CompiledKernel {
     pub symbol: String,
     /// `vector`, `cube` or `mix(a,b)`.
     pub keyword: Option<String>,
     /// Its own task type macros, and then those outside any kernel.
     pub notes: Vec<TaskNote>,
-    pub work: Work,
+    pub work: Requirements,
     pub uses: Uses,
 }
 
 /// What the instructions of a function, and of every function that it names, ask for.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Work {
+pub(crate) struct Requirements {
     pub pipes: BTreeSet<Pipe>,
     /// Whether it feeds, runs or drains the cube unit.
     pub needs_cube: bool,
@@ -74,7 +74,7 @@ pub(crate) struct TaskNote {
 }
 
 /// The kernels in `object`; only the chosen one if there is a choice.
-pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<Found>> {
+pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<CompiledKernel>> {
     let file = Elf::parse(object)?;
     let chosen =
         file.section_by_name(CHOICE_SECTION).and_then(|section| Some(section.relocations().next()?.1.target()));
@@ -101,7 +101,7 @@ pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<Found>> {
             let own = notes.iter().filter(|(note, _)| is_local_to(note, name));
             let shared = notes.iter().filter(|(note, _)| !names.iter().any(|kernel| is_local_to(note, kernel)));
             let (work, uses) = reached(&file, vec![section.index()])?;
-            found.push(Found {
+            found.push(CompiledKernel {
                 symbol: name.to_owned(),
                 keyword: section.name()?.strip_prefix(KEYWORD_SECTION).map(str::to_owned),
                 notes: own.chain(shared).map(|&(_, note)| note).collect(),
@@ -140,8 +140,9 @@ pub(crate) fn constructors(object: &[u8]) -> object::Result<Uses> {
     Ok(reached(&file, lists.map(|(index, _)| index).collect())?.1)
 }
 
-fn reached(file: &Elf, mut pending: Vec<SectionIndex>) -> object::Result<(Work, Uses)> {
-    let (mut work, mut uses, mut seen) = (Work::default(), Uses::default(), HashSet::<_>::from_iter(pending.clone()));
+fn reached(file: &Elf, mut pending: Vec<SectionIndex>) -> object::Result<(Requirements, Uses)> {
+    let (mut work, mut uses, mut seen) =
+        (Requirements::default(), Uses::default(), HashSet::<_>::from_iter(pending.clone()));
     while let Some(index) = pending.pop() {
         let section = file.section_by_index(index)?;
         let words = if section.kind() == SectionKind::Text { section.data()?.as_chunks().0 } else { &[] };

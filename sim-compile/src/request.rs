@@ -7,7 +7,7 @@ use sim_isa::ElementType;
 use sim_isa::image::TaskType;
 
 use crate::Error;
-use crate::operator::TilingStructs;
+use crate::tiling::TilingStructs;
 
 /// What to compile, and for which product.
 #[derive(Clone, Debug)]

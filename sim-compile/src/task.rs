@@ -4,7 +4,7 @@ use sim_isa::CoreKind::{Cube, Vector};
 use sim_isa::Pipe;
 use sim_isa::image::TaskType;
 
-use crate::object_file::{Found, Work};
+use crate::object_file::{CompiledKernel, Requirements};
 
 /// Each `KernelMetaType` in the order of its value, with its meaning on split cores.
 const META_TYPES: [(&str, Option<TaskType>); 10] = [
@@ -29,7 +29,7 @@ pub(crate) fn of_meta_type(value: u64) -> Result<TaskType, String> {
 }
 
 /// The task type that `kernel` declares for `tiling_key`. An error holds a declaration that has no meaning.
-pub(crate) fn declared(kernel: &Found, tiling_key: Option<u64>) -> Result<Option<TaskType>, String> {
+pub(crate) fn declared(kernel: &CompiledKernel, tiling_key: Option<u64>) -> Result<Option<TaskType>, String> {
     if let Some(keyword) = &kernel.keyword {
         return of_keyword(keyword).map(Some).ok_or_else(|| keyword.replacen("mix", "__mix__", 1));
     }
@@ -55,7 +55,7 @@ fn of_keyword(keyword: &str) -> Option<TaskType> {
 }
 
 /// The task type of a kernel that declares none, from the work in its two builds.
-pub(crate) fn inferred(on_cube: Option<&Work>, on_vector: Option<&Work>) -> TaskType {
+pub(crate) fn inferred(on_cube: Option<&Requirements>, on_vector: Option<&Requirements>) -> TaskType {
     // Only mixed task types have cross-core flags.
     match (on_cube.filter(|work| on_vector.is_none() || work.needs_cube), on_vector) {
         (None, Some(vector)) if vector.signals => TaskType::Mixed { cubes: 0, vectors: 1 },

@@ -4,10 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use crate::{Error, cache, cache_folder};
-
-/// The one version of Zig that builds kernels. Another would give other code, and so other cycle counts.
-pub const ZIG_VERSION: &str = "0.17.1";
+use crate::{Error, ZIG_VERSION, cache, cache_folder};
 
 pub(crate) struct Toolchain {
     zig: PathBuf,

@@ -12,13 +12,12 @@ use sim_isa::image::{ImageError, LIBRARY_FOLDER, Program};
 use tempfile::TempDir;
 
 use crate::clang::Clang;
-use crate::diagnostic::Rejection;
+use crate::diagnostic::CompilerError;
 use crate::inputs::dependencies;
-use crate::object_file::{self, CHOICE_SECTION, Found};
-use crate::operator::supplied;
-use crate::source::preprocessed::Preprocessed;
+use crate::object_file::{self, CHOICE_SECTION, CompiledKernel};
 use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
-use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal};
+use crate::syntax::preprocessed::Preprocessed;
+use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal, supplied};
 
 /// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
 const UNREAD: &str = "byte order mark detected in '";
@@ -60,12 +59,12 @@ impl<'a> Unit<'a> {
             left_out: LeftOut::default(),
             uninitialised: Vec::new(),
         };
-        unit.survey()?;
+        unit.find_inputs()?;
         Ok(unit)
     }
 
     /// Preprocesses until that shows no new header that has to be changed, and no new macro that has to be supplied.
-    fn survey(&mut self) -> Result<(), Error> {
+    fn find_inputs(&mut self) -> Result<(), Error> {
         let offers = supplied::offers(&self.request);
         self.starts_with_api = false;
         loop {
@@ -168,7 +167,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Compiles it once, and gives the errors.
-    fn attempt(&self, refuses_at_once: bool) -> Result<Vec<Rejection>, Error> {
+    fn attempt(&self, refuses_at_once: bool) -> Result<Vec<CompilerError>, Error> {
         let mut flags: Vec<OsString> = vec!["-c".into(), "-o".into(), self.output("o").into()];
         let (shared, standard, mut prelude) = (self.shared_start()?, self.standard_start(), String::new());
         if self.starts_with_api && !refuses_at_once {
@@ -190,18 +189,18 @@ impl<'a> Unit<'a> {
     }
 
     /// Compiles it, and gives the object file. `mend` may change it in answer to errors, and says whether it did.
-    pub fn object(&mut self, mend: &dyn Fn(&mut Self, &[Rejection]) -> bool) -> Result<Vec<u8>, Error> {
+    pub fn object(&mut self, mend: &dyn Fn(&mut Self, &[CompilerError]) -> bool) -> Result<Vec<u8>, Error> {
         let offers = supplied::offers(&self.request);
         loop {
             let errors = self.attempt(false)?;
             if errors.is_empty() {
                 break;
             }
-            let undeclared = errors.iter().filter_map(Rejection::undeclared).map(str::to_owned);
+            let undeclared = errors.iter().filter_map(CompilerError::undeclared).map(str::to_owned);
             let missing = Vec::from_iter(undeclared.filter(|name| !self.asked.contains(name)));
             self.asked.extend(missing.iter().cloned());
             if missing.iter().any(|name| offers.contains_key(name)) {
-                self.survey()?;
+                self.find_inputs()?;
             } else if !mend(self, &errors)
                 && !loosen_value_packs(&mut self.sources, &errors)
                 && !self.leave_out(&errors)?
@@ -217,22 +216,22 @@ impl<'a> Unit<'a> {
         self.preprocessed.macros.iter().any(|it| it.name == "AICSIM_LACKS_FRAMEWORK")
     }
 
-    fn leave_out(&mut self, errors: &[Rejection]) -> Result<bool, Error> {
+    fn leave_out(&mut self, errors: &[CompilerError]) -> Result<bool, Error> {
         let ((tagged, _), lacks_framework) = (self.preprocess(true)?, self.lacks_framework());
         Ok(host_errors::leave_out(&mut self.sources, &tagged, errors, lacks_framework, &mut self.left_out))
     }
 
     /// The errors to show for a compile that ended with `errors`: their causes, where those lie elsewhere.
-    fn failure(&self, errors: Vec<Rejection>) -> Error {
+    fn failure(&self, errors: Vec<CompilerError>) -> Error {
         if errors.iter().any(|error| self.left_out.cause_of(error).is_some()) {
             return self.left_out.failure(&errors);
         }
-        let at_once = errors.iter().any(Rejection::is_in_library).then(|| self.attempt(true).ok()).flatten();
-        Error::Source(Diagnostics::of(&at_once.filter(|it| it.iter().any(Rejection::is_refusal)).unwrap_or(errors)))
+        let at_once = errors.iter().any(CompilerError::is_in_library).then(|| self.attempt(true).ok()).flatten();
+        Error::Source(Diagnostics::of(&at_once.filter(|it| it.iter().any(CompilerError::is_refusal)).unwrap_or(errors)))
     }
 
     /// Compiles it, and returns its kernels.
-    pub fn compile(&mut self) -> Result<Vec<Found>, Error> {
+    pub fn compile(&mut self) -> Result<Vec<CompiledKernel>, Error> {
         let mut object = self.object(&|_, _| false)?;
         let kernels = object_file::kernels(&object).map_err(ImageError::from)?;
         let constructors = object_file::constructors(&object).map_err(ImageError::from)?;

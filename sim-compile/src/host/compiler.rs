@@ -8,9 +8,9 @@ use std::{env, fs};
 use sim_core::product::Product;
 use sim_isa::{CoreKind, Memory};
 
-use crate::diagnostic::Rejection;
+use crate::diagnostic::CompilerError;
 use crate::inputs::dependencies;
-use crate::source::stand_in;
+use crate::syntax::stand_ins::stand_in;
 use crate::{Diagnostics, Error, Headers, Request, cache, cache_folder};
 
 const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
@@ -25,7 +25,7 @@ const STANDARD_HEADERS: &str = "algorithm array atomic cassert cinttypes climits
     limits list map memory mutex numeric queue set shared_mutex sstream string unordered_map unordered_set vector";
 
 /// A result, after the user's files that were read for it.
-pub(crate) type Listed<T> = (Vec<PathBuf>, Result<T, Error>);
+pub(crate) type WithDependencies<T> = (Vec<PathBuf>, Result<T, Error>);
 
 /// The system's C++ compiler, set up to see our host headers.
 pub struct HostCompiler {
@@ -80,7 +80,11 @@ impl HostCompiler {
     }
 
     /// The same, after the files outside our cache and the system that it read, even if it failed.
-    pub(super) fn preprocess_and_list(&self, source: &Path, folders: &[PathBuf]) -> Result<Listed<Vec<u8>>, Error> {
+    pub(super) fn preprocess_and_list(
+        &self,
+        source: &Path,
+        folders: &[PathBuf],
+    ) -> Result<WithDependencies<Vec<u8>>, Error> {
         fs::File::open(source).map_err(Error::io("read", source))?;
         let rule = tempfile::NamedTempFile::new().map_err(Error::io("use", &env::temp_dir()))?;
         let run = |mode: &[&str]| {
@@ -197,7 +201,7 @@ impl HostCompiler {
         }
         let text = String::from_utf8_lossy(&output.stderr);
         let is_compiling = command.get_args().any(|argument| argument == "-c" || argument == "-E");
-        let errors = Rejection::parse(&text, &[self.headers.root(), Path::new("/usr")]);
+        let errors = CompilerError::parse(&text, &[self.headers.root(), Path::new("/usr")]);
         Err(match is_compiling {
             true if !errors.is_empty() => Error::Source(Diagnostics::of(&errors)),
             true => Error::Tool { tool: "the host's C++ compiler", output: text.into_owned() },

@@ -7,9 +7,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::stub::{self, WORKSPACE};
-use crate::source::declaration::{Code, DEVICE, Declaration, KERNEL};
-use crate::source::preprocessed::{Editor, Preprocessed};
-use crate::source::{self, Launch};
+use crate::syntax::declaration::{Code, DEVICE, Declaration, KERNEL};
+use crate::syntax::lexer::tokens;
+use crate::syntax::preprocessed::{Editor, Preprocessed};
+use crate::syntax::rewrite::{Launch, rewrite};
 
 /// What `keywords.h` turns `__host__` into.
 const HOST: &[u8] = b"__aicsim_host";
@@ -30,7 +31,7 @@ pub(super) struct HostUnit {
 }
 
 #[derive(Debug, PartialEq)]
-enum Fate<'a> {
+enum Retention<'a> {
     Keep,
     Remove,
     /// It stays if host code uses one of these names.
@@ -39,8 +40,8 @@ enum Fate<'a> {
 
 struct Item<'a> {
     whole: Range<usize>,
-    fate: Fate<'a>,
-    /// The parts of it whose names are not its own needs: a kernel's body, or members with fates of their own.
+    retention: Retention<'a>,
+    /// The parts of it whose names are not its own needs: a kernel's body, or members with retentions of their own.
     holes: Vec<Range<usize>>,
     /// The class that it is a member of, as an index.
     class: Option<usize>,
@@ -66,10 +67,10 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
             if code.has(&declaration, KERNEL) {
                 has_kernels |= stub::replace_body(code, &declaration, image, &mut editor);
                 let holes = declaration.body.into_iter().collect();
-                items.push(Item { whole: declaration.whole, fate: Fate::Keep, holes, class: None });
+                items.push(Item { whole: declaration.whole, retention: Retention::Keep, holes, class: None });
             } else {
-                let fate = fate(code, &declaration, &preprocessed.text);
-                add_item(code, declaration, fate, None, &mut items);
+                let retention = retention(code, &declaration, &preprocessed.text);
+                add_item(code, declaration, retention, None, &mut items);
             }
         }
         for (item, kept) in items.iter().zip(kept(code, &items, HashSet::new())) {
@@ -85,7 +86,7 @@ pub(super) fn host_unit(output: &[u8], image: &str) -> HostUnit {
     }
     let configure =
         |launch: &Launch| [b"(::aicsim::host::Configure(", launch.configuration, b"), ", &launch.call(), b")"].concat();
-    HostUnit { text: source::rewrite(&editor.finish(), "", &configure), has_kernels, api_names }
+    HostUnit { text: rewrite(&editor.finish(), "", &configure), has_kernels, api_names }
 }
 
 fn may_be_api(code: Code, at: usize) -> bool {
@@ -103,17 +104,19 @@ pub(super) fn borrowed_declarations(api: &[u8], names: &BTreeSet<Vec<u8>>) -> Ve
     let runs_on_device = |function: &Declaration| function.parameters.is_some() && !code.has(function, b"constexpr");
     let mut items = Vec::new();
     for declaration in code.declarations(0..words.len()) {
-        let fate = match fate(code, &declaration, b"") {
-            Fate::IfNamed(names) if !runs_on_device(&declaration) && !names.iter().any(|it| STOOD_IN.contains(it)) => {
-                Fate::IfNamed(names)
+        let retention = match retention(code, &declaration, b"") {
+            Retention::IfNamed(names)
+                if !runs_on_device(&declaration) && !names.iter().any(|it| STOOD_IN.contains(it)) =>
+            {
+                Retention::IfNamed(names)
             }
-            _ => Fate::Remove,
+            _ => Retention::Remove,
         };
         let class_body = declaration.body.clone().filter(|_| code.type_name(&declaration).is_some());
         let members = class_body.map_or(Vec::new(), |body| code.declarations(body)).into_iter();
         let methods = members.filter(|member| runs_on_device(member) && member.body.is_some());
         let holes = methods.map(|method| method.whole).collect();
-        items.push(Item { whole: declaration.whole, fate, holes, class: None });
+        items.push(Item { whole: declaration.whole, retention, holes, class: None });
     }
     let mut wanted = vec![true; words.len()];
     for (item, kept) in items.iter().zip(kept(code, &items, names.iter().map(Vec::as_slice).collect())) {
@@ -140,54 +143,54 @@ fn is_device_only(code: Code, declaration: &Declaration) -> bool {
     head.into_iter().any(|at| marks_device(code, at)) && !code.has(declaration, HOST)
 }
 
-fn fate<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Fate<'a> {
+fn retention<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Retention<'a> {
     let Declaration { whole, head, parameters, body } = declaration;
     let has = |word: &[u8]| code.has(declaration, word);
     let mut names = head.iter().rev().filter(|&&at| code.is_name(at));
-    let Some(&last) = names.next() else { return Fate::Keep };
+    let Some(&last) = names.next() else { return Retention::Keep };
     let names_in = |range: Range<usize>| range.filter(|&at| code.is_name(at)).map(|at| code.word(at));
 
     if is_device_only(code, declaration) && !has(b"constexpr") {
-        Fate::Remove
+        Retention::Remove
     } else if parameters.is_some() && head.len() == 1 && !has(b"operator") {
         // An assertion, which the device build checks, or a macro that only the device headers define.
-        Fate::Remove
+        Retention::Remove
     } else if has(b"using") && has(b"namespace") {
-        if declares_namespace(unit, code.word(last)) { Fate::Keep } else { Fate::Remove }
+        if declares_namespace(unit, code.word(last)) { Retention::Keep } else { Retention::Remove }
     } else if let Some(name) = code.type_name(declaration) {
         let after_body = body.as_ref().map_or(whole.end, |body| body.end);
         let declares_object = names_in(after_body..whole.end).next().is_some() || (body.is_none() && name != last);
         let is_foreign = code.word(name + 1) == b":" && code.word(name + 2) == b":" || code.word(name) == b"hash";
         if (declares_object && !has(b"typedef")) || is_foreign {
-            return Fate::Keep;
+            return Retention::Keep;
         }
         let spills_names = has(b"enum") && !has(b"class") && !has(b"struct");
         let enumerators = body.clone().filter(|_| spills_names).map_or(Vec::new(), |body| code.split_commas(body));
         // With a body, the head ends with a base or an underlying type, which it does not declare.
         let declared = enumerators.iter().map(|part| part.start).chain([name]).chain(body.is_none().then_some(last));
-        Fate::IfNamed(names_in(after_body..whole.end).chain(declared.map(|at| code.word(at))).collect())
+        Retention::IfNamed(names_in(after_body..whole.end).chain(declared.map(|at| code.word(at))).collect())
     } else if has(b"extern") {
-        Fate::Keep
+        Retention::Keep
     } else if parameters.is_some() {
         let may_be_unused = [&b"inline"[..], b"constexpr", b"template", HOST].into_iter().any(has);
         match names.next().filter(|_| code.is_qualified(last) || code.word_before(last, 1) == b"~") {
-            _ if !may_be_unused => Fate::Keep,
-            Some(&class) => Fate::IfNamed(vec![code.word(class), code.word(last)]),
-            None if CALLED_UNNAMED.contains(&code.word(last)) && !is_device_only(code, declaration) => Fate::Keep,
-            None => Fate::IfNamed(vec![code.word(last)]),
+            _ if !may_be_unused => Retention::Keep,
+            Some(&class) => Retention::IfNamed(vec![code.word(class), code.word(last)]),
+            None if CALLED_UNNAMED.contains(&code.word(last)) && !is_device_only(code, declaration) => Retention::Keep,
+            None => Retention::IfNamed(vec![code.word(last)]),
         }
     } else if [&b"constexpr"[..], b"const", b"using", b"typedef", b"namespace", b"template"].into_iter().any(has) {
         let further = code.split_commas(whole.clone()).into_iter().skip(1).map(|part| code.word(part.start));
-        Fate::IfNamed(further.chain([code.word(last)]).collect())
+        Retention::IfNamed(further.chain([code.word(last)]).collect())
     } else {
-        Fate::Keep
+        Retention::Keep
     }
 }
 
 /// Whether `unit` opens or aliases a namespace called `name`.
 fn declares_namespace(unit: &[u8], name: &[u8]) -> bool {
     unit.split(|&byte| byte == b'\n').filter(|line| line.windows(name.len()).any(|window| window == name)).any(|line| {
-        let words: Vec<_> = source::tokens(line).into_iter().map(|token| &line[token.span]).collect();
+        let words: Vec<_> = tokens(line).into_iter().map(|token| &line[token.span]).collect();
         words.split(|word| *word == b";" || *word == b"{").any(|statement| {
             let declared = statement.split(|word| *word == b"=").next().unwrap_or_default();
             declared.contains(&&b"namespace"[..]) && declared.contains(&name) && !declared.contains(&&b"using"[..])
@@ -195,28 +198,28 @@ fn declares_namespace(unit: &[u8], name: &[u8]) -> bool {
     })
 }
 
-/// Adds a declaration. In a class with device code, members that are no part of an object get fates of their own.
+/// Adds a declaration. In a class with device code, members that are no part of an object get retentions of their own.
 fn add_item<'a>(
     code: Code<'a>,
     declaration: Declaration,
-    own: Fate<'a>,
+    own: Retention<'a>,
     class: Option<usize>,
     items: &mut Vec<Item<'a>>,
 ) {
     let index = items.len();
-    items.push(Item { whole: declaration.whole.clone(), fate: own, holes: Vec::new(), class });
+    items.push(Item { whole: declaration.whole.clone(), retention: own, holes: Vec::new(), class });
     let body = declaration.body.clone().filter(|_| code.type_name(&declaration).is_some());
     let Some(body) = body.filter(|body| body.clone().any(|at| marks_device(code, at))) else { return };
     for member in code.declarations(body) {
         let is_function = member.parameters.is_some() && !code.has(&member, b"static_assert");
         let is_shared = [&b"static"[..], b"using", b"typedef", b"static_assert"].iter().any(|it| code.has(&member, it));
-        let fate = if is_device_only(code, &member) || (is_shared && !is_function) {
-            fate(code, &member, b"")
+        let retention = if is_device_only(code, &member) || (is_shared && !is_function) {
+            retention(code, &member, b"")
         } else {
-            Fate::Keep
+            Retention::Keep
         };
         items[index].holes.push(member.whole.clone());
-        add_item(code, member, fate, Some(index), items);
+        add_item(code, member, retention, Some(index), items);
     }
 }
 
@@ -226,10 +229,10 @@ fn kept<'a>(code: Code<'a>, items: &[Item<'a>], mut used: HashSet<&'a [u8]>) -> 
     loop {
         let mut changed = false;
         for (index, item) in items.iter().enumerate() {
-            let wanted = match &item.fate {
-                Fate::Keep => true,
-                Fate::Remove => false,
-                Fate::IfNamed(names) => names.iter().any(|name| used.contains(name)),
+            let wanted = match &item.retention {
+                Retention::Keep => true,
+                Retention::Remove => false,
+                Retention::IfNamed(names) => names.iter().any(|name| used.contains(name)),
             };
             if wanted && !kept[index] && item.class.is_none_or(|class| kept[class]) {
                 (kept[index], changed) = (true, true);

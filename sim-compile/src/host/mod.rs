@@ -1,4 +1,4 @@
-//! Builds host code with the system's C++ compiler.
+//! CoreBuilds host code with the system's C++ compiler.
 //!
 //! A file that defines kernels is compiled twice: whole for the device, and without its device code for the host.
 //! The image travels inside the host's object file.
@@ -14,10 +14,9 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::{fs, panic, thread};
 
-pub use compiler::HostCompiler;
-pub(crate) use compiler::{Listed, platform_macro};
+pub(crate) use compiler::{HostCompiler, WithDependencies, platform_macro};
 use device_code::HostUnit;
-pub(crate) use executable::{Missing, TRAP_STATUS};
+pub(crate) use executable::{TRAP_STATUS, UndefinedSymbols};
 use rayon::prelude::*;
 use sim_core::product::Product;
 use sim_isa::image::Image;
@@ -54,13 +53,13 @@ pub struct LoadableProgram {
 }
 
 /// What one source file becomes.
-struct Built {
+struct CompiledSource {
     objects: Vec<PathBuf>,
     image: Option<Image>,
 }
 
 impl HostProgram<'_> {
-    /// Builds it as a shared object. `runtime_source` is C++ that defines the runtime's functions.
+    /// CoreBuilds it as a shared object. `runtime_source` is C++ that defines the runtime's functions.
     pub fn build_loadable(&self, runtime_source: &str) -> Result<LoadableProgram, Error> {
         let compiler = HostCompiler::new(self.product, self.defines, self.includes)?;
         let runtime = compiler.link(&[compiler.compile(runtime_source.as_bytes())?], &["-shared"], "runtime.so")?;
@@ -72,7 +71,7 @@ impl HostProgram<'_> {
         Ok(LoadableProgram { program, runtime })
     }
 
-    /// Builds it as one object file, which is to be linked with the runtime's shared library.
+    /// CoreBuilds it as one object file, which is to be linked with the runtime's shared library.
     pub fn build_object(&self) -> Result<PathBuf, Error> {
         let compiler = HostCompiler::new(self.product, self.defines, self.includes)?;
         compiler.link(&self.objects(&compiler)?, &["-r", "-nostdlib"], "program.o")
@@ -104,14 +103,14 @@ impl HostProgram<'_> {
         Ok(objects)
     }
 
-    /// Builds `source` from the preprocessor's `output` for it, for the host and the device side by side.
+    /// CoreBuilds `source` from the preprocessor's `output` for it, for the host and the device side by side.
     fn build(
         &self,
         compiler: &HostCompiler,
         source: &Path,
         output: &[u8],
         folders: &[PathBuf],
-    ) -> Result<Built, Error> {
+    ) -> Result<CompiledSource, Error> {
         let symbol = format!("aicsimImage_{}", cache::key(fs::canonicalize(source).ok()));
         let HostUnit { mut text, has_kernels, api_names } = device_code::host_unit(output, &symbol);
         let place = || text.windows(BORROWED.len()).position(|window| window == BORROWED);
@@ -120,7 +119,7 @@ impl HostProgram<'_> {
             text.splice(start..start + BORROWED.len(), borrowed);
         }
         if !has_kernels {
-            return Ok(Built { objects: vec![compiler.compile(&text)?], image: None });
+            return Ok(CompiledSource { objects: vec![compiler.compile(&text)?], image: None });
         }
         let text = [generated::image_declaration(&symbol).into_bytes(), text].concat();
         let (defines, includes) = (self.defines.to_vec(), [self.includes, folders].concat());
@@ -132,7 +131,7 @@ impl HostProgram<'_> {
             let definitions = generated::image_source(&image, &symbol).into_bytes();
             let embedded = compiler.compile(&[compiler.prelude()?, definitions].concat())?;
             let host = host.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
-            Ok(Built { objects: vec![host, embedded], image: Some(image) })
+            Ok(CompiledSource { objects: vec![host, embedded], image: Some(image) })
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::source::declaration::{Code, Declaration};
-use crate::source::preprocessed::Editor;
+use crate::syntax::declaration::{Code, Declaration};
+use crate::syntax::preprocessed::Editor;
 
 /// What `keywords.h` turns `__kfc_workspace__` into.
 pub(super) const WORKSPACE: &[u8] = b"__aicsim_workspace";

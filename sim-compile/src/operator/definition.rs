@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::attribute::Attribute;
-use super::data_type::{DataType, PLAIN_FORMAT};
+use crate::data_type::{DataType, PLAIN_FORMAT};
 
 #[derive(Deserialize)]
 pub(super) struct Registry {

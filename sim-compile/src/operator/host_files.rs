@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use sim_core::product::Product;
 use sim_isa::CoreKind;
 
-use super::project::identity;
 use super::{OperatorError, Project};
-use crate::host::{HostCompiler, Listed, Missing, platform_macro};
+use crate::host::{HostCompiler, UndefinedSymbols, WithDependencies, platform_macro};
 use crate::inputs::Inputs;
+use crate::paths::{canonical, mentions};
 use crate::{Error, Headers, cache, cache_folder};
 
 const KEPT_PROGRAMS: usize = 300;
@@ -26,40 +26,41 @@ const REGISTRATIONS: [&str; 6] =
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/include", "/usr/local/include"];
 
 /// What the program is built from.
-pub(super) struct Recipe {
+pub(super) struct HostBuild {
     pub project: Project,
     pub product: Product,
     pub defines: Vec<String>,
 }
 
-pub(super) struct Built {
+pub(super) struct Executable {
     pub path: PathBuf,
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<LeftOutFile>,
 }
 
 /// A host file that does not compile.
 #[derive(Clone, Hash, Serialize, Deserialize)]
-pub(super) struct LeftOut {
+pub(super) struct LeftOutFile {
     pub file: PathBuf,
     pub error: String,
 }
 
-impl Recipe {
-    /// Builds the program or fetches it from the cache. With `is_wide` the files for other chips are tried too.
-    pub fn build(&self, is_wide: bool) -> Result<Built, Error> {
+impl HostBuild {
+    /// CoreBuilds the program or fetches it from the cache. With `is_wide` the files for other chips are tried too.
+    pub fn build(&self, is_wide: bool) -> Result<Executable, Error> {
         let headers = Headers::gather(&self.product)?;
         let tools = (headers.generated(CoreKind::Vector), ["CXX", "CPATH", "CPLUS_INCLUDE_PATH"].map(env::var_os));
         let job = cache::key((&self.project, &self.defines, platform_macro(&self.product), tools, is_wide));
         let programs = cache_folder()?.join("operators");
-        let place =
-            |inputs: &Inputs, left_out: &[LeftOut]| programs.join(cache::key((&job, inputs, left_out))).join("program");
+        let place = |inputs: &Inputs, left_out: &[LeftOutFile]| {
+            programs.join(cache::key((&job, inputs, left_out))).join("program")
+        };
         // The host compiler's own cache has to run the preprocessor, which takes longer than a whole cached launch.
         if let Some((inputs, left_out)) = Inputs::recall::<Vec<_>>(&job)
             && let path = place(&inputs, &left_out)
             && cache::is_intact(&path)
         {
             cache::touch(path.parent().unwrap_or(&path));
-            return Ok(Built { path, left_out });
+            return Ok(Executable { path, left_out });
         }
         let mut inputs = Inputs::default();
         let built = self.link(&headers.host().join("aicsim/operator/driver.cpp"), is_wide, &mut inputs)?;
@@ -78,13 +79,13 @@ impl Recipe {
 
     /// Round 0 compiles the project's own files. While the link lacks something, round 1 adds the sources beside this
     /// chip's headers, and in a wide build later rounds offer the linker any others.
-    fn link(&self, driver: &Path, is_wide: bool, inputs: &mut Inputs) -> Result<Built, Error> {
+    fn link(&self, driver: &Path, is_wide: bool, inputs: &mut Inputs) -> Result<Executable, Error> {
         let Self { project, product, defines } = self;
         let compiler = HostCompiler::for_plain_code(product, defines, &project.includes)?;
         let folders = [&project.includes[..], &SYSTEM_FOLDERS.map(PathBuf::from)].concat();
         let (mut objects, mut spares, mut failed) = (Vec::new(), Vec::new(), Vec::new());
         let (mut batch, mut tried) = ([&project.host[..], &[driver.to_owned()]].concat(), HashSet::new());
-        let (mut round, mut missing) = (0, Missing::new());
+        let (mut round, mut missing) = (0, UndefinedSymbols::new());
         while !batch.is_empty() {
             let results: Vec<_> = batch.par_iter().map(|file| object(&compiler, file)).collect();
             for (file, result) in batch.iter().zip(results) {
@@ -102,7 +103,7 @@ impl Recipe {
                     Err(error) => failed.push((file.clone(), error)),
                 }
             }
-            tried.extend(batch.iter().map(|file| identity(file)));
+            tried.extend(batch.iter().map(|file| canonical(file)));
             match compiler.executable(&objects, &spares)? {
                 Ok(path) => return Ok(self.built(path, failed, is_wide)),
                 Err(still) => missing = still,
@@ -111,7 +112,7 @@ impl Recipe {
                 let mut files = project.sources_beside(inputs.files(), (round == 1).then_some(product));
                 files.extend(project.spares.iter().filter(|_| round > 1).cloned());
                 let mut seen = tried.clone();
-                files.retain(|file| (round == 1 || is_wide) && seen.insert(identity(file)));
+                files.retain(|file| (round == 1 || is_wide) && seen.insert(canonical(file)));
                 files
             };
             (round, batch) = (round + 1..round + 3)
@@ -137,15 +138,18 @@ impl Recipe {
     }
 
     /// A file that was only tried is of interest when the program turns out to lack something.
-    fn built(&self, path: PathBuf, failed: Vec<(PathBuf, Error)>, is_wide: bool) -> Built {
+    fn built(&self, path: PathBuf, failed: Vec<(PathBuf, Error)>, is_wide: bool) -> Executable {
         let failed = failed.into_iter().filter(|(file, _)| is_wide || self.project.host.contains(file));
         let first_line = |error: Error| error.to_string().lines().next().unwrap_or_default().to_owned();
-        Built { path, left_out: failed.map(|(file, error)| LeftOut { file, error: first_line(error) }).collect() }
+        Executable {
+            path,
+            left_out: failed.map(|(file, error)| LeftOutFile { file, error: first_line(error) }).collect(),
+        }
     }
 }
 
 /// Compiles `file`. Shared code often includes the atvoss library and uses nothing of it, so that is tried without.
-fn object(compiler: &HostCompiler, file: &Path) -> Result<Listed<PathBuf>, Error> {
+fn object(compiler: &HostCompiler, file: &Path) -> Result<WithDependencies<PathBuf>, Error> {
     let ((mut read, first), mut absent) = (compiler.object(file, &[])?, Vec::new());
     let mut header = first.as_ref().err().and_then(missing_atvoss);
     while let Some(name) = header.filter(|name| !absent.contains(name)) {
@@ -168,12 +172,6 @@ fn missing_atvoss(error: &Error) -> Option<String> {
 /// Whether `file`, which gave `error`, may hold one of `names` for this chip.
 fn is_needed(file: &Path, error: &Error, names: &[&str]) -> bool {
     !matches!(error, Error::Source(_)) || missing_atvoss(error).is_none() && mentions(file, names)
-}
-
-pub(super) fn mentions(file: &Path, names: &[&str]) -> bool {
-    let text = fs::read(file).unwrap_or_default();
-    let text = String::from_utf8_lossy(&text);
-    names.iter().any(|name| text.contains(name))
 }
 
 /// A readable symbol without its scope, result, template arguments and parameters.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::project::{identity, plain_name};
+use crate::paths::{canonical, plain_name};
 
 /// Where a library keeps the headers that its operators share, below its root.
 const SHARED_HEADERS: [&str; 5] =
@@ -18,7 +18,7 @@ pub(super) struct Library {
 impl Library {
     /// The library that `kernel` is in, if any.
     pub fn around(kernel: &Path) -> Option<Self> {
-        let kernel = identity(kernel);
+        let kernel = canonical(kernel);
         let root = kernel.ancestors().find(|root| SHARED_HEADERS.iter().any(|name| root.join(name).is_dir()))?;
         let kernels = kernel.ancestors().find(|folder| folder.ends_with("op_kernel"));
         Some(Self { root: root.to_owned(), group: kernels.and_then(|it| it.ancestors().nth(2)).map(Path::to_owned) })

@@ -4,10 +4,7 @@
 //! child process, which infers the outputs and calls the tiling function.
 
 mod attribute;
-mod data_type;
 mod definition;
-mod error;
-pub(crate) mod header_names;
 mod host_files;
 mod library;
 mod options;
@@ -15,12 +12,12 @@ mod plan;
 mod planner;
 mod program;
 mod project;
-pub(crate) mod supplied;
-pub(crate) mod template_key;
 
 pub use definition::Port;
-pub use error::OperatorError;
 pub use options::CompileOptions;
-pub use plan::{Call, Operator, Plan, Tensor, Tiling};
+pub use plan::{Operator, Plan, Tiling};
+pub use planner::{Call, Tensor};
 pub use project::Project;
-pub use supplied::TilingStructs;
+
+pub use crate::error::OperatorError;
+pub use crate::tiling::TilingStructs;

@@ -6,8 +6,8 @@ use serde_json::Value;
 use sim_core::input::read_text;
 
 use super::OperatorError;
-use super::project::{identity, plain_name};
 use crate::Error;
+use crate::paths::{canonical, plain_name};
 
 /// Below the root of an operator library.
 const CONFIG: &str = "scripts/kernel/binary_config/ascendc_config.json";
@@ -33,7 +33,7 @@ pub struct CompileOptions {
 }
 
 /// The operator and the chip that options are read for.
-struct Subject<'a> {
+struct OptionScope<'a> {
     operator: &'a str,
     soc: &'a str,
 }
@@ -41,14 +41,14 @@ struct Subject<'a> {
 impl CompileOptions {
     /// Those for `operator`, whose source is `kernel`, on the chip `soc`. The CMake files win.
     pub fn read(kernel: &Path, operator: &str, soc: &str) -> Result<Self, Error> {
-        let (kernel, subject, mut options) = (identity(kernel), Subject { operator, soc }, Self::default());
+        let (kernel, scope, mut options) = (canonical(kernel), OptionScope { operator, soc }, Self::default());
         let text = |file: &Path| read_text(file).map_err(Error::io("read", file));
         let places = kernel.ancestors().flat_map(|folder| [folder.join("ascendc_config.json"), folder.join(CONFIG)]);
         if let Some(file) = places.into_iter().find(|file| file.is_file()) {
             let bad =
                 |error: serde_json::Error| OperatorError::BadConfig { file: file.clone(), cause: error.to_string() };
             let entries: Vec<Value> = serde_json::from_str(&text(&file)?).map_err(bad)?;
-            entries.iter().for_each(|entry| options.take(&subject.in_config(entry), &file, true));
+            entries.iter().for_each(|entry| options.take(&scope.in_config(entry), &file, true));
         }
         let kernels = kernel.ancestors().find(|folder| folder.ends_with("op_kernel"));
         let folders =
@@ -60,7 +60,7 @@ impl CompileOptions {
                 if ["if", "elseif", "else"].contains(&command.as_str()) {
                     let earlier = if command == "if" { Some(false) } else { branches.pop().and_then(|it| it.1) };
                     let (holds, excludes) =
-                        if command == "else" { (Some(true), Some(true)) } else { subject.condition(&words) };
+                        if command == "else" { (Some(true), Some(true)) } else { scope.condition(&words) };
                     branches.push(match earlier {
                         Some(false) => (holds, excludes),
                         _ => (earlier.map(|_| false), earlier),
@@ -68,11 +68,7 @@ impl CompileOptions {
                 } else if command == "endif" {
                     branches.pop();
                 } else if !branches.iter().any(|it| it.0 == Some(false)) {
-                    options.take(
-                        &subject.in_command(&command, &words),
-                        &file,
-                        branches.iter().all(|it| it.0.is_some()),
-                    );
+                    options.take(&scope.in_command(&command, &words), &file, branches.iter().all(|it| it.0.is_some()));
                 }
             }
         }
@@ -104,7 +100,7 @@ impl CompileOptions {
     }
 }
 
-impl Subject<'_> {
+impl OptionScope<'_> {
     /// Whether the chip is one of `family`: an Ascend910B1 is an `ascend910b`, and an Ascend910A an `ascend910`.
     fn is_in(&self, family: &str) -> bool {
         let (soc, family) = (self.soc.to_lowercase(), family.to_lowercase());

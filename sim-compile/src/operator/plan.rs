@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use sim_core::product::Product;
-use sim_isa::ElementType;
 
 use super::definition::{Definition, Registration, Registry};
-use super::host_files::{LeftOut, Recipe};
-use super::planner::{Planner, Slot, put_text};
+use super::host_files::{HostBuild, LeftOutFile};
+use super::planner::{Call, DriverTensor, Planner, Tensor, put_text};
 use super::program::Program;
-use super::project::plain_name;
 use super::{OperatorError, Port, Project, TilingStructs};
 use crate::Error;
+use crate::paths::plain_name;
 
 /// Kernels read a whole default struct even where the host wrote a shorter one, so the buffer has room to spare.
 const TILING_BUFFER_UNIT: usize = 4096;
@@ -30,26 +29,6 @@ pub struct Operator {
     definition: Option<Definition>,
     structs: Vec<Registration>,
     kernel_name: String,
-}
-
-/// A tensor as the host code sees it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tensor {
-    /// The type of its elements.
-    pub element: ElementType,
-    /// Its dimensions.
-    pub shape: Vec<u64>,
-    /// Its bytes if its port [needs them](Port::needs_values); otherwise empty.
-    pub values: Vec<u8>,
-}
-
-/// What an operator is called with.
-#[derive(Clone, Debug, Default)]
-pub struct Call {
-    /// By the names of their ports. Outputs and optional inputs may be left out.
-    pub tensors: BTreeMap<String, Vec<Tensor>>,
-    /// Values as they are typed, such as `2.5` or `[0, 1]`.
-    pub attributes: BTreeMap<String, String>,
 }
 
 /// A call with its outputs and types settled.
@@ -75,7 +54,7 @@ pub struct Tiling {
 }
 
 impl Operator {
-    /// Builds the host code, and runs it to learn what it declares. `on_message` gets what it prints.
+    /// CoreBuilds the host code, and runs it to learn what it declares. `on_message` gets what it prints.
     pub fn load(
         project: &Project,
         product: &Product,
@@ -83,8 +62,9 @@ impl Operator {
         on_message: &dyn Fn(&str),
     ) -> Result<Self, Error> {
         let mut operator = Self::describe(project.clone(), product, defines, on_message)?;
-        let lenders = operator.definition.iter().flat_map(|definition| project.lenders(definition, product));
-        let host = Vec::from_iter(project.host.iter().cloned().chain(lenders));
+        let registering_files =
+            operator.definition.iter().flat_map(|definition| project.registering_files(definition, product));
+        let host = Vec::from_iter(project.host.iter().cloned().chain(registering_files));
         if host != project.host {
             operator = Self::describe(Project { host, ..project.clone() }, product, defines, on_message)?;
         }
@@ -102,7 +82,7 @@ impl Operator {
         on_message: &dyn Fn(&str),
     ) -> Result<Self, Error> {
         let kernel = project.kernel.clone();
-        let program = Program::build(Recipe { project, product: product.clone(), defines: defines.to_vec() })?;
+        let program = Program::build(HostBuild { project, product: product.clone(), defines: defines.to_vec() })?;
         let mut chip = Vec::new();
         put_text(&mut chip, product.soc.as_bytes());
         let Registry { mut operators, structs } = program.ask("describe", &chip, on_message)?;
@@ -126,7 +106,7 @@ impl Operator {
 
     /// What to know about how its host code was built.
     pub fn notes(&self) -> Vec<String> {
-        let note = |it: &LeftOut| format!("{} does not compile, and was left out: {}", it.file.display(), it.error);
+        let note = |it: &LeftOutFile| format!("{} does not compile, and was left out: {}", it.file.display(), it.error);
         self.program.left_out().iter().map(note).collect()
     }
 
@@ -151,7 +131,7 @@ impl Operator {
         let (open, mut inferred) = (planner.open_outputs(length)?, Outputs::new());
         if let Some(first) = open.first() {
             let answers = self.program.ask("infer", &planner.request()?, on_message);
-            let answers: Vec<Slot> =
+            let answers: Vec<DriverTensor> =
                 answers.map_err(|cause| OperatorError::Inference { cause: cause.into(), name: (*first).to_owned() })?;
             for ((port, place), answer) in planner.output_places().into_iter().zip(answers) {
                 if open.contains(&&*port.name) {

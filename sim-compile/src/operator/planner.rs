@@ -4,17 +4,38 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use sim_core::input::unknown;
+use sim_isa::ElementType;
 
-use super::data_type::{DataType, PLAIN_FORMAT};
 use super::definition::Definition;
-use super::{Call, OperatorError, Port, Tensor};
+use super::{OperatorError, Port};
+use crate::data_type::{DataType, PLAIN_FORMAT};
 
 /// The shape that tells the driver to infer one.
 const UNKNOWN_SHAPE: [i64; 1] = [-2];
 
+/// A tensor as the host code sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tensor {
+    /// The type of its elements.
+    pub element: ElementType,
+    /// Its dimensions.
+    pub shape: Vec<u64>,
+    /// Its bytes if its port [needs them](Port::needs_values); otherwise empty.
+    pub values: Vec<u8>,
+}
+
+/// What an operator is called with.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    /// By the names of their ports. Outputs and optional inputs may be left out.
+    pub tensors: BTreeMap<String, Vec<Tensor>>,
+    /// Values as they are typed, such as `2.5` or `[0, 1]`.
+    pub attributes: BTreeMap<String, String>,
+}
+
 /// A tensor on its way to or from the driver.
 #[derive(Clone, Deserialize)]
-pub(super) struct Slot {
+pub(super) struct DriverTensor {
     #[serde(rename = "type")]
     data_type: DataType,
     shape: Vec<i64>,
@@ -27,7 +48,7 @@ pub(super) struct Planner<'a> {
     definition: &'a Definition,
     call: &'a Call,
     /// By port. An output that is named like an input is that input.
-    slots: BTreeMap<&'a str, Vec<Slot>>,
+    slots: BTreeMap<&'a str, Vec<DriverTensor>>,
 }
 
 impl<'a> Planner<'a> {
@@ -47,7 +68,7 @@ impl<'a> Planner<'a> {
             if tensors.len() > 1 && !port.is_list {
                 return Err(OperatorError::NotAList(port.name.clone()));
             }
-            let slot = |Tensor { element, shape, values }: &Tensor| Slot {
+            let slot = |Tensor { element, shape, values }: &Tensor| DriverTensor {
                 data_type: DataType::of(*element),
                 shape: shape.iter().map(|&length| length as i64).collect(),
                 values: values.clone(),
@@ -61,7 +82,7 @@ impl<'a> Planner<'a> {
     /// Those that admit the types known so far. Plain formats come first, since that is how buffers are laid out.
     fn variants(&self) -> Vec<usize> {
         let admits = |port: &Port, variant| {
-            let is_listed = |slot: &Slot| port.types_in(variant).contains(&slot.data_type);
+            let is_listed = |slot: &DriverTensor| port.types_in(variant).contains(&slot.data_type);
             let mut known = self.slots[&*port.name].iter().filter(|slot| slot.data_type != DataType::UNDEFINED);
             port.types.is_empty() || known.all(is_listed)
         };
@@ -122,7 +143,7 @@ impl<'a> Planner<'a> {
             let only = possible.first().copied().filter(|first| possible.iter().all(|other| other == first));
             let data_type =
                 leaders(&port.type_follows).first().map(|slot| slot.data_type).or(only).unwrap_or(DataType::UNDEFINED);
-            let slots = shapes.into_iter().map(|shape| Slot { data_type, shape, values: Vec::new() });
+            let slots = shapes.into_iter().map(|shape| DriverTensor { data_type, shape, values: Vec::new() });
             self.slots.insert(&port.name, slots.collect());
             open.push(port.name.as_str());
         }
@@ -140,7 +161,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Takes the driver's `answer` for an output. Without a usable type from it, the first possible one counts.
-    pub fn settle(&mut self, port: &'a Port, place: usize, mut answer: Slot) -> Result<Tensor, OperatorError> {
+    pub fn settle(&mut self, port: &'a Port, place: usize, mut answer: DriverTensor) -> Result<Tensor, OperatorError> {
         let possible = self.possible_types(port);
         if !possible.contains(&answer.data_type) {
             answer.data_type = possible.first().copied().unwrap_or(answer.data_type);
@@ -179,7 +200,7 @@ impl<'a> Planner<'a> {
             put(&mut bytes, ports.len() as u64);
             for port in ports {
                 put(&mut bytes, self.slots[&*port.name].len() as u64);
-                for Slot { data_type, shape, values } in &self.slots[&*port.name] {
+                for DriverTensor { data_type, shape, values } in &self.slots[&*port.name] {
                     let head = [data_type.0, port.format_in(variant), shape.len() as u64];
                     head.into_iter()
                         .chain(shape.iter().map(|&length| length as u64))

@@ -14,8 +14,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::OperatorError;
-use super::host_files::{Built, LeftOut, Recipe, mentions, plain_function};
+use super::host_files::{Executable, HostBuild, LeftOutFile, plain_function};
 use crate::host::TRAP_STATUS;
+use crate::paths::mentions;
 use crate::{Error, cache};
 
 /// Tiling functions take microseconds, so one that takes this long is stuck.
@@ -24,10 +25,10 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 const SHOWN_BYTES: u64 = 4000;
 
 pub(super) struct Program {
-    recipe: Recipe,
-    narrow: Built,
+    host_build: HostBuild,
+    narrow: Executable,
     /// With the files for other chips, once it has called a function that it lacks.
-    wide: OnceLock<Built>,
+    wide: OnceLock<Executable>,
 }
 
 #[derive(Deserialize)]
@@ -38,12 +39,12 @@ enum Reply<T> {
 }
 
 impl Program {
-    pub fn build(recipe: Recipe) -> Result<Self, Error> {
-        Ok(Self { narrow: recipe.build(false)?, wide: OnceLock::new(), recipe })
+    pub fn build(host_build: HostBuild) -> Result<Self, Error> {
+        Ok(Self { narrow: host_build.build(false)?, wide: OnceLock::new(), host_build })
     }
 
     /// The operator's own files that do not compile.
-    pub fn left_out(&self) -> &[LeftOut] {
+    pub fn left_out(&self) -> &[LeftOutFile] {
         &self.narrow.left_out
     }
 
@@ -68,7 +69,7 @@ impl Program {
         let status = run().map_err(Error::io("run", &built.path))?;
         let is_trapped = status.is_some_and(|status| status.code() == Some(TRAP_STATUS));
         if is_trapped && self.wide.get().is_none() {
-            let _ = self.wide.set(self.recipe.build(true)?);
+            let _ = self.wide.set(self.host_build.build(true)?);
             return self.ask(command, request, on_message);
         }
         let output = end_of(&log).map_err(Error::io("read", &log))?;

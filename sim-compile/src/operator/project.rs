@@ -8,9 +8,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::OperatorError;
 use super::definition::Definition;
-use super::host_files::mentions;
 use super::library::Library;
 use crate::Error;
+use crate::paths::{canonical, mentions, plain_name};
 
 /// How far below `op_host` and `op_kernel` sources are looked for.
 const MAX_DEPTH: usize = 5;
@@ -64,7 +64,7 @@ impl Project {
             spares.extend(all);
         }
         let mut seen = HashSet::new();
-        files.retain(|path| seen.insert(identity(path)));
+        files.retain(|path| seen.insert(canonical(path)));
         // In a project of several operators, those of the others need not compile.
         others.retain(|other| !plain_name(&file).starts_with(&format!("{}arch", plain_name(other))));
         let is_own = |path: &PathBuf| plain_name(path).starts_with(&plain_name(&file));
@@ -84,40 +84,33 @@ impl Project {
         product: Option<&Product>,
     ) -> Vec<PathBuf> {
         let is_for_host = |path: &PathBuf| {
-            let parts: Vec<_> = identity(path).iter().map(plain_name).collect();
+            let parts: Vec<_> = canonical(path).iter().map(plain_name).collect();
             let below = parts.rsplit(|part| part == "ophost").next().filter(|below| below.len() < parts.len());
             product.is_none_or(|it| below.is_some_and(|below| below.iter().all(|part| is_wanted(part, *it.npu_arch))))
         };
         let named = headers.map(|header| header.with_extension("cpp")).filter(|path| path.is_file());
-        named.filter(|path| is_for_host(path) && identity(path) != identity(&self.kernel)).collect()
+        named.filter(|path| is_for_host(path) && canonical(path) != canonical(&self.kernel)).collect()
     }
 
     /// The further files that register what the operator of `definition` lacks: a sibling's, or else one of its spares.
-    pub(super) fn lenders(&self, definition: &Definition, product: &Product) -> Vec<PathBuf> {
+    pub(super) fn registering_files(&self, definition: &Definition, product: &Product) -> Vec<PathBuf> {
         let library = Library::around(&self.kernel);
         let lacking = [("IMPL_OP_INFERSHAPE", definition.infers_shapes), ("IMPL_OP_OPTILING", definition.has_tiling)];
-        let mut lenders = Vec::new();
+        let mut registering_files = Vec::new();
         for (registrar, _) in lacking.into_iter().filter(|(_, is_present)| !is_present) {
             // Many operators infer no shapes, so that alone is not worth reading the whole group.
             let folders = library.iter().flat_map(|library| library.host_folders(definition.has_tiling));
             let siblings = folders.flat_map(|folder| sources_in(&folder, Some(*product.npu_arch)));
             let registration = format!("{registrar}({})", definition.name);
-            let is_new = |file: &PathBuf| !self.host.iter().chain(&lenders).any(|own| identity(own) == identity(file));
+            let is_new = |file: &PathBuf| {
+                !self.host.iter().chain(&registering_files).any(|own| canonical(own) == canonical(file))
+            };
             let found =
                 siblings.chain(self.spares.clone()).find(|file| mentions(file, &[&registration]) && is_new(file));
-            lenders.extend(found);
+            registering_files.extend(found);
         }
-        lenders
+        registering_files
     }
-}
-
-pub(super) fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// A name without case or underscores, so that `AddCustom` and `add_custom.cpp` agree.
-pub(super) fn plain_name(path: impl AsRef<Path>) -> String {
-    path.as_ref().file_stem().unwrap_or_default().to_string_lossy().replace('_', "").to_lowercase()
 }
 
 fn choose_kernel(folder: &Path, files: &[PathBuf], kernel: Option<&str>) -> Result<usize, OperatorError> {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 
-use super::stand_ins::{FRAMEWORK, is_framework_header};
-use super::{Launch, installed, rewrite, stand_in};
+use super::installed;
 use crate::inputs::Inputs;
+use crate::syntax::rewrite::{Launch, rewrite};
+use crate::syntax::stand_ins::{FRAMEWORK, is_framework_header, stand_in};
 use crate::{Error, Position, cache};
 
 /// What `entry.h` defines for `[aicore]`.
@@ -25,7 +26,7 @@ pub(crate) struct Sources {
 pub(crate) struct SourceFile {
     /// As the compiler names it.
     pub path: PathBuf,
-    identity: PathBuf,
+    canonical: PathBuf,
     saved: Vec<u8>,
     /// Every line has the number that it has in the file.
     pub text: Vec<u8>,
@@ -57,10 +58,10 @@ impl Sources {
         // A launch stays a call, so that it instantiates its kernel.
         let as_call = |launch: &Launch| [b"(::aicsim::Launch(), ", &launch.call()[..], b")"].concat();
         let text = rewrite(&text, DEVICE_MARKER, &as_call);
-        let (saved, identity) = (std::fs::read(path), path.canonicalize());
-        let (saved, identity) = saved.and_then(|it| Ok((it, identity?))).map_err(Error::io("read", path))?;
+        let (saved, canonical) = (std::fs::read(path), path.canonicalize());
+        let (saved, canonical) = saved.and_then(|it| Ok((it, canonical?))).map_err(Error::io("read", path))?;
         let is_changed = text != saved;
-        self.files.push(SourceFile { path: path.to_owned(), identity, saved, text });
+        self.files.push(SourceFile { path: path.to_owned(), canonical, saved, text });
         Ok(is_changed)
     }
 
@@ -74,8 +75,8 @@ impl Sources {
 
     /// The index of the file at `path`, however that is spelt.
     fn position(&self, path: &Path) -> Option<usize> {
-        let identity = path.canonicalize().ok()?;
-        self.files.iter().position(|file| file.identity == identity)
+        let canonical = path.canonicalize().ok()?;
+        self.files.iter().position(|file| file.canonical == canonical)
     }
 
     /// The flags that show clang these files. `text_of` gives the text for an index, and copies go into `folder`.

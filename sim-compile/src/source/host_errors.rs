@@ -11,12 +11,13 @@
 
 use std::ops::Range;
 
-use super::TokenKind::{Newline, Punctuation};
-use super::declaration::{Code, DEVICE, Declaration, KERNEL};
+use super::Sources;
 use super::left_out::{LeftOut, Part};
-use super::preprocessed::{Preprocessed, Word};
-use super::{Sources, Token, tokens};
-use crate::diagnostic::{Position, Rejection};
+use crate::diagnostic::{CompilerError, Position};
+use crate::syntax::declaration::{Code, DEVICE, Declaration, KERNEL};
+use crate::syntax::lexer::TokenKind::{Newline, Punctuation};
+use crate::syntax::lexer::{Token, tokens};
+use crate::syntax::preprocessed::{Preprocessed, Word};
 
 const TAG: &str = "__aicsim_at_";
 
@@ -34,7 +35,7 @@ struct Cut {
 /// `text` with its tags. Parentheses may hold a macro's arguments, where only braces and semicolons are never pasted.
 pub(crate) fn tagged(file: usize, text: &[u8]) -> Vec<u8> {
     let (mut tagged, mut copied, mut depth) = (Vec::new(), 0, 0_usize);
-    for Token { kind, span } in code_tokens(text) {
+    for Token { kind, span } in outside_directives(text) {
         match kind {
             Punctuation(b'(') => depth += 1,
             Punctuation(b')') => depth = depth.saturating_sub(1),
@@ -48,8 +49,7 @@ pub(crate) fn tagged(file: usize, text: &[u8]) -> Vec<u8> {
     [&tagged, &text[copied..]].concat()
 }
 
-/// The tokens outside directives.
-fn code_tokens(text: &[u8]) -> Vec<Token> {
+fn outside_directives(text: &[u8]) -> Vec<Token> {
     let is_code = |line: &&[Token]| line.first().is_some_and(|token| token.kind != Punctuation(b'#'));
     tokens(text).split(|token| token.kind == Newline).filter(is_code).flatten().cloned().collect()
 }
@@ -60,7 +60,7 @@ fn code_tokens(text: &[u8]) -> Vec<Token> {
 pub(crate) fn leave_out(
     sources: &mut Sources,
     output: &Preprocessed,
-    errors: &[Rejection],
+    errors: &[CompilerError],
     lacks_framework: bool,
     left_out: &mut LeftOut,
 ) -> bool {
@@ -76,7 +76,7 @@ pub(crate) fn leave_out(
     }
     let outline = Outline { code: Code(&words), places: &places, sources, lacks_framework };
     let declarations = outline.code.declarations(0..words.len());
-    let mut cuts: Vec<(Cut, &Rejection)> = Vec::new();
+    let mut cuts: Vec<(Cut, &CompilerError)> = Vec::new();
     let overlap = |one: &Cut, other: &Cut| {
         one.file == other.file && one.span.start < other.span.end && other.span.start < one.span.end
     };
@@ -89,7 +89,7 @@ pub(crate) fn leave_out(
     let is_any = !cuts.is_empty();
     for (Cut { file, span, name, tombstone }, error) in cuts {
         let text = &mut sources.files[file].text;
-        for token in code_tokens(text).into_iter().filter(|token| span.contains(&token.span.start)) {
+        for token in outside_directives(text).into_iter().filter(|token| span.contains(&token.span.start)) {
             text[token.span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         }
         let body = format!("{{ ::aicsim::LeftOut<{}>(); }}", left_out.0.len());
@@ -109,7 +109,7 @@ struct Outline<'a> {
 
 impl Outline<'_> {
     /// An error in a template is cut where host code asked for the template, unless device code lies on the way.
-    fn cut_for(&self, declarations: &[Declaration], error: &Rejection) -> Option<Cut> {
+    fn cut_for(&self, declarations: &[Declaration], error: &CompilerError) -> Option<Cut> {
         let cut_at = |position: &Position| self.cut(declarations, self.sources.place_of(position)?, error);
         let in_device_code = |position: &&Position| {
             let place = self.sources.place_of(position);
@@ -121,10 +121,10 @@ impl Outline<'_> {
         outermost.or_else(|| cut_at(error.clashes_with()?))
     }
 
-    fn cut(&self, declarations: &[Declaration], place: Place, error: &Rejection) -> Option<Cut> {
+    fn cut(&self, declarations: &[Declaration], place: Place, error: &CompilerError) -> Option<Cut> {
         let declaration = declarations.iter().find(|it| self.holds(&it.whole, place))?;
         self.body_cut(declaration, place)
-            .or_else(|| self.whole_cut(declaration, error).filter(|cut| !self.has_rival(declarations, cut)))
+            .or_else(|| self.whole_cut(declaration, error).filter(|cut| !self.has_other_overload(declarations, cut)))
     }
 
     fn body_cut(&self, declaration: &Declaration, place: Place) -> Option<Cut> {
@@ -149,7 +149,7 @@ impl Outline<'_> {
         })
     }
 
-    fn whole_cut(&self, declaration: &Declaration, error: &Rejection) -> Option<Cut> {
+    fn whole_cut(&self, declaration: &Declaration, error: &CompilerError) -> Option<Cut> {
         let (code, Declaration { whole, head, parameters, body }) = (self.code, declaration);
         let (has, name) = (|word: &[u8]| code.has(declaration, word), self.name(declaration));
         let is_qualified = code
@@ -180,7 +180,7 @@ impl Outline<'_> {
     }
 
     /// Whether device code names the function that `cut` removes, and could get one from another namespace instead.
-    fn has_rival(&self, declarations: &[Declaration], cut: &Cut) -> bool {
+    fn has_other_overload(&self, declarations: &[Declaration], cut: &Cut) -> bool {
         let is_function = |it: &&Declaration| it.parameters.is_some() && !self.code.has(it, KERNEL);
         let namesakes = declarations.iter().filter(is_function).filter(|it| self.name(it) == cut.name);
         let bodies = declarations.iter().filter(|it| self.has_device_code(it)).filter_map(|it| it.body.clone());

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::diagnostic::Rejection;
+use crate::diagnostic::CompilerError;
 use crate::{Diagnostic, Diagnostics, Error};
 
 /// A part's place in the list is the number with which its body calls `aicsim::LeftOut`.
@@ -13,19 +13,19 @@ pub(crate) struct Part {
     pub name: String,
     /// Whether all of its declaration went, and not only its body.
     pub is_whole: bool,
-    pub cause: Rejection,
+    pub cause: CompilerError,
 }
 
 impl LeftOut {
     /// The error that removed a declaration which `error` speaks of.
-    pub fn cause_of(&self, error: &Rejection) -> Option<&Rejection> {
+    pub fn cause_of(&self, error: &CompilerError) -> Option<&CompilerError> {
         let is_named = |part: &&Part| part.is_whole && error.message().contains(&format!("'{}'", part.name));
         Some(&self.0.iter().find(is_named)?.cause)
     }
 
     /// The first causes of `errors`, which show that the kernels need what was taken for host code.
-    pub fn failure<'a>(&'a self, errors: impl IntoIterator<Item = &'a Rejection>) -> Error {
-        let causes = |error: &'a Rejection| iter::successors(Some(error), |it| self.cause_of(it));
+    pub fn failure<'a>(&'a self, errors: impl IntoIterator<Item = &'a CompilerError>) -> Error {
+        let causes = |error: &'a CompilerError| iter::successors(Some(error), |it| self.cause_of(it));
         let first = |error| causes(error).take(self.0.len() + 1).last();
         let mut errors = Diagnostics::of(errors.into_iter().filter_map(first));
         errors.0.sort_by(Diagnostic::by_position);

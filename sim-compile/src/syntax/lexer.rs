@@ -2,21 +2,16 @@
 
 use std::ops::Range;
 
-/// A piece of source text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Token {
-    /// What it is.
     pub kind: TokenKind,
-    /// Where it is in the text.
     pub span: Range<usize>,
 }
 
-/// The kinds of token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
     /// A name or keyword.
     Identifier,
-    /// A number.
     Number,
     /// A string or character literal.
     Literal,
@@ -36,6 +31,11 @@ pub fn tokens(text: &[u8]) -> Vec<Token> {
         start = end;
     }
     tokens
+}
+
+/// The same, without the ends of lines.
+pub fn code_tokens(text: &[u8]) -> Vec<Token> {
+    tokens(text).into_iter().filter(|token| token.kind != TokenKind::Newline).collect()
 }
 
 /// The kind and length of what `text` starts with.

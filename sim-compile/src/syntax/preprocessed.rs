@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::source::{self, TokenKind};
+use super::lexer::{TokenKind, code_tokens};
 
 /// One token of the user's code.
 #[derive(Clone, Debug)]
@@ -96,8 +96,7 @@ impl Preprocessed {
 
     pub fn user_words(&self) -> Vec<Word<'_>> {
         let words = self.user_code.iter().flat_map(|stretch| {
-            let tokens = source::tokens(&self.text[stretch.clone()]).into_iter();
-            tokens.filter(|token| token.kind != TokenKind::Newline).map(|token| {
+            code_tokens(&self.text[stretch.clone()]).into_iter().map(|token| {
                 let span = stretch.start + token.span.start..stretch.start + token.span.end;
                 Word { text: &self.text[span.clone()], is_name: token.kind == TokenKind::Identifier, span }
             })

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use sim_isa::image::ImageError;
 
-use super::OperatorError;
-use super::data_type::DataType;
-use super::project::plain_name;
-use super::supplied::DEFAULT_STRUCT;
-use crate::diagnostic::Rejection;
-use crate::source::declaration::{Code, KERNEL};
+use crate::data_type::DataType;
+use crate::diagnostic::CompilerError;
+use crate::error::OperatorError;
+use crate::paths::plain_name;
+use crate::syntax::declaration::{Code, KERNEL};
+use crate::tiling::DEFAULT_STRUCT;
 use crate::unit::Unit;
 use crate::{Error, Request, object_file, task};
 
@@ -19,7 +19,7 @@ const NONE: u64 = u64::MAX;
 const ANY: u64 = u64::MAX - 1;
 
 /// An `aicsim::keys::Choice`.
-struct Choice {
+struct Selection {
     is_selected: bool,
     key: u64,
     task: u64,
@@ -43,9 +43,9 @@ pub(crate) fn probe<'a>(request: &Request<'a>) -> Request<'a> {
 ///
 /// Without a key, a template kernel gets its first selection, and `on_message` hears of that.
 pub(crate) fn specialise(request: &mut Request, probe: &mut Unit, on_message: &dyn Fn(&str)) -> Result<(), Error> {
-    let (key, object) = (request.tiling_key.unwrap_or(ANY), probe.object(&declare_strays)?);
+    let (key, object) = (request.tiling_key.unwrap_or(ANY), probe.object(&declare_unknown_names)?);
     let section = object_file::section(&object, ".aicsim.key").map_err(ImageError::from)?;
-    let Some(choice) = section.and_then(Choice::read) else { return Ok(()) };
+    let Some(choice) = section.and_then(Selection::read) else { return Ok(()) };
     let arguments = choice.arguments.join(", ");
     if key == NONE {
         return Err(OperatorError::UndeclaredArguments.into());
@@ -75,13 +75,13 @@ pub(crate) fn specialise(request: &mut Request, probe: &mut Unit, on_message: &d
 
 /// The vendor's build reads a selection as text, and passes over a name that is declared nowhere. Here it is a value
 /// that no key has.
-fn declare_strays(probe: &mut Unit, errors: &[Rejection]) -> bool {
+fn declare_unknown_names(probe: &mut Unit, errors: &[CompilerError]) -> bool {
     let words = probe.preprocessed.user_words();
     let selections = words.split(|word| word.text == b";").filter(|it| it.iter().any(|word| word.text == b"Decode"));
     let named = BTreeSet::from_iter(selections.flatten().map(|word| word.text));
-    let strays = errors.iter().filter_map(Rejection::undeclared).filter(|name| named.contains(name.as_bytes()));
+    let unknown = errors.iter().filter_map(CompilerError::undeclared).filter(|name| named.contains(name.as_bytes()));
     let before = probe.prefix.len();
-    for line in strays.map(|name| format!("constexpr uint64_t {name} = {NONE}ULL;\n")) {
+    for line in unknown.map(|name| format!("constexpr uint64_t {name} = {NONE}ULL;\n")) {
         if !probe.prefix.contains(&line) {
             probe.prefix += &line;
         }
@@ -104,7 +104,7 @@ fn template_kernel(request: &Request, unit: &Unit) -> Option<String> {
     names.contains(chosen.rsplit("::").next()?).then(|| chosen.clone())
 }
 
-impl Choice {
+impl Selection {
     fn read(bytes: &[u8]) -> Option<Self> {
         let (numbers, name) = bytes.split_at_checked(8 * (4 + 2 * MAX_PARAMETERS))?;
         let numbers: Vec<_> = numbers.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)).collect();

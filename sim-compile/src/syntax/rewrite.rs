@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::TokenKind::{Identifier, Newline, Punctuation};
-use super::{Token, tokens};
+use super::lexer::TokenKind::{Identifier, Newline, Punctuation};
+use super::lexer::{Token, code_tokens, tokens};
 
 /// `callee<<<configuration>>>(arguments)`.
 #[derive(Clone, Copy, Debug)]
@@ -19,8 +19,7 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// A plain call of the kernel, in which an argument that is a `void*` converts to any pointer.
     pub fn call(&self) -> Vec<u8> {
-        let (text, mut code) = (self.arguments, tokens(self.arguments));
-        code.retain(|token| token.kind != Newline);
+        let (text, code) = (self.arguments, code_tokens(self.arguments));
         let (mut call, mut copied, mut depth) = ([self.callee, b"("].concat(), 0, 0);
         // With template arguments or a directive among them, commas no longer show where the arguments end.
         let is_plain = !code.iter().any(|token| matches!(token.kind, Punctuation(b'#')))
@@ -61,8 +60,7 @@ pub fn rewrite(text: &[u8], marker: &str, replace: &dyn Fn(&Launch) -> Vec<u8>) 
     for span in markers(&text, &tokens(&text)) {
         text[span.clone()].copy_from_slice(format!("{marker:^0$}", span.len()).as_bytes());
     }
-    let mut code = tokens(&text);
-    code.retain(|token| token.kind != Newline);
+    let code = code_tokens(&text);
     let scanner = Scanner { text: &text, code: &code };
     let (mut rewritten, mut copied) = (Vec::new(), 0);
     for [callee, configuration, arguments] in (0..code.len()).filter_map(|at| scanner.launch(at)) {

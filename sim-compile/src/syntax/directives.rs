@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::TokenKind::{Identifier, Newline, Punctuation};
-use super::{Token, tokens};
+use super::lexer::TokenKind::{Identifier, Newline, Punctuation};
+use super::lexer::{Token, tokens};
 
 /// Conditions are not evaluated, so a directive counts even where it is skipped.
 #[derive(Default)]

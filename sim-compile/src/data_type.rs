@@ -5,7 +5,7 @@ use sim_isa::ElementType;
 
 /// A `ge::DataType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub(super) struct DataType(pub u64);
+pub(crate) struct DataType(pub u64);
 
 /// Numbers with their types in a kernel, and in a buffer.
 const KNOWN: [(u64, &str, Option<ElementType>); 14] = [
@@ -26,7 +26,7 @@ const KNOWN: [(u64, &str, Option<ElementType>); 14] = [
 ];
 
 /// `ge::FORMAT_ND`.
-pub(super) const PLAIN_FORMAT: u64 = 2;
+pub(crate) const PLAIN_FORMAT: u64 = 2;
 
 impl DataType {
     pub const UNDEFINED: Self = Self(28);

@@ -4,7 +4,7 @@
 const UMBRELLA: &str = "kernel_operator.h";
 
 /// The header that is read in place of those in `FRAMEWORK_FOLDERS`, where they are not found.
-pub(super) const FRAMEWORK: &str = "aicsim/framework.h";
+pub(crate) const FRAMEWORK: &str = "aicsim/framework.h";
 const FRAMEWORK_FOLDERS: [&str; 5] = ["ATen/", "c10/", "pybind11/", "torch/", "torch_npu/"];
 
 /// Names and folders of the basic API.
@@ -32,7 +32,7 @@ const GROUPS: [&str; 16] = [
     "transpose/",
 ];
 
-pub(super) fn is_framework_header(name: &str) -> bool {
+pub(crate) fn is_framework_header(name: &str) -> bool {
     FRAMEWORK_FOLDERS.iter().any(|folder| name.starts_with(folder))
 }
 

@@ -1,0 +1,19 @@
+//! Compares and searches the files of a project.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(crate) fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// A name without case or underscores, so that `AddCustom` and `add_custom.cpp` agree.
+pub(crate) fn plain_name(path: impl AsRef<Path>) -> String {
+    path.as_ref().file_stem().unwrap_or_default().to_string_lossy().replace('_', "").to_lowercase()
+}
+
+pub(crate) fn mentions(file: &Path, names: &[&str]) -> bool {
+    let text = fs::read(file).unwrap_or_default();
+    let text = String::from_utf8_lossy(&text);
+    names.iter().any(|name| text.contains(name))
+}
