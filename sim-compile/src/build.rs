@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, panic, thread};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sim_isa::CoreKind::{self, Coupled, Cube, Vector};
 use sim_isa::image::{Image, Kernel, TaskType};
 
+use crate::cache::{self, Section};
 use crate::clang::{self, Clang};
 use crate::inputs::Inputs;
 use crate::object_file::{CompiledKernel, Requirements};
 use crate::toolchain::Toolchain;
 use crate::unit::Unit;
-use crate::{
-    Diagnostic, Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, cache_folder, supplied, task, template_key,
-};
+use crate::{Diagnostic, Diagnostics, Error, Headers, Request, ZIG_VERSION, supplied, task, template_key};
 
-const KEPT_IMAGES: usize = 2000;
+const IMAGES: Section = Section("images", 2000);
 
 /// Which further parts of a request its source turned out to depend on.
 #[derive(Default, Serialize, Deserialize)]
@@ -27,39 +27,29 @@ struct RequestParts {
 
 /// Compiles the kernels in a file, or fetches them from the cache. `on_message` hears of anything that takes long.
 pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
-    let headers = Headers::gather(request.product)?;
     let Request { source, defines, includes, tiling_key, task, is_operator, every_core, product, .. } = request;
-    let tools = (ZIG_VERSION, clang::FLAGS, clang::linker_script(), headers.generated(Vector));
+    let tools = (ZIG_VERSION, clang::FLAGS, clang::linker_script(), Headers::version(product)?);
     let options = (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core);
     let job = cache::key((tools, Vec::from_iter(product.cores.keys()), source, options, &request.tiling_structs));
-    let folder = cache_folder()?.join("images");
-    let entry = |inputs: &Inputs, needs: &RequestParts| {
-        let kernel = request.kernel.as_ref().filter(|_| needs.kernel_name);
-        folder.join(cache::key((&job, inputs, supplied::macros(request, &needs.macros), kernel)))
+    let key = |inputs: &Inputs, parts: &RequestParts| {
+        let kernel = request.kernel.as_ref().filter(|_| parts.kernel_name);
+        cache::key((&job, inputs, supplied::macros(request, &parts.macros), kernel))
     };
-    if let Some(entry) = Inputs::recall(&job).map(|(inputs, needs)| entry(&inputs, &needs))
-        && let Some(image) = fs::read(&entry).ok().and_then(|bytes| Image::from_bytes(&bytes).ok())
-    {
-        cache::touch(&entry);
+    let mut entries = Inputs::recall(&job).flat_map(|(inputs, parts)| IMAGES.find(key(&inputs, &parts)));
+    if let Some(image) = entries.find_map(|entry| Image::from_bytes(&fs::read(entry).ok()?).ok()) {
         return Ok(image);
     }
 
-    let toolchain = Toolchain::find(on_message)?;
-    headers.write()?;
-    let (mut inputs, mut needs) = (Inputs::default(), RequestParts::default());
-    let image = build(
-        request,
-        &|kind| Clang { toolchain: &toolchain, headers: &headers, product, kind },
-        on_message,
-        &mut |unit| {
-            inputs.merge(&unit.sources.inputs);
-            needs.macros.extend(unit.asked.iter().cloned());
-            needs.kernel_name |= template_key::is_declared(unit);
-        },
-    )?;
-    if inputs.remember(&job, &needs)? {
-        cache::store(&entry(&inputs, &needs), &image.to_bytes())?;
-        cache::prune(&folder, KEPT_IMAGES);
+    let (toolchain, headers) = (Toolchain::find(on_message)?, Headers::unpack(product)?);
+    let clang = |kind| Clang { toolchain: &toolchain, headers: &headers, product, kind };
+    let (mut inputs, mut parts) = (Inputs::default(), RequestParts::default());
+    let image = build(request, &clang, on_message, &mut |unit| {
+        inputs.merge(&unit.sources.inputs);
+        parts.macros.extend(unit.asked.iter().cloned());
+        parts.kernel_name |= template_key::is_declared(unit);
+    })?;
+    if inputs.remember(&job, &parts)? {
+        cache::store(&IMAGES.place(key(&inputs, &parts))?, &image.to_bytes())?;
     }
     Ok(image)
 }
@@ -91,6 +81,8 @@ fn build<'a>(
     for (kind, result) in results {
         match result {
             Ok(kernels) => drop(builds.kernels.insert(kind, kernels)),
+            // That says nothing about the source, so the image might lack this kind's kernels.
+            Err(error @ Error::Io { .. }) => return Err(error),
             Err(error) => drop(builds.errors.insert(kind, error)),
         }
     }
@@ -131,15 +123,10 @@ impl CoreBuilds<'_> {
             self.require(&units.iter().map(|unit| unit.clang.kind).collect::<Vec<_>>())?;
         }
         let placed = found.into_iter().map(|kernel| self.place(kernel)).collect::<Result<Vec<_>, _>>()?;
-        let mut used =
-            Vec::from_iter(units.iter().filter(|unit| placed.iter().any(|it| it.kinds.contains(&unit.clang.kind))));
-        used.sort_by_key(|unit| unit.clang.kind);
+        let is_used = |unit: &&Unit| placed.iter().any(|it| it.kinds.contains(&unit.clang.kind));
+        let used = units.iter().filter(is_used).sorted_by_key(|unit| unit.clang.kind).collect_vec();
         let mut notes = self.check_refusals(&placed, &used)?;
-        for note in used.iter().flat_map(|unit| unit.notes()) {
-            if !notes.contains(&note) {
-                notes.push(note);
-            }
-        }
+        notes.extend(used.iter().flat_map(|unit| unit.notes()).unique());
         let programs = used.iter().map(|unit| unit.link()).collect::<Result<Vec<_>, _>>()?;
         let mut kernels = Vec::new();
         for Placement { symbol, task, kinds } in placed {

@@ -1,14 +1,17 @@
 //! The folder in which the toolchain, the headers and compiled images are kept.
 //!
 //! Entries are named by a hash of what they were made from. Each appears whole or not at all, and is checked when read.
+//! Where the cache cannot be written, new entries go to a folder of the user's own in the system's temporary folder.
 
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
-use std::io::Write;
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{cmp, env};
+use std::{env, iter};
 
+use itertools::Itertools;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::Error;
@@ -25,6 +28,46 @@ pub fn cache_folder() -> Result<PathBuf, Error> {
     std::path::absolute(&folder).map_err(Error::io("find", &folder))
 }
 
+/// The cache's folder `name`, or a temporary one in its place if that cannot be written.
+pub fn writable_cache_folder(name: &str) -> Result<PathBuf, Error> {
+    let mut folder = cache_folder()?.join(name);
+    if fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)).is_err() {
+        folder = private_folder().map_err(Error::io("use", &env::temp_dir()))?.join(name);
+        create_folder(&folder)?;
+    }
+    Ok(folder)
+}
+
+fn private_folder() -> io::Result<PathBuf> {
+    let user = tempfile::tempfile()?.metadata()?.uid();
+    let folder = std::path::absolute(env::temp_dir())?.join(format!("aicsim-cache-{user}"));
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    // Programs are run from it, and anyone could have made a folder of this name.
+    let found = folder.symlink_metadata()?;
+    let is_private = found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0;
+    if is_private { Ok(folder) } else { Err(io::Error::other(format!("{} is open to other users", folder.display()))) }
+}
+
+/// A folder of the cache, with the number of entries that it keeps.
+pub(crate) struct Section(pub &'static str, pub usize);
+
+impl Section {
+    /// The places where the entry `key` may be. Each is marked as used.
+    pub fn find(&self, key: String) -> impl Iterator<Item = PathBuf> {
+        let folders = cache_folder().map(|cache| cache.join(self.0)).into_iter();
+        let folders = folders.chain(iter::once_with(|| writable_cache_folder(self.0)).flatten()).unique();
+        folders.map(move |folder| folder.join(&key)).inspect(|entry| touch(entry))
+    }
+
+    /// Makes room for the entry `key`, and gives the place to write it.
+    pub fn place(&self, key: String) -> Result<PathBuf, Error> {
+        let folder = writable_cache_folder(self.0)?;
+        touch(&folder.join(&key));
+        prune(&folder, self.1);
+        Ok(folder.join(key))
+    }
+}
+
 /// A file name that stands for `contents`.
 pub(crate) fn key(contents: impl Hash) -> String {
     let mut hasher = Xxh3::new();
@@ -33,7 +76,7 @@ pub(crate) fn key(contents: impl Hash) -> String {
     format!("{:032x}", hasher.digest128())
 }
 
-pub(crate) fn create_folder(folder: &Path) -> Result<(), Error> {
+fn create_folder(folder: &Path) -> Result<(), Error> {
     fs::create_dir_all(folder).map_err(Error::io("create", folder))
 }
 
@@ -69,7 +112,7 @@ pub(crate) fn is_intact(path: &Path) -> bool {
     matches!((fs::read(path.with_added_extension("sum")), checksum(path)), (Ok(sealed), Ok(found)) if sealed == found)
 }
 
-fn checksum(path: &Path) -> std::io::Result<[u8; 16]> {
+fn checksum(path: &Path) -> io::Result<[u8; 16]> {
     fs::read(path).map(|contents| xxh3_128(&contents).to_le_bytes())
 }
 
@@ -88,9 +131,8 @@ pub(crate) fn touch(path: &Path) {
 /// Removes all but the `keep` most recently used entries of `folder`. What cannot be removed stays.
 pub(crate) fn prune(folder: &Path, keep: usize) {
     let dated = |entry: fs::DirEntry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()));
-    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect();
-    entries.sort_by_key(|&(used, _)| cmp::Reverse(used));
-    for (used, path) in entries.into_iter().skip(keep) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated);
+    for (used, path) in entries.sorted().rev().skip(keep) {
         if used.elapsed().is_ok_and(|age| age > GRACE) {
             let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
         }

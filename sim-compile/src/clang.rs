@@ -10,7 +10,7 @@ use sim_isa::address::{CODE_BASE, DATA_BASE};
 use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 
 use crate::diagnostic::CompilerError;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{self, Toolchain};
 use crate::{Diagnostics, Error, Headers, cache};
 
 /// Everything on the command line that shapes the code. It is part of each cache key.
@@ -135,7 +135,7 @@ impl Clang<'_> {
     }
 
     fn try_to_run(&self, tool: &'static str, command: &mut Command) -> Result<(Output, Vec<CompilerError>), Error> {
-        let output = command.output().map_err(Error::io("run", Path::new(command.get_program())))?;
+        let output = toolchain::run(command)?;
         if output.status.success() {
             return Ok((output, Vec::new()));
         }

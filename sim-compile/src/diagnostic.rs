@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::path::Path;
 use std::{fmt, fs};
 
+use itertools::Itertools;
 use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 
 use crate::syntax::encoding::normalise;
@@ -18,7 +19,7 @@ const MAX_NOTES: usize = 4;
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
 /// One error.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     /// The user's line that led to it, if there is one.
     pub position: Option<Position>,
@@ -31,7 +32,7 @@ pub struct Diagnostic {
 }
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     /// The file, as the user named it.
     pub file: String,
@@ -78,7 +79,18 @@ impl CompilerError {
 
     /// As the user is told of it.
     pub fn summary(&self) -> Diagnostic {
-        summarise(&self.0)
+        let (error, notes) = (&self.0[0], &self.0[1..]);
+        let position = self.0.iter().find(|line| line.is_users()).unwrap_or(error).position.clone();
+        let is_candidate = |note: &OutputLine| note.message.starts_with("candidate");
+        let refusal =
+            error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(OutputLine::refusal));
+        if let Some(message) = refusal.map(str::to_owned).or_else(|| advice(&error.message)) {
+            return Diagnostic::at(position, message);
+        }
+        let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
+        let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
+        let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(OutputLine::line));
+        Diagnostic { notes: notes.take(MAX_NOTES).collect(), ..Diagnostic::at(position, error.message.clone()) }
     }
 
     pub fn is_in_library(&self) -> bool {
@@ -135,13 +147,7 @@ impl Diagnostics {
         if errors.first().is_some_and(|it| advice(it.message()).is_some() && quoted_name(it.message()).is_some()) {
             errors.truncate(1);
         }
-        let mut shown = Vec::new();
-        for error in errors.iter().map(|error| error.summary()) {
-            if !shown.contains(&error) {
-                shown.push(error);
-            }
-        }
-        Self(shown)
+        Self(errors.iter().map(|error| error.summary()).unique().collect())
     }
 }
 
@@ -186,21 +192,6 @@ impl OutputLine {
     fn line(&self) -> String {
         self.position.as_ref().map_or_else(|| self.message.clone(), |position| format!("{position}: {}", self.message))
     }
-}
-
-fn summarise(group: &[OutputLine]) -> Diagnostic {
-    let (error, notes) = (&group[0], &group[1..]);
-    let position = group.iter().find(|line| line.is_users()).unwrap_or(error).position.clone();
-    let is_candidate = |note: &OutputLine| note.message.starts_with("candidate");
-    let refusal =
-        error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(OutputLine::refusal));
-    if let Some(message) = refusal.map(str::to_owned).or_else(|| advice(&error.message)) {
-        return Diagnostic::at(position, message);
-    }
-    let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
-    let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
-    let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(OutputLine::line));
-    Diagnostic { notes: notes.take(MAX_NOTES).collect(), ..Diagnostic::at(position, error.message.clone()) }
 }
 
 /// The first name in quotes, and the words before it.

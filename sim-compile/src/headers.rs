@@ -3,23 +3,25 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, io};
 
 use sim_core::product::Product;
 use sim_isa::CoreKind;
+use walkdir::WalkDir;
 
+use crate::cache::{self, Section};
+use crate::paths::read;
 use crate::syntax::directives::Directives;
-use crate::{Error, cache, cache_folder, header_names};
+use crate::{Error, header_names};
 
 /// Paths from the crate's folder, with their contents.
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 const DEVICE: &str = "include";
 const HOST: &str = "include-host";
-/// How many versions of the headers the cache keeps.
-const KEPT_VERSIONS: usize = 8;
+const VERSIONS: Section = Section("headers", 8);
 
 /// Our headers for one product, in the cache.
-pub struct Headers {
+pub(crate) struct Headers {
     root: PathBuf,
     /// The product's own folder in `root`.
     product: PathBuf,
@@ -30,9 +32,15 @@ pub struct Headers {
 impl Headers {
     /// Writes those that are missing or damaged.
     pub fn unpack(product: &Product) -> Result<Self, Error> {
-        let headers = Self::gather(product)?;
-        headers.write()?;
+        let mut headers = Self::gather(product)?;
+        headers.root = VERSIONS.place(headers.root.display().to_string())?;
+        headers.files.iter().try_for_each(|(path, text)| cache::store(&headers.root.join(path), text))?;
         Ok(headers)
+    }
+
+    /// A name that changes whenever any header does, wherever they are kept.
+    pub fn version(product: &Product) -> Result<String, Error> {
+        Self::gather(product).map(|headers| cache::key((headers.root, headers.product)))
     }
 
     /// The folder of `kernel_operator.h`.
@@ -45,21 +53,24 @@ impl Headers {
         self.root.join(HOST)
     }
 
-    /// The folder of `aicsim/product.h` for cores of `kind`. Its path changes whenever any header does.
+    /// The folder of `aicsim/product.h` for cores of `kind`.
     pub fn generated(&self, kind: CoreKind) -> PathBuf {
         self.root.join(&self.product).join(format!("{kind:?}"))
     }
 
-    /// Works out their contents and places, and writes nothing.
-    pub(crate) fn gather(product: &Product) -> Result<Self, Error> {
+    /// Works out their contents, with a `root` that is only a name, and writes nothing.
+    fn gather(product: &Product) -> Result<Self, Error> {
         let mut files: BTreeMap<_, _> = EMBEDDED.iter().map(|&(path, text)| (path.into(), Cow::from(text))).collect();
         if let Some(device) = env::var_os("AICSIM_INCLUDE").filter(|path| !path.is_empty()).map(PathBuf::from) {
             let host = device.with_file_name(HOST);
-            for (folder, name) in
-                [Some((&device, DEVICE)), host.is_dir().then_some((&host, HOST))].into_iter().flatten()
-            {
+            for (folder, name) in [(device, DEVICE)].into_iter().chain(host.is_dir().then_some((host, HOST))) {
                 files.retain(|path: &PathBuf, _| !path.starts_with(name));
-                read_tree(folder, Path::new(name), &mut files)?;
+                for entry in WalkDir::new(&folder).follow_links(true) {
+                    let path = entry.map_err(io::Error::from).map_err(Error::io("read", &folder))?.into_path();
+                    if let Some(below) = path.strip_prefix(&folder).ok().filter(|_| !path.is_dir()) {
+                        files.insert(Path::new(name).join(below), read(&path)?.into());
+                    }
+                }
             }
         }
         let intrinsics = sim_isa::table::intrinsics_header().into_bytes();
@@ -67,7 +78,7 @@ impl Headers {
         for (name, text) in header_names::forwarders() {
             files.entry(Path::new(HOST).join(name)).or_insert(text.into_bytes().into());
         }
-        let root = cache_folder()?.join("headers").join(cache::key(&files));
+        let root = cache::key(&files).into();
 
         let kinds = [CoreKind::Cube, CoreKind::Vector, CoreKind::Coupled];
         let texts = kinds.map(|kind| (product_header(product, kind), product.predefined_macros(kind)));
@@ -78,41 +89,20 @@ impl Headers {
         Ok(Self { root, product, files })
     }
 
-    pub(crate) fn write(&self) -> Result<(), Error> {
-        for (path, text) in &self.files {
-            cache::store(&self.root.join(path), text)?;
-        }
-        cache::touch(&self.root);
-        cache::prune(self.root.parent().unwrap_or(&self.root), KEPT_VERSIONS);
-        Ok(())
-    }
-
     /// The names by which programs include the device headers.
-    pub(crate) fn public_device_headers(&self) -> impl Iterator<Item = &Path> {
+    pub fn public_device_headers(&self) -> impl Iterator<Item = &Path> {
         self.files.keys().filter_map(|path| path.strip_prefix(DEVICE).ok()).filter(|name| !name.starts_with("aicsim"))
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         &self.root
     }
 
     /// The macros that the device headers test, such as `NDEBUG`.
-    pub(crate) fn tested_macros(&self) -> HashSet<String> {
+    pub fn tested_macros(&self) -> HashSet<String> {
         let texts = self.files.iter().filter(|(path, _)| path.starts_with(DEVICE));
         texts.flat_map(|(_, text)| Directives::of(text).tested).collect()
     }
-}
-
-fn read_tree(folder: &Path, name: &Path, files: &mut BTreeMap<PathBuf, Cow<[u8]>>) -> Result<(), Error> {
-    for entry in fs::read_dir(folder).map_err(Error::io("read", folder))?.flatten() {
-        let (path, name) = (entry.path(), name.join(entry.file_name()));
-        if path.is_dir() {
-            read_tree(&path, &name, files)?;
-        } else {
-            files.insert(name, fs::read(&path).map_err(Error::io("read", &path))?.into());
-        }
-    }
-    Ok(())
 }
 
 /// The text of `aicsim/product.h`.

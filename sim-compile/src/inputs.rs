@@ -1,11 +1,11 @@
 //! The files that a build depended on, by which a later one finds its result without starting a compiler.
 //!
 //! The compiler lists the files that it read. To those come the places where it would find a header if one appeared.
+//! This is the idea of ccache's direct mode. It misses a change to the system's own headers, which are not listed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::hash::Hash;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
@@ -15,12 +15,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::Error;
+use crate::cache::{self, Section};
 use crate::syntax::directives::Directives;
 use crate::syntax::encoding::normalise;
-use crate::{Error, cache, cache_folder};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
-const KEPT_LISTS: usize = 2500;
+const LISTS: Section = Section("inputs", 2500);
 
 #[derive(Clone, Default, PartialEq, Hash)]
 pub(crate) struct Inputs {
@@ -77,21 +78,20 @@ impl Inputs {
     }
 
     /// The present state of what the last build of `job` depended on, and the facts that it left.
-    pub fn recall<T: DeserializeOwned>(job: impl Hash) -> Option<(Self, T)> {
-        let entry = entry(job).ok()?;
-        let list: List<T> = serde_json::from_slice(&fs::read(&entry).ok()?).ok()?;
-        cache::touch(&entry);
-        Some((Self::present(&list)?, list.facts))
+    pub fn recall<T: DeserializeOwned>(job: &str) -> impl Iterator<Item = (Self, T)> {
+        LISTS.find(list_key(job)).filter_map(|entry| {
+            let list: List<T> = serde_json::from_slice(&fs::read(entry).ok()?).ok()?;
+            Some((Self::present(&list)?, list.facts))
+        })
     }
 
     /// Keeps the list for `job`, and says whether the build's result may be cached: not if a file changed meanwhile.
-    pub fn remember(&self, job: impl Hash, facts: impl Serialize) -> Result<bool, Error> {
+    pub fn remember(&self, job: &str, facts: impl Serialize) -> Result<bool, Error> {
         let (read, searched) = (self.read.keys().cloned().collect(), self.searched.keys().cloned().collect());
-        let (list, entry) = (List { read, searched, facts }, entry(job)?);
+        let list = List { read, searched, facts };
         let text = serde_json::to_vec(&list).ok().filter(|_| Self::present(&list).as_ref() == Some(self));
         if let Some(text) = &text {
-            cache::store(&entry, text)?;
-            cache::prune(entry.parent().unwrap_or(&entry), KEPT_LISTS);
+            cache::store(&LISTS.place(list_key(job))?, text)?;
         }
         Ok(text.is_some())
     }
@@ -103,8 +103,8 @@ impl Inputs {
     }
 }
 
-fn entry(job: impl Hash) -> Result<PathBuf, Error> {
-    Ok(cache_folder()?.join("inputs").join(cache::key((job, env::current_dir().ok()))))
+fn list_key(job: &str) -> String {
+    cache::key((job, env::current_dir().ok()))
 }
 
 /// Up to one byte more than a source file may have.

@@ -20,6 +20,7 @@ pub mod operator;
 mod paths;
 mod refusal;
 mod request;
+mod scratch;
 mod source;
 mod supplied;
 mod syntax;
@@ -32,6 +33,8 @@ mod version;
 
 pub use build::compile;
 pub use cache::cache_folder;
+#[doc(hidden)]
+pub use cache::writable_cache_folder;
 pub use diagnostic::{Diagnostic, Diagnostics, Position};
 pub use error::Error;
 use headers::Headers;

@@ -1,7 +1,13 @@
-//! Compares and searches the files of a project.
+//! Reads, compares and searches files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    fs::read(path).map_err(Error::io("read", path))
+}
 
 pub(crate) fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())

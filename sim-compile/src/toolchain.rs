@@ -1,10 +1,15 @@
 //! Finds the pinned Zig, whose clang and lld build kernels, and installs it on first need.
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::process::{Command, Output, Stdio};
+use std::{env, fs, io};
 
-use crate::{Error, ZIG_VERSION, cache, cache_folder};
+use crate::cache::{self, cache_folder, writable_cache_folder};
+use crate::scratch::{Scratch, remove_abandoned};
+use crate::{Error, ZIG_VERSION};
+
+const TARGET: &str = "installed";
 
 pub(crate) struct Toolchain {
     zig: PathBuf,
@@ -16,7 +21,7 @@ impl Toolchain {
     pub fn find(on_message: &dyn Fn(&str)) -> Result<Self, Error> {
         let (zig, remedy) = match env::var_os("AICSIM_ZIG").filter(|path| !path.is_empty()) {
             Some(path) => (on_search_path(path.into()), "correct AICSIM_ZIG, or unset it to have Zig installed"),
-            None => (install(&cache_folder()?, on_message)?, "delete its folder to have it installed again"),
+            None => (install(on_message)?, "delete its folder to have it installed again"),
         };
         Self::at(&zig).map_err(|cause| Error::WrongZig { path: zig, cause, remedy })
     }
@@ -54,31 +59,34 @@ fn on_search_path(program: PathBuf) -> PathBuf {
     env::split_paths(&folders).map(|folder| folder.join(&program)).find(|path| path.is_file()).unwrap_or(program)
 }
 
-fn install(cache: &Path, on_message: &dyn Fn(&str)) -> Result<PathBuf, Error> {
-    let folder = cache.join(format!("zig-{ZIG_VERSION}"));
-    let zig = folder.join("ziglang/zig");
+fn install(on_message: &dyn Fn(&str)) -> Result<PathBuf, Error> {
+    const ZIG: &str = "ziglang/zig";
+    let name = format!("zig-{ZIG_VERSION}");
+    let parent = Some(cache_folder()?).filter(|cache| cache.join(&name).join(ZIG).is_file());
+    let parent = parent.map_or_else(|| writable_cache_folder(""), Ok)?;
+    let folder = parent.join(name);
+    let zig = folder.join(ZIG);
     if zig.is_file() {
         return Ok(zig);
     }
     on_message(&format!("installing the kernel compiler, Zig {ZIG_VERSION}, into {} (only once)", folder.display()));
     let _lock = cache::lock(&folder)?;
     if !zig.is_file() {
-        let staging = folder.with_added_extension("partial");
-        // An interrupted attempt may have left either behind.
-        for leftover in [&staging, &folder].into_iter().filter(|leftover| leftover.exists()) {
-            fs::remove_dir_all(leftover).map_err(Error::io("remove", leftover))?;
-        }
-        download(&staging).map_err(|cause| Error::Install { cause })?;
-        fs::rename(&staging, &folder).map_err(Error::io("create", &folder))?;
+        remove_abandoned(&parent);
+        let scratch = Scratch::inside(&parent)?;
+        download(scratch.path()).map_err(|cause| Error::Install { cause })?;
+        let _ = fs::remove_dir_all(&folder);
+        fs::rename(scratch.path().join(TARGET), &folder).map_err(Error::io("create", &folder))?;
     }
     Ok(zig)
 }
 
-fn download(folder: &Path) -> Result<(), String> {
+/// Installs into `TARGET` in `scratch`, which takes pip's own temporary files too.
+fn download(scratch: &Path) -> Result<(), String> {
     // Python looks for modules in the current folder first, and the user's may hold anything.
     let pip = |words: &[&str]| {
         let mut command = Command::new(words[0]);
-        command.args(&words[1..]).current_dir(folder.parent().unwrap_or(folder)).stdin(Stdio::null());
+        command.args(&words[1..]).current_dir(scratch).env("TMPDIR", scratch).stdin(Stdio::null());
         command
     };
     let candidates: [&[&str]; 4] = [&["python3", "-m", "pip"], &["python", "-m", "pip"], &["pip3"], &["pip"]];
@@ -86,7 +94,7 @@ fn download(folder: &Path) -> Result<(), String> {
     let output = pip(candidates.into_iter().find(works).ok_or("Python's pip was not found")?)
         .args(["install", "--quiet", "--no-deps", "--no-user", "--no-compile", "--no-input", "--only-binary=:all:"])
         .args(["--disable-pip-version-check", "--retries=2", &format!("ziglang=={ZIG_VERSION}"), "--target"])
-        .arg(folder)
+        .arg(scratch.join(TARGET))
         .output()
         .map_err(|error| format!("pip did not start: {error}"))?;
     if output.status.success() {
@@ -94,4 +102,15 @@ fn download(folder: &Path) -> Result<(), String> {
     }
     let complaint = String::from_utf8_lossy(&output.stderr);
     Err(format!("pip failed; is there a network?\n{}", complaint.trim_end()))
+}
+
+/// Runs a compiler or a linker. One that was told to stop has not judged its input, so that is an error of its own.
+pub(crate) fn run(command: &mut Command) -> Result<Output, Error> {
+    /// SIGHUP, SIGINT, SIGKILL and SIGTERM.
+    const STOP_SIGNALS: [i32; 4] = [1, 2, 9, 15];
+    let finished = command.output().and_then(|output| match output.status.signal() {
+        Some(signal) if STOP_SIGNALS.contains(&signal) => Err(io::Error::other(output.status.to_string())),
+        _ => Ok(output),
+    });
+    finished.map_err(Error::io("run", Path::new(command.get_program())))
 }

@@ -6,15 +6,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use sim_isa::image::{ImageError, LIBRARY_FOLDER, Program};
-use tempfile::TempDir;
 
 use crate::clang::Clang;
 use crate::diagnostic::CompilerError;
 use crate::inputs::dependencies;
 use crate::object_file::{self, CHOICE_SECTION, CompiledKernel};
+use crate::paths::read;
+use crate::scratch::Scratch;
 use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
 use crate::syntax::preprocessed::Preprocessed;
 use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal, supplied};
@@ -26,7 +26,7 @@ const UNDEFINED: &str = "' is not defined, evaluates to 0";
 pub(crate) struct Unit<'a> {
     request: Request<'a>,
     pub clang: Clang<'a>,
-    folder: TempDir,
+    folder: Scratch,
     pub sources: Sources,
     /// The source after preprocessing, with its device code marked.
     pub preprocessed: Preprocessed,
@@ -47,7 +47,7 @@ impl<'a> Unit<'a> {
     /// Finds what the source needs.
     pub fn new(request: &Request<'a>, clang: Clang<'a>) -> Result<Self, Error> {
         let mut unit = Self {
-            folder: tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &env::temp_dir()))?,
+            folder: Scratch::new()?,
             sources: Sources::open(&request.source, &request.includes)?,
             settings: clang.headers.tested_macros(),
             request: request.clone(),
@@ -209,7 +209,7 @@ impl<'a> Unit<'a> {
             }
         }
         self.sources.inputs.is_partial |= !self.dependencies().iter().all(|path| self.sources.inputs.has_read(path));
-        fs::read(self.output("o")).map_err(Error::io("read", &self.output("o")))
+        read(&self.output("o"))
     }
 
     fn lacks_framework(&self) -> bool {
@@ -246,9 +246,8 @@ impl<'a> Unit<'a> {
             needed.extend(0..self.left_out.0.len());
         }
         if !needed.is_empty() {
-            return Err(self
-                .left_out
-                .failure(needed.iter().filter_map(|&number| Some(&self.left_out.0.get(number)?.cause))));
+            let causes = needed.iter().filter_map(|&number| Some(&self.left_out.0.get(number)?.cause));
+            return Err(self.left_out.failure(causes));
         }
         object_file::drop_constructors(&mut object).map_err(ImageError::from)?;
         cache::store(&self.output("o"), &object)?;
@@ -277,7 +276,7 @@ impl<'a> Unit<'a> {
     fn executable(&self, flags: &[&str]) -> Result<Vec<u8>, Error> {
         let path = self.output("elf");
         self.clang.link(&self.output("o"), flags, &path)?;
-        fs::read(&path).map_err(Error::io("read", &path))
+        read(&path)
     }
 
     fn output(&self, extension: &str) -> PathBuf {

@@ -3,6 +3,7 @@
 mod align;
 mod arguments;
 mod browser;
+mod cache;
 mod commands;
 mod common;
 mod cube;

@@ -102,10 +102,7 @@ fn tiling_is_copied_from_an_object_or_from_its_address() {
 
 #[test]
 fn an_image_is_the_same_wherever_it_is_built() {
-    let zig = std::env::var_os("AICSIM_ZIG").unwrap_or_else(|| {
-        assert_eq!(aicsim("cc kernels/slots.cpp").status, 0);
-        sim_compile::cache_folder().unwrap().join(format!("zig-{}/ziglang/zig", sim_compile::ZIG_VERSION)).into()
-    });
+    let zig = crate::cache::zig();
     let build = || {
         let (folder, cache) = (Folder::new(), Folder::new());
         let body = "auto fill = [&] { Duplicate(local, __TIME__[7], 8); printf(__FILE__); }; fill();";

@@ -10,8 +10,10 @@ use sim_isa::{CoreKind, Memory};
 
 use crate::diagnostic::CompilerError;
 use crate::inputs::dependencies;
+use crate::paths::read;
+use crate::scratch::Scratch;
 use crate::syntax::stand_ins::stand_in;
-use crate::{Diagnostics, Error, Headers, Request, cache, cache_folder};
+use crate::{Diagnostics, Error, Headers, Request, cache, toolchain, writable_cache_folder};
 
 const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
 /// Reference results must not depend on whether the host fuses multiplications and additions.
@@ -28,13 +30,13 @@ const STANDARD_HEADERS: &str = "algorithm array atomic cassert cinttypes climits
 pub(crate) type WithDependencies<T> = (Vec<PathBuf>, Result<T, Error>);
 
 /// The system's C++ compiler, set up to see our host headers.
-pub struct HostCompiler {
+pub(crate) struct HostCompiler {
     command: OsString,
     /// What it prints for `--version`.
     version: Vec<u8>,
     optimisation: &'static str,
     preprocessor_flags: Vec<OsString>,
-    headers: Headers,
+    pub headers: Headers,
     folder: PathBuf,
 }
 
@@ -43,7 +45,7 @@ impl HostCompiler {
     pub fn new(product: &Product, defines: &[String], includes: &[PathBuf]) -> Result<Self, Error> {
         Request { defines: defines.to_vec(), ..Request::new("", product) }.macros()?;
         let (command, version) = find()?;
-        let (headers, folder) = (Headers::unpack(product)?, cache_folder()?.join("host"));
+        let (headers, folder) = (Headers::unpack(product)?, writable_cache_folder("host")?);
         headers.public_device_headers().try_for_each(|name| write_stand_in(&headers, name))?;
         let mut flags: Vec<OsString> = vec![format!("-D{}", platform_macro(product)).into()];
         flags.extend(defines.iter().map(|define| format!("-D{define}").into()));
@@ -63,9 +65,7 @@ impl HostCompiler {
         let header = compiler.make(key.clone(), "prelude.h", &|path| cache::store(path, prelude.as_bytes()))?;
         if String::from_utf8_lossy(&compiler.version).contains("Free Software Foundation") {
             compiler.make(key, "prelude.h.gch", &|output| {
-                let mut command = Command::new(&compiler.command);
-                command.args(FLAGS).args(["-O0", "-x", "c++-header"]).arg(&header).arg("-o").arg(output);
-                compiler.run(&mut command).map(drop)
+                compiler.run(compiler.cxx().args(["-O0", "-xc++-header"]).arg(&header).arg("-o").arg(output)).map(drop)
             })?;
             compiler.preprocessor_flags.push("-fpch-preprocess".into());
         }
@@ -86,27 +86,26 @@ impl HostCompiler {
         folders: &[PathBuf],
     ) -> Result<WithDependencies<Vec<u8>>, Error> {
         fs::File::open(source).map_err(Error::io("read", source))?;
-        let rule = tempfile::NamedTempFile::new().map_err(Error::io("use", &env::temp_dir()))?;
+        let scratch = Scratch::new()?;
+        let rule = &scratch.path().join("rule");
         let run = |mode: &[&str]| {
-            let mut command = Command::new(&self.command);
-            command.args(FLAGS).arg(self.optimisation).args(&self.preprocessor_flags);
+            let mut command = self.cxx();
+            command.arg(self.optimisation).args(&self.preprocessor_flags);
             command.args(folders.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
             if source.extension().is_some_and(|extension| extension == "asc") {
                 command.args(["-include", "aicsim/host/device_names.h"]);
             }
-            self.run(
-                command.args(mode).args(["-MT", "unit", "-MF"]).arg(rule.path()).args(["-E", "-x", "c++"]).arg(source),
-            )
+            self.run(command.args(mode).args(["-MT", "unit", "-MF"]).arg(rule).args(["-E", "-x", "c++"]).arg(source))
         };
         let text = run(&["-MMD"]).or_else(|_| {
             // The vendor has too many device headers to list, so those that this file misses get stand-ins now.
-            let included = run(&["-M", "-MG"]).ok().and_then(|_| fs::read(rule.path()).ok()).unwrap_or_default();
+            let included = run(&["-M", "-MG"]).ok().and_then(|_| fs::read(rule).ok()).unwrap_or_default();
             let names = String::from_utf8_lossy(&included);
             let mut covered = names.split_whitespace().filter(|name| stand_in(name).is_some() && !name.contains(".."));
             covered.try_for_each(|name| write_stand_in(&self.headers, Path::new(name)))?;
             run(&["-MMD"]).inspect_err(|_| drop(run(&["-MM", "-MG"])))
         });
-        Ok((dependencies(rule.path(), &[self.headers.root(), &self.folder]), text))
+        Ok((dependencies(rule, &[self.headers.root(), &self.folder]), text))
     }
 
     /// What every source starts with, after preprocessing.
@@ -118,20 +117,13 @@ impl HostCompiler {
     pub(super) fn preprocess_kernel_api(&self) -> Result<Vec<u8>, Error> {
         let (device, generated) = (self.headers.device(), self.headers.generated(CoreKind::Vector));
         let path = self.make(cache::key((&self.version, &generated)), "api.ii", &|path| {
-            let mut command = Command::new(&self.command);
-            command
-                .args(FLAGS)
-                .arg("-I")
-                .arg(&device)
-                .arg("-I")
-                .arg(&generated)
-                .arg("-isystem")
-                .arg(self.headers.host());
+            let mut command = self.cxx();
+            command.arg("-I").arg(&device).arg("-I").arg(&generated).arg("-isystem").arg(self.headers.host());
             let headers = ["aicsim/entry.h", "kernel_operator.h", "lib/matmul_intf.h"];
             command.args(headers.into_iter().flat_map(|name| ["-include", name]));
             cache::store(path, &self.run(command.args(["-E", "-x", "c++", "/dev/null"]))?)
         })?;
-        fs::read(&path).map_err(Error::io("read", &path))
+        read(&path)
     }
 
     /// Compiles text that includes nothing of ours into an object file.
@@ -148,22 +140,14 @@ impl HostCompiler {
         self.make(cache::key((&self.version, FLAGS, self.optimisation, text)), "host.o", &|object| {
             let source = object.with_extension(extension);
             cache::store(&source, text)?;
-            self.run(
-                Command::new(&self.command)
-                    .args(FLAGS)
-                    .args([self.optimisation, "-w", "-c"])
-                    .arg(&source)
-                    .arg("-o")
-                    .arg(object),
-            )?;
+            self.run(self.cxx().args([self.optimisation, "-w", "-c"]).arg(&source).arg("-o").arg(object))?;
             fs::remove_file(&source).map_err(Error::io("remove", &source))
         })
     }
 
     /// Links `inputs` into a file called `name`.
     pub(super) fn link(&self, inputs: &[PathBuf], flags: &[&str], name: &str) -> Result<PathBuf, Error> {
-        let digest = |input: &PathBuf| fs::read(input).map(cache::key).map_err(Error::io("read", input));
-        let digests = inputs.iter().map(digest).collect::<Result<Vec<_>, _>>()?;
+        let digests = inputs.iter().map(|input| read(input).map(cache::key)).collect::<Result<Vec<_>, _>>()?;
         self.make(cache::key((&self.version, flags, name, inputs, digests)), name, &|output| {
             self.run(Command::new(&self.command).args(inputs).args(flags).arg("-o").arg(output)).map(drop)
         })
@@ -193,9 +177,15 @@ impl HostCompiler {
         Ok(path)
     }
 
+    fn cxx(&self) -> Command {
+        let mut command = Command::new(&self.command);
+        command.args(FLAGS);
+        command
+    }
+
     fn run(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
         // Diagnostics are parsed, so they must not be translated.
-        let output = command.env("LC_ALL", "C").output().map_err(Error::io("run", Path::new(command.get_program())))?;
+        let output = toolchain::run(command.env("LC_ALL", "C"))?;
         if output.status.success() {
             return Ok(output.stdout);
         }

@@ -1,7 +1,6 @@
 //! The C++ that the vendor's build would generate for a file of kernels: its image, and its `aclrtlaunch_` functions.
 
-use std::fmt::Write;
-
+use itertools::Itertools;
 use sim_isa::ElementType;
 use sim_isa::image::{Image, Kernel, Layout};
 
@@ -15,9 +14,7 @@ pub(super) fn image_source(image: &Image, symbol: &str) -> String {
     let bytes = image.to_bytes();
     let mut source = format!("{}const aicsimImage {symbol} = {{\n", image_declaration(symbol));
     for line in bytes.chunks(64) {
-        source.push('"');
-        line.iter().for_each(|byte| write!(source, "\\{byte:o}").expect("a string takes any text"));
-        source.push_str("\"\n");
+        source += &format!("\"\\{:o}\"\n", line.iter().format("\\"));
     }
     source += &format!(", {}}};\n", bytes.len());
     for kernel in plain_kernels(image) {

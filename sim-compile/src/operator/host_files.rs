@@ -10,15 +10,15 @@ use std::{env, fs};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sim_core::product::Product;
-use sim_isa::CoreKind;
 
 use super::{OperatorError, Project};
+use crate::cache::{self, Section};
 use crate::host::{HostCompiler, UndefinedSymbols, WithDependencies, platform_macro};
 use crate::inputs::Inputs;
 use crate::paths::{canonical, mentions};
-use crate::{Error, Headers, cache, cache_folder};
+use crate::{Error, Headers};
 
-const KEPT_PROGRAMS: usize = 300;
+const PROGRAMS: Section = Section("operators", 300);
 /// A link cannot show that a file is needed for what it registers. One with any of these is never left out in doubt.
 const REGISTRATIONS: [&str; 6] =
     ["OP_ADD", "TILING_TEMPLATE", "TILING_DATA_CLASS", ".Tiling(", ".InferShape(", ".InferDataType("];
@@ -47,26 +47,19 @@ pub(super) struct LeftOutFile {
 impl HostBuild {
     /// CoreBuilds the program or fetches it from the cache. With `is_wide` the files for other chips are tried too.
     pub fn build(&self, is_wide: bool) -> Result<Executable, Error> {
-        let headers = Headers::gather(&self.product)?;
-        let tools = (headers.generated(CoreKind::Vector), ["CXX", "CPATH", "CPLUS_INCLUDE_PATH"].map(env::var_os));
+        let tools = (Headers::version(&self.product)?, ["CXX", "CPATH", "CPLUS_INCLUDE_PATH"].map(env::var_os));
         let job = cache::key((&self.project, &self.defines, platform_macro(&self.product), tools, is_wide));
-        let programs = cache_folder()?.join("operators");
-        let place = |inputs: &Inputs, left_out: &[LeftOutFile]| {
-            programs.join(cache::key((&job, inputs, left_out))).join("program")
-        };
         // The host compiler's own cache has to run the preprocessor, which takes longer than a whole cached launch.
-        if let Some((inputs, left_out)) = Inputs::recall::<Vec<_>>(&job)
-            && let path = place(&inputs, &left_out)
-            && cache::is_intact(&path)
-        {
-            cache::touch(path.parent().unwrap_or(&path));
-            return Ok(Executable { path, left_out });
+        for (inputs, left_out) in Inputs::recall::<Vec<LeftOutFile>>(&job) {
+            let mut paths = PROGRAMS.find(cache::key((&job, &inputs, &left_out))).map(|entry| entry.join("program"));
+            if let Some(path) = paths.find(|path| cache::is_intact(path)) {
+                return Ok(Executable { path, left_out });
+            }
         }
         let mut inputs = Inputs::default();
-        let built = self.link(&headers.host().join("aicsim/operator/driver.cpp"), is_wide, &mut inputs)?;
+        let built = self.link(is_wide, &mut inputs)?;
         if inputs.remember(&job, &built.left_out)? {
-            let path = place(&inputs, &built.left_out);
-            cache::prune(&programs, KEPT_PROGRAMS);
+            let path = PROGRAMS.place(cache::key((&job, &inputs, &built.left_out)))?.join("program");
             cache::ensure(&path, &|| {
                 // A link, since a file that this process has written cannot be run while any of its forks holds it open.
                 let _ = fs::remove_file(&path);
@@ -79,9 +72,10 @@ impl HostBuild {
 
     /// Round 0 compiles the project's own files. While the link lacks something, round 1 adds the sources beside this
     /// chip's headers, and in a wide build later rounds offer the linker any others.
-    fn link(&self, driver: &Path, is_wide: bool, inputs: &mut Inputs) -> Result<Executable, Error> {
+    fn link(&self, is_wide: bool, inputs: &mut Inputs) -> Result<Executable, Error> {
         let Self { project, product, defines } = self;
         let compiler = HostCompiler::for_plain_code(product, defines, &project.includes)?;
+        let driver = &compiler.headers.host().join("aicsim/operator/driver.cpp");
         let folders = [&project.includes[..], &SYSTEM_FOLDERS.map(PathBuf::from)].concat();
         let (mut objects, mut spares, mut failed) = (Vec::new(), Vec::new(), Vec::new());
         let (mut batch, mut tried) = ([&project.host[..], &[driver.to_owned()]].concat(), HashSet::new());
@@ -97,6 +91,7 @@ impl HostBuild {
                 }
                 match object {
                     Ok(object) => (if round < 2 { &mut objects } else { &mut spares }).push(object),
+                    Err(error @ Error::Io { .. }) => return Err(error),
                     Err(error) if file == driver || round == 0 && is_needed(file, &error, &REGISTRATIONS) => {
                         return Err(error);
                     }
@@ -129,7 +124,7 @@ impl HostBuild {
         objects.push(compiler.traps(&missing)?);
         match compiler.executable(&objects, &spares)? {
             Ok(path) => Ok(self.built(path, failed, is_wide)),
-            Err(_) if !is_wide => self.link(driver, true, inputs),
+            Err(_) if !is_wide => self.link(true, inputs),
             Err(variables) => Err(match failed.into_iter().find(|(file, _)| mentions(file, &names)) {
                 Some((_, error)) => error,
                 None => OperatorError::Undefined(variables.into_values().collect()).into(),

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::paths::{canonical, plain_name};
 
 /// Where a library keeps the headers that its operators share, below its root.
@@ -33,9 +35,7 @@ impl Library {
     pub fn host_folders(&self, only_shared: bool) -> Vec<PathBuf> {
         let members = self.group.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
         let wanted = members.filter(|member| !only_shared || is_shared(member));
-        let mut folders: Vec<_> = wanted.map(|member| member.join("op_host")).collect();
-        folders.sort();
-        folders
+        wanted.map(|member| member.join("op_host")).sorted().collect()
     }
 }
 

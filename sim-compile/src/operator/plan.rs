@@ -118,10 +118,7 @@ impl Operator {
     /// Checks `call` against the definition, and infers the outputs that it leaves out.
     pub fn plan(&self, call: &Call, on_message: &dyn Fn(&str)) -> Result<Plan, Error> {
         let mut planner = Planner::new(self.definition()?, call)?;
-        let length = match planner.open_list() {
-            Some(port) => self.list_length(&planner, port)?,
-            None => 0,
-        };
+        let length = planner.open_list().map_or(Ok(0), |port| self.list_length(&planner, port))?;
         let inferred = self.infer(&mut planner, length, on_message)?;
         Ok(Plan { inferred, macros: planner.macros(), request: planner.request()? })
     }

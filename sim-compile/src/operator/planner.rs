@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use sim_core::input::unknown;
 use sim_isa::ElementType;
@@ -87,10 +88,8 @@ impl<'a> Planner<'a> {
             port.types.is_empty() || known.all(is_listed)
         };
         let ports = || self.definition.ports();
-        let mut variants: Vec<_> =
-            self.definition.variants().filter(|&it| ports().all(|port| admits(port, it))).collect();
-        variants.sort_by_key(|&variant| ports().any(|port| port.format_in(variant) != PLAIN_FORMAT));
-        variants
+        let admitting = self.definition.variants().filter(|&it| ports().all(|port| admits(port, it)));
+        admitting.sorted_by_key(|&variant| ports().any(|port| port.format_in(variant) != PLAIN_FORMAT)).collect()
     }
 
     fn wrong_types(&self) -> OperatorError {
@@ -103,11 +102,8 @@ impl<'a> Planner<'a> {
             });
             Some(format!("({})", parts.collect::<Option<Vec<_>>>()?.join(", ")))
         };
-        let mut accepted = Vec::new();
-        for variant in self.definition.variants() {
-            let spelt = spell(&|port| port.types_in(variant).to_vec());
-            accepted.extend(spelt.filter(|spelt| !accepted.contains(spelt)));
-        }
+        let spelt = self.definition.variants().filter_map(|variant| spell(&|port| port.types_in(variant).to_vec()));
+        let accepted = spelt.unique().collect();
         let given = spell(&|port| self.slots[&*port.name].iter().map(|slot| slot.data_type).collect());
         OperatorError::Types { operator: self.definition.name.clone(), given: given.unwrap_or_default(), accepted }
     }
@@ -139,8 +135,7 @@ impl<'a> Planner<'a> {
                 leaders => leaders.iter().map(|leader| leader.shape.clone()).collect(),
             };
             shapes.truncate(if port.is_list { usize::MAX } else { 1 });
-            let possible = self.possible_types(port);
-            let only = possible.first().copied().filter(|first| possible.iter().all(|other| other == first));
+            let only = self.possible_types(port).into_iter().all_equal_value().ok();
             let data_type =
                 leaders(&port.type_follows).first().map(|slot| slot.data_type).or(only).unwrap_or(DataType::UNDEFINED);
             let slots = shapes.into_iter().map(|shape| DriverTensor { data_type, shape, values: Vec::new() });
@@ -174,11 +169,8 @@ impl<'a> Planner<'a> {
     }
 
     pub fn cannot_infer(&self, port: &Port, why: &str) -> OperatorError {
-        OperatorError::MissingOutput {
-            operator: self.definition.name.clone(),
-            name: port.name.clone(),
-            why: why.to_owned(),
-        }
+        let (operator, name) = (self.definition.name.clone(), port.name.clone());
+        OperatorError::MissingOutput { operator, name, why: why.to_owned() }
     }
 
     fn variant(&self) -> usize {
@@ -202,9 +194,8 @@ impl<'a> Planner<'a> {
                 put(&mut bytes, self.slots[&*port.name].len() as u64);
                 for DriverTensor { data_type, shape, values } in &self.slots[&*port.name] {
                     let head = [data_type.0, port.format_in(variant), shape.len() as u64];
-                    head.into_iter()
-                        .chain(shape.iter().map(|&length| length as u64))
-                        .for_each(|it| put(&mut bytes, it));
+                    let numbers = head.into_iter().chain(shape.iter().map(|&length| length as u64));
+                    numbers.for_each(|number| put(&mut bytes, number));
                     put_text(&mut bytes, values);
                 }
             }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{io, thread};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -17,6 +17,7 @@ use super::OperatorError;
 use super::host_files::{Executable, HostBuild, LeftOutFile, plain_function};
 use crate::host::TRAP_STATUS;
 use crate::paths::mentions;
+use crate::scratch::Scratch;
 use crate::{Error, cache};
 
 /// Tiling functions take microseconds, so one that takes this long is stuck.
@@ -56,7 +57,7 @@ impl Program {
         on_message: &dyn Fn(&str),
     ) -> Result<T, Error> {
         let built = self.wide.get().unwrap_or(&self.narrow);
-        let folder = tempfile::tempdir().map_err(Error::io("use", &env::temp_dir()))?;
+        let folder = Scratch::new()?;
         let [request_path, reply_path, log, absent] =
             ["request", "reply", "log", "absent"].map(|name| folder.path().join(name));
         cache::store(&request_path, request)?;

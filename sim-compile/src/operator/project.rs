@@ -1,8 +1,8 @@
 //! Finds the files of an operator project.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use sim_core::product::Product;
 use walkdir::{DirEntry, WalkDir};
 
@@ -37,10 +37,8 @@ impl Project {
         let arch = Some(*product.npu_arch);
         let (mut file, mut others) = (source.to_owned(), Vec::new());
         if source.is_dir() {
-            others = sources_in(&source.join("op_kernel"), arch)
-                .into_iter()
-                .filter(|it| mentions(it, &["__global__"]))
-                .collect();
+            others = sources_in(&source.join("op_kernel"), arch);
+            others.retain(|path| mentions(path, &["__global__"]));
             if others.is_empty() {
                 return Err(lacks(source, "kernel in a folder op_kernel").into());
             }
@@ -63,8 +61,7 @@ impl Project {
             files.extend(found);
             spares.extend(all);
         }
-        let mut seen = HashSet::new();
-        files.retain(|path| seen.insert(canonical(path)));
+        let mut files = files.into_iter().unique_by(|path| canonical(path)).collect_vec();
         // In a project of several operators, those of the others need not compile.
         others.retain(|other| !plain_name(&file).starts_with(&format!("{}arch", plain_name(other))));
         let is_own = |path: &PathBuf| plain_name(path).starts_with(&plain_name(&file));
@@ -121,13 +118,9 @@ fn choose_kernel(folder: &Path, files: &[PathBuf], kernel: Option<&str>) -> Resu
     let named = |name: &str| files.iter().position(|file| plain_name(file) == name);
     // Those for other chips are gone by now, so a file with a generation in its name is the one for this chip.
     let for_chip = files.iter().position(|file| plain_name(file).starts_with(&format!("{wanted}arch")));
-    for_chip.or(named(&wanted)).or(named(&format!("{wanted}kernel"))).or((files.len() == 1).then_some(0)).ok_or_else(
-        || {
-            let files =
-                files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string()).collect();
-            OperatorError::SeveralKernelFiles { folder: folder.to_owned(), files }
-        },
-    )
+    let chosen = for_chip.or(named(&wanted)).or(named(&format!("{wanted}kernel"))).or((files.len() == 1).then_some(0));
+    let names = files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string());
+    chosen.ok_or_else(|| OperatorError::SeveralKernelFiles { folder: folder.to_owned(), files: names.collect() })
 }
 
 /// With an `arch`, only those that their names mark for it.
@@ -157,10 +150,7 @@ fn include_folders(kernel: &Path, host: &[PathBuf], library: Option<&Library>) -
             folders.extend([folder.to_owned(), folder.with_file_name("op_kernel"), folder.with_file_name(".")]);
         }
     }
-    folders.extend(library.into_iter().flat_map(Library::include_folders));
-    let mut seen = HashSet::new();
-    folders.retain(|folder| seen.insert(folder.clone()));
-    folders
+    folders.into_iter().chain(library.into_iter().flat_map(Library::include_folders)).unique().collect()
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::installed;
 use crate::inputs::Inputs;
+use crate::paths::{canonical, read};
 use crate::syntax::rewrite::{Launch, rewrite};
 use crate::syntax::stand_ins::{FRAMEWORK, is_framework_header, stand_in};
 use crate::{Error, Position, cache};
@@ -58,8 +59,7 @@ impl Sources {
         // A launch stays a call, so that it instantiates its kernel.
         let as_call = |launch: &Launch| [b"(::aicsim::Launch(), ", &launch.call()[..], b")"].concat();
         let text = rewrite(&text, DEVICE_MARKER, &as_call);
-        let (saved, canonical) = (std::fs::read(path), path.canonicalize());
-        let (saved, canonical) = saved.and_then(|it| Ok((it, canonical?))).map_err(Error::io("read", path))?;
+        let (saved, canonical) = (read(path)?, canonical(path));
         let is_changed = text != saved;
         self.files.push(SourceFile { path: path.to_owned(), canonical, saved, text });
         Ok(is_changed)

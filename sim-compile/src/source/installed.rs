@@ -6,6 +6,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 const KERNELS: &str = "op_kernel";
 
 /// The file that `name` means to a source in `folder`, if it leads out of that operator and into another.
@@ -20,9 +22,8 @@ pub(super) fn find(folder: &Path, name: &str) -> Option<PathBuf> {
     }
     let group = project.parent()?;
     header_of(group.join(other)).or_else(|| {
-        let mut groups: Vec<_> = fs::read_dir(group.parent()?).ok()?.flatten().map(|entry| entry.path()).collect();
-        groups.sort();
-        groups.iter().find_map(|group| header_of(group.join(other)))
+        let groups = fs::read_dir(group.parent()?).ok()?.flatten().map(|entry| entry.path());
+        groups.sorted().find_map(|group| header_of(group.join(other)))
     })
 }
 

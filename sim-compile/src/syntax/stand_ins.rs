@@ -13,24 +13,8 @@ const BASIC: &str = "kernel_operator basic_api/ impl/dav_ impl/basic_api/ utils/
     kernel_macros.h kernel_reg.h kernel_tensor.h kernel_tpipe.h kernel_type.h kernel_utils.h kernel_struct_";
 /// The folders of the high-level API, and the groups in them that need no header of their own.
 const HIGH_LEVEL: [&str; 3] = ["lib/", "adv_api/", "highlevel_api/lib/"];
-const GROUPS: [&str; 16] = [
-    "activation/",
-    "filter/",
-    "index/",
-    "kernel_api.h",
-    "math/",
-    "normalization/",
-    "pad/",
-    "quantization/",
-    "reduce/",
-    "select/",
-    "sigmoid/",
-    "silu/",
-    "softmax/",
-    "sort/",
-    "swish/",
-    "transpose/",
-];
+const GROUPS: &str = "activation/ filter/ index/ kernel_api.h math/ normalization/ pad/ quantization/ reduce/ select/ \
+    sigmoid/ silu/ softmax/ sort/ swish/ transpose/";
 
 pub(crate) fn is_framework_header(name: &str) -> bool {
     FRAMEWORK_FOLDERS.iter().any(|folder| name.starts_with(folder))
@@ -54,7 +38,7 @@ pub(crate) fn stand_in(name: &str) -> Option<&'static str> {
 fn covers(name: &str) -> bool {
     let group = HIGH_LEVEL.iter().find_map(|folder| name.strip_prefix(folder));
     let known = BASIC.split(' ').any(|start| name.starts_with(start))
-        || group.is_some_and(|group| GROUPS.iter().any(|start| group.starts_with(start)));
+        || group.is_some_and(|group| GROUPS.split(' ').any(|start| group.starts_with(start)));
     known && name.ends_with(".h") && !name.contains("tiling")
 }
 

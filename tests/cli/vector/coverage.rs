@@ -13,7 +13,8 @@ const ABSENT: &str = "Only on other chips";
 
 /// The names in the rows whose group passes `is_wanted`.
 fn listed(is_wanted: impl Fn(&str) -> bool) -> BTreeSet<String> {
-    let section = include_str!("../../../docs/reference/kernel-api.md").split("\n## ").find(|it| it.starts_with("Coverage"));
+    let section =
+        include_str!("../../../docs/reference/kernel-api.md").split("\n## ").find(|it| it.starts_with("Coverage"));
     let rows = section.expect("the table").lines().filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
     let cells = rows.filter(|(group, _)| is_wanted(group)).map(|(_, cell)| cell);
     cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(str::to_owned).collect()
