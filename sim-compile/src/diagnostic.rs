@@ -11,6 +11,8 @@ use crate::syntax::encoding::normalise;
 
 /// Starts the text with which our headers refuse a call.
 pub(crate) const REFUSAL: &str = "aicsim: ";
+const NEEDS_KEY: &str = "#if needs the tiling key";
+const NEEDS_MACRO: &str = "an operator's build defines ";
 const MAX_ERRORS: usize = 5;
 const MAX_NOTES: usize = 4;
 
@@ -40,6 +42,15 @@ pub struct Position {
     pub line: usize,
     /// In bytes from 1; 0 if unknown.
     pub column: usize,
+}
+
+/// What a request lacks and an operator's build would supply, for a front end to ask for in its own terms.
+#[doc(hidden)]
+pub enum MissingInput<'a> {
+    TilingKey,
+    TilingStruct,
+    /// The `DTYPE_` macro of this name.
+    TypeMacro(&'a str),
 }
 
 /// One error as a compiler gave it, followed by its notes.
@@ -152,6 +163,15 @@ impl Diagnostics {
 }
 
 impl Diagnostic {
+    #[doc(hidden)]
+    pub fn missing_input(&self) -> Option<MissingInput<'_>> {
+        match self.message.as_str() {
+            NEEDS_KEY => Some(MissingInput::TilingKey),
+            "GET_TILING_DATA needs the operator's tiling struct" => Some(MissingInput::TilingStruct),
+            message => Some(MissingInput::TypeMacro(message.strip_prefix(NEEDS_MACRO)?.trim_matches('`'))),
+        }
+    }
+
     pub(crate) fn at(position: Option<Position>, message: String) -> Self {
         Self { excerpt: position.as_ref().and_then(Position::excerpt), position, message, notes: Vec::new() }
     }
@@ -211,17 +231,15 @@ fn advice(message: &str) -> Option<String> {
     if message.trim_start_matches('\'').starts_with("nlohmann/json") {
         return Some(
             "the host code needs nlohmann/json.hpp; install it with `apt install nlohmann-json3-dev`, \
-             `dnf install json-devel` or `brew install nlohmann-json`, or name its folder with -I"
+             `dnf install json-devel` or `brew install nlohmann-json`, or add its folder to those for headers"
                 .to_owned(),
         );
     }
     match quoted_name(message)? {
-        ("function-like macro", "aicsim_tiling_key" | "aicsim_default_key") => {
-            Some("#if needs the tiling key; add --tiling-key".to_owned())
+        ("function-like macro", "aicsim_tiling_key" | "aicsim_default_key") => Some(NEEDS_KEY.to_owned()),
+        ("unknown type name" | "use of undeclared identifier", name) if name.starts_with("DTYPE_") => {
+            Some(format!("{NEEDS_MACRO}`{name}`"))
         }
-        ("unknown type name" | "use of undeclared identifier", name) if name.starts_with("DTYPE_") => Some(format!(
-            "an operator's build defines `{name}`; name the host code with --op-host, or add -D{name}=half"
-        )),
         _ => None,
     }
 }

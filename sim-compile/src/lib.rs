@@ -35,6 +35,8 @@ pub use build::compile;
 pub use cache::cache_folder;
 #[doc(hidden)]
 pub use cache::writable_cache_folder;
+#[doc(hidden)]
+pub use diagnostic::MissingInput;
 pub use diagnostic::{Diagnostic, Diagnostics, Position};
 pub use error::Error;
 use headers::Headers;

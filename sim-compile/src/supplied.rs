@@ -31,13 +31,12 @@ pub(crate) fn macros(request: &Request, asked: &BTreeSet<String>) -> String {
 pub(crate) fn advice(request: &Request, undefined: &BTreeSet<String>) -> Vec<String> {
     const MODES: [&str; 2] = ["HIGH_PRECISION", "HIGH_PERFORMANCE"];
     let is_chosen = request.defines.iter().any(|define| MODES.iter().any(|mode| define.starts_with(mode)));
-    let mode = (request.is_operator && !is_chosen && MODES.iter().any(|mode| undefined.contains(*mode))).then(|| {
-        "the kernel tests its implementation mode; choose one with -DHIGH_PRECISION or -DHIGH_PERFORMANCE".into()
-    });
+    let mode = (request.is_operator && !is_chosen && MODES.iter().any(|mode| undefined.contains(*mode)))
+        .then(|| "the kernel tests its implementation mode; define HIGH_PRECISION or HIGH_PERFORMANCE".into());
     let offers = offers(request);
     let types = undefined.iter().filter(|name| !request.is_operator && !offers.contains_key(*name));
     let types = types.filter(|name| name.starts_with("ORIG_DTYPE_")).map(|name| {
-        format!("the kernel tests `{name}`, which an operator's build defines; name the host code with --op-host, or add -D{name}=DT_FLOAT16")
+        format!("the kernel tests `{name}`, which an operator's build defines; give its host code, or define {name}=DT_FLOAT16")
     });
     mode.into_iter().chain(types).collect()
 }

@@ -61,7 +61,7 @@ pub(crate) fn specialise(request: &mut Request, probe: &mut Unit, on_message: &d
             return Err(OperatorError::UnselectedKey { key, arguments }.into());
         }
         if key == ANY {
-            on_message(&format!("without --tiling-key the first selection is compiled, which has key {}", choice.key));
+            on_message(&format!("without a tiling key the first selection is compiled, which has key {}", choice.key));
             request.tiling_key = Some(choice.key);
         }
         request.kernel = Some(format!("{name}<{arguments}>"));

@@ -181,7 +181,7 @@ impl<'a> Unit<'a> {
         prelude += &(self.own_start()? + &self.request.tiling_structs.text(&self.preprocessed) + &self.prefix);
         let choice = self.request.instantiation().map(|kernel| {
             let kept = format!("[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]]");
-            format!("\n\n{kept} static const auto aicsimChoice = &\n#line 1 \"--kernel\"\n{kernel};\n")
+            format!("\n\n{kept} static const auto aicsimChoice = &\n#line 1 \"<kernel name>\"\n{kernel};\n")
         });
         let ending = |index| choice.as_deref().filter(|_| index == 0).unwrap_or_default().as_bytes();
         let text_of = |index: usize| [&self.sources.files[index].text, ending(index)].concat();

@@ -33,6 +33,7 @@ pub fn message(text: &str) {
 /// Says why a command was refused.
 pub fn error(error: &anyhow::Error) {
     message(&format!("{}: {}", paint(ERROR, "error"), causes(error)));
+    super::advice::flags_for(error).inspect(|advice| message(&format!("help: {advice}")));
 }
 
 /// Shows that a long run is alive: as a spinner on a terminal, and otherwise as an occasional line.

@@ -1,5 +1,6 @@
 //! The commands, one to a file. Only this module prints.
 
+mod advice;
 mod align;
 mod calibrate;
 mod cc;

@@ -21,8 +21,7 @@ namespace aicsim {
 template <typename T>
 using TilingPart = T;
 
-struct __attribute__((unavailable("aicsim: GET_TILING_DATA needs the operator's tiling struct; name its host code with "
-                                  "--op-host, or give every field, as in --arg 'tiling=(length: 1024)'"))) UnknownTiling {};
+struct __attribute__((unavailable("aicsim: GET_TILING_DATA needs the operator's tiling struct"))) UnknownTiling {};
 
 template <typename T>
 __attribute__((always_inline)) inline void CopyTiling(T& copy, const void* source)

@@ -49,8 +49,7 @@ impl HostCompiler {
     pub(crate) fn traps(&self, missing: &UndefinedSymbols) -> Result<PathBuf, Error> {
         let is_trappable = |(symbol, name): &(&String, &String)| name.contains('(') || symbol.starts_with("_ZT");
         let define = |(at, (symbol, name))| {
-            let message =
-                format!("it calls {name}, which none of the compiled files defines; add its file with --op-host\n");
+            let message = format!("it calls {name}, which none of the compiled files defines\n");
             format!(
                 "void trap{at}() asm({symbol:?});\nvoid trap{at}() {{ fputs({message:?}, stderr); exit({TRAP_STATUS}); }}\n"
             )

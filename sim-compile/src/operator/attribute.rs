@@ -1,4 +1,4 @@
-//! An operator's attributes, and their values on the command line.
+//! An operator's attributes, and their values as text.
 
 use serde::Deserialize;
 use sim_core::input::parse_integer;

@@ -94,7 +94,7 @@ impl Program {
             holders.map(|it| format!("{} may define it, but does not compile: {}", it.file.display(), it.error));
         let lines = output.lines().map(str::to_owned).chain(unread).chain(holders);
         let output = lines.map(|line| format!("\n  {line}")).collect();
-        Err(OperatorError::HostCode { step, outcome, output }.into())
+        Err(OperatorError::HostCode { step, outcome, output, is_undefined: is_trapped }.into())
     }
 }
 

@@ -111,7 +111,7 @@ fn a_template_is_instantiated_by_its_name() {
     let kernel = image.kernel(Some("fill<int16_t,2+2>")).unwrap();
     assert_eq!((image.kernels.len(), kernel.argument_bytes(), kernel.symbol.as_str()), (1, 2, "_Z4fillIsLi4EEvT_"));
     let error = named("fill<flaot, 1>").unwrap_err().to_string();
-    assert!(error.contains("--kernel") && error.contains("flaot"), "{error}");
+    assert!(error.contains("<kernel name>") && error.contains("flaot"), "{error}");
     assert_eq!(compile("template <int> __global__ void k() {}").kernel(None).unwrap_err(), ImageError::NoKernel);
 }
 

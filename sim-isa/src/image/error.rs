@@ -25,14 +25,11 @@ pub enum ImageError {
     OtherProduct { built_for: String, wanted: String, difference: String },
     #[error("kernel `{0}` is not defined for every kind of core that its task type needs")]
     MissingEntry(String),
-    #[error(
-        "there is no kernel: no function is marked __global__, or it is a template that nothing instantiates; \
-         name a template with its arguments, as in --kernel 'add<half>'"
-    )]
+    #[error("there is no kernel: no function is marked __global__, or it is a template that nothing instantiates")]
     NoKernel,
     #[error("there is no kernel `{name}`; the kernels are {}", known.join(", "))]
     UnknownKernel { name: String, known: Vec<String> },
-    #[error("there are several kernels; choose one of {} with --kernel", .0.join(", "))]
+    #[error("there are several kernels; choose one of {}", .0.join(", "))]
     SeveralKernels(Vec<String>),
     #[error("kernel `{kernel}` takes {needed} bytes of arguments and was given {given}")]
     ShortArguments { kernel: String, given: usize, needed: usize },
