@@ -1,4 +1,7 @@
 //! Reads the kernels out of an object file, by the marks that `aicsim/entry.h` leaves.
+//!
+//! Each function has a section, so what a kernel reaches is found by following relocations, as a linker collects
+//! garbage. A function that is named counts, whether or not a run would call it.
 
 use std::collections::{BTreeSet, HashSet};
 

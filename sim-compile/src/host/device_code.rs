@@ -1,7 +1,8 @@
 //! Removes device code from a file, so that the host's compiler never needs the device headers.
 //!
 //! Kernels become stubs and `__aicore__` functions go. Types, constants and inline functions may serve either side, so
-//! they stay only if some host code names them, directly or through others.
+//! they stay only if some host code names them, directly or through others. This is a garbage collector's marking, by
+//! spelling and not by scope: it can keep too much, and a use that spells no name is missed and fails the host's build.
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;

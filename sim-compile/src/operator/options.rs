@@ -1,4 +1,6 @@
 //! The compile options that a project states for an operator, in `ascendc_config.json` or in its CMake files.
+//!
+//! CMake is read and not run. An option under an unknown condition gives a note, and one in an included file is missed.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,7 @@
 //! Splits C++ into declarations, as far as telling host code from device code needs it. Positions count words.
+//!
+//! It is an island parser: it matches brackets and skips what they hold. It knows no types, so it takes `<` after a name
+//! for template arguments whenever a `>` follows in the statement.
 
 use std::ops::Range;
 

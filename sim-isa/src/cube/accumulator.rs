@@ -2,7 +2,7 @@
 
 use super::control::CubeControl;
 use super::convert::{Conversion, Scale};
-use super::ends::{End, open};
+use super::ends::{Endpoint, open};
 use super::footprint::{at_most, plausible_size, run, touch_grid, twelve_bits};
 use super::fractal::{BLOCK, SIDE, elements};
 use super::job::Job;
@@ -42,7 +42,7 @@ impl MoveAccumulator {
         usize::from(self.length) * if self.first_rows { 1 } else { SIDE }
     }
 
-    fn rows(&self, end: End, gap: u16) -> Rows {
+    fn rows(&self, end: Endpoint, gap: u16) -> Rows {
         let (bytes, gap) = (SIDE * end.element.bytes(), usize::from(gap));
         if end.memory() == Memory::L0c {
             let stride = if self.first_rows { SIDE * bytes } else { bytes };

@@ -3,7 +3,7 @@
 use half::f16;
 
 use super::control::CubeControl;
-use super::ends::{End, open};
+use super::ends::{Endpoint, open};
 use super::footprint::{at_most, run, touch_grid, twelve_bits};
 use super::fractal::{BLOCK, FRACTAL};
 use super::job::Job;
@@ -13,8 +13,8 @@ use crate::{Fault, Memories, Memory};
 
 /// `count` runs of `bytes` source bytes, with gaps in bytes.
 pub(super) struct Runs {
-    dst: End,
-    src: End,
+    dst: Endpoint,
+    src: Endpoint,
     count: usize,
     bytes: usize,
     src_gap: usize,
@@ -24,7 +24,7 @@ pub(super) struct Runs {
 
 impl Runs {
     /// The length and the destination's gap count `unit` bytes.
-    fn new(dst: End, src: End, [count, length, src_gap, dst_gap]: [u16; 4], unit: usize) -> Self {
+    fn new(dst: Endpoint, src: Endpoint, [count, length, src_gap, dst_gap]: [u16; 4], unit: usize) -> Self {
         let [count, length, src_gap, dst_gap] = [count, length, src_gap, dst_gap].map(usize::from);
         Self { dst, src, count, bytes: length * unit, src_gap: src_gap * BLOCK, dst_gap: dst_gap * unit, widens: false }
     }
@@ -89,7 +89,7 @@ impl Job for Runs {
 
 /// Runs of one value.
 pub(super) struct Fill {
-    dst: End,
+    dst: Endpoint,
     count: usize,
     length: usize,
     gap: usize,
@@ -97,7 +97,7 @@ pub(super) struct Fill {
 }
 
 impl Fill {
-    pub fn new(dst: End, count: u16, length: u16, gap: u16, value: u64) -> Self {
+    pub fn new(dst: Endpoint, count: u16, length: u16, gap: u16, value: u64) -> Self {
         Self { dst, count: count.into(), length: length.into(), gap: gap.into(), value }
     }
 

@@ -6,24 +6,24 @@ use crate::{ElementType, GlobalPort, Memories, Memory};
 
 /// A typed address in any memory.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct End {
+pub(super) struct Endpoint {
     pub address: Address,
     pub element: ElementType,
 }
 
-impl<S, const T: char> From<Pointer<S, T>> for End {
+impl<S, const T: char> From<Pointer<S, T>> for Endpoint {
     fn from(pointer: Pointer<S, T>) -> Self {
         Self { address: pointer.address, element: pointer.element }
     }
 }
 
-impl From<End> for Address {
-    fn from(end: End) -> Self {
+impl From<Endpoint> for Address {
+    fn from(end: Endpoint) -> Self {
         end.address
     }
 }
 
-impl End {
+impl Endpoint {
     pub fn memory(&self) -> Memory {
         self.address.memory
     }
@@ -33,7 +33,7 @@ impl End {
     }
 
     /// The work of moving `bytes` bytes from here to `destination`.
-    pub fn transfer(&self, destination: End, bytes: usize, bursts: usize, reshapes: bool) -> Work {
+    pub fn transfer(&self, destination: Endpoint, bytes: usize, bursts: usize, reshapes: bool) -> Work {
         let (from, to) = (self.memory(), destination.memory());
         match bytes {
             0 => Work::None,
@@ -76,7 +76,7 @@ impl Sink<'_> {
 }
 
 /// Opens both ends of a transfer between two different memories.
-pub(super) fn open<'a>(memories: &'a mut Memories, from: End, to: End) -> (Source<'a>, Sink<'a>) {
+pub(super) fn open<'a>(memories: &'a mut Memories, from: Endpoint, to: Endpoint) -> (Source<'a>, Sink<'a>) {
     let Memories { local, global, .. } = memories;
     match (from.memory(), to.memory()) {
         (Memory::Gm, memory) => {

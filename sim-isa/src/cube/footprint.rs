@@ -36,13 +36,13 @@ pub(super) fn touch_grid<const AXES: usize>(plan: &mut Plan, mut first: Access, 
 }
 
 /// Joins runs of one operand that arrive one at a time: neighbours into one run, evenly spaced runs into one access.
-pub(super) struct Joiner<'a> {
+pub(super) struct Coalescer<'a> {
     plan: &'a mut Plan,
     first: usize,
     open: Option<Access>,
 }
 
-impl<'a> Joiner<'a> {
+impl<'a> Coalescer<'a> {
     pub fn new(plan: &'a mut Plan) -> Self {
         Self { first: plan.accesses.len(), plan, open: None }
     }

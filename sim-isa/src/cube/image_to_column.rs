@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::control::CubeControl;
-use super::ends::End;
-use super::footprint::{Joiner, at_most, plausible_size, run, touch_grid};
+use super::ends::Endpoint;
+use super::footprint::{Coalescer, at_most, plausible_size, run, touch_grid};
 use super::fractal::{BLOCK, FRACTAL, Fractal, SIDE, block_elements, transpose_square};
 use super::job::Job;
 use super::table::{LoadPatchStrip, LoadPatches};
@@ -18,7 +18,7 @@ use crate::{Fault, Memories, Memory};
 
 /// How the filter slides along one side of the map.
 #[derive(Clone, Copy)]
-struct Slide {
+struct FilterAxis {
     size: usize,
     padding_before: usize,
     stride: usize,
@@ -27,7 +27,7 @@ struct Slide {
     outputs: usize,
 }
 
-impl Slide {
+impl FilterAxis {
     /// `side` is 0 for the width and 1 for the height.
     fn new(feature_map: u64, side: usize, stride: u8, filter: usize, dilation: u8) -> Self {
         let size = usize::from((feature_map >> (16 * side)) as u16);
@@ -60,9 +60,9 @@ struct Pixels {
 
 /// The matrix of patches.
 struct Patches {
-    src: End,
-    width: Slide,
-    height: Slide,
+    src: Endpoint,
+    width: FilterAxis,
+    height: FilterAxis,
     full_groups: usize,
     /// The size of one pixel of the last, short group.
     short_bytes: usize,
@@ -129,7 +129,7 @@ impl Patches {
 
     /// Plans the reads of each window, given as its rows and its block.
     fn plan_reads(&self, windows: &mut dyn Iterator<Item = (Range<usize>, usize)>, plan: &mut Plan) {
-        let (mut joiner, origin) = (Joiner::new(plan), self.origin());
+        let (mut joiner, origin) = (Coalescer::new(plan), self.origin());
         for (rows, column) in windows {
             self.visit(rows, column, &mut |Pixels { rows, bytes, skip, stride, .. }| {
                 joiner.add(match stride == bytes {
@@ -215,8 +215,8 @@ impl LoadPatches {
         let is_short = rest >= 4 && rest.is_power_of_two();
         Patches {
             src: self.src,
-            width: Slide::new(map, 0, self.stride_w, filter(self.filter_w, self.wider), self.dilation_w),
-            height: Slide::new(map, 1, self.stride_h, filter(self.filter_h, self.taller), self.dilation_h),
+            width: FilterAxis::new(map, 0, self.stride_w, filter(self.filter_w, self.wider), self.dilation_w),
+            height: FilterAxis::new(map, 1, self.stride_h, filter(self.filter_h, self.taller), self.dilation_h),
             full_groups: if is_short { channels / group } else { channels.div_ceil(group) },
             short_bytes: if is_short { rest * self.src.element.bits() / 8 } else { 0 },
             boundary: control.boundary as usize,
@@ -314,8 +314,8 @@ impl LoadPatchStrip {
         let map = control.feature_maps[0];
         Patches {
             src: self.src,
-            width: Slide::new(map, 0, self.stride_w, self.filter_w.into(), self.dilation_w),
-            height: Slide::new(map, 1, self.stride_h, self.filter_h.into(), self.dilation_h),
+            width: FilterAxis::new(map, 0, self.stride_w, self.filter_w.into(), self.dilation_w),
+            height: FilterAxis::new(map, 1, self.stride_h, self.filter_h.into(), self.dilation_h),
             full_groups: if self.small_channels { 0 } else { usize::from(u16::MAX) },
             short_bytes: if self.small_channels { BLOCK / 4 } else { 0 },
             boundary: control.boundary as usize * BLOCK,
@@ -325,7 +325,7 @@ impl LoadPatchStrip {
     /// The rows and the block of each fractal.
     fn windows(&self, patches: &Patches) -> impl Iterator<Item = (Range<usize>, usize)> + use<> {
         let output =
-            |corner: i16, slide: Slide| slide.padding_before.saturating_add_signed(corner.into()) / slide.stride;
+            |corner: i16, slide: FilterAxis| slide.padding_before.saturating_add_signed(corner.into()) / slide.stride;
         let row = output(self.top, patches.height) * patches.width.outputs + output(self.left, patches.width);
         let tap = usize::from(self.fetch_h) * patches.width.filter + usize::from(self.fetch_w);
         let column = match patches.short_bytes {

@@ -1,7 +1,7 @@
 //! Loads of whole fractals: plain, transposed and sparse.
 
 use super::control::CubeControl;
-use super::ends::{End, open};
+use super::ends::{Endpoint, open};
 use super::footprint::{at_most, run, touch_grid};
 use super::fractal::{FRACTAL, square_fractals, transpose_square};
 use super::job::Job;
@@ -11,8 +11,8 @@ use crate::{Fault, LocalMemories, Memories, Memory};
 
 /// Groups of fractals that are neighbours in the source.
 struct Groups {
-    dst: End,
-    src: End,
+    dst: Endpoint,
+    src: Endpoint,
     fractals: usize,
     /// The first group, in groups.
     start: usize,
@@ -158,7 +158,7 @@ impl Job for LoadSparse {
         plan.touch(run(self.src, Usage::ReadPadded, skip, bytes));
         plan.touch(run(self.indices, Usage::ReadPadded, skip / WEIGHTS_PER_INDEX_BYTE, bytes / WEIGHTS_PER_INDEX_BYTE));
         plan.touch(run(self.dst, Usage::Write, 0, bytes));
-        plan.work = End::from(self.src).transfer(self.dst.into(), bytes, self.repeats.into(), false);
+        plan.work = Endpoint::from(self.src).transfer(self.dst.into(), bytes, self.repeats.into(), false);
         Ok(())
     }
 

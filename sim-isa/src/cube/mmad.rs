@@ -4,12 +4,12 @@
 //! The cube computes whole fractals, so whatever pads M or N in the operands gives padding in the result. K is exact.
 
 use super::control::CubeControl;
-use super::ends::End;
+use super::ends::Endpoint;
 use super::footprint::{run, touch_grid, twelve_bits, unit_flag};
 use super::fractal::{BLOCK, FRACTAL, SIDE, block_elements};
 use super::job::Job;
 use super::load::{WEIGHTS_PER_INDEX_BYTE, sparse_indices};
-use super::product::{Operand, Rounding, Task};
+use super::product::{Gemm, Operand, Rounding};
 use super::table::{Mmad, MmadBias};
 use crate::encoding::Address;
 use crate::plan::{Plan, Usage, Work};
@@ -28,9 +28,9 @@ pub(super) enum Start {
 
 /// Any of the product instructions.
 pub(super) struct Product {
-    pub c: End,
-    pub a: End,
-    pub b: End,
+    pub c: Endpoint,
+    pub a: Endpoint,
+    pub b: Endpoint,
     pub m: usize,
     pub k: usize,
     pub n: usize,
@@ -162,7 +162,7 @@ impl Job for Product {
             }
         }
         let rounding = self.rounding(control);
-        let task = Task {
+        let task = Gemm {
             left: Operand { bytes: &l0a[self.a.offset()..], element: self.a.element, rounding },
             right: Operand { bytes: &l0b[self.b.offset()..], element: self.b.element, rounding },
             left_stride: self.left_depth_and_stride().1,

@@ -41,7 +41,7 @@ pub(super) struct Operand<'a> {
 }
 
 /// One product of `bands` by `strips` fractals.
-pub(super) struct Task<'a> {
+pub(super) struct Gemm<'a> {
     pub left: Operand<'a>,
     pub right: Operand<'a>,
     /// Between the bands of the left operand, in fractals.
@@ -74,38 +74,38 @@ thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
-impl Task<'_> {
+impl Gemm<'_> {
     pub fn run(self, arch: Arch) {
-        SCRATCH.with_borrow_mut(|scratch| arch.dispatch(Run { task: self, scratch }));
+        SCRATCH.with_borrow_mut(|scratch| arch.dispatch(SimdGemm { gemm: self, scratch }));
     }
 }
 
-struct Run<'a, 'b> {
-    task: Task<'a>,
+struct SimdGemm<'a, 'b> {
+    gemm: Gemm<'a>,
     scratch: &'b mut Scratch,
 }
 
-impl WithSimd for Run<'_, '_> {
+impl WithSimd for SimdGemm<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { task, scratch } = self;
-        let (bands, k, element) = (task.bands, task.k, task.result_element);
+        let Self { gemm, scratch } = self;
+        let (bands, k, element) = (gemm.bands, gemm.k, gemm.result_element);
         // A sparse fractal unfolds to twice its depth.
-        let room = k.next_multiple_of(2 * block_elements(task.left.element));
+        let room = k.next_multiple_of(2 * block_elements(gemm.left.element));
         let left = at_least(&mut scratch.left, bands * room);
         for (band, slices) in left.chunks_exact_mut(room).enumerate() {
-            task.unpack_band(band, slices);
+            gemm.unpack_band(band, slices);
         }
         let strip_bytes = bands * SIDE * SIDE * element.bytes();
-        for first in (0..task.strips).step_by(2) {
-            let strips = 2.min(task.strips - first);
+        for first in (0..gemm.strips).step_by(2) {
+            let strips = 2.min(gemm.strips - first);
             let right = at_least(&mut scratch.right, strips * room);
             for (strip, slices) in (first..).zip(right.chunks_exact_mut(room)) {
-                task.unpack_strip(strip, slices);
+                gemm.unpack_strip(strip, slices);
             }
-            let result = &mut task.result[first * strip_bytes..][..strips * strip_bytes];
+            let result = &mut gemm.result[first * strip_bytes..][..strips * strip_bytes];
             let is_direct = element == ElementType::F32;
             let stretch = if element.is_float() { k } else { EXACT_DEPTH };
             for start in (0..k).step_by(stretch) {
@@ -114,9 +114,9 @@ impl WithSimd for Run<'_, '_> {
                     true => &mut *result,
                     false => at_least(&mut scratch.sums, strips * bands * SIDE * SUM_BYTES),
                 };
-                panels.multiply(simd, sums.as_chunks_mut().0, is_direct && task.accumulates);
+                panels.multiply(simd, sums.as_chunks_mut().0, is_direct && gemm.accumulates);
                 if !is_direct {
-                    add_sums(result, element, &scratch.sums, task.accumulates || start > 0, task.saturates);
+                    add_sums(result, element, &scratch.sums, gemm.accumulates || start > 0, gemm.saturates);
                 }
             }
         }
@@ -131,7 +131,7 @@ fn at_least<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] 
     &mut buffer[..length]
 }
 
-impl Task<'_> {
+impl Gemm<'_> {
     #[inline(always)]
     fn unpack_band(&self, band: usize, slices: &mut [Slice]) {
         let group = block_elements(self.left.element);

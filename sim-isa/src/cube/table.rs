@@ -1,6 +1,6 @@
 //! The cube's rows of the instruction table.
 
-use super::ends::End;
+use super::ends::Endpoint;
 use crate::encoding::space::{Bias, Fixpipe, Gm, L0a, L0b, L0c, L1, Ub};
 use crate::encoding::{Pointer, Value, instructions, operand_enum, operands};
 
@@ -15,8 +15,8 @@ macro_rules! transfers {
         $(#[$doc])*
         #[allow(dead_code, reason = "`sid` only keeps the vendor's order of operands")]
         pub(super) struct $shape {
-            pub dst: End,
-            pub src: End,
+            pub dst: Endpoint,
+            pub src: Endpoint,
             $(pub $field: $type,)*
         }
     };

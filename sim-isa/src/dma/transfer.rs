@@ -11,7 +11,7 @@ const MAX_BURST_BYTES: u32 = (1 << 21) - 1;
 
 /// Where the bursts lie at one end of a copy.
 #[derive(Clone, Copy)]
-struct End {
+struct Endpoint {
     address: Address,
     stride: usize,
 }
@@ -38,8 +38,8 @@ enum Filler {
 
 /// A copy, with every size in bytes.
 pub(super) struct Transfer {
-    to: End,
-    from: End,
+    to: Endpoint,
+    from: Endpoint,
     bursts: usize,
     bytes: usize,
     padding: Padding,
@@ -57,7 +57,7 @@ impl Transfer {
         element: ElementType,
     ) -> Result<Self, Fault> {
         let bytes = usize::from(blocks) * BLOCK_BYTES;
-        let end = |(address, gap): (Address, u16)| End { address, stride: bytes + usize::from(gap) * BLOCK_BYTES };
+        let end = |(address, gap): (Address, u16)| Endpoint { address, stride: bytes + usize::from(gap) * BLOCK_BYTES };
         Ok(Self { gm_alignment: element.bytes() as u16, ..Self::new(end(to), end(from), bursts, bytes as u32)? })
     }
 
@@ -71,8 +71,8 @@ impl Transfer {
         let row = (left + bytes + right).next_multiple_of(BLOCK_BYTES);
         let filler =
             if left + right == 0 { Filler::FirstElement } else { pad_value.map_or(Filler::Unset, Filler::Chosen) };
-        let to = End { address: load.dst.address, stride: row + load.dst_gap as usize * BLOCK_BYTES };
-        let from = End { address: load.src.address, stride: bytes + load.src_gap as usize };
+        let to = Endpoint { address: load.dst.address, stride: row + load.dst_gap as usize * BLOCK_BYTES };
+        let from = Endpoint { address: load.src.address, stride: bytes + load.src_gap as usize };
         let padding = Padding { left, right: row - left - bytes, element_bytes, filler };
         Ok(Self { padding, ..Self::new(to, from, load.bursts, load.length)? })
     }
@@ -80,13 +80,13 @@ impl Transfer {
     pub fn of_exact_store(store: ExactStore) -> Result<Self, Fault> {
         let bytes = store.length as usize;
         let row = bytes.next_multiple_of(BLOCK_BYTES);
-        let to = End { address: store.dst.address, stride: bytes + store.dst_gap as usize };
-        let from = End { address: store.src.address, stride: row + store.src_gap as usize * BLOCK_BYTES };
+        let to = Endpoint { address: store.dst.address, stride: bytes + store.dst_gap as usize };
+        let from = Endpoint { address: store.src.address, stride: row + store.src_gap as usize * BLOCK_BYTES };
         Self::new(to, from, store.bursts, store.length)
     }
 
     #[inline]
-    fn new(to: End, from: End, bursts: u16, bytes: u32) -> Result<Self, Fault> {
+    fn new(to: Endpoint, from: Endpoint, bursts: u16, bytes: u32) -> Result<Self, Fault> {
         if bursts > MAX_BURSTS {
             return Err(Fault::BadOperand { operand: "blockCount", value: bursts.into(), allowed: "0 to 4095" });
         }
@@ -122,7 +122,7 @@ impl Transfer {
     }
 
     #[inline]
-    fn access(&self, end: End, usage: Usage, skip: usize, bytes: usize) -> Access {
+    fn access(&self, end: Endpoint, usage: Usage, skip: usize, bytes: usize) -> Access {
         let access = Access::new(end.address, usage, bytes as u64).skipping(skip as u64);
         let access = if self.bursts > 1 { access.repeated(self.bursts as u64, end.stride as u64) } else { access };
         if end.address.memory == Memory::Gm { access.aligned_to(self.gm_alignment) } else { access }

@@ -96,7 +96,7 @@ pub(super) fn index_of(address: u64) -> u32 {
 
 /// One instruction as the interpreter wants it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub(super) struct MicroOp {
     pub opcode: Opcode,
     pub destination: u8,
     pub first: u8,
@@ -111,7 +111,7 @@ pub(super) struct Step {
 /// A decoded program with its timing. It never changes, so threads can share it.
 #[derive(Debug)]
 pub struct Code {
-    pub(super) steps: Vec<Step>,
+    pub(super) ops: Vec<MicroOp>,
     pub(super) taken_branch_cycles: u64,
     total_cycles: u32,
 }
@@ -124,11 +124,11 @@ impl Code {
     /// If `code` and `cycles` differ in length.
     pub fn new(code: &[u32], cycles: &[u8], taken_branch_cycles: u8) -> Self {
         assert_eq!(code.len(), cycles.len(), "every word needs its cycles");
-        let mut steps = Vec::with_capacity(code.len());
+        let mut ops = Vec::with_capacity(code.len());
         let mut total_cycles = 0;
         for (index, (&word, &cycles)) in code.iter().zip(cycles).enumerate() {
             let opcode = if table::number_of(word).is_some() { Opcode::Custom } else { Opcode::Illegal };
-            let mut step = Step {
+            let mut op = MicroOp {
                 opcode,
                 destination: DISCARD,
                 first: 0,
@@ -138,20 +138,20 @@ impl Code {
                 word,
             };
             if let Some(decoded) = decode(word) {
-                step.opcode = decoded.row.opcode;
-                step.destination = decoded.destination.filter(|&register| register != 0).unwrap_or(DISCARD);
-                [step.first, step.second, _] = decoded.sources.map(Option::unwrap_or_default);
-                step.immediate = direct_target(&decoded, index).map_or(decoded.immediate, u32::cast_signed);
+                op.opcode = decoded.row.opcode;
+                op.destination = decoded.destination.filter(|&register| register != 0).unwrap_or(DISCARD);
+                [op.first, op.second, _] = decoded.sources.map(Option::unwrap_or_default);
+                op.immediate = direct_target(&decoded, index).map_or(decoded.immediate, u32::cast_signed);
             }
-            steps.push(step);
+            ops.push(op);
             total_cycles += u32::from(cycles);
         }
-        Self { steps, taken_branch_cycles: taken_branch_cycles.max(1).into(), total_cycles }
+        Self { ops, taken_branch_cycles: taken_branch_cycles.max(1).into(), total_cycles }
     }
 
     /// The cycles of all words before `index`.
     #[inline(always)]
     pub(super) fn cycles_before(&self, index: usize) -> u64 {
-        self.steps.get(index).map_or(self.total_cycles, |step| step.cycles_before).into()
+        self.ops.get(index).map_or(self.total_cycles, |op| op.cycles_before).into()
     }
 }

@@ -9,7 +9,7 @@ use half::f16;
 use rustc_apfloat::ieee::{Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
-use super::code::Step;
+use super::code::MicroOp;
 use super::decode::{FIRST_FLOAT, field};
 use super::opcode::Opcode;
 
@@ -117,20 +117,20 @@ impl Precision {
 }
 
 /// The result of a floating-point instruction, or `None` if its rounding mode does not exist.
-pub(super) fn execute(step: &Step, registers: &[u64; 256], float_control: u8) -> Option<u64> {
+pub(super) fn execute(op: &MicroOp, registers: &[u64; 256], float_control: u8) -> Option<u64> {
     use Opcode::*;
-    let precision = Precision::from_field(field(step.word, 25, 2))?;
+    let precision = Precision::from_field(field(op.word, 25, 2))?;
     // Where this field is no rounding mode it is 0 to 2, and so valid as one.
-    let mode = match field(step.word, 12, 3) {
+    let mode = match field(op.word, 12, 3) {
         DYNAMIC_ROUNDING => *MODES.get(usize::from(float_control >> ROUNDING_SHIFT))?,
         fixed => *MODES.get(fixed as usize)?,
     };
     let to_nearest = mode == Round::NearestTiesToEven;
-    let (first, second) = (registers[step.first as usize], registers[step.second as usize]);
+    let (first, second) = (registers[op.first as usize], registers[op.second as usize]);
     let (a, b) = (precision.read(first), precision.read(second));
-    let other_type = field(step.word, 20, 2);
+    let other_type = field(op.word, 20, 2);
     let with_sign = |sign: u64| precision.checked(first) & !precision.sign_bit() | sign & precision.sign_bit();
-    Some(match step.opcode {
+    Some(match op.opcode {
         Fadd if to_nearest => precision.nearest(a + b),
         Fsub if to_nearest => precision.nearest(a - b),
         Fmul if to_nearest => precision.nearest(a * b),
@@ -165,7 +165,7 @@ pub(super) fn execute(step: &Step, registers: &[u64; 256], float_control: u8) ->
             }
         }
         opcode => {
-            let c = precision.read(registers[usize::from(FIRST_FLOAT) + field(step.word, 27, 5) as usize]);
+            let c = precision.read(registers[usize::from(FIRST_FLOAT) + field(op.word, 27, 5) as usize]);
             precision.rounded(arithmetic(opcode, [a, b, c], mode), mode)
         }
     })

@@ -1,6 +1,6 @@
 //! The interpreter's loop, and the meaning of every instruction that is not floating-point arithmetic.
 
-use super::code::{Code, Step, address_of, index_of};
+use super::code::{Code, MicroOp, address_of, index_of};
 use super::decode::field;
 use super::float::{self, Precision};
 use super::hart::{Bus, EXIT_ADDRESS, Hart, RA, SP, Stop};
@@ -30,34 +30,34 @@ impl Hart {
     /// Runs until something needs the core, or until a taken branch or jump finds the clock at `until_cycle` or later.
     pub fn run(&mut self, code: &Code, bus: &mut impl Bus, until_cycle: u64) -> Stop {
         use Opcode::*;
-        let steps = &code.steps[..];
+        let ops = &code.ops[..];
         let mut index = self.index;
         // Both counters are kept relative to the position in the code, so only jumps and stalls change them.
         let mut cycle_base = self.cycle.wrapping_sub(code.cycles_before(index));
         let mut retired_base = self.retired.wrapping_sub(index as u64);
 
         let stop = 'run: loop {
-            let Some(step) = steps.get(index) else { break Stop::Illegal(None) };
+            let Some(op) = ops.get(index) else { break Stop::Illegal(None) };
 
             // These are macros so that each arm reads only what it needs, and can leave the loop.
             macro_rules! a {
                 () => {
-                    self.registers[step.first as usize]
+                    self.registers[op.first as usize]
                 };
             }
             macro_rules! b {
                 () => {
-                    self.registers[step.second as usize]
+                    self.registers[op.second as usize]
                 };
             }
             macro_rules! immediate {
                 () => {
-                    step.immediate as u64
+                    op.immediate as u64
                 };
             }
             macro_rules! now {
                 () => {
-                    cycle_base.wrapping_add(step.cycles_before.into())
+                    cycle_base.wrapping_add(op.cycles_before.into())
                 };
             }
             macro_rules! access {
@@ -74,7 +74,7 @@ impl Hart {
             macro_rules! go_to {
                 ($target:expr, $on_the_way:expr) => {{
                     let target = $target as usize;
-                    let Some(next) = steps.get(target) else { break 'run Stop::Illegal(None) };
+                    let Some(next) = ops.get(target) else { break 'run Stop::Illegal(None) };
                     $on_the_way;
                     let cycle = cycle_base.wrapping_add(code.cycles_before(index + 1) + code.taken_branch_cycles);
                     cycle_base = cycle.wrapping_sub(next.cycles_before.into());
@@ -89,7 +89,7 @@ impl Hart {
             macro_rules! branch_if {
                 ($taken:expr) => {{
                     if $taken {
-                        go_to!(step.immediate as u32, {})
+                        go_to!(op.immediate as u32, {})
                     }
                     index += 1;
                     continue 'run;
@@ -98,14 +98,14 @@ impl Hart {
             macro_rules! jump {
                 ($target:expr) => {
                     go_to!($target, {
-                        if !self.link(step, index) {
+                        if !self.link(op, index) {
                             break 'run Stop::StackOverflow;
                         }
                     })
                 };
             }
 
-            let result = match step.opcode {
+            let result = match op.opcode {
                 Lui => immediate!(),
                 Auipc => u64::from(address_of(index)).wrapping_add(immediate!()),
 
@@ -213,7 +213,7 @@ impl Hart {
                 Bge => branch_if!(a!() as i64 >= b!() as i64),
                 Bltu => branch_if!(a!() < b!()),
                 Bgeu => branch_if!(a!() >= b!()),
-                Jal => jump!(step.immediate as u32),
+                Jal => jump!(op.immediate as u32),
                 Jalr => match a!().wrapping_add(immediate!()) & !1 {
                     EXIT_ADDRESS => {
                         let cycles = code.cycles_before(index + 1) - code.cycles_before(index);
@@ -226,20 +226,20 @@ impl Hart {
 
                 Fadd | Fsub | Fmul | Fdiv | Fsqrt | Fmadd | Fmsub | Fnmsub | Fnmadd | Fsgnj | Fsgnjn | Fsgnjx
                 | Fmin | Fmax | Fle | Flt | Feq | Fclass | FcvtFloat | FcvtToInteger | FcvtFromInteger
-                | FmvToInteger | FmvFromInteger => match float::execute(step, &self.registers, self.float_control) {
+                | FmvToInteger | FmvFromInteger => match float::execute(op, &self.registers, self.float_control) {
                     Some(result) => result,
-                    None => break Stop::Illegal(Some(step.word)),
+                    None => break Stop::Illegal(Some(op.word)),
                 },
                 Csrrw | Csrrs | Csrrc | Csrrwi | Csrrsi | Csrrci => {
-                    match self.exchange_csr(step, now!(), retired_base.wrapping_add(index as u64)) {
+                    match self.exchange_csr(op, now!(), retired_base.wrapping_add(index as u64)) {
                         Some(old) => old,
-                        None => break Stop::Illegal(Some(step.word)),
+                        None => break Stop::Illegal(Some(op.word)),
                     }
                 }
-                Custom => break Stop::Custom(step.word >> 7),
-                Ecall | Ebreak | Illegal => break Stop::Illegal(Some(step.word)),
+                Custom => break Stop::Custom(op.word >> 7),
+                Ecall | Ebreak | Illegal => break Stop::Illegal(Some(op.word)),
             };
-            self.registers[step.destination as usize] = result;
+            self.registers[op.destination as usize] = result;
             index += 1;
         };
         self.index = index;
@@ -250,15 +250,15 @@ impl Hart {
 
     /// Keeps the return address and the shadow stack for the jump at `index`. False if calls are nested too deeply.
     #[inline(always)]
-    fn link(&mut self, step: &Step, index: usize) -> bool {
-        if step.destination == RA {
+    fn link(&mut self, op: &MicroOp, index: usize) -> bool {
+        if op.destination == RA {
             if !self.calls.enter(address_of(index)) {
                 return false;
             }
-        } else if step.first == RA {
+        } else if op.first == RA {
             self.calls.leave();
         }
-        self.registers[step.destination as usize] = address_of(index + 1).into();
+        self.registers[op.destination as usize] = address_of(index + 1).into();
         true
     }
 
@@ -316,7 +316,7 @@ impl Hart {
 
     /// Executes a Zicsr instruction and gives the register's old value, or `None` if that is not allowed.
     #[cold]
-    fn exchange_csr(&mut self, step: &Step, cycle: u64, retired: u64) -> Option<u64> {
+    fn exchange_csr(&mut self, op: &MicroOp, cycle: u64, retired: u64) -> Option<u64> {
         use Opcode::*;
         const FFLAGS: i32 = 0x001;
         const FRM: i32 = 0x002;
@@ -325,9 +325,9 @@ impl Hart {
         const TIME: i32 = 0xc01;
         const INSTRET: i32 = 0xc02;
 
-        let source = field(step.word, 15, 5);
-        let only_reads = source == 0 && !matches!(step.opcode, Csrrw | Csrrwi);
-        let (shift, mask) = match step.immediate {
+        let source = field(op.word, 15, 5);
+        let only_reads = source == 0 && !matches!(op.opcode, Csrrw | Csrrwi);
+        let (shift, mask) = match op.immediate {
             FFLAGS => (0, 0x1f),
             FRM => (float::ROUNDING_SHIFT, 0x07),
             FCSR => (0, 0xff),
@@ -335,12 +335,12 @@ impl Hart {
             INSTRET => return only_reads.then_some(retired),
             _ => return None,
         };
-        let operand = match step.opcode {
-            Csrrw | Csrrs | Csrrc => self.registers[step.first as usize] as u8,
+        let operand = match op.opcode {
+            Csrrw | Csrrs | Csrrc => self.registers[op.first as usize] as u8,
             _ => source as u8,
         };
         let old = self.float_control >> shift & mask;
-        let new = match step.opcode {
+        let new = match op.opcode {
             Csrrs | Csrrsi => old | operand,
             Csrrc | Csrrci => old & !operand,
             _ => operand,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::emit::{Argument, Emitter, TEMPORARY, Value, number};
 use super::lower::{Action, Flag};
-use super::places::{Home, Place};
+use super::places::{BufferId, Place};
 use super::syntax::{Block, Position};
 use super::{Launch, Statement, Trace, TraceError, little_endian};
 use crate::address::{CODE_BASE, TENSOR_MARK};
@@ -145,7 +145,7 @@ impl Assembler<'_> {
         let sources = statements.iter().flat_map(|statement| &statement.actions).filter_map(Action::source);
         let locals = &self.trace.places.locals;
         let needed: BTreeSet<usize> = sources
-            .filter_map(|place| if let Home::Local(index) = place.home { Some(index) } else { None })
+            .filter_map(|place| if let BufferId::Local(index) = place.buffer_id { Some(index) } else { None })
             .filter(|&index| locals[index].initialised)
             .collect();
         for local in needed.iter().map(|&index| &locals[index]) {
@@ -223,9 +223,9 @@ impl Assembler<'_> {
 
     fn pointer(&self, place: Place) -> Argument {
         let offset = place.offset() as u64 + if place.raw { 0 } else { TENSOR_MARK };
-        let value = match place.home {
-            Home::Global(index) => Value::Parameter(slot(index), offset),
-            Home::Local(index) => Value::Constant(self.trace.places.locals[index].address as u64 + offset),
+        let value = match place.buffer_id {
+            BufferId::Global(index) => Value::Parameter(slot(index), offset),
+            BufferId::Local(index) => Value::Constant(self.trace.places.locals[index].address as u64 + offset),
         };
         (value, place.element)
     }

@@ -1,6 +1,6 @@
 //! Checks a core's operations and breaks them into the few actions that the assembler knows.
 
-use super::places::{Home, Place, Places, bits};
+use super::places::{BufferId, Place, Places, bits};
 use super::syntax::Operation;
 use crate::system::PipeOperand;
 use crate::{ElementType, Pipe};
@@ -154,14 +154,14 @@ fn single(places: &Places, text: &str) -> Result<Place, String> {
 
 fn global(places: &Places, text: &str) -> Result<Place, String> {
     match places.find(text)? {
-        place if matches!(place.home, Home::Global(_)) => Ok(place),
+        place if matches!(place.buffer_id, BufferId::Global(_)) => Ok(place),
         _ => Err(format!("`{text}` is local, and a place in GM is needed here")),
     }
 }
 
 fn local(places: &Places, text: &str) -> Result<Place, String> {
     match places.find(text)? {
-        place if matches!(place.home, Home::Local(_)) => Ok(place),
+        place if matches!(place.buffer_id, BufferId::Local(_)) => Ok(place),
         _ => Err(format!("`{text}` is in GM, and a buffer with `local: true` is needed here")),
     }
 }

@@ -25,7 +25,7 @@ mod tests;
 
 use lower::Action;
 pub use places::Buffer;
-use places::{Home, Places};
+use places::{BufferId, Places};
 pub use syntax::TraceError;
 use syntax::{Block, Cores, File, Header, Position, Source};
 
@@ -190,7 +190,7 @@ impl Trace {
 
     fn observe(&mut self, text: &str) -> Result<(), String> {
         let place = self.places.find(text)?;
-        let Home::Global(buffer) = place.home else {
+        let BufferId::Global(buffer) = place.buffer_id else {
             return Err(format!("`{text}` is local, and only GM and loaded values can be observed"));
         };
         self.observed.extend((place.first..).take(place.count).map(|index| Observed { buffer, index }));

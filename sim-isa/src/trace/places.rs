@@ -34,7 +34,7 @@ impl Buffer {
 
 /// The buffer that a place is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Home {
+pub(super) enum BufferId {
     /// An index into [`Places::globals`], and so the number of a kernel parameter.
     Global(usize),
     /// An index into [`Places::locals`].
@@ -44,7 +44,7 @@ pub(super) enum Home {
 /// Consecutive elements of one buffer.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
-    pub home: Home,
+    pub buffer_id: BufferId,
     pub element: ElementType,
     pub first: usize,
     pub count: usize,
@@ -116,7 +116,7 @@ impl Places {
     pub fn find(&self, text: &str) -> Result<Place, String> {
         let (raw, path) = text.strip_prefix("raw ").map_or((false, text), |rest| (true, rest));
         let (name, indices) = path.split_once('[').map_or((path, None), |(name, rest)| (name, Some(rest)));
-        let Some((home, buffer)) = self.named().find(|(_, buffer)| buffer.name == name) else {
+        let Some((buffer_id, buffer)) = self.named().find(|(_, buffer)| buffer.name == name) else {
             let names: Vec<_> = self.named().map(|(_, buffer)| buffer.name.as_str()).collect();
             return Err(format!("no buffer is called `{name}`; the trace has [{}]", names.join(", ")));
         };
@@ -134,13 +134,15 @@ impl Places {
                 Err(format!("`{text}` is outside `{name}`, whose length is {}", buffer.length()))
             }
             Some(range) if range.is_empty() => Err(format!("`{text}` is empty")),
-            Some(range) => Ok(Place { home, element: buffer.element, first: range.start, count: range.len(), raw }),
+            Some(range) => {
+                Ok(Place { buffer_id, element: buffer.element, first: range.start, count: range.len(), raw })
+            }
         }
     }
 
-    fn named(&self) -> impl Iterator<Item = (Home, &Buffer)> {
-        let globals = self.globals.iter().enumerate().map(|(index, buffer)| (Home::Global(index), buffer));
-        let locals = self.locals.iter().enumerate().map(|(index, local)| (Home::Local(index), &local.buffer));
+    fn named(&self) -> impl Iterator<Item = (BufferId, &Buffer)> {
+        let globals = self.globals.iter().enumerate().map(|(index, buffer)| (BufferId::Global(index), buffer));
+        let locals = self.locals.iter().enumerate().map(|(index, local)| (BufferId::Local(index), &local.buffer));
         globals.chain(locals).filter(|(_, buffer)| !buffer.name.is_empty())
     }
 
@@ -158,7 +160,7 @@ impl Places {
         if self.globals.len() == BUFFER_LIMIT {
             return Err(format!("a trace has at most {BUFFER_LIMIT} buffers and loaded values"));
         }
-        let place = whole(Home::Global(self.globals.len()), &buffer);
+        let place = whole(BufferId::Global(self.globals.len()), &buffer);
         self.globals.push(buffer);
         Ok(place)
     }
@@ -169,14 +171,14 @@ impl Places {
         if address + buffer.bytes.len() > LOCAL_LIMIT {
             return Err(format!("a trace's local buffers, fills and atomic adds must fit in {LOCAL_LIMIT} bytes"));
         }
-        let place = whole(Home::Local(self.locals.len()), &buffer);
+        let place = whole(BufferId::Local(self.locals.len()), &buffer);
         self.locals.push(Local { buffer, address, initialised });
         Ok(place)
     }
 }
 
-fn whole(home: Home, buffer: &Buffer) -> Place {
-    Place { home, element: buffer.element, first: 0, count: buffer.length(), raw: false }
+fn whole(buffer_id: BufferId, buffer: &Buffer) -> Place {
+    Place { buffer_id, element: buffer.element, first: 0, count: buffer.length(), raw: false }
 }
 
 /// The zero-extended bits of `value` as an `element`.

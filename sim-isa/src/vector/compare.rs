@@ -14,12 +14,12 @@ use crate::{ElementType, Fault, Memories, Memory};
 
 /// The second source of a comparison or selection.
 #[derive(Clone, Copy)]
-pub(super) enum Second {
+pub(super) enum SecondSource {
     Tensor(Stream),
     Scalar(u64),
 }
 
-impl Second {
+impl SecondSource {
     pub fn stream(&self) -> Option<&Stream> {
         if let Self::Tensor(stream) = self { Some(stream) } else { None }
     }
@@ -30,7 +30,7 @@ pub(super) struct Compare {
     relation: Relation,
     lanes: Lanes,
     left: Stream,
-    right: Second,
+    right: SecondSource,
     /// `None` stands for the compare mask.
     dst: Option<Address>,
 }
@@ -50,7 +50,7 @@ impl Compare {
             relation: operands.relation,
             lanes: compared_lanes(element, operands.repeat, operands.masked, control)?,
             left: Stream::new(operands.src0, element.bits(), operands.src0_block, operands.src0_repeat),
-            right: Second::Tensor(Stream::new(
+            right: SecondSource::Tensor(Stream::new(
                 operands.src1,
                 element.bits(),
                 operands.src1_block,
@@ -67,7 +67,7 @@ impl Compare {
             relation: operands.relation,
             lanes: compared_lanes(element, operands.repeat, operands.masked, control)?,
             left: Stream::new(operands.src, element.bits(), operands.src_block, operands.src_repeat),
-            right: Second::Scalar(operands.scalar.0),
+            right: SecondSource::Scalar(operands.scalar.0),
             dst: Some(operands.dst.address),
         })
     }
@@ -80,7 +80,7 @@ impl Compare {
             relation: operands.relation,
             lanes: Lanes::masked(lanes.width, lanes.widest(), lanes.repeats.min(1)),
             left: Stream::new(operands.src0, element.bits(), operands.src0_block, 0u8),
-            right: Second::Tensor(Stream::new(operands.src1, element.bits(), operands.src1_block, 0u8)),
+            right: SecondSource::Tensor(Stream::new(operands.src1, element.bits(), operands.src1_block, 0u8)),
             dst: None,
         })
     }
@@ -97,7 +97,8 @@ impl Compare {
         scalar_of: fn(ElementType, u64) -> T,
     ) {
         let width = self.lanes.width;
-        let scalar = if let Second::Scalar(bits) = self.right { scalar_of(self.element, bits) } else { T::default() };
+        let scalar =
+            if let SecondSource::Scalar(bits) = self.right { scalar_of(self.element, bits) } else { T::default() };
         let (mut left, mut right, mut packed) = ([T::default(); MAX_LANES], [scalar; MAX_LANES], [0; REPEAT_BYTES]);
         for (repeat, mask) in self.lanes.each() {
             let ub = memories.local.get_mut(Memory::Ub);

@@ -1,6 +1,6 @@
 //! Takes each lane from one of two sources, as a bit says.
 
-use super::compare::Second;
+use super::compare::SecondSource;
 use super::control::VectorControl;
 use super::copy::splat;
 use super::gather::reach_indexed;
@@ -20,7 +20,7 @@ pub(super) struct Select {
     dst: Stream,
     /// Where a bit is 1.
     first: Stream,
-    second: Second,
+    second: SecondSource,
     bits: Stream,
     /// Set if the compare mask replaces one of the above, and says which.
     register: Option<SelectMode>,
@@ -38,8 +38,8 @@ impl Select {
             dst: Stream::new(operands.dst, element.bits(), operands.dst_block, operands.dst_repeat),
             first: Stream::new(operands.src0, element.bits(), operands.src0_block, operands.src0_repeat),
             second: match operands.mode {
-                SelectMode::Scalar => Second::Scalar(operands.scalar.0),
-                _ => Second::Tensor(second),
+                SelectMode::Scalar => SecondSource::Scalar(operands.scalar.0),
+                _ => SecondSource::Tensor(second),
             },
             bits: Stream::packed(operands.bits, 1, bits_repeat),
             register: None,
@@ -102,12 +102,12 @@ impl Job for Select {
         let (bit_stream, second) = match self.register {
             None => (Some(self.bits), self.second),
             Some(SelectMode::SameBits) => (None, self.second),
-            Some(SelectMode::Scalar) => (Some(self.bits), Second::Scalar(register as u64)),
+            Some(SelectMode::Scalar) => (Some(self.bits), SecondSource::Scalar(register as u64)),
             Some(SelectMode::Tensor) => (Some(self.indirect_bits(register, memories)?), self.second),
         };
         let ub = memories.local.get_mut(Memory::Ub);
         let (mut bits, mut chosen) = (register.to_le_bytes(), [0; REPEAT_BYTES]);
-        let mut other = splat(self.element, if let Second::Scalar(scalar) = second { scalar } else { 0 });
+        let mut other = splat(self.element, if let SecondSource::Scalar(scalar) = second { scalar } else { 0 });
         for (repeat, mask) in self.lanes.each() {
             self.first.fetch(ub, repeat, mask, &mut chosen);
             if let Some(stream) = second.stream() {

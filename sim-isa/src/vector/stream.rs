@@ -8,20 +8,20 @@ use super::lanes::{BLOCK_BYTES, Lanes, MAX_LANES, REPEAT_BLOCKS, first_lanes, ru
 use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, Walk};
 
-/// So many things, so many bytes apart.
+/// One dimension of a strided access: `count` items, `stride` bytes apart.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Steps {
+pub(super) struct Dimension {
     pub count: u64,
     pub stride: u64,
 }
 
 /// Plans the single run of `access` at every step of `inner` within every step of `outer`, in few accesses.
-pub(super) fn touch_grid(plan: &mut Plan, access: Access, inner: Steps, outer: Steps) {
+pub(super) fn touch_grid(plan: &mut Plan, access: Access, inner: Dimension, outer: Dimension) {
     if inner.count == 0 || outer.count == 0 {
         return;
     }
     let mut access = access;
-    let mut apart = SmallVec::<[Steps; 2]>::new();
+    let mut apart = SmallVec::<[Dimension; 2]>::new();
     for steps in if inner.stride <= outer.stride { [inner, outer] } else { [outer, inner] } {
         match apart.first_mut() {
             _ if steps.count == 1 => {}
@@ -31,8 +31,8 @@ pub(super) fn touch_grid(plan: &mut Plan, access: Access, inner: Steps, outer: S
         }
     }
     apart.sort_unstable_by_key(|steps| steps.count);
-    let rows = apart.pop().unwrap_or(Steps { count: 1, stride: access.bytes });
-    let copies = apart.pop().unwrap_or(Steps { count: 1, stride: 0 });
+    let rows = apart.pop().unwrap_or(Dimension { count: 1, stride: access.bytes });
+    let copies = apart.pop().unwrap_or(Dimension { count: 1, stride: 0 });
     for copy in 0..copies.count {
         plan.touch(access.skipping(access.skip + copy * copies.stride).repeated(rows.count, rows.stride));
     }
@@ -139,9 +139,9 @@ impl Stream {
 
     /// Plans `repeats` rows of `count` lanes, which unlike a repeat may be longer than eight blocks.
     pub fn plan_rows(&self, count: u64, repeats: u64, usage: Usage, plan: &mut Plan) -> Walk {
-        let rows = Steps { count: repeats, stride: self.repeat_stride.into() };
+        let rows = Dimension { count: repeats, stride: self.repeat_stride.into() };
         let (bytes, block_bytes) = (self.bytes_of(count as usize), self.block_bytes as usize);
-        let blocks = |count| Steps { count: count as u64, stride: self.block_stride.into() };
+        let blocks = |count| Dimension { count: count as u64, stride: self.block_stride.into() };
         if self.has_no_gaps() {
             touch_grid(plan, self.access(usage, 0..bytes), blocks(1), rows);
         } else {
@@ -165,7 +165,7 @@ impl Stream {
 
     /// Equal pieces at equal distances, such as every other lane, go into one access where they can.
     fn plan_repeats(&self, mask: u128, repeats: Range<u64>, usage: Usage, plan: &mut Plan) {
-        let outer = Steps { count: repeats.end - repeats.start, stride: self.repeat_stride.into() };
+        let outer = Dimension { count: repeats.end - repeats.start, stride: self.repeat_stride.into() };
         let skip = (repeats.start * outer.stride) as usize;
         let pieces = self.pieces(mask);
         let mut rest = &pieces[..];
@@ -175,7 +175,7 @@ impl Stream {
                 piece.start == first.start + index * stride && piece.len() == first.len()
             };
             let count = rest.iter().enumerate().take_while(alike).count();
-            let inner = Steps { count: count as u64, stride: stride as u64 };
+            let inner = Dimension { count: count as u64, stride: stride as u64 };
             touch_grid(plan, self.access(usage, skip + first.start..skip + first.end), inner, outer);
             rest = &rest[count..];
         }

@@ -2,7 +2,7 @@
 
 use super::job::{Job, require};
 use super::lanes::{BLOCK_BYTES, Lanes};
-use super::stream::{Steps, touch_grid};
+use super::stream::{Dimension, touch_grid};
 use super::table::{BlockLists, Matrices, Square};
 use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
@@ -41,8 +41,8 @@ impl Side {
         for &start in starts {
             let address = Address { offset: self.origin.offset + u64::from(start), ..self.origin };
             let access = Access::new(address, usage, bytes as u64).skipping(self.skip.into());
-            let rows = Steps { count, stride: stride.into() };
-            touch_grid(plan, access, rows, Steps { count: repeats, stride: self.repeat_stride.into() });
+            let rows = Dimension { count, stride: stride.into() };
+            touch_grid(plan, access, rows, Dimension { count: repeats, stride: self.repeat_stride.into() });
         }
     }
 }

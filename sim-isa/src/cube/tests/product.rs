@@ -8,7 +8,7 @@ use super::Bench;
 use super::load::{in_left, in_right};
 use crate::ElementType::{self, Bf16, F16, F32, I4, I8, I32, U8};
 use crate::Memory::{Bias, L0a, L0b, L0c, L1};
-use crate::cube::product::{Operand, Rounding, Task};
+use crate::cube::product::{Gemm, Operand, Rounding};
 
 /// Where element (`row`, `column`) of a result with `m` rows lies.
 pub(super) fn in_result(m: usize, row: usize, column: usize) -> usize {
@@ -79,7 +79,7 @@ fn every_instruction_set_gives_the_same_bits_even_for_noise() {
         let results = arches.iter().map(|&arch| {
             let mut result = start[..6 * 1024].to_vec();
             let operand = |bytes| Operand { bytes, element, rounding: Rounding::None };
-            let task = Task {
+            let task = Gemm {
                 left: operand(left),
                 right: operand(right),
                 left_stride: 2,

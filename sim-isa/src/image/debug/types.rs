@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 16;
 /// How many types one description may visit.
 const MAX_TYPES: usize = 100_000;
 
-pub(super) struct Described {
+pub(super) struct TypeInfo {
     pub layout: Layout,
     pub alignment: usize,
     by_reference: bool,
@@ -20,11 +20,11 @@ pub(super) struct Described {
     scalars: Option<Vec<Scalar>>,
 }
 
-pub(super) fn describe(entry: Entry) -> Option<Described> {
-    Walk { visited: 0 }.describe(entry, 0)
+pub(super) fn describe(entry: Entry) -> Option<TypeInfo> {
+    TypeVisitor { visited: 0 }.describe(entry, 0)
 }
 
-impl Described {
+impl TypeInfo {
     pub fn passing(&self) -> Passing {
         let scalars = self.scalars.clone().unwrap_or_default();
         Passing { alignment: self.alignment, by_reference: self.by_reference, scalars }
@@ -39,16 +39,16 @@ impl Described {
     }
 }
 
-struct Walk {
+struct TypeVisitor {
     visited: usize,
 }
 
-impl Walk {
-    fn describe(&mut self, entry: Entry, depth: usize) -> Option<Described> {
+impl TypeVisitor {
+    fn describe(&mut self, entry: Entry, depth: usize) -> Option<TypeInfo> {
         self.visited += 1;
         let bytes = entry.number(gimli::DW_AT_byte_size).unwrap_or(0);
         if depth > MAX_DEPTH || self.visited > MAX_TYPES {
-            return Some(Described { alignment: 1, ..Described::opaque(raw_bytes(bytes)) });
+            return Some(TypeInfo { alignment: 1, ..TypeInfo::opaque(raw_bytes(bytes)) });
         }
         match entry.tag()? {
             gimli::DW_TAG_base_type => Some(base_type(entry, bytes)),
@@ -62,12 +62,12 @@ impl Walk {
                 // Only a parameter's own pointee matters, and following others would go round in circles.
                 let known = |pointee: &Entry| depth == 0 && pointee.attribute(gimli::DW_AT_declaration).is_none();
                 let pointee = entry.type_of().filter(known).and_then(|pointee| self.describe(pointee, 1));
-                Some(Described::opaque(Layout::Pointer(pointee.map(|pointee| Box::new(pointee.layout)))))
+                Some(TypeInfo::opaque(Layout::Pointer(pointee.map(|pointee| Box::new(pointee.layout)))))
             }
         }
     }
 
-    fn array(&mut self, entry: Entry, depth: usize) -> Option<Described> {
+    fn array(&mut self, entry: Entry, depth: usize) -> Option<TypeInfo> {
         let mut array = self.describe(entry.type_of()?, depth + 1)?;
         for dimension in entry.children().into_iter().rev().take(MAX_DEPTH) {
             let (length, stride) = (dimension.number(gimli::DW_AT_count).unwrap_or(0), array.layout.bytes());
@@ -78,7 +78,7 @@ impl Walk {
         Some(array)
     }
 
-    fn record(&mut self, entry: Entry, bytes: usize, depth: usize) -> Option<Described> {
+    fn record(&mut self, entry: Entry, bytes: usize, depth: usize) -> Option<TypeInfo> {
         let (mut fields, mut parts, mut alignment, mut packing) = (Vec::new(), Vec::new(), 1, largest_power_in(bytes));
         let is_data = |child: &Entry| {
             (child.is(gimli::DW_TAG_member) || child.is(gimli::DW_TAG_inheritance))
@@ -108,7 +108,7 @@ impl Walk {
         }
         let name = entry.name().unwrap_or_default();
         let is_union = entry.is(gimli::DW_TAG_union_type);
-        Some(Described {
+        Some(TypeInfo {
             layout: match (name.as_str(), bytes) {
                 ("half", 2) => Layout::Number(ElementType::F16),
                 ("bfloat16_t", 2) => Layout::Number(ElementType::Bf16),
@@ -124,14 +124,14 @@ impl Walk {
     }
 }
 
-fn base_type(entry: Entry, bytes: usize) -> Described {
+fn base_type(entry: Entry, bytes: usize) -> TypeInfo {
     use ElementType::*;
     let encoding = match entry.attribute(gimli::DW_AT_encoding) {
         Some(AttributeValue::Encoding(encoding)) => encoding,
         _ => gimli::DW_ATE_unsigned,
     };
     let element = match (encoding, bytes) {
-        (gimli::DW_ATE_float, 8) => return Described::number(Layout::Double, true),
+        (gimli::DW_ATE_float, 8) => return TypeInfo::number(Layout::Double, true),
         (gimli::DW_ATE_float, 4) => F32,
         (gimli::DW_ATE_float, 2) if entry.name().as_deref() == Some("__bf16") => Bf16,
         (gimli::DW_ATE_float, 2) => F16,
@@ -140,9 +140,9 @@ fn base_type(entry: Entry, bytes: usize) -> Described {
             [I8, I16, I32, I64][bytes.ilog2() as usize]
         }
         (_, 1 | 2 | 4 | 8) => [U8, U16, U32, U64][bytes.ilog2() as usize],
-        _ => return Described::opaque(raw_bytes(bytes)),
+        _ => return TypeInfo::opaque(raw_bytes(bytes)),
     };
-    Described::number(Layout::Number(element), element.is_float())
+    TypeInfo::number(Layout::Number(element), element.is_float())
 }
 
 /// Joins the scalars of parts that lie at the given offsets.
