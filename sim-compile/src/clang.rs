@@ -95,10 +95,8 @@ impl Clang<'_> {
         cache::store(&script, linker_script().as_bytes())?;
         let mut command = self.toolchain.command("ld.lld");
         command.args(["--gc-sections", "--entry=0", "--nmagic", "--threads=1", "--color-diagnostics=never", "-T"]);
-        self.run(
-            "the kernel linker",
-            command.arg(script).args(flags).arg(object).arg(self.routines()?).arg("-o").arg(executable),
-        )
+        command.arg(script).args(flags).arg(object).arg(self.routines()?).arg("-o").arg(executable);
+        self.run("the kernel linker", &mut command)
     }
 
     fn routines(&self) -> Result<PathBuf, Error> {

@@ -34,7 +34,7 @@ pub struct Diagnostic {
 }
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     /// The file, as the user named it.
     pub file: String,
@@ -177,8 +177,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn by_position(&self, other: &Self) -> Ordering {
-        let place = |it: &Self| it.position.as_ref().map(|at| (at.file.clone(), at.line, at.column));
-        (place(self), &self.message).cmp(&(place(other), &other.message))
+        (&self.position, &self.message).cmp(&(&other.position, &other.message))
     }
 
     /// Its position and message.
@@ -229,11 +228,8 @@ fn advice(message: &str) -> Option<String> {
         });
     }
     if message.trim_start_matches('\'').starts_with("nlohmann/json") {
-        return Some(
-            "the host code needs nlohmann/json.hpp; install it with `apt install nlohmann-json3-dev`, \
-             `dnf install json-devel` or `brew install nlohmann-json`, or add its folder to those for headers"
-                .to_owned(),
-        );
+        let install = "`apt install nlohmann-json3-dev`, `dnf install json-devel` or `brew install nlohmann-json`";
+        return Some(format!("the host code needs nlohmann/json.hpp; install it with {install}, or name its folder"));
     }
     match quoted_name(message)? {
         ("function-like macro", "aicsim_tiling_key" | "aicsim_default_key") => Some(NEEDS_KEY.to_owned()),
@@ -287,10 +283,7 @@ impl fmt::Display for Diagnostic {
 
 impl fmt::Display for Diagnostics {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let mut lines: Vec<_> = self.0.iter().take(MAX_ERRORS).map(Diagnostic::to_string).collect();
-        if self.0.len() > MAX_ERRORS {
-            lines.push("and more errors".to_owned());
-        }
-        formatter.write_str(&lines.join("\n"))
+        let more = if self.0.len() > MAX_ERRORS { "\nand more errors" } else { "" };
+        write!(formatter, "{}{more}", self.0.iter().take(MAX_ERRORS).format("\n"))
     }
 }

@@ -42,16 +42,9 @@ pub(crate) fn declared(kernel: &CompiledKernel, tiling_key: Option<u64>) -> Resu
 }
 
 fn of_keyword(keyword: &str) -> Option<TaskType> {
-    let mixed = |cubes, vectors| Some(TaskType::Mixed { cubes, vectors });
-    match keyword {
-        "vector" => Some(TaskType::Single(Vector)),
-        "cube" => Some(TaskType::Single(Cube)),
-        "mix(0,1)" => mixed(0, 1),
-        "mix(1,0)" => mixed(1, 0),
-        "mix(1,1)" => mixed(1, 1),
-        "mix(1,2)" => mixed(1, 2),
-        _ => None,
-    }
+    /// In the order of `META_TYPES`.
+    const KEYWORDS: [&str; 6] = ["vector", "cube", "mix(0,1)", "mix(1,0)", "mix(1,1)", "mix(1,2)"];
+    META_TYPES[KEYWORDS.iter().position(|known| *known == keyword)?].1
 }
 
 /// The task type of a kernel that declares none, from the work in its two builds.

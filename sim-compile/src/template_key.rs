@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use sim_isa::image::ImageError;
 
 use crate::data_type::DataType;
@@ -80,13 +81,10 @@ fn declare_unknown_names(probe: &mut Unit, errors: &[CompilerError]) -> bool {
     let selections = words.split(|word| word.text == b";").filter(|it| it.iter().any(|word| word.text == b"Decode"));
     let named = BTreeSet::from_iter(selections.flatten().map(|word| word.text));
     let unknown = errors.iter().filter_map(CompilerError::undeclared).filter(|name| named.contains(name.as_bytes()));
-    let before = probe.prefix.len();
-    for line in unknown.map(|name| format!("constexpr uint64_t {name} = {NONE}ULL;\n")) {
-        if !probe.prefix.contains(&line) {
-            probe.prefix += &line;
-        }
-    }
-    probe.prefix.len() > before
+    let lines = unknown.unique().map(|name| format!("constexpr uint64_t {name} = {NONE}ULL;\n"));
+    let added: String = lines.filter(|line| !probe.prefix.contains(line)).collect();
+    probe.prefix += &added;
+    !added.is_empty()
 }
 
 /// The name of the kernel, if it is a template: the chosen one, the one that is named like its file, or the only one.

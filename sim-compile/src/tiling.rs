@@ -31,12 +31,11 @@ impl TilingStructs {
         let words = source.user_words();
         let texts: Vec<_> = words.iter().map(|word| word.text).collect();
         let is_defined = |name: &str| {
-            let heads = texts.split(|word| matches!(*word, b"struct" | b"class")).skip(1);
-            heads.filter_map(|head| head.split(|word| matches!(*word, b"{" | b":" | b";")).next().zip(Some(head))).any(
-                |(before, head)| {
-                    before.last() == Some(&name.as_bytes()) && matches!(head.get(before.len()), Some(&(b"{" | b":")))
-                },
-            )
+            let mut heads = texts.split(|word| matches!(*word, b"struct" | b"class")).skip(1);
+            heads.any(|head| {
+                let end = head.iter().position(|word| matches!(*word, b"{" | b":" | b";"));
+                end.is_some_and(|end| head[end] != b";" && head[..end].ends_with(&[name.as_bytes()]))
+            })
         };
         let needed = self.definitions.iter().filter(|(name, _)| name != GUESSED && !is_defined(name));
         let mut text: String = needed.map(|(_, definition)| definition.as_str()).collect();

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
+use libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
+
 use crate::cache::{self, cache_folder, writable_cache_folder};
 use crate::scratch::{Scratch, remove_abandoned};
 use crate::{Error, ZIG_VERSION};
@@ -20,7 +22,9 @@ pub(crate) struct Toolchain {
 impl Toolchain {
     pub fn find(on_message: &dyn Fn(&str)) -> Result<Self, Error> {
         let (zig, remedy) = match env::var_os("AICSIM_ZIG").filter(|path| !path.is_empty()) {
-            Some(path) => (on_search_path(path.into()), "correct AICSIM_ZIG, or unset it to have Zig installed"),
+            Some(path) => {
+                (which::which(&path).unwrap_or(path.into()), "correct AICSIM_ZIG, or unset it to have Zig installed")
+            }
             None => (install(on_message)?, "delete its folder to have it installed again"),
         };
         Self::at(&zig).map_err(|cause| Error::WrongZig { path: zig, cause, remedy })
@@ -51,12 +55,6 @@ impl Toolchain {
         let library = places.find(|place| place.join("libcxx/include").is_dir()).ok_or("its lib folder is missing")?;
         Ok(Self { zig, library })
     }
-}
-
-/// Looks a bare name up as a shell would.
-fn on_search_path(program: PathBuf) -> PathBuf {
-    let folders = env::var_os("PATH").filter(|_| program.components().count() == 1).unwrap_or_default();
-    env::split_paths(&folders).map(|folder| folder.join(&program)).find(|path| path.is_file()).unwrap_or(program)
 }
 
 fn install(on_message: &dyn Fn(&str)) -> Result<PathBuf, Error> {
@@ -106,10 +104,8 @@ fn download(scratch: &Path) -> Result<(), String> {
 
 /// Runs a compiler or a linker. One that was told to stop has not judged its input, so that is an error of its own.
 pub(crate) fn run(command: &mut Command) -> Result<Output, Error> {
-    /// SIGHUP, SIGINT, SIGKILL and SIGTERM.
-    const STOP_SIGNALS: [i32; 4] = [1, 2, 9, 15];
     let finished = command.output().and_then(|output| match output.status.signal() {
-        Some(signal) if STOP_SIGNALS.contains(&signal) => Err(io::Error::other(output.status.to_string())),
+        Some(SIGHUP | SIGINT | SIGKILL | SIGTERM) => Err(io::Error::other(output.status.to_string())),
         _ => Ok(output),
     });
     finished.map_err(Error::io("run", Path::new(command.get_program())))

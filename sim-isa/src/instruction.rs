@@ -101,3 +101,21 @@ impl Operation {
         }
     }
 }
+
+/// Calls an intrinsic as its stub would. `slots` has one value for each operand, and for a typed pointer a second one
+/// with its type.
+#[cfg(test)]
+pub(crate) fn issue_by_name(name: &str, slots: &[u64], control: &mut Control) -> Result<Option<Operation>, Fault> {
+    use crate::encoding::{OPERAND_REGISTERS, Packer};
+
+    let entry = Instruction::TABLES.iter().copied().flatten().find(|entry| entry.name == name).expect("a known name");
+    let widths: Vec<_> = entry.fields.iter().flat_map(|field| field.kind.widths()).collect();
+    assert_eq!(widths.len(), slots.len(), "operands of {name}");
+    let (mut registers, mut packer) = ([0; 32], Packer::default());
+    for (width, value) in widths.into_iter().zip(slots) {
+        let slot = packer.place(width);
+        registers[usize::from(OPERAND_REGISTERS[slot.register])] |= (value & u64::MAX >> (64 - width)) << slot.shift;
+    }
+    let Instruction::Work(operation) = Instruction::issue(entry.number, &registers, control)? else { return Ok(None) };
+    Ok(Some(operation))
+}

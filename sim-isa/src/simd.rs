@@ -39,8 +39,18 @@ impl Avx2 {
 }
 
 /// Runs `work` compiled for the widest registers that the host has. Only code inlined into `work` gains.
+macro_rules! vectorised {
+    ($work:expr) => {
+        $crate::simd::dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use vectorised;
+
 #[inline(always)]
-pub(crate) fn vectorised(work: impl FnOnce()) {
+pub(crate) fn dispatch(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = Avx2::detect() {
         return avx2.run(work);

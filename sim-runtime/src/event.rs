@@ -136,11 +136,8 @@ impl State {
                 return Err(error!(CaptureConflict, "stream {number} waits for an event of another capture"));
             }
             (LastRecord::Captured(model, record), _) => {
-                ensure!(
-                    !found.is_default(),
-                    CaptureOfDefaultStream,
-                    "the default stream cannot wait for a captured event"
-                );
+                let may_join = !found.is_default();
+                ensure!(may_join, CaptureOfDefaultStream, "the default stream cannot wait for a captured event");
                 let capture = self.models.get_mut(model)?;
                 ensure!(capture.context == found.context, StreamContext, "the event was captured in another context");
                 capture.add(stream, number, Work::Wait, Some(record))?;

@@ -76,13 +76,9 @@ impl Arguments {
             Self::Device(address, bytes) => memory.check(*address, *bytes).map(|_| *bytes as usize),
             Self::Host(block, placeholders) => {
                 let size = block.len();
-                for &Placeholder { address_offset, data_offset } in placeholders {
-                    let fits = address_offset as usize + POINTER_BYTES <= size && (data_offset as usize) < size;
-                    ensure!(
-                        fits,
-                        BadValue,
-                        "the placeholder ({address_offset}, {data_offset}) is outside {size} bytes"
-                    );
+                for &Placeholder { address_offset: address, data_offset: data } in placeholders {
+                    let fits = address as usize + POINTER_BYTES <= size && (data as usize) < size;
+                    ensure!(fits, BadValue, "the placeholder ({address}, {data}) is outside {size} bytes");
                 }
                 Ok(size)
             }

@@ -10,7 +10,7 @@ use crate::binary::operator::{ListedOperator, OperatorLibrary, read, read_listin
 use crate::binary::{BinaryState, Callable, Contents, Kernel};
 use crate::error::{ensure, error};
 use crate::state::State;
-use crate::{Address, Binary, CoreType, Function, OperatorLibraries, Result, Runtime};
+use crate::{Address, Binary, CoreType, Error, Function, OperatorLibraries, Result, Runtime};
 
 /// How to load a binary.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,10 +47,8 @@ impl Runtime {
     /// Loads an image file. A `.json` file of the same stem may choose the cores with its `"magic"`.
     pub fn load_image_file(&self, path: &Path, lazy: bool) -> Result<Binary> {
         let (bytes, core_type) = (read(path)?, listed_core_type(&path.with_extension("json"))?);
-        self.load_image_bytes(&bytes, LoadOptions { lazy, core_type }).map_err(|mut error| {
-            error.message = format!("{}: {}", path.display(), error.message);
-            error
-        })
+        let loaded = self.load_image_bytes(&bytes, LoadOptions { lazy, core_type });
+        loaded.map_err(|error| Error { message: format!("{}: {error}", path.display()), ..error })
     }
 
     /// Loads a JSON listing of operators whose code is in `libraries`.
@@ -82,15 +80,9 @@ impl Runtime {
 
     fn add_binary(&self, contents: Contents, bytes: usize, lazy: bool) -> Result<Binary> {
         let mut state = self.enter()?;
-        let bytes = bytes as u64;
+        let (bytes, functions) = (bytes as u64, BTreeMap::new());
         let upload = if lazy { None } else { state.upload(bytes)? };
-        Ok(state.binaries.add(BinaryState {
-            context: self.context,
-            contents,
-            bytes,
-            upload,
-            functions: BTreeMap::new(),
-        }))
+        Ok(state.binaries.add(BinaryState { context: self.context, contents, bytes, upload, functions }))
     }
 
     /// The kernel or operator type called `name`. Asking again gives the same function.

@@ -1,7 +1,7 @@
 //! The runtime itself: one chip, its contexts, and its memory.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use sim_core::product::Product;
@@ -17,7 +17,7 @@ use crate::{Address, Monitor, Notice, Operation, Result, Space, Stream};
 /// Streams, models and binaries belong to the context that made them. Memory and events belong to the chip.
 #[derive(Clone)]
 pub struct Runtime {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     pub(crate) context: ContextId,
 }
 
@@ -52,14 +52,6 @@ impl Runtime {
         Self { shared: Arc::new(Shared { product, state: Mutex::new(state) }), context }
     }
 
-    pub(crate) fn shared(&self) -> &Shared {
-        &self.shared
-    }
-
-    pub(crate) fn downgrade(&self) -> Weak<Shared> {
-        Arc::downgrade(&self.shared)
-    }
-
     /// The state, provided that this context still exists.
     pub(crate) fn enter(&self) -> Result<MutexGuard<'_, State>> {
         let state = self.shared.lock();
@@ -70,10 +62,6 @@ impl Runtime {
     /// The same chip, seen from `context`.
     pub(crate) fn in_context(&self, context: ContextId) -> Self {
         Self { shared: self.shared.clone(), context }
-    }
-
-    pub(crate) fn notify_program_ended(&self) {
-        self.shared.lock().scheduler.monitor.program_ended();
     }
 
     pub(crate) fn notify(&self, notice: Notice) {

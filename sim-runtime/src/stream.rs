@@ -47,13 +47,8 @@ impl Runtime {
         let found = state.uncaptured_stream(self.context, stream)?;
         let tail = state.scheduler.tail(found.lane);
         let in_time = state.scheduler.wait(&tail, limit);
-        ensure!(
-            in_time,
-            SynchronizeTimeout,
-            "stream {} is still busy after {:?}",
-            found.number,
-            limit.unwrap_or_default()
-        );
+        let limit = limit.unwrap_or_default();
+        ensure!(in_time, SynchronizeTimeout, "stream {} is still busy after {limit:?}", found.number);
         state.scheduler.synchronize(&tail)
     }
 

@@ -49,13 +49,8 @@ impl Runtime {
         ensure!(needed == given, BadValue, "kernel `{name}` takes {needed} arguments, not {given}");
         let mut block = vec![0; kernel.entry().argument_bytes()];
         for (parameter, value) in parameters.iter().zip(values) {
-            let (needed, given) = (parameter.layout.bytes(), value.len());
-            ensure!(
-                needed == given,
-                BadValue,
-                "`{}` of kernel `{name}` has {needed} bytes, not {given}",
-                parameter.name
-            );
+            let (part, needed, given) = (&parameter.name, parameter.layout.bytes(), value.len());
+            ensure!(needed == given, BadValue, "`{part}` of kernel `{name}` has {needed} bytes, not {given}");
             block[parameter.offset..][..given].copy_from_slice(value);
         }
         Ok(block)

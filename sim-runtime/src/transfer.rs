@@ -79,12 +79,8 @@ impl State {
         let on_device = |side: Source, pitch| match (side, extent.reach(pitch)) {
             (Source::Memory(address), reach) => Ok(self.scheduler.memory.check(address, reach)? == Space::Device),
             (Source::Pageable(bytes), reach) => {
-                ensure!(
-                    reach <= bytes.len() as u64,
-                    BadValue,
-                    "the copy spans {reach} bytes of a slice of {}",
-                    bytes.len()
-                );
+                let size = bytes.len() as u64;
+                ensure!(reach <= size, BadValue, "the copy spans {reach} bytes of a slice of {size}");
                 Ok(false)
             }
         };

@@ -74,7 +74,7 @@ impl Runtime {
         let model = self.enter()?.own_stream(self.context, stream)?.capture;
         let guard = Guard::acquire(WorkspaceKey { context: self.context, model, slot })?;
         let (own, handover, address) = self.enter()?.prepare_workspace(guard.0, bytes)?;
-        let since = self.enter()?.scheduler.requests();
+        let since = self.enter()?.scheduler.requests;
         self.order(stream, handover, own)?;
         let outcome = queue(own, address);
         let returned = self.order(own, handover, stream).and_then(|()| {

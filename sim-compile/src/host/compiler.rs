@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use itertools::{Itertools, chain};
 use sim_core::product::Product;
-use sim_isa::{CoreKind, Memory};
+use sim_isa::CoreKind;
+use sim_isa::Memory::{Bias, Fixpipe, L0a, L0b, L0c, L1, Ub};
 
 use crate::diagnostic::CompilerError;
 use crate::inputs::dependencies;
@@ -108,11 +110,6 @@ impl HostCompiler {
         Ok((dependencies(rule, &[self.headers.root(), &self.folder]), text))
     }
 
-    /// What every source starts with, after preprocessing.
-    pub(super) fn prelude(&self) -> Result<Vec<u8>, Error> {
-        self.preprocess(Path::new("/dev/null"), &[])
-    }
-
     /// The device headers after preprocessing, as a user's own files.
     pub(super) fn preprocess_kernel_api(&self) -> Result<Vec<u8>, Error> {
         let (device, generated) = (self.headers.device(), self.headers.generated(CoreKind::Vector));
@@ -131,12 +128,8 @@ impl HostCompiler {
         self.compile_as("cpp", text)
     }
 
-    /// Compiles exactly what [`HostCompiler::preprocess`] gave.
-    pub(super) fn compile_preprocessed(&self, text: &[u8]) -> Result<PathBuf, Error> {
-        self.compile_as("ii", text)
-    }
-
-    fn compile_as(&self, extension: &str, text: &[u8]) -> Result<PathBuf, Error> {
+    /// The same, where `extension` is `ii` for exactly what [`HostCompiler::preprocess`] gave.
+    pub(super) fn compile_as(&self, extension: &str, text: &[u8]) -> Result<PathBuf, Error> {
         self.make(cache::key((&self.version, FLAGS, self.optimisation, text)), "host.o", &|object| {
             let source = object.with_extension(extension);
             cache::store(&source, text)?;
@@ -212,15 +205,11 @@ fn find() -> Result<(OsString, Vec<u8>), Error> {
         let output = Command::new(command).arg("--version").output().ok().filter(|output| output.status.success())?;
         Some((command.to_owned(), output.stdout))
     };
-    match env::var_os("CXX").filter(|name| !name.is_empty()) {
-        Some(name) => {
-            version(&name).ok_or_else(|| Error::NoHostCompiler(format!("CXX names {name:?}, which does not run")))
-        }
-        None => CANDIDATES
-            .iter()
-            .find_map(|name| version(name.as_ref()))
-            .ok_or_else(|| Error::NoHostCompiler(format!("none of {} is on the PATH", CANDIDATES.join(", ")))),
+    if let Some(name) = env::var_os("CXX").filter(|name| !name.is_empty()) {
+        return version(&name).ok_or_else(|| Error::NoHostCompiler(format!("CXX names {name:?}, which does not run")));
     }
+    let found = CANDIDATES.iter().find_map(|name| version(name.as_ref()));
+    found.ok_or_else(|| Error::NoHostCompiler(format!("none of {} is on the PATH", CANDIDATES.join(", "))))
 }
 
 /// The definition of `AICSIM_PLATFORM`, from which `platform_ascendc.h` answers its queries.
@@ -228,23 +217,10 @@ pub(crate) fn platform_macro(product: &Product) -> String {
     let cores = |kind| product.cores.get(&kind).map_or(0, |cores| u64::from(*cores.count));
     let local = |memory| u64::from(product.memory_bytes(memory));
     let per_cycle = |gb_per_s: f64| (gb_per_s * 1e3 / *product.clock_mhz) as u64;
-    let facts = [
-        u64::from(*product.npu_arch),
-        cores(CoreKind::Cube),
-        cores(CoreKind::Vector),
-        cores(CoreKind::Coupled),
-        *product.host.system_workspace_bytes,
-        per_cycle(*product.l2.gb_per_s),
-        per_cycle(*product.memory.gb_per_s),
-        local(Memory::L0a),
-        local(Memory::L0b),
-        local(Memory::L0c),
-        local(Memory::L1),
-        *product.l2.bytes,
-        local(Memory::Ub),
-        *product.memory.bytes,
-        local(Memory::Fixpipe),
-        local(Memory::Bias),
-    ];
-    format!("AICSIM_PLATFORM={}", facts.map(|fact| fact.to_string()).join(","))
+    let (arch, workspace) = (u64::from(*product.npu_arch), *product.host.system_workspace_bytes);
+    let cores = [CoreKind::Cube, CoreKind::Vector, CoreKind::Coupled].map(cores);
+    let rates = [*product.l2.gb_per_s, *product.memory.gb_per_s].map(per_cycle);
+    let [l0a, l0b, l0c, l1, ub, fixpipe, bias] = [L0a, L0b, L0c, L1, Ub, Fixpipe, Bias].map(local);
+    let sizes = [l0a, l0b, l0c, l1, *product.l2.bytes, ub, *product.memory.bytes, fixpipe, bias];
+    format!("AICSIM_PLATFORM={}", chain!([arch], cores, [workspace], rates, sizes).join(","))
 }

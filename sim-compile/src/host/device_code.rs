@@ -214,11 +214,8 @@ fn add_item<'a>(
     for member in code.declarations(body) {
         let is_function = member.parameters.is_some() && !code.has(&member, b"static_assert");
         let is_shared = [&b"static"[..], b"using", b"typedef", b"static_assert"].iter().any(|it| code.has(&member, it));
-        let retention = if is_device_only(code, &member) || (is_shared && !is_function) {
-            retention(code, &member, b"")
-        } else {
-            Retention::Keep
-        };
+        let may_go = is_device_only(code, &member) || (is_shared && !is_function);
+        let retention = if may_go { retention(code, &member, b"") } else { Retention::Keep };
         items[index].holes.push(member.whole.clone());
         add_item(code, member, retention, Some(index), items);
     }

@@ -18,7 +18,7 @@ impl HostCompiler {
     pub(crate) fn object(&self, source: &Path, absent: &[String]) -> Result<WithDependencies<PathBuf>, Error> {
         let folder = self.write_folder(&Vec::from_iter(absent.iter().map(|name| (name.clone(), String::new()))))?;
         let (read, text) = self.preprocess_and_list(source, &[folder])?;
-        Ok((read, text.and_then(|text| self.compile_preprocessed(&text))))
+        Ok((read, text.and_then(|text| self.compile_as("ii", &text))))
     }
 
     /// Links `objects`, and those of `spares` that define something that they need.

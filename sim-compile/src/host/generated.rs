@@ -1,8 +1,10 @@
 //! The C++ that the vendor's build would generate for a file of kernels: its image, and its `aclrtlaunch_` functions.
 
 use itertools::Itertools;
-use sim_isa::ElementType;
+use sim_isa::ElementType::{Bf16, F16, I4};
 use sim_isa::image::{Image, Kernel, Layout};
+
+use crate::data_type::DataType;
 
 /// The declaration by which stubs name the image called `symbol`.
 pub(super) fn image_declaration(symbol: &str) -> String {
@@ -22,8 +24,7 @@ pub(super) fn image_source(image: &Image, symbol: &str) -> String {
             Some(_) => format!(", p{index}"),
             None => format!(", *static_cast<const char (*)[{}]>(p{index})", layout.bytes()),
         };
-        let values: String =
-            kernel.parameters.iter().map(|parameter| &parameter.layout).enumerate().map(value).collect();
+        let values: String = kernel.parameters.iter().map(|it| &it.layout).enumerate().map(value).collect();
         // Kernels of different files may share a name, if they are static or in a namespace.
         source += &format!(
             "extern \"C\" __attribute__((weak)) {}\n{{\n    aicsimConfigureLaunch(blocks, stream);\n    \
@@ -58,26 +59,17 @@ fn plain_kernels(image: &Image) -> impl Iterator<Item = &Kernel> {
 /// A struct that the kernel takes by value is passed by its host address.
 fn signature(kernel: &Kernel) -> String {
     let parameter = |(index, layout)| format!(", {} p{index}", scalar_type(layout).unwrap_or("const void*"));
-    let parameters: String =
-        kernel.parameters.iter().map(|parameter| &parameter.layout).enumerate().map(parameter).collect();
+    let parameters: String = kernel.parameters.iter().map(|it| &it.layout).enumerate().map(parameter).collect();
     format!("uint32_t aclrtlaunch_{}(uint32_t blocks, void* stream{parameters})", kernel.name)
 }
 
 fn scalar_type(layout: &Layout) -> Option<&'static str> {
-    use ElementType::*;
     Some(match layout {
         Layout::Pointer(_) => "const void*",
         Layout::Double => "double",
-        Layout::Number(F32) => "float",
-        Layout::Number(Bool) => "bool",
-        Layout::Number(I8 | I4) => "int8_t",
-        Layout::Number(U8) => "uint8_t",
-        Layout::Number(I16) => "int16_t",
-        Layout::Number(U16 | F16 | Bf16) => "uint16_t",
-        Layout::Number(I32) => "int32_t",
-        Layout::Number(U32) => "uint32_t",
-        Layout::Number(I64) => "int64_t",
-        Layout::Number(U64) => "uint64_t",
+        Layout::Number(I4) => "int8_t",
+        Layout::Number(F16 | Bf16) => "uint16_t",
+        Layout::Number(element) => DataType::of(*element).cxx_name(),
         Layout::Array(..) | Layout::Struct { .. } => return None,
     })
 }

@@ -129,7 +129,8 @@ impl HostProgram<'_> {
             // The device's errors come first, because its compiler has seen all of the file.
             let image = compile(&request, self.on_message)?;
             let definitions = generated::image_source(&image, &symbol).into_bytes();
-            let embedded = compiler.compile(&[compiler.prelude()?, definitions].concat())?;
+            let prelude = compiler.preprocess(Path::new("/dev/null"), &[])?;
+            let embedded = compiler.compile(&[prelude, definitions].concat())?;
             let host = host.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
             Ok(CompiledSource { objects: vec![host, embedded], image: Some(image) })
         })

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use sim_core::input::parse_integer;
 
-use super::OperatorError;
+use super::OperatorError::{self, BadAttribute, MissingAttribute};
 
 #[derive(Deserialize)]
 pub(super) struct Attribute {
@@ -34,12 +34,8 @@ impl Attribute {
     pub fn value(&self, operator: &str, text: Option<&str>) -> Result<Rows, OperatorError> {
         let (name, example) = (self.name.clone(), self.kind.example());
         match text {
-            Some(text) => {
-                self.kind.parse(text).ok_or(OperatorError::BadAttribute { name, text: text.to_owned(), example })
-            }
-            None if self.required => {
-                Err(OperatorError::MissingAttribute { operator: operator.to_owned(), name, example })
-            }
+            Some(text) => self.kind.parse(text).ok_or(BadAttribute { name, text: text.to_owned(), example }),
+            None if self.required => Err(MissingAttribute { operator: operator.to_owned(), name, example }),
             None => Ok(self.rows.clone()),
         }
     }

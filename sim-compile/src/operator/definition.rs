@@ -44,14 +44,6 @@ pub struct Port {
     pub(super) shape_follows: String,
 }
 
-impl Port {
-    /// The bits that each element of an output starts with, if its type is `element`.
-    pub fn initial_bits(&self, element: sim_isa::ElementType) -> u64 {
-        let place = self.types.iter().position(|&declared| declared == DataType::of(element));
-        place.and_then(|place| self.initial_bits.get(place)).or(self.initial_bits.first()).copied().unwrap_or(0)
-    }
-}
-
 /// One use of `REGISTER_TILING_DATA_CLASS`.
 #[derive(Deserialize)]
 pub(super) struct Registration {
@@ -79,6 +71,12 @@ impl Definition {
 }
 
 impl Port {
+    /// The bits that each element of an output starts with, if its type is `element`.
+    pub fn initial_bits(&self, element: sim_isa::ElementType) -> u64 {
+        let place = self.types.iter().position(|&declared| declared == DataType::of(element));
+        place.and_then(|place| self.initial_bits.get(place)).or(self.initial_bits.first()).copied().unwrap_or(0)
+    }
+
     /// The types that it may have in `variant`. None are listed if any will do.
     pub(super) fn types_in(&self, variant: usize) -> &[DataType] {
         self.types.get(variant..=variant).filter(|_| self.types_are_paired).unwrap_or(&self.types)

@@ -110,10 +110,8 @@ impl HostBuild {
                 files.retain(|file| (round == 1 || is_wide) && seen.insert(canonical(file)));
                 files
             };
-            (round, batch) = (round + 1..round + 3)
-                .map(|round| (round, next(round)))
-                .find(|it| !it.1.is_empty())
-                .unwrap_or_default();
+            let mut rounds = (round + 1..round + 3).map(|round| (round, next(round)));
+            (round, batch) = rounds.find(|(_, files)| !files.is_empty()).unwrap_or_default();
         }
         let names = Vec::from_iter(missing.values().map(|name| plain_function(name)));
         if let Some(at) =

@@ -70,7 +70,8 @@ impl CompileOptions {
                 } else if command == "endif" {
                     branches.pop();
                 } else if !branches.iter().any(|it| it.0 == Some(false)) {
-                    options.take(&scope.in_command(&command, &words), &file, branches.iter().all(|it| it.0.is_some()));
+                    let is_certain = branches.iter().all(|it| it.0.is_some());
+                    options.take(&scope.in_command(&command, &words), &file, is_certain);
                 }
             }
         }

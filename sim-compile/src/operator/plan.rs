@@ -61,12 +61,13 @@ impl Operator {
         defines: &[String],
         on_message: &dyn Fn(&str),
     ) -> Result<Self, Error> {
-        let mut operator = Self::describe(project.clone(), product, defines, on_message)?;
+        let build = |project| HostBuild { project, product: product.clone(), defines: defines.to_vec() };
+        let mut operator = Self::describe(build(project.clone()), on_message)?;
         let registering_files =
             operator.definition.iter().flat_map(|definition| project.registering_files(definition, product));
         let host = Vec::from_iter(project.host.iter().cloned().chain(registering_files));
         if host != project.host {
-            operator = Self::describe(Project { host, ..project.clone() }, product, defines, on_message)?;
+            operator = Self::describe(build(Project { host, ..project.clone() }), on_message)?;
         }
         let is_whole = operator.definition.as_ref().is_some_and(|definition| definition.has_tiling);
         match operator.program.left_out().first().filter(|_| !is_whole) {
@@ -75,16 +76,10 @@ impl Operator {
         }
     }
 
-    fn describe(
-        project: Project,
-        product: &Product,
-        defines: &[String],
-        on_message: &dyn Fn(&str),
-    ) -> Result<Self, Error> {
-        let kernel = project.kernel.clone();
-        let program = Program::build(HostBuild { project, product: product.clone(), defines: defines.to_vec() })?;
-        let mut chip = Vec::new();
-        put_text(&mut chip, product.soc.as_bytes());
+    fn describe(build: HostBuild, on_message: &dyn Fn(&str)) -> Result<Self, Error> {
+        let (kernel, mut chip) = (build.project.kernel.clone(), Vec::new());
+        put_text(&mut chip, build.product.soc.as_bytes());
+        let program = Program::build(build)?;
         let Registry { mut operators, structs } = program.ask("describe", &chip, on_message)?;
         let kernel_name = plain_name(&kernel);
         if operators.len() > 1 {
@@ -154,11 +149,8 @@ impl Operator {
         let agrees =
             |(_, outputs): &(usize, Outputs)| outputs.iter().all(|(name, list)| longest[name].starts_with(list));
         let why = "InferShape fills a list of several lengths";
-        if *length < limit && filled.iter().all(agrees) {
-            Ok(*length)
-        } else {
-            Err(planner.cannot_infer(port, why).into())
-        }
+        let is_clear = *length < limit && filled.iter().all(agrees);
+        if is_clear { Ok(*length) } else { Err(planner.cannot_infer(port, why).into()) }
     }
 
     /// The [macros](Plan::macros) of the first combination of types that it declares.

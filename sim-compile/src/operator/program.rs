@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use libc::{SIGFPE, SIGSEGV};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -119,8 +120,6 @@ fn end_of(log: &Path) -> io::Result<String> {
 }
 
 fn describe_end(status: Option<ExitStatus>) -> String {
-    const SIGFPE: i32 = 8;
-    const SIGSEGV: i32 = 11;
     let Some(status) = status else { return format!("did not return within {} s", TIME_LIMIT.as_secs()) };
     match status.signal() {
         Some(SIGFPE) => "crashed on an integer division by zero".to_owned(),

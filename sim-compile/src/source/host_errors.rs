@@ -141,12 +141,8 @@ impl Outline<'_> {
         let braces = body.start - 1..body.end + 1;
         let (file, span) = self.span(&braces).filter(|_| declaration.parameters.is_some() && !stays)?;
         let is_own_brace = self.sources.files[file].text[span.start] == b'{';
-        (is_own_brace && self.holds(&braces, place)).then(|| Cut {
-            file,
-            span,
-            name: self.name(declaration),
-            tombstone: None,
-        })
+        let cut = Cut { file, span, name: self.name(declaration), tombstone: None };
+        (is_own_brace && self.holds(&braces, place)).then_some(cut)
     }
 
     fn whole_cut(&self, declaration: &Declaration, error: &CompilerError) -> Option<Cut> {

@@ -6,9 +6,10 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::address::GLOBAL_BASE;
+use crate::instruction::issue_by_name;
 use crate::plan::{Usage, Work};
-use crate::table::{Kind, OPERAND_REGISTERS, Packer, entries};
-use crate::{Control, GlobalPort, Instruction, LocalMemories, Memory, Operation};
+use crate::table::{Kind, entries};
+use crate::{Control, GlobalPort, LocalMemories, Memory, Operation};
 
 const SIZE: usize = 4096;
 /// Where copies start in GM, and where they read and write in UB.
@@ -37,19 +38,12 @@ fn original((memory, offset): Place) -> u8 {
 /// Calls an intrinsic as its stub would. Typed pointers point to halves.
 fn issue(name: &str, operands: &[usize], control: &mut Control) -> Option<Operation> {
     let entry = entries().find(|entry| entry.name == name).unwrap();
-    let (mut registers, mut packer) = ([0; 32], Packer::default());
-    for (field, &operand) in entry.fields.iter().zip(operands) {
+    let slots = entry.fields.iter().zip(operands).flat_map(|(field, &operand)| {
         let in_gm = matches!(field.kind, Kind::Typed(Memory::Gm, _) | Kind::Untyped(Memory::Gm));
         let values = [operand as u64 + if in_gm { GLOBAL_BASE } else { 0 }, ElementType::F16 as u64];
-        for (width, value) in field.kind.widths().zip(values) {
-            let slot = packer.place(width);
-            registers[OPERAND_REGISTERS[slot.register] as usize] |= value << slot.shift;
-        }
-    }
-    match Instruction::issue(entry.number, &registers, control).unwrap() {
-        Instruction::Work(operation) => Some(operation),
-        _ => None,
-    }
+        values.into_iter().take(field.kind.widths().count())
+    });
+    issue_by_name(name, &Vec::from_iter(slots), control).unwrap()
 }
 
 fn plan(name: &str, operands: &[usize], control: &mut Control) -> Result<Plan, Fault> {

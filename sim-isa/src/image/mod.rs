@@ -62,17 +62,12 @@ impl Image {
                 kernel.symbol == wanted || own == wanted || own.split('<').next() == wanted.rsplit("::").next()
             })
         };
-        let names = |kernels: &[&Kernel]| kernels.iter().map(|kernel| kernel.name.clone()).collect();
-        match self.kernels.iter().filter(named).collect::<Vec<_>>().as_slice() {
-            [kernel] => Ok(kernel),
-            [] => Err(match name {
-                Some(name) if !self.kernels.is_empty() => ImageError::UnknownKernel {
-                    name: name.to_owned(),
-                    known: names(&self.kernels.iter().collect::<Vec<_>>()),
-                },
-                _ => ImageError::NoKernel,
-            }),
-            several => Err(ImageError::SeveralKernels(names(several))),
+        let known = || self.kernels.iter().map(|kernel| kernel.name.clone()).collect();
+        match (self.kernels.iter().filter(named).collect::<Vec<_>>().as_slice(), name) {
+            ([kernel], _) => Ok(kernel),
+            _ if self.kernels.is_empty() => Err(ImageError::NoKernel),
+            ([], Some(name)) => Err(ImageError::UnknownKernel { name: name.to_owned(), known: known() }),
+            (several, _) => Err(ImageError::SeveralKernels(several.iter().map(|it| it.name.clone()).collect())),
         }
     }
 

@@ -108,10 +108,8 @@ pub(super) fn lower(operation: Operation, places: &mut Places) -> Result<Vec<Act
             use ElementType::{F16, F32, I16, I32};
             require_type("VectorAdd", place, &[F16, F32, I16, I32])?;
             if place.bytes() > VECTOR_BYTES {
-                return Err(format!(
-                    "`{text}` has {} bytes, and VectorAdd takes at most {VECTOR_BYTES}",
-                    place.bytes()
-                ));
+                let bytes = place.bytes();
+                return Err(format!("`{text}` has {bytes} bytes, and VectorAdd takes at most {VECTOR_BYTES}"));
             }
             vec![VectorAdd(place, bits(value, place.element)?)]
         }

@@ -198,12 +198,9 @@ impl Trace {
     }
 
     fn allow(&mut self, values: &[syntax::Literal]) -> Result<(), String> {
-        if values.len() != self.observed.len() {
-            return Err(format!(
-                "`observe` names {} values, and this outcome has {}",
-                self.observed.len(),
-                values.len()
-            ));
+        let (named, given) = (self.observed.len(), values.len());
+        if named != given {
+            return Err(format!("`observe` names {named} values, and this outcome has {given}"));
         }
         let elements = self.observed.iter().map(|observed| self.buffers()[observed.buffer].element);
         let outcome = values.iter().zip(elements).map(|(&value, element)| places::bits(value, element));

@@ -132,36 +132,33 @@ impl Function {
 
     /// Leaves the results in `a`. A product is rounded to `to` before anything is added to it.
     pub fn apply_to_floats(self, to: ElementType, overflow: Overflow, a: &mut [f32], b: &[f32], old: &[f32]) {
-        vectorised(
-            #[inline(always)]
-            || match self {
-                Self::Add => combine(a, b, |a, b| a + b),
-                Self::Subtract => combine(a, b, |a, b| a - b),
-                Self::Multiply => combine(a, b, |a, b| a * b),
-                Self::Divide => combine(a, b, |a, b| a / b),
-                Self::Maximum => combine(a, b, maximum),
-                Self::Minimum => combine(a, b, minimum),
-                Self::AddRelu => combine(a, b, |a, b| relu(a + b)),
-                Self::SubtractRelu => combine(a, b, |a, b| relu(a - b)),
-                Self::Accumulate | Self::MultiplyAdd | Self::MultiplyAddRelu => {
-                    let (factor, term) = if self == Self::Accumulate { (b, old) } else { (old, b) };
-                    Self::Multiply.apply_to_floats(to, overflow, a, factor, &[]);
-                    round_to(to, overflow, a);
-                    let sum = if self == Self::MultiplyAddRelu { Self::AddRelu } else { Self::Add };
-                    sum.apply_to_floats(to, overflow, a, term, &[]);
-                }
-                Self::LeakyRelu => combine(a, b, leaky_relu),
-                Self::Exp => map(a, elementary::exp),
-                Self::Ln => map(a, elementary::ln),
-                Self::Absolute => map(a, f32::abs),
-                Self::Reciprocal => map(a, f32::recip),
-                Self::Sqrt => map(a, f32::sqrt),
-                Self::ReciprocalSqrt => map(a, |a| a.sqrt().recip()),
-                Self::Relu => map(a, relu),
-                // The store converts, and `accepts` keeps floats from the rest.
-                _ => {}
-            },
-        );
+        vectorised!(match self {
+            Self::Add => combine(a, b, |a, b| a + b),
+            Self::Subtract => combine(a, b, |a, b| a - b),
+            Self::Multiply => combine(a, b, |a, b| a * b),
+            Self::Divide => combine(a, b, |a, b| a / b),
+            Self::Maximum => combine(a, b, maximum),
+            Self::Minimum => combine(a, b, minimum),
+            Self::AddRelu => combine(a, b, |a, b| relu(a + b)),
+            Self::SubtractRelu => combine(a, b, |a, b| relu(a - b)),
+            Self::Accumulate | Self::MultiplyAdd | Self::MultiplyAddRelu => {
+                let (factor, term) = if self == Self::Accumulate { (b, old) } else { (old, b) };
+                Self::Multiply.apply_to_floats(to, overflow, a, factor, &[]);
+                round_to(to, overflow, a);
+                let sum = if self == Self::MultiplyAddRelu { Self::AddRelu } else { Self::Add };
+                sum.apply_to_floats(to, overflow, a, term, &[]);
+            }
+            Self::LeakyRelu => combine(a, b, leaky_relu),
+            Self::Exp => map(a, elementary::exp),
+            Self::Ln => map(a, elementary::ln),
+            Self::Absolute => map(a, f32::abs),
+            Self::Reciprocal => map(a, f32::recip),
+            Self::Sqrt => map(a, f32::sqrt),
+            Self::ReciprocalSqrt => map(a, |a| a.sqrt().recip()),
+            Self::Relu => map(a, relu),
+            // The store converts, and `accepts` keeps floats from the rest.
+            _ => {}
+        });
     }
 
     /// Leaves the results in `a`, not yet brought into the range of `element`.
@@ -170,31 +167,28 @@ impl Function {
         let distance = |b: i64| (b as u64).min(bits);
         // A left shift keeps the sign of a signed value and moves only the bits below it.
         let moving = (u64::MAX >> (64 - bits + u64::from(is_signed(element)))) as i64;
-        vectorised(
-            #[inline(always)]
-            || match self {
-                Self::Add | Self::AddDequantiseRelu => combine(a, b, |a, b| a + b),
-                Self::Subtract => combine(a, b, |a, b| a - b),
-                Self::Multiply => combine(a, b, i64::wrapping_mul),
-                Self::Maximum => combine(a, b, i64::max),
-                Self::Minimum => combine(a, b, i64::min),
-                Self::AddRelu => combine(a, b, |a, b| (a + b).max(0)),
-                Self::SubtractRelu => combine(a, b, |a, b| (a - b).max(0)),
-                Self::Accumulate => {
-                    combine(a, b, i64::wrapping_mul);
-                    combine(a, old, i64::wrapping_add);
-                }
-                Self::Absolute => map(a, i64::abs),
-                Self::Relu => map(a, |a| a.max(0)),
-                Self::And => combine(a, b, |a, b| a & b),
-                Self::Or => combine(a, b, |a, b| a | b),
-                Self::Not => map(a, |a| if is_signed(element) { !a } else { !a & moving }),
-                Self::ShiftLeft => combine(a, b, |a, b| a & !moving | a << distance(b) & moving),
-                Self::ShiftRight => combine(a, b, |a, b| a >> distance(b)),
-                Self::ShiftRightRounding => combine(a, b, |a, b| ((a << 1 >> distance(b)) + 1) >> 1),
-                // The store converts, and `accepts` keeps integers from the rest.
-                _ => {}
-            },
-        );
+        vectorised!(match self {
+            Self::Add | Self::AddDequantiseRelu => combine(a, b, |a, b| a + b),
+            Self::Subtract => combine(a, b, |a, b| a - b),
+            Self::Multiply => combine(a, b, i64::wrapping_mul),
+            Self::Maximum => combine(a, b, i64::max),
+            Self::Minimum => combine(a, b, i64::min),
+            Self::AddRelu => combine(a, b, |a, b| (a + b).max(0)),
+            Self::SubtractRelu => combine(a, b, |a, b| (a - b).max(0)),
+            Self::Accumulate => {
+                combine(a, b, i64::wrapping_mul);
+                combine(a, old, i64::wrapping_add);
+            }
+            Self::Absolute => map(a, i64::abs),
+            Self::Relu => map(a, |a| a.max(0)),
+            Self::And => combine(a, b, |a, b| a & b),
+            Self::Or => combine(a, b, |a, b| a | b),
+            Self::Not => map(a, |a| if is_signed(element) { !a } else { !a & moving }),
+            Self::ShiftLeft => combine(a, b, |a, b| a & !moving | a << distance(b) & moving),
+            Self::ShiftRight => combine(a, b, |a, b| a >> distance(b)),
+            Self::ShiftRightRounding => combine(a, b, |a, b| ((a << 1 >> distance(b)) + 1) >> 1),
+            // The store converts, and `accepts` keeps integers from the rest.
+            _ => {}
+        });
     }
 }

@@ -45,17 +45,13 @@ fn compared_lanes(element: ElementType, repeat: u8, masked: bool, control: &Vect
 impl Compare {
     pub fn tensors(operands: &Comparison, control: &VectorControl) -> Result<Self, Fault> {
         let element = operands.src0.element;
+        let right = Stream::new(operands.src1, element.bits(), operands.src1_block, operands.src1_repeat);
         Ok(Self {
             element,
             relation: operands.relation,
             lanes: compared_lanes(element, operands.repeat, operands.masked, control)?,
             left: Stream::new(operands.src0, element.bits(), operands.src0_block, operands.src0_repeat),
-            right: SecondSource::Tensor(Stream::new(
-                operands.src1,
-                element.bits(),
-                operands.src1_block,
-                operands.src1_repeat,
-            )),
+            right: SecondSource::Tensor(right),
             dst: Some(operands.dst.address),
         })
     }
@@ -123,14 +119,11 @@ impl Relation {
         let equal = matches!(self, Self::Equal | Self::LessOrEqual | Self::GreaterOrEqual);
         let greater = matches!(self, Self::Greater | Self::GreaterOrEqual | Self::NotEqual);
         let mut answers = [0u8; MAX_LANES];
-        vectorised(
-            #[inline(always)]
-            || {
-                for ((answer, &a), &b) in answers.iter_mut().zip(left).zip(right) {
-                    *answer = u8::from(less & (a < b) | equal & (a == b) | greater & (a > b));
-                }
-            },
-        );
+        vectorised!({
+            for ((answer, &a), &b) in answers.iter_mut().zip(left).zip(right) {
+                *answer = u8::from(less & (a < b) | equal & (a == b) | greater & (a > b));
+            }
+        });
         // The product moves the lowest bit of each of eight bytes into the top byte.
         let pack = |eight: [u8; 8]| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
         u128::from_le_bytes(std::array::from_fn(|byte| pack(answers.as_chunks().0[byte])))

@@ -130,10 +130,9 @@ impl<'a> Map<'a> {
         if self.is_one_run() {
             let count = self.lanes.count() as usize;
             for first in (0..count).step_by(BATCH) {
-                compute(
-                    ub,
-                    in_place(first, BATCH.min(count - first), &|stream| stream.start(0) + stream.bytes_of(first)),
-                );
+                let batch =
+                    in_place(first, BATCH.min(count - first), &|stream| stream.start(0) + stream.bytes_of(first));
+                compute(ub, batch);
             }
             return;
         }
@@ -225,13 +224,10 @@ impl<'a> Map<'a> {
 
 /// A conversion from float to float, which on the chip never gives -0.
 fn make_whole_floats(rounding: Rounding, values: &mut [f32]) {
-    vectorised(
-        #[inline(always)]
-        || {
-            rounding.make_whole(values);
-            map(values, |value| value + 0.0);
-        },
-    );
+    vectorised!({
+        rounding.make_whole(values);
+        map(values, |value| value + 0.0);
+    });
 }
 
 impl Job for Map<'_> {

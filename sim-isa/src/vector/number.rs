@@ -48,23 +48,20 @@ pub(super) fn load_floats(element: ElementType, bytes: &[u8], values: &mut [f32]
 
 /// Fills `values` from the integer elements at the start of `bytes`.
 pub(super) fn load_integers(element: ElementType, bytes: &[u8], values: &mut [i64]) {
-    vectorised(
-        #[inline(always)]
-        || match element {
-            ElementType::I4 => {
-                for (lane, value) in values.iter_mut().enumerate() {
-                    *value = ((bytes[lane / 2] << (4 - lane % 2 * 4)) as i8 >> 4).into();
-                }
+    vectorised!(match element {
+        ElementType::I4 => {
+            for (lane, value) in values.iter_mut().enumerate() {
+                *value = ((bytes[lane / 2] << (4 - lane % 2 * 4)) as i8 >> 4).into();
             }
-            ElementType::I8 => decode(bytes, values, |bytes| i8::from_le_bytes(bytes).into()),
-            ElementType::U8 => decode(bytes, values, |bytes| u8::from_le_bytes(bytes).into()),
-            ElementType::I16 => decode(bytes, values, |bytes| i16::from_le_bytes(bytes).into()),
-            ElementType::U16 => decode(bytes, values, |bytes| u16::from_le_bytes(bytes).into()),
-            ElementType::I32 => decode(bytes, values, |bytes| i32::from_le_bytes(bytes).into()),
-            ElementType::U32 => decode(bytes, values, |bytes| u32::from_le_bytes(bytes).into()),
-            _ => decode(bytes, values, i64::from_le_bytes),
-        },
-    );
+        }
+        ElementType::I8 => decode(bytes, values, |bytes| i8::from_le_bytes(bytes).into()),
+        ElementType::U8 => decode(bytes, values, |bytes| u8::from_le_bytes(bytes).into()),
+        ElementType::I16 => decode(bytes, values, |bytes| i16::from_le_bytes(bytes).into()),
+        ElementType::U16 => decode(bytes, values, |bytes| u16::from_le_bytes(bytes).into()),
+        ElementType::I32 => decode(bytes, values, |bytes| i32::from_le_bytes(bytes).into()),
+        ElementType::U32 => decode(bytes, values, |bytes| u32::from_le_bytes(bytes).into()),
+        _ => decode(bytes, values, i64::from_le_bytes),
+    });
 }
 
 /// The floating-point scalar with these `bits`.
@@ -101,40 +98,34 @@ pub(super) fn store_floats(
     if !element.is_float() {
         return store_whole(element, rounding, overflow, values, bytes);
     }
-    vectorised(
-        #[inline(always)]
-        || {
-            if overflow.saturates_floats && element != ElementType::F32 {
-                let largest = if element == ElementType::F16 { HALF_MAX } else { BFLOAT_MAX };
-                map(values, |value| if value.is_nan() { 0.0 } else { value.clamp(-largest, largest) });
-            }
-            let bits = |value: f32| if value.is_nan() { NAN_BITS } else { value.to_bits() };
-            let bfloat = |rounding: Rounding, value: f32| {
-                if value.is_nan() { (NAN_BITS >> 16) as u16 } else { rounding.to_bfloat(value) }.to_le_bytes()
-            };
-            match (element, rounding.is_nearest_even()) {
-                (ElementType::F32, _) => encode(values, bytes, |value| bits(value).to_le_bytes()),
-                (ElementType::Bf16, true) => encode(values, bytes, |value| bfloat(Rounding::NearestEven, value)),
-                (ElementType::Bf16, false) => encode(values, bytes, |value| bfloat(rounding, value)),
-                (_, nearest_even) => {
-                    if !nearest_even {
-                        map(values, |value| rounding.to_half(value));
-                    }
-                    if values.iter().fold(false, |found, value| found | value.is_nan()) {
-                        map(values, |value| f32::from_bits(bits(value)));
-                    }
-                    narrow_to_halves(values, bytes);
+    vectorised!({
+        if overflow.saturates_floats && element != ElementType::F32 {
+            let largest = if element == ElementType::F16 { HALF_MAX } else { BFLOAT_MAX };
+            map(values, |value| if value.is_nan() { 0.0 } else { value.clamp(-largest, largest) });
+        }
+        let bits = |value: f32| if value.is_nan() { NAN_BITS } else { value.to_bits() };
+        let bfloat = |rounding: Rounding, value: f32| {
+            if value.is_nan() { (NAN_BITS >> 16) as u16 } else { rounding.to_bfloat(value) }.to_le_bytes()
+        };
+        match (element, rounding.is_nearest_even()) {
+            (ElementType::F32, _) => encode(values, bytes, |value| bits(value).to_le_bytes()),
+            (ElementType::Bf16, true) => encode(values, bytes, |value| bfloat(Rounding::NearestEven, value)),
+            (ElementType::Bf16, false) => encode(values, bytes, |value| bfloat(rounding, value)),
+            (_, nearest_even) => {
+                if !nearest_even {
+                    map(values, |value| rounding.to_half(value));
                 }
+                if values.iter().fold(false, |found, value| found | value.is_nan()) {
+                    map(values, |value| f32::from_bits(bits(value)));
+                }
+                narrow_to_halves(values, bytes);
             }
-        },
-    );
+        }
+    });
 }
 
 fn store_whole(element: ElementType, rounding: Rounding, overflow: Overflow, values: &mut [f32], bytes: &mut [u8]) {
-    vectorised(
-        #[inline(always)]
-        || rounding.make_whole(values),
-    );
+    vectorised!(rounding.make_whole(values));
     let integers = &mut [0; BATCH][..values.len()];
     integers.iter_mut().zip(values).for_each(|(integer, value)| *integer = *value as i64);
     store_integers(element, rounding, overflow, integers, bytes);
@@ -153,27 +144,24 @@ pub(super) fn store_integers(
         floats.iter_mut().zip(values).for_each(|(float, value)| *float = rounding.to_float(*value));
         return store_floats(element, rounding, overflow, floats, bytes);
     }
-    vectorised(
-        #[inline(always)]
-        || {
-            if overflow.saturates_integers {
-                let highest = i64::MAX >> (64 - element.bits());
-                let (lowest, highest) = if is_signed(element) { (!highest, highest) } else { (0, highest << 1 | 1) };
-                map(values, |value| value.max(lowest).min(highest));
-            }
-            match element.bits() {
-                4 => {
-                    for (pair, byte) in values.chunks(2).zip(bytes) {
-                        *byte = pair.iter().rfold(0, |high, &value| high << 4 | value as u8 & 0xf);
-                    }
+    vectorised!({
+        if overflow.saturates_integers {
+            let highest = i64::MAX >> (64 - element.bits());
+            let (lowest, highest) = if is_signed(element) { (!highest, highest) } else { (0, highest << 1 | 1) };
+            map(values, |value| value.max(lowest).min(highest));
+        }
+        match element.bits() {
+            4 => {
+                for (pair, byte) in values.chunks(2).zip(bytes) {
+                    *byte = pair.iter().rfold(0, |high, &value| high << 4 | value as u8 & 0xf);
                 }
-                8 => encode(values, bytes, |value| [value as u8]),
-                16 => encode(values, bytes, |value| (value as u16).to_le_bytes()),
-                32 => encode(values, bytes, |value| (value as u32).to_le_bytes()),
-                _ => encode(values, bytes, i64::to_le_bytes),
             }
-        },
-    );
+            8 => encode(values, bytes, |value| [value as u8]),
+            16 => encode(values, bytes, |value| (value as u16).to_le_bytes()),
+            32 => encode(values, bytes, |value| (value as u32).to_le_bytes()),
+            _ => encode(values, bytes, i64::to_le_bytes),
+        }
+    });
 }
 
 pub(super) fn is_signed(element: ElementType) -> bool {

@@ -37,14 +37,11 @@ impl Fold {
         fn each(values: &[f32], results: &mut [f32], fold: impl Fn(f32, f32) -> f32) {
             results.iter_mut().zip(values.as_chunks().0).for_each(|(result, &[a, b])| *result = fold(a, b));
         }
-        vectorised(
-            #[inline(always)]
-            || match self {
-                Self::Sum => each(values, results, |a, b| a + b),
-                Self::Maximum => each(values, results, maximum),
-                Self::Minimum => each(values, results, minimum),
-            },
-        );
+        vectorised!(match self {
+            Self::Sum => each(values, results, |a, b| a + b),
+            Self::Maximum => each(values, results, maximum),
+            Self::Minimum => each(values, results, minimum),
+        });
     }
 }
 

@@ -116,13 +116,10 @@ impl Job for Select {
             if let Some(stream) = &bit_stream {
                 stream.fetch(ub, repeat, mask, &mut bits);
             }
-            vectorised(
-                #[inline(always)]
-                || match self.element.bytes() {
-                    2 => blend::<2>(bits, &mut chosen, &other),
-                    _ => blend::<4>(bits, &mut chosen, &other),
-                },
-            );
+            vectorised!(match self.element.bytes() {
+                2 => blend::<2>(bits, &mut chosen, &other),
+                _ => blend::<4>(bits, &mut chosen, &other),
+            });
             self.dst.store(ub, repeat, mask, &chosen);
         }
         Ok(())

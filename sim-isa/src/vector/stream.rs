@@ -239,11 +239,8 @@ impl Stream {
             return copy(target, packed, mask);
         }
         for (block, lanes) in self.blocks(mask) {
-            copy(
-                &mut target[block * self.block_stride as usize..],
-                &packed[block * self.block_bytes as usize..],
-                lanes,
-            );
+            let (to, from) = (block * self.block_stride as usize, block * self.block_bytes as usize);
+            copy(&mut target[to..], &packed[from..], lanes);
         }
     }
 }

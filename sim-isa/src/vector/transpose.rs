@@ -99,10 +99,8 @@ impl Job for Transpose {
     fn plan(&self, plan: &mut Plan) {
         self.src.plan(Usage::Read, self.row_bytes(), self.repeats, plan);
         self.dst.plan(Usage::Write, self.row_bytes(), self.repeats, plan);
-        let lanes = Lanes::counted(
-            Lanes::width_for(self.element.bits()),
-            self.repeats * (ROWS * self.row_bytes() / self.element.bytes()) as u64,
-        );
+        let count = self.repeats * (ROWS * self.row_bytes() / self.element.bytes()) as u64;
+        let lanes = Lanes::counted(Lanes::width_for(self.element.bits()), count);
         plan.work = lanes.work(VectorClass::Transpose, self.element, [None; 2], None);
     }
 

@@ -54,11 +54,8 @@ impl EmbeddedImages {
                     kernel.task = cores.and_then(|cores| cores.task_of(kernel, root.product())).unwrap_or(kernel.task);
                 }
                 let kernels = image.kernels.clone();
-                entry.insert(LoadedImage {
-                    binary: root.load_image(image, LoadOptions::default())?,
-                    kernels,
-                    by_tag: HashMap::new(),
-                })
+                let binary = root.load_image(image, LoadOptions::default())?;
+                entry.insert(LoadedImage { binary, kernels, by_tag: HashMap::new() })
             }
         };
         if let Some(&function) = loaded.by_tag.get(tag) {

@@ -25,17 +25,14 @@ fn launch(
     arguments: Arguments,
 ) -> Result<()> {
     let mut launch = KernelLaunch { arguments, ..KernelLaunch::new(function.required()?, blocks, Vec::new()) };
+    let lacks = |name| error!(Unsupported, "aicsim does not implement ACL_RT_LAUNCH_KERNEL_ATTR_{name}");
     for &Setting { id, value: [low, high, ..] } in settings {
         match (id, low) {
             // How blocks are scheduled, prefetched and dumped changes no result.
             (1 | 5 | 6, _) | (2..=4, 0) => {}
             (2, _) => return Err(error!(Unsupported, "no simulated product has a dynamic unified buffer")),
-            (3, _) => {
-                return Err(error!(Unsupported, "aicsim does not implement ACL_RT_LAUNCH_KERNEL_ATTR_ENGINE_TYPE"));
-            }
-            (4, _) => {
-                return Err(error!(Unsupported, "aicsim does not implement ACL_RT_LAUNCH_KERNEL_ATTR_BLOCKDIM_OFFSET"));
-            }
+            (3, _) => return Err(lacks("ENGINE_TYPE")),
+            (4, _) => return Err(lacks("BLOCKDIM_OFFSET")),
             (7, _) => launch.timeout = Some(Duration::from_secs((low as u16).into())),
             (8, _) => launch.timeout = Some(Duration::from_micros(u64::from(high) << 32 | u64::from(low))),
             _ => return Err(error!(BadValue, "{id} is no launch attribute")),
@@ -167,10 +164,7 @@ entry_points!(
 impl In<Bytes> {
     /// The values that this array of pointers leads to.
     pub(super) fn values(&self, sizes: &[usize]) -> Result<Vec<&[u8]>> {
-        self.array(sizes.len(), "args")?
-            .iter()
-            .zip(sizes)
-            .map(|(value, &size)| value.host(size, "an argument"))
-            .collect()
+        let pointers = self.array(sizes.len(), "args")?.iter();
+        pointers.zip(sizes).map(|(value, &size)| value.host(size, "an argument")).collect()
     }
 }

@@ -48,7 +48,7 @@ pub fn finish() {
         // The exiting thread has lost its thread-local storage by now.
         let drained = thread::spawn(|| {
             process.root.drain();
-            process.root.notify_program_ended();
+            process.root.shared.lock().scheduler.monitor.program_ended();
         });
         let drained = drained.join();
         drained.map_err(|_| error!(Internal, "aicsim failed while it ran the work that was left"))

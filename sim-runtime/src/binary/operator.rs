@@ -59,11 +59,7 @@ impl CpuOperator {
     fn call(&self, arguments: &[u8], blocks: u32) -> u32 {
         // Operators cast the block to a struct, so it must be aligned for any member.
         let mut aligned = vec![0_u128; arguments.len() / size_of::<u128>() + 1];
-        for (word, bytes) in aligned.iter_mut().zip(arguments.chunks(size_of::<u128>())) {
-            let mut padded = [0; size_of::<u128>()];
-            padded[..bytes.len()].copy_from_slice(bytes);
-            *word = u128::from_ne_bytes(padded);
-        }
+        bytemuck::cast_slice_mut(&mut aligned)[..arguments.len()].copy_from_slice(arguments);
         let block = aligned.as_mut_ptr().cast();
         // SAFETY: whoever loaded the library vouched for its entries and for the arguments that they are given.
         unsafe {
@@ -122,11 +118,8 @@ impl OperatorLibrary {
 fn check_machine(bytes: &[u8]) -> Result<()> {
     const AARCH64: u64 = 183;
     let Some(header) = bytes.first_chunk::<64>().filter(|header| header.starts_with(b"\x7fELF")) else {
-        ensure!(
-            !cfg!(target_os = "linux"),
-            BadValue,
-            "this is not a shared library; build one with `c++ -shared -fPIC`"
-        );
+        let needs_elf = cfg!(target_os = "linux");
+        ensure!(!needs_elf, BadValue, "this is not a shared library; build one with `c++ -shared -fPIC`");
         return Ok(());
     };
     let field =

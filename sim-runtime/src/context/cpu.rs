@@ -54,11 +54,8 @@ impl Context for CpuContext {
     fn allocate(&mut self, bytes: u64) -> Result<Address> {
         ensure!(bytes > 0, InvalidParameter, "an allocation cannot have 0 bytes");
         let mut contents = Vec::new();
-        ensure!(
-            contents.try_reserve_exact(bytes as usize).is_ok(),
-            OutOfMemory,
-            "the host cannot provide {bytes} bytes"
-        );
+        let reserved = contents.try_reserve_exact(bytes as usize);
+        ensure!(reserved.is_ok(), OutOfMemory, "the host cannot provide {bytes} bytes");
         contents.resize(bytes as usize, 0);
         let address = self.next;
         self.next = address.offset(bytes + 1);
@@ -67,11 +64,8 @@ impl Context for CpuContext {
     }
 
     fn free(&mut self, address: Address) -> Result<()> {
-        ensure!(
-            self.allocations.remove(&address).is_some(),
-            BadValue,
-            "{address} is not the start of a live allocation"
-        );
+        let freed = self.allocations.remove(&address);
+        ensure!(freed.is_some(), BadValue, "{address} is not the start of a live allocation");
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use super::Context;
 use crate::handle::ContextId;
@@ -48,7 +48,7 @@ pub struct NpuEvent(Runtime, Event);
 
 impl Drop for NpuEvent {
     fn drop(&mut self) {
-        self.0.shared().lock().events.remove(self.1).ok();
+        self.0.shared.lock().events.remove(self.1).ok();
     }
 }
 
@@ -82,7 +82,10 @@ fn thread_stream(runtime: &Runtime, id: usize) -> Result<Stream> {
         }
         streams.retain(|_, lease| lease.shared.strong_count() > 0);
         let stream = runtime.enter()?.unused_stream(runtime.context)?;
-        streams.insert((runtime.context, id), Lease { shared: runtime.downgrade(), context: runtime.context, stream });
+        streams.insert(
+            (runtime.context, id),
+            Lease { shared: Arc::downgrade(&runtime.shared), context: runtime.context, stream },
+        );
         Ok(stream)
     })
 }

@@ -55,10 +55,8 @@ impl Scheduler {
     fn note(&mut self, lane: Lane, task: &Task, operation: Operation, footprint: Footprint) {
         let mut clock = task.after.clone();
         clock.tick(lane);
-        self.check(
-            EndedOperation { lane, stream: Some(task.stream), request: task.request, operation, footprint },
-            &clock,
-        );
+        let ended = EndedOperation { lane, stream: Some(task.stream), request: task.request, operation, footprint };
+        self.check(ended, &clock);
     }
 
     /// Keeps the failure of `task` for the next synchronisation.
@@ -185,10 +183,8 @@ fn fault_in(report: &Report, kernel: &Kernel, launch: &KernelLaunch) -> Option<E
     use FindingKind::*;
     let name = kernel.name();
     if let Some(limit) = launch.timeout.filter(|limit| report.time_us > limit.as_secs_f64() * 1e6) {
-        return Some(error!(
-            KernelTimeout,
-            "kernel `{name}` ran for {:.1} us, past its limit of {limit:?}", report.time_us
-        ));
+        let time = report.time_us;
+        return Some(error!(KernelTimeout, "kernel `{name}` ran for {time:.1} us, past its limit of {limit:?}"));
     }
     let traps = |kind| matches!(kind, OutOfBounds | Misaligned | IllegalInstruction | Assertion);
     let stops = |kind| matches!(kind, Deadlock | Timeout | BufferMisuse) && !report.completed;

@@ -35,7 +35,8 @@ pub(crate) struct Scheduler {
     /// What has been asked for, and what of that has ended.
     queued: Clock,
     ended: Clock,
-    requests: u64,
+    /// How many the program has made.
+    pub requests: u64,
     /// When the host link is next free, for each direction.
     link_free: [u64; 2],
     /// Failures that no synchronisation has returned yet, each under its task's owner.
@@ -115,11 +116,6 @@ impl Scheduler {
         let owner = (lane, self.queued.get(lane));
         let task = Task { work, stream, request: self.requests, after, owner, progress: Progress::Queued };
         self.queues.entry(lane).or_default().push_back(task);
-    }
-
-    /// How many requests the program has made.
-    pub fn requests(&self) -> u64 {
-        self.requests
     }
 
     /// Gives the faults that `from` owns to the last task of `to`. Only requests after `since` can have any.

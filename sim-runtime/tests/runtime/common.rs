@@ -47,17 +47,13 @@ pub fn word(runtime: &Runtime, address: Address) -> i32 {
 }
 
 pub fn hazards(notices: &Receiver<Notice>) -> Vec<Hazard> {
-    notices
-        .try_iter()
-        .filter_map(|notice| if let Notice::Hazard(hazard) = notice { Some(hazard) } else { None })
-        .collect()
+    let wanted = |notice| if let Notice::Hazard(hazard) = notice { Some(hazard) } else { None };
+    notices.try_iter().filter_map(wanted).collect()
 }
 
 pub fn reports(notices: &Receiver<Notice>) -> Vec<Report> {
-    notices
-        .try_iter()
-        .filter_map(|it| if let Notice::Kernel { result, .. } = it { result.ok() } else { None })
-        .collect()
+    let wanted = |it| if let Notice::Kernel { result, .. } = it { result.ok() } else { None };
+    notices.try_iter().filter_map(wanted).collect()
 }
 
 #[track_caller]

@@ -52,13 +52,10 @@ fn stream_numbers_belong_to_a_thread_and_a_device() {
         context.switch_to_stream(id).unwrap();
         context.current_stream()
     };
-    let (own, foreign) = (stream_of(&runtime, 0), on_new_thread(|| stream_of(&runtime, 0)));
+    let elsewhere = || on_new_thread(|| stream_of(&runtime, 0));
+    let (own, foreign) = (stream_of(&runtime, 0), elsewhere());
     assert_eq!(stream_of(&runtime, 0), own);
-    assert_eq!(
-        on_new_thread(|| stream_of(&runtime, 0)),
-        foreign,
-        "the stream of a thread that has ended is used again"
-    );
+    assert_eq!(elsewhere(), foreign, "the stream of a thread that has ended is used again");
     assert!(![foreign, stream_of(&other_device, 0)].contains(&own));
     assert_ne!(stream_of(&runtime, 1), own);
 }

@@ -7,9 +7,9 @@ mod product;
 
 use fastrand::Rng;
 
+use crate::instruction::issue_by_name;
 use crate::plan::Plan;
-use crate::table::{OPERAND_REGISTERS, Packer, entries};
-use crate::{Control, Fault, GlobalPort, Instruction, LocalMemories, Memories, Memory, Operation};
+use crate::{Control, Fault, GlobalPort, LocalMemories, Memories, Memory, Operation};
 
 /// The size of every memory in these tests, GM included.
 const BYTES: usize = 1 << 16;
@@ -66,18 +66,8 @@ impl Bench {
 
     /// Issues an instruction. A typed pointer takes two of `operands`: its offset and its element type.
     fn issue(&mut self, name: &str, operands: &[usize]) -> Result<Option<(Operation, Plan)>, Fault> {
-        let entry = entries().find(|entry| entry.name == name).expect("a known instruction");
-        let widths: Vec<_> = entry.fields.iter().flat_map(|field| field.kind.widths()).collect();
-        assert_eq!(widths.len(), operands.len(), "{name}");
-        let (mut registers, mut packer) = ([0; 32], Packer::default());
-        for (width, &value) in widths.into_iter().zip(operands) {
-            let slot = packer.place(width);
-            registers[OPERAND_REGISTERS[slot.register] as usize] |=
-                (value as u64 & u64::MAX >> (64 - width)) << slot.shift;
-        }
-        let Instruction::Work(operation) = Instruction::issue(entry.number, &registers, &mut self.control)? else {
-            return Ok(None);
-        };
+        let slots = Vec::from_iter(operands.iter().map(|&operand| operand as u64));
+        let Some(operation) = issue_by_name(name, &slots, &mut self.control)? else { return Ok(None) };
         let mut plan = Plan::default();
         operation.plan(&mut plan)?;
         Ok(Some((operation, plan)))

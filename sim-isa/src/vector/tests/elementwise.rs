@@ -291,11 +291,8 @@ fn comparisons_with_a_nan_are_false() {
         (0..enabled.last().map_or(0, |last| last.0 + 1) * width).for_each(|bit| expected.set(bit, 1, 0));
         for &lane in &enabled {
             let [a, b] = [unit.get(left.at(lane), bits), scalar.unwrap_or(unit.get(right.at(lane), bits))];
-            expected.set(
-                lane.0 * width + lane.1,
-                1,
-                relations[relation](&decode(element, a), &decode(element, b)).into(),
-            );
+            let holds = relations[relation](&decode(element, a), &decode(element, b));
+            expected.set(lane.0 * width + lane.1, 1, holds.into());
         }
         let (element, relation) = (element as u64, relation as u64);
         match scalar {

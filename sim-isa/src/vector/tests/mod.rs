@@ -9,9 +9,9 @@ mod sort;
 
 use fastrand::Rng;
 
+use crate::instruction::issue_by_name;
 use crate::plan::Plan;
-use crate::table::{OPERAND_REGISTERS, Packer, entries};
-use crate::{Control, ElementType, Fault, GlobalPort, Instruction, LocalMemories, Memories, Memory, Operation};
+use crate::{Control, ElementType, Fault, GlobalPort, LocalMemories, Memories, Memory, Operation};
 
 const UB_BYTES: usize = 16 * 1024;
 /// Three operands fit at these offsets with the strides that `Operand::random` gives.
@@ -81,21 +81,8 @@ impl Unit {
         u64::from_le_bytes(self.local.get(Memory::Results)[offset..].as_chunks().0[0])
     }
 
-    /// `slots` has one value for each operand, and for a typed pointer a second one with its type.
     fn issue(&mut self, name: &str, slots: &[u64]) -> Result<Option<Operation>, Fault> {
-        let entry = entries().find(|entry| entry.name == name).expect("a name in the table");
-        let widths: Vec<_> = entry.fields.iter().flat_map(|field| field.kind.widths()).collect();
-        assert_eq!(widths.len(), slots.len(), "operands of {name}");
-        let (mut registers, mut packer) = ([0; 32], Packer::default());
-        for (width, value) in widths.into_iter().zip(slots) {
-            let slot = packer.place(width);
-            registers[usize::from(OPERAND_REGISTERS[slot.register])] |=
-                (value & u64::MAX >> (64 - width)) << slot.shift;
-        }
-        Ok(match Instruction::issue(entry.number, &registers, &mut self.control)? {
-            Instruction::Work(operation) => Some(operation),
-            _ => None,
-        })
+        issue_by_name(name, slots, &mut self.control)
     }
 
     fn plan(&mut self, name: &str, slots: &[u64]) -> Result<Plan, Fault> {

@@ -60,11 +60,8 @@ fn a_broadcast_fills_a_block_with_each_element() {
         let (bits, repeats) = (element.bits(), rng.usize(0..4));
         let dst = Operand { offset: DST, bits, block: rng.u64(1..4), repeat: rng.u64(0..24) };
         for (repeat, lane) in (0..repeats).flat_map(|repeat| (0..2048 / bits).map(move |lane| (repeat, lane))) {
-            expected.set(
-                dst.at((repeat, lane)),
-                bits,
-                unit.get(bit(LEFT) + (repeat * 8 + lane * bits / 256) * bits, bits),
-            );
+            let value = unit.get(bit(LEFT) + (repeat * 8 + lane * bits / 256) * bits, bits);
+            expected.set(dst.at((repeat, lane)), bits, value);
         }
         unit.run("vbrcb", &[DST, element as u64, LEFT, dst.block, dst.repeat, repeats as u64]);
     });
@@ -85,10 +82,8 @@ fn gathers_and_scatters_follow_byte_offsets() {
             let (from, to) = if scatters { (data.at(lane), indexed) } else { (indexed, data.at(lane)) };
             expected.set(to, bits, unit.get(from, bits));
         }
-        unit.run(
-            if scatters { "vscatter" } else { "vgather" },
-            &[DST, element as u64, RIGHT, LEFT + 4, data.repeat, repeat],
-        );
+        let name = if scatters { "vscatter" } else { "vgather" };
+        unit.run(name, &[DST, element as u64, RIGHT, LEFT + 4, data.repeat, repeat]);
     });
 }
 
