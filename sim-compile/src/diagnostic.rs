@@ -4,12 +4,15 @@ use std::cmp::Ordering;
 use std::path::Path;
 use std::{fmt, fs};
 
+use itertools::Itertools;
 use sim_isa::image::{LIBRARY_FOLDER, WORKING_FOLDER};
 
-use crate::source::normalise;
+use crate::syntax::encoding::normalise;
 
 /// Starts the text with which our headers refuse a call.
 pub(crate) const REFUSAL: &str = "aicsim: ";
+const NEEDS_KEY: &str = "#if needs the tiling key";
+const NEEDS_MACRO: &str = "an operator's build defines ";
 const MAX_ERRORS: usize = 5;
 const MAX_NOTES: usize = 4;
 
@@ -18,7 +21,7 @@ const MAX_NOTES: usize = 4;
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
 /// One error.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     /// The user's line that led to it, if there is one.
     pub position: Option<Position>,
@@ -31,7 +34,7 @@ pub struct Diagnostic {
 }
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     /// The file, as the user named it.
     pub file: String,
@@ -41,31 +44,40 @@ pub struct Position {
     pub column: usize,
 }
 
+/// What a request lacks and an operator's build would supply, for a front end to ask for in its own terms.
+#[doc(hidden)]
+pub enum MissingInput<'a> {
+    TilingKey,
+    TilingStruct,
+    /// The `DTYPE_` macro of this name.
+    TypeMacro(&'a str),
+}
+
 /// One error as a compiler gave it, followed by its notes.
 #[derive(Clone)]
-pub(crate) struct Rejection(Vec<Remark>);
+pub(crate) struct CompilerError(Vec<OutputLine>);
 
 /// One line of the compiler's output.
 #[derive(Clone)]
-struct Remark {
+struct OutputLine {
     position: Option<Position>,
     in_library: bool,
     message: String,
 }
 
-impl Rejection {
+impl CompilerError {
     /// Reads the output of a compiler or of lld. Files in `libraries` are not the user's.
     pub fn parse(output: &str, libraries: &[&Path]) -> Vec<Self> {
         let mut errors = Vec::new();
         for line in output.lines().filter(|line| !line.contains("too many errors emitted")) {
             if let Some((place, message)) = line.split_once(" error: ").filter(|_| !line.contains(": note: ")) {
-                errors.push(Self(vec![Remark::new(place.trim_end_matches(" fatal"), message, libraries)]));
-            } else if let Some(Self(remarks)) = errors.last_mut() {
+                errors.push(Self(vec![OutputLine::new(place.trim_end_matches(" fatal"), message, libraries)]));
+            } else if let Some(Self(lines)) = errors.last_mut() {
                 if let Some((place, message)) = line.split_once(" note: ") {
-                    remarks.push(Remark::new(place, message, libraries));
+                    lines.push(OutputLine::new(place, message, libraries));
                 } else if let Some(place) = line.strip_prefix(">>> referenced by ") {
                     let full = place.split_once(" (").and_then(|(_, full)| full.strip_suffix(')')).unwrap_or(place);
-                    remarks.push(Remark::new(full, "it is used here", libraries));
+                    lines.push(OutputLine::new(full, "it is used here", libraries));
                 }
             }
         }
@@ -78,7 +90,18 @@ impl Rejection {
 
     /// As the user is told of it.
     pub fn summary(&self) -> Diagnostic {
-        summarise(&self.0)
+        let (error, notes) = (&self.0[0], &self.0[1..]);
+        let position = self.0.iter().find(|line| line.is_users()).unwrap_or(error).position.clone();
+        let is_candidate = |note: &OutputLine| note.message.starts_with("candidate");
+        let refusal =
+            error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(OutputLine::refusal));
+        if let Some(message) = refusal.map(str::to_owned).or_else(|| advice(&error.message)) {
+            return Diagnostic::at(position, message);
+        }
+        let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
+        let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
+        let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(OutputLine::line));
+        Diagnostic { notes: notes.take(MAX_NOTES).collect(), ..Diagnostic::at(position, error.message.clone()) }
     }
 
     pub fn is_in_library(&self) -> bool {
@@ -101,9 +124,10 @@ impl Rejection {
 
     /// The user's lines from the error out to the first instantiation that led to it.
     pub fn instantiation_chain(&self) -> Vec<&Position> {
-        let asks = |note: &&Remark| note.message.starts_with("in instantiation") || note.message.starts_with("while ");
+        let asks =
+            |note: &&OutputLine| note.message.starts_with("in instantiation") || note.message.starts_with("while ");
         let chain = self.0[..1].iter().chain(self.0[1..].iter().filter(asks));
-        chain.filter(|remark| remark.is_users()).filter_map(|remark| remark.position.as_ref()).collect()
+        chain.filter(|line| line.is_users()).filter_map(|line| line.position.as_ref()).collect()
     }
 
     /// The earlier declaration of a name that it says is redefined.
@@ -124,7 +148,7 @@ impl Rejection {
 
 impl Diagnostics {
     /// Those of `errors` that are worth showing.
-    pub(crate) fn of<'a>(errors: impl IntoIterator<Item = &'a Rejection>) -> Self {
+    pub(crate) fn of<'a>(errors: impl IntoIterator<Item = &'a CompilerError>) -> Self {
         let mut errors = Vec::from_iter(errors);
         // A refused call often drags other errors along.
         if errors.iter().any(|error| error.is_refusal()) {
@@ -134,24 +158,26 @@ impl Diagnostics {
         if errors.first().is_some_and(|it| advice(it.message()).is_some() && quoted_name(it.message()).is_some()) {
             errors.truncate(1);
         }
-        let mut shown = Vec::new();
-        for error in errors.iter().map(|error| error.summary()) {
-            if !shown.contains(&error) {
-                shown.push(error);
-            }
-        }
-        Self(shown)
+        Self(errors.iter().map(|error| error.summary()).unique().collect())
     }
 }
 
 impl Diagnostic {
+    #[doc(hidden)]
+    pub fn missing_input(&self) -> Option<MissingInput<'_>> {
+        match self.message.as_str() {
+            NEEDS_KEY => Some(MissingInput::TilingKey),
+            "GET_TILING_DATA needs the operator's tiling struct" => Some(MissingInput::TilingStruct),
+            message => Some(MissingInput::TypeMacro(message.strip_prefix(NEEDS_MACRO)?.trim_matches('`'))),
+        }
+    }
+
     pub(crate) fn at(position: Option<Position>, message: String) -> Self {
         Self { excerpt: position.as_ref().and_then(Position::excerpt), position, message, notes: Vec::new() }
     }
 
     pub(crate) fn by_position(&self, other: &Self) -> Ordering {
-        let place = |it: &Self| it.position.as_ref().map(|at| (at.file.clone(), at.line, at.column));
-        (place(self), &self.message).cmp(&(place(other), &other.message))
+        (&self.position, &self.message).cmp(&(&other.position, &other.message))
     }
 
     /// Its position and message.
@@ -160,7 +186,7 @@ impl Diagnostic {
     }
 }
 
-impl Remark {
+impl OutputLine {
     fn new(place: &str, message: &str, libraries: &[&Path]) -> Self {
         let mut position = Position::parse(place.trim_end_matches(':'));
         let mut in_library = false;
@@ -187,20 +213,6 @@ impl Remark {
     }
 }
 
-fn summarise(group: &[Remark]) -> Diagnostic {
-    let (error, notes) = (&group[0], &group[1..]);
-    let position = group.iter().find(|remark| remark.is_users()).unwrap_or(error).position.clone();
-    let is_candidate = |note: &Remark| note.message.starts_with("candidate");
-    let refusal = error.refusal().or_else(|| notes.iter().filter(|note| !is_candidate(note)).find_map(Remark::refusal));
-    if let Some(message) = refusal.map(str::to_owned).or_else(|| advice(&error.message)) {
-        return Diagnostic::at(position, message);
-    }
-    let inside = error.position.iter().filter(|&own| Some(own) != position.as_ref());
-    let useful = notes.iter().filter(|note| (note.is_users() && note.position != position) || is_candidate(note));
-    let notes = inside.map(|own| format!("the error arose in {own}")).chain(useful.map(Remark::line));
-    Diagnostic { notes: notes.take(MAX_NOTES).collect(), ..Diagnostic::at(position, error.message.clone()) }
-}
-
 /// The first name in quotes, and the words before it.
 fn quoted_name(message: &str) -> Option<(&str, &str)> {
     let (before, rest) = message.split_once(" '")?;
@@ -216,19 +228,14 @@ fn advice(message: &str) -> Option<String> {
         });
     }
     if message.trim_start_matches('\'').starts_with("nlohmann/json") {
-        return Some(
-            "the host code needs nlohmann/json.hpp; install it with `apt install nlohmann-json3-dev`, \
-             `dnf install json-devel` or `brew install nlohmann-json`, or name its folder with -I"
-                .to_owned(),
-        );
+        let install = "`apt install nlohmann-json3-dev`, `dnf install json-devel` or `brew install nlohmann-json`";
+        return Some(format!("the host code needs nlohmann/json.hpp; install it with {install}, or name its folder"));
     }
     match quoted_name(message)? {
-        ("function-like macro", "aicsim_tiling_key" | "aicsim_default_key") => {
-            Some("#if needs the tiling key; add --tiling-key".to_owned())
+        ("function-like macro", "aicsim_tiling_key" | "aicsim_default_key") => Some(NEEDS_KEY.to_owned()),
+        ("unknown type name" | "use of undeclared identifier", name) if name.starts_with("DTYPE_") => {
+            Some(format!("{NEEDS_MACRO}`{name}`"))
         }
-        ("unknown type name" | "use of undeclared identifier", name) if name.starts_with("DTYPE_") => Some(format!(
-            "an operator's build defines `{name}`; name the host code with --op-host, or add -D{name}=half"
-        )),
         _ => None,
     }
 }
@@ -276,10 +283,7 @@ impl fmt::Display for Diagnostic {
 
 impl fmt::Display for Diagnostics {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let mut lines: Vec<_> = self.0.iter().take(MAX_ERRORS).map(Diagnostic::to_string).collect();
-        if self.0.len() > MAX_ERRORS {
-            lines.push("and more errors".to_owned());
-        }
-        formatter.write_str(&lines.join("\n"))
+        let more = if self.0.len() > MAX_ERRORS { "\nand more errors" } else { "" };
+        write!(formatter, "{}{more}", self.0.iter().take(MAX_ERRORS).format("\n"))
     }
 }

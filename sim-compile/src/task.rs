@@ -4,7 +4,7 @@ use sim_isa::CoreKind::{Cube, Vector};
 use sim_isa::Pipe;
 use sim_isa::image::TaskType;
 
-use crate::object_file::{Found, Work};
+use crate::object_file::{CompiledKernel, Requirements};
 
 /// Each `KernelMetaType` in the order of its value, with its meaning on split cores.
 const META_TYPES: [(&str, Option<TaskType>); 10] = [
@@ -29,7 +29,7 @@ pub(crate) fn of_meta_type(value: u64) -> Result<TaskType, String> {
 }
 
 /// The task type that `kernel` declares for `tiling_key`. An error holds a declaration that has no meaning.
-pub(crate) fn declared(kernel: &Found, tiling_key: Option<u64>) -> Result<Option<TaskType>, String> {
+pub(crate) fn declared(kernel: &CompiledKernel, tiling_key: Option<u64>) -> Result<Option<TaskType>, String> {
     if let Some(keyword) = &kernel.keyword {
         return of_keyword(keyword).map(Some).ok_or_else(|| keyword.replacen("mix", "__mix__", 1));
     }
@@ -42,20 +42,13 @@ pub(crate) fn declared(kernel: &Found, tiling_key: Option<u64>) -> Result<Option
 }
 
 fn of_keyword(keyword: &str) -> Option<TaskType> {
-    let mixed = |cubes, vectors| Some(TaskType::Mixed { cubes, vectors });
-    match keyword {
-        "vector" => Some(TaskType::Single(Vector)),
-        "cube" => Some(TaskType::Single(Cube)),
-        "mix(0,1)" => mixed(0, 1),
-        "mix(1,0)" => mixed(1, 0),
-        "mix(1,1)" => mixed(1, 1),
-        "mix(1,2)" => mixed(1, 2),
-        _ => None,
-    }
+    /// In the order of `META_TYPES`.
+    const KEYWORDS: [&str; 6] = ["vector", "cube", "mix(0,1)", "mix(1,0)", "mix(1,1)", "mix(1,2)"];
+    META_TYPES[KEYWORDS.iter().position(|known| *known == keyword)?].1
 }
 
 /// The task type of a kernel that declares none, from the work in its two builds.
-pub(crate) fn inferred(on_cube: Option<&Work>, on_vector: Option<&Work>) -> TaskType {
+pub(crate) fn inferred(on_cube: Option<&Requirements>, on_vector: Option<&Requirements>) -> TaskType {
     // Only mixed task types have cross-core flags.
     match (on_cube.filter(|work| on_vector.is_none() || work.needs_cube), on_vector) {
         (None, Some(vector)) if vector.signals => TaskType::Mixed { cubes: 0, vectors: 1 },

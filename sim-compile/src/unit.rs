@@ -6,19 +6,18 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use sim_isa::image::{ImageError, LIBRARY_FOLDER, Program};
-use tempfile::TempDir;
 
 use crate::clang::Clang;
-use crate::diagnostic::Rejection;
+use crate::diagnostic::CompilerError;
 use crate::inputs::dependencies;
-use crate::object_file::{self, CHOICE_SECTION, Found};
-use crate::operator::supplied;
-use crate::source::preprocessed::Preprocessed;
+use crate::object_file::{self, CHOICE_SECTION, CompiledKernel};
+use crate::paths::read;
+use crate::scratch::Scratch;
 use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
-use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal};
+use crate::syntax::preprocessed::Preprocessed;
+use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal, supplied};
 
 /// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
 const UNREAD: &str = "byte order mark detected in '";
@@ -27,7 +26,7 @@ const UNDEFINED: &str = "' is not defined, evaluates to 0";
 pub(crate) struct Unit<'a> {
     request: Request<'a>,
     pub clang: Clang<'a>,
-    folder: TempDir,
+    folder: Scratch,
     pub sources: Sources,
     /// The source after preprocessing, with its device code marked.
     pub preprocessed: Preprocessed,
@@ -48,7 +47,7 @@ impl<'a> Unit<'a> {
     /// Finds what the source needs.
     pub fn new(request: &Request<'a>, clang: Clang<'a>) -> Result<Self, Error> {
         let mut unit = Self {
-            folder: tempfile::Builder::new().prefix("aicsim").tempdir().map_err(Error::io("use", &env::temp_dir()))?,
+            folder: Scratch::new()?,
             sources: Sources::open(&request.source, &request.includes)?,
             settings: clang.headers.tested_macros(),
             request: request.clone(),
@@ -60,12 +59,12 @@ impl<'a> Unit<'a> {
             left_out: LeftOut::default(),
             uninitialised: Vec::new(),
         };
-        unit.survey()?;
+        unit.find_inputs()?;
         Ok(unit)
     }
 
     /// Preprocesses until that shows no new header that has to be changed, and no new macro that has to be supplied.
-    fn survey(&mut self) -> Result<(), Error> {
+    fn find_inputs(&mut self) -> Result<(), Error> {
         let offers = supplied::offers(&self.request);
         self.starts_with_api = false;
         loop {
@@ -168,7 +167,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Compiles it once, and gives the errors.
-    fn attempt(&self, refuses_at_once: bool) -> Result<Vec<Rejection>, Error> {
+    fn attempt(&self, refuses_at_once: bool) -> Result<Vec<CompilerError>, Error> {
         let mut flags: Vec<OsString> = vec!["-c".into(), "-o".into(), self.output("o").into()];
         let (shared, standard, mut prelude) = (self.shared_start()?, self.standard_start(), String::new());
         if self.starts_with_api && !refuses_at_once {
@@ -182,7 +181,7 @@ impl<'a> Unit<'a> {
         prelude += &(self.own_start()? + &self.request.tiling_structs.text(&self.preprocessed) + &self.prefix);
         let choice = self.request.instantiation().map(|kernel| {
             let kept = format!("[[gnu::used, gnu::section(\"{CHOICE_SECTION}\")]]");
-            format!("\n\n{kept} static const auto aicsimChoice = &\n#line 1 \"--kernel\"\n{kernel};\n")
+            format!("\n\n{kept} static const auto aicsimChoice = &\n#line 1 \"<kernel name>\"\n{kernel};\n")
         });
         let ending = |index| choice.as_deref().filter(|_| index == 0).unwrap_or_default().as_bytes();
         let text_of = |index: usize| [&self.sources.files[index].text, ending(index)].concat();
@@ -190,18 +189,18 @@ impl<'a> Unit<'a> {
     }
 
     /// Compiles it, and gives the object file. `mend` may change it in answer to errors, and says whether it did.
-    pub fn object(&mut self, mend: &dyn Fn(&mut Self, &[Rejection]) -> bool) -> Result<Vec<u8>, Error> {
+    pub fn object(&mut self, mend: &dyn Fn(&mut Self, &[CompilerError]) -> bool) -> Result<Vec<u8>, Error> {
         let offers = supplied::offers(&self.request);
         loop {
             let errors = self.attempt(false)?;
             if errors.is_empty() {
                 break;
             }
-            let undeclared = errors.iter().filter_map(Rejection::undeclared).map(str::to_owned);
+            let undeclared = errors.iter().filter_map(CompilerError::undeclared).map(str::to_owned);
             let missing = Vec::from_iter(undeclared.filter(|name| !self.asked.contains(name)));
             self.asked.extend(missing.iter().cloned());
             if missing.iter().any(|name| offers.contains_key(name)) {
-                self.survey()?;
+                self.find_inputs()?;
             } else if !mend(self, &errors)
                 && !loosen_value_packs(&mut self.sources, &errors)
                 && !self.leave_out(&errors)?
@@ -210,29 +209,29 @@ impl<'a> Unit<'a> {
             }
         }
         self.sources.inputs.is_partial |= !self.dependencies().iter().all(|path| self.sources.inputs.has_read(path));
-        fs::read(self.output("o")).map_err(Error::io("read", &self.output("o")))
+        read(&self.output("o"))
     }
 
     fn lacks_framework(&self) -> bool {
         self.preprocessed.macros.iter().any(|it| it.name == "AICSIM_LACKS_FRAMEWORK")
     }
 
-    fn leave_out(&mut self, errors: &[Rejection]) -> Result<bool, Error> {
+    fn leave_out(&mut self, errors: &[CompilerError]) -> Result<bool, Error> {
         let ((tagged, _), lacks_framework) = (self.preprocess(true)?, self.lacks_framework());
         Ok(host_errors::leave_out(&mut self.sources, &tagged, errors, lacks_framework, &mut self.left_out))
     }
 
     /// The errors to show for a compile that ended with `errors`: their causes, where those lie elsewhere.
-    fn failure(&self, errors: Vec<Rejection>) -> Error {
+    fn failure(&self, errors: Vec<CompilerError>) -> Error {
         if errors.iter().any(|error| self.left_out.cause_of(error).is_some()) {
             return self.left_out.failure(&errors);
         }
-        let at_once = errors.iter().any(Rejection::is_in_library).then(|| self.attempt(true).ok()).flatten();
-        Error::Source(Diagnostics::of(&at_once.filter(|it| it.iter().any(Rejection::is_refusal)).unwrap_or(errors)))
+        let at_once = errors.iter().any(CompilerError::is_in_library).then(|| self.attempt(true).ok()).flatten();
+        Error::Source(Diagnostics::of(&at_once.filter(|it| it.iter().any(CompilerError::is_refusal)).unwrap_or(errors)))
     }
 
     /// Compiles it, and returns its kernels.
-    pub fn compile(&mut self) -> Result<Vec<Found>, Error> {
+    pub fn compile(&mut self) -> Result<Vec<CompiledKernel>, Error> {
         let mut object = self.object(&|_, _| false)?;
         let kernels = object_file::kernels(&object).map_err(ImageError::from)?;
         let constructors = object_file::constructors(&object).map_err(ImageError::from)?;
@@ -247,9 +246,8 @@ impl<'a> Unit<'a> {
             needed.extend(0..self.left_out.0.len());
         }
         if !needed.is_empty() {
-            return Err(self
-                .left_out
-                .failure(needed.iter().filter_map(|&number| Some(&self.left_out.0.get(number)?.cause))));
+            let causes = needed.iter().filter_map(|&number| Some(&self.left_out.0.get(number)?.cause));
+            return Err(self.left_out.failure(causes));
         }
         object_file::drop_constructors(&mut object).map_err(ImageError::from)?;
         cache::store(&self.output("o"), &object)?;
@@ -278,7 +276,7 @@ impl<'a> Unit<'a> {
     fn executable(&self, flags: &[&str]) -> Result<Vec<u8>, Error> {
         let path = self.output("elf");
         self.clang.link(&self.output("o"), flags, &path)?;
-        fs::read(&path).map_err(Error::io("read", &path))
+        read(&path)
     }
 
     fn output(&self, extension: &str) -> PathBuf {

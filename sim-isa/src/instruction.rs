@@ -2,9 +2,9 @@
 
 use crate::cube::{CubeControl, CubeInstruction, CubeSetting};
 use crate::dma::{DmaControl, DmaInstruction, DmaSetting};
+use crate::encoding::Entry;
 use crate::plan::{Atomic, Plan};
 use crate::system::SystemInstruction;
-use crate::table::Entry;
 use crate::vector::{VectorControl, VectorInstruction, VectorSetting};
 use crate::{Fault, Memories, Memory};
 
@@ -100,4 +100,22 @@ impl Operation {
             Family::Cube(instruction, control) => instruction.execute(control, memories),
         }
     }
+}
+
+/// Calls an intrinsic as its stub would. `slots` has one value for each operand, and for a typed pointer a second one
+/// with its type.
+#[cfg(test)]
+pub(crate) fn issue_by_name(name: &str, slots: &[u64], control: &mut Control) -> Result<Option<Operation>, Fault> {
+    use crate::encoding::{OPERAND_REGISTERS, Packer};
+
+    let entry = Instruction::TABLES.iter().copied().flatten().find(|entry| entry.name == name).expect("a known name");
+    let widths: Vec<_> = entry.fields.iter().flat_map(|field| field.kind.widths()).collect();
+    assert_eq!(widths.len(), slots.len(), "operands of {name}");
+    let (mut registers, mut packer) = ([0; 32], Packer::default());
+    for (width, value) in widths.into_iter().zip(slots) {
+        let slot = packer.place(width);
+        registers[usize::from(OPERAND_REGISTERS[slot.register])] |= (value & u64::MAX >> (64 - width)) << slot.shift;
+    }
+    let Instruction::Work(operation) = Instruction::issue(entry.number, &registers, control)? else { return Ok(None) };
+    Ok(Some(operation))
 }

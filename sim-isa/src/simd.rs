@@ -39,8 +39,18 @@ impl Avx2 {
 }
 
 /// Runs `work` compiled for the widest registers that the host has. Only code inlined into `work` gains.
+macro_rules! vectorised {
+    ($work:expr) => {
+        $crate::simd::dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use vectorised;
+
 #[inline(always)]
-pub(crate) fn vectorised(work: impl FnOnce()) {
+pub(crate) fn dispatch(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = Avx2::detect() {
         return avx2.run(work);
@@ -95,6 +105,13 @@ fn widen_each(bytes: &[u8], floats: &mut [f32]) {
 fn narrow_each(floats: &[f32], bytes: &mut [u8]) {
     for (half, &float) in bytes.as_chunks_mut().0.iter_mut().zip(floats) {
         *half = f16::from_f32_const(float).to_le_bytes();
+    }
+}
+
+#[inline(always)]
+pub(crate) fn map<T: Copy>(values: &mut [T], function: impl Fn(T) -> T) {
+    for value in values {
+        *value = function(*value);
     }
 }
 

@@ -4,25 +4,9 @@ use std::time::Duration;
 
 use crate::error::ensure;
 use crate::handle::ContextId;
-use crate::runtime::State;
-use crate::schedule::{Clock, Lane, Work};
-use crate::{Model, Result, Runtime, Stream};
-
-#[derive(Clone, Copy)]
-pub(crate) struct StreamState {
-    pub context: ContextId,
-    /// Its name in reports: 0 for a default stream, and from 1 for the others.
-    pub number: u32,
-    pub lane: Lane,
-    /// The model that takes its work, while it is being captured.
-    pub capture: Option<Model>,
-}
-
-impl StreamState {
-    pub fn is_default(&self) -> bool {
-        self.number == 0
-    }
-}
+use crate::schedule::{Clock, Work};
+use crate::state::{State, StreamState};
+use crate::{Result, Runtime, Stream};
 
 impl Runtime {
     /// The context's default stream. It is not ordered with other streams.
@@ -63,13 +47,8 @@ impl Runtime {
         let found = state.uncaptured_stream(self.context, stream)?;
         let tail = state.scheduler.tail(found.lane);
         let in_time = state.scheduler.wait(&tail, limit);
-        ensure!(
-            in_time,
-            SynchronizeTimeout,
-            "stream {} is still busy after {:?}",
-            found.number,
-            limit.unwrap_or_default()
-        );
+        let limit = limit.unwrap_or_default();
+        ensure!(in_time, SynchronizeTimeout, "stream {} is still busy after {limit:?}", found.number);
         state.scheduler.synchronize(&tail)
     }
 
@@ -96,6 +75,19 @@ impl State {
         ensure!(live < limit as usize, OutOfStreams, "all {limit} streams of the device are in use");
         self.streams_made += 1;
         Ok(self.add_stream(context, self.streams_made))
+    }
+
+    /// A stream with no work, fault or capture: that of an ended thread if one is so, or else a new one.
+    pub fn unused_stream(&mut self, context: ContextId) -> Result<Stream> {
+        let take_spare = |state: &mut Self| {
+            let is_unused = |it: &StreamState| it.capture.is_none() && state.scheduler.is_settled(it.lane);
+            let spares = &mut state.contexts.get_mut(context).ok()?.spare_streams;
+            Some(spares.remove(spares.iter().rposition(|&spare| state.streams.get(spare).is_ok_and(is_unused))?))
+        };
+        take_spare(self).map_or_else(|| self.create_stream(context), Ok).or_else(|all_in_use| {
+            self.scheduler.run(Some(&self.scheduler.everything()), u64::MAX);
+            take_spare(self).ok_or(all_in_use)
+        })
     }
 
     fn add_stream(&mut self, context: ContextId, number: u32) -> Stream {

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::project::{identity, plain_name};
+use itertools::Itertools;
+
+use crate::paths::{canonical, plain_name};
 
 /// Where a library keeps the headers that its operators share, below its root.
 const SHARED_HEADERS: [&str; 5] =
@@ -18,7 +20,7 @@ pub(super) struct Library {
 impl Library {
     /// The library that `kernel` is in, if any.
     pub fn around(kernel: &Path) -> Option<Self> {
-        let kernel = identity(kernel);
+        let kernel = canonical(kernel);
         let root = kernel.ancestors().find(|root| SHARED_HEADERS.iter().any(|name| root.join(name).is_dir()))?;
         let kernels = kernel.ancestors().find(|folder| folder.ends_with("op_kernel"));
         Some(Self { root: root.to_owned(), group: kernels.and_then(|it| it.ancestors().nth(2)).map(Path::to_owned) })
@@ -33,9 +35,7 @@ impl Library {
     pub fn host_folders(&self, only_shared: bool) -> Vec<PathBuf> {
         let members = self.group.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
         let wanted = members.filter(|member| !only_shared || is_shared(member));
-        let mut folders: Vec<_> = wanted.map(|member| member.join("op_host")).collect();
-        folders.sort();
-        folders
+        wanted.map(|member| member.join("op_host")).sorted().collect()
     }
 }
 

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use sim_core::product::Product;
-use sim_isa::ElementType;
 
 use super::definition::{Definition, Registration, Registry};
-use super::host_files::{LeftOut, Recipe};
-use super::planner::{Planner, Slot, put_text};
+use super::host_files::{HostBuild, LeftOutFile};
+use super::planner::{Call, DriverTensor, Planner, Tensor, put_text};
 use super::program::Program;
-use super::project::plain_name;
 use super::{OperatorError, Port, Project, TilingStructs};
 use crate::Error;
+use crate::paths::plain_name;
 
 /// Kernels read a whole default struct even where the host wrote a shorter one, so the buffer has room to spare.
 const TILING_BUFFER_UNIT: usize = 4096;
@@ -30,26 +29,6 @@ pub struct Operator {
     definition: Option<Definition>,
     structs: Vec<Registration>,
     kernel_name: String,
-}
-
-/// A tensor as the host code sees it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tensor {
-    /// The type of its elements.
-    pub element: ElementType,
-    /// Its dimensions.
-    pub shape: Vec<u64>,
-    /// Its bytes if its port [needs them](Port::needs_values); otherwise empty.
-    pub values: Vec<u8>,
-}
-
-/// What an operator is called with.
-#[derive(Clone, Debug, Default)]
-pub struct Call {
-    /// By the names of their ports. Outputs and optional inputs may be left out.
-    pub tensors: BTreeMap<String, Vec<Tensor>>,
-    /// Values as they are typed, such as `2.5` or `[0, 1]`.
-    pub attributes: BTreeMap<String, String>,
 }
 
 /// A call with its outputs and types settled.
@@ -75,18 +54,20 @@ pub struct Tiling {
 }
 
 impl Operator {
-    /// Builds the host code, and runs it to learn what it declares. `on_message` gets what it prints.
+    /// CoreBuilds the host code, and runs it to learn what it declares. `on_message` gets what it prints.
     pub fn load(
         project: &Project,
         product: &Product,
         defines: &[String],
         on_message: &dyn Fn(&str),
     ) -> Result<Self, Error> {
-        let mut operator = Self::describe(project.clone(), product, defines, on_message)?;
-        let lenders = operator.definition.iter().flat_map(|definition| project.lenders(definition, product));
-        let host = Vec::from_iter(project.host.iter().cloned().chain(lenders));
+        let build = |project| HostBuild { project, product: product.clone(), defines: defines.to_vec() };
+        let mut operator = Self::describe(build(project.clone()), on_message)?;
+        let registering_files =
+            operator.definition.iter().flat_map(|definition| project.registering_files(definition, product));
+        let host = Vec::from_iter(project.host.iter().cloned().chain(registering_files));
         if host != project.host {
-            operator = Self::describe(Project { host, ..project.clone() }, product, defines, on_message)?;
+            operator = Self::describe(build(Project { host, ..project.clone() }), on_message)?;
         }
         let is_whole = operator.definition.as_ref().is_some_and(|definition| definition.has_tiling);
         match operator.program.left_out().first().filter(|_| !is_whole) {
@@ -95,16 +76,10 @@ impl Operator {
         }
     }
 
-    fn describe(
-        project: Project,
-        product: &Product,
-        defines: &[String],
-        on_message: &dyn Fn(&str),
-    ) -> Result<Self, Error> {
-        let kernel = project.kernel.clone();
-        let program = Program::build(Recipe { project, product: product.clone(), defines: defines.to_vec() })?;
-        let mut chip = Vec::new();
-        put_text(&mut chip, product.soc.as_bytes());
+    fn describe(build: HostBuild, on_message: &dyn Fn(&str)) -> Result<Self, Error> {
+        let (kernel, mut chip) = (build.project.kernel.clone(), Vec::new());
+        put_text(&mut chip, build.product.soc.as_bytes());
+        let program = Program::build(build)?;
         let Registry { mut operators, structs } = program.ask("describe", &chip, on_message)?;
         let kernel_name = plain_name(&kernel);
         if operators.len() > 1 {
@@ -126,7 +101,7 @@ impl Operator {
 
     /// What to know about how its host code was built.
     pub fn notes(&self) -> Vec<String> {
-        let note = |it: &LeftOut| format!("{} does not compile, and was left out: {}", it.file.display(), it.error);
+        let note = |it: &LeftOutFile| format!("{} does not compile, and was left out: {}", it.file.display(), it.error);
         self.program.left_out().iter().map(note).collect()
     }
 
@@ -138,10 +113,7 @@ impl Operator {
     /// Checks `call` against the definition, and infers the outputs that it leaves out.
     pub fn plan(&self, call: &Call, on_message: &dyn Fn(&str)) -> Result<Plan, Error> {
         let mut planner = Planner::new(self.definition()?, call)?;
-        let length = match planner.open_list() {
-            Some(port) => self.list_length(&planner, port)?,
-            None => 0,
-        };
+        let length = planner.open_list().map_or(Ok(0), |port| self.list_length(&planner, port))?;
         let inferred = self.infer(&mut planner, length, on_message)?;
         Ok(Plan { inferred, macros: planner.macros(), request: planner.request()? })
     }
@@ -151,7 +123,7 @@ impl Operator {
         let (open, mut inferred) = (planner.open_outputs(length)?, Outputs::new());
         if let Some(first) = open.first() {
             let answers = self.program.ask("infer", &planner.request()?, on_message);
-            let answers: Vec<Slot> =
+            let answers: Vec<DriverTensor> =
                 answers.map_err(|cause| OperatorError::Inference { cause: cause.into(), name: (*first).to_owned() })?;
             for ((port, place), answer) in planner.output_places().into_iter().zip(answers) {
                 if open.contains(&&*port.name) {
@@ -177,11 +149,8 @@ impl Operator {
         let agrees =
             |(_, outputs): &(usize, Outputs)| outputs.iter().all(|(name, list)| longest[name].starts_with(list));
         let why = "InferShape fills a list of several lengths";
-        if *length < limit && filled.iter().all(agrees) {
-            Ok(*length)
-        } else {
-            Err(planner.cannot_infer(port, why).into())
-        }
+        let is_clear = *length < limit && filled.iter().all(agrees);
+        if is_clear { Ok(*length) } else { Err(planner.cannot_infer(port, why).into()) }
     }
 
     /// The [macros](Plan::macros) of the first combination of types that it declares.

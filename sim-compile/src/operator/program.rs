@@ -8,14 +8,17 @@ use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{io, thread};
 
+use libc::{SIGFPE, SIGSEGV};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::OperatorError;
-use super::host_files::{Built, LeftOut, Recipe, mentions, plain_function};
+use super::host_files::{Executable, HostBuild, LeftOutFile, plain_function};
 use crate::host::TRAP_STATUS;
+use crate::paths::mentions;
+use crate::scratch::Scratch;
 use crate::{Error, cache};
 
 /// Tiling functions take microseconds, so one that takes this long is stuck.
@@ -24,10 +27,10 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 const SHOWN_BYTES: u64 = 4000;
 
 pub(super) struct Program {
-    recipe: Recipe,
-    narrow: Built,
+    host_build: HostBuild,
+    narrow: Executable,
     /// With the files for other chips, once it has called a function that it lacks.
-    wide: OnceLock<Built>,
+    wide: OnceLock<Executable>,
 }
 
 #[derive(Deserialize)]
@@ -38,12 +41,12 @@ enum Reply<T> {
 }
 
 impl Program {
-    pub fn build(recipe: Recipe) -> Result<Self, Error> {
-        Ok(Self { narrow: recipe.build(false)?, wide: OnceLock::new(), recipe })
+    pub fn build(host_build: HostBuild) -> Result<Self, Error> {
+        Ok(Self { narrow: host_build.build(false)?, wide: OnceLock::new(), host_build })
     }
 
     /// The operator's own files that do not compile.
-    pub fn left_out(&self) -> &[LeftOut] {
+    pub fn left_out(&self) -> &[LeftOutFile] {
         &self.narrow.left_out
     }
 
@@ -55,7 +58,7 @@ impl Program {
         on_message: &dyn Fn(&str),
     ) -> Result<T, Error> {
         let built = self.wide.get().unwrap_or(&self.narrow);
-        let folder = tempfile::tempdir().map_err(Error::io("use", &env::temp_dir()))?;
+        let folder = Scratch::new()?;
         let [request_path, reply_path, log, absent] =
             ["request", "reply", "log", "absent"].map(|name| folder.path().join(name));
         cache::store(&request_path, request)?;
@@ -68,7 +71,7 @@ impl Program {
         let status = run().map_err(Error::io("run", &built.path))?;
         let is_trapped = status.is_some_and(|status| status.code() == Some(TRAP_STATUS));
         if is_trapped && self.wide.get().is_none() {
-            let _ = self.wide.set(self.recipe.build(true)?);
+            let _ = self.wide.set(self.host_build.build(true)?);
             return self.ask(command, request, on_message);
         }
         let output = end_of(&log).map_err(Error::io("read", &log))?;
@@ -92,7 +95,7 @@ impl Program {
             holders.map(|it| format!("{} may define it, but does not compile: {}", it.file.display(), it.error));
         let lines = output.lines().map(str::to_owned).chain(unread).chain(holders);
         let output = lines.map(|line| format!("\n  {line}")).collect();
-        Err(OperatorError::HostCode { step, outcome, output }.into())
+        Err(OperatorError::HostCode { step, outcome, output, is_undefined: is_trapped }.into())
     }
 }
 
@@ -117,8 +120,6 @@ fn end_of(log: &Path) -> io::Result<String> {
 }
 
 fn describe_end(status: Option<ExitStatus>) -> String {
-    const SIGFPE: i32 = 8;
-    const SIGSEGV: i32 = 11;
     let Some(status) = status else { return format!("did not return within {} s", TIME_LIMIT.as_secs()) };
     match status.signal() {
         Some(SIGFPE) => "crashed on an integer division by zero".to_owned(),

@@ -1,16 +1,16 @@
 //! Finds the files of an operator project.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use sim_core::product::Product;
 use walkdir::{DirEntry, WalkDir};
 
 use super::OperatorError;
 use super::definition::Definition;
-use super::host_files::mentions;
 use super::library::Library;
 use crate::Error;
+use crate::paths::{canonical, mentions, plain_name};
 
 /// How far below `op_host` and `op_kernel` sources are looked for.
 const MAX_DEPTH: usize = 5;
@@ -37,10 +37,8 @@ impl Project {
         let arch = Some(*product.npu_arch);
         let (mut file, mut others) = (source.to_owned(), Vec::new());
         if source.is_dir() {
-            others = sources_in(&source.join("op_kernel"), arch)
-                .into_iter()
-                .filter(|it| mentions(it, &["__global__"]))
-                .collect();
+            others = sources_in(&source.join("op_kernel"), arch);
+            others.retain(|path| mentions(path, &["__global__"]));
             if others.is_empty() {
                 return Err(lacks(source, "kernel in a folder op_kernel").into());
             }
@@ -63,8 +61,7 @@ impl Project {
             files.extend(found);
             spares.extend(all);
         }
-        let mut seen = HashSet::new();
-        files.retain(|path| seen.insert(identity(path)));
+        let mut files = files.into_iter().unique_by(|path| canonical(path)).collect_vec();
         // In a project of several operators, those of the others need not compile.
         others.retain(|other| !plain_name(&file).starts_with(&format!("{}arch", plain_name(other))));
         let is_own = |path: &PathBuf| plain_name(path).starts_with(&plain_name(&file));
@@ -84,40 +81,33 @@ impl Project {
         product: Option<&Product>,
     ) -> Vec<PathBuf> {
         let is_for_host = |path: &PathBuf| {
-            let parts: Vec<_> = identity(path).iter().map(plain_name).collect();
+            let parts: Vec<_> = canonical(path).iter().map(plain_name).collect();
             let below = parts.rsplit(|part| part == "ophost").next().filter(|below| below.len() < parts.len());
             product.is_none_or(|it| below.is_some_and(|below| below.iter().all(|part| is_wanted(part, *it.npu_arch))))
         };
         let named = headers.map(|header| header.with_extension("cpp")).filter(|path| path.is_file());
-        named.filter(|path| is_for_host(path) && identity(path) != identity(&self.kernel)).collect()
+        named.filter(|path| is_for_host(path) && canonical(path) != canonical(&self.kernel)).collect()
     }
 
     /// The further files that register what the operator of `definition` lacks: a sibling's, or else one of its spares.
-    pub(super) fn lenders(&self, definition: &Definition, product: &Product) -> Vec<PathBuf> {
+    pub(super) fn registering_files(&self, definition: &Definition, product: &Product) -> Vec<PathBuf> {
         let library = Library::around(&self.kernel);
         let lacking = [("IMPL_OP_INFERSHAPE", definition.infers_shapes), ("IMPL_OP_OPTILING", definition.has_tiling)];
-        let mut lenders = Vec::new();
+        let mut registering_files = Vec::new();
         for (registrar, _) in lacking.into_iter().filter(|(_, is_present)| !is_present) {
             // Many operators infer no shapes, so that alone is not worth reading the whole group.
             let folders = library.iter().flat_map(|library| library.host_folders(definition.has_tiling));
             let siblings = folders.flat_map(|folder| sources_in(&folder, Some(*product.npu_arch)));
             let registration = format!("{registrar}({})", definition.name);
-            let is_new = |file: &PathBuf| !self.host.iter().chain(&lenders).any(|own| identity(own) == identity(file));
+            let is_new = |file: &PathBuf| {
+                !self.host.iter().chain(&registering_files).any(|own| canonical(own) == canonical(file))
+            };
             let found =
                 siblings.chain(self.spares.clone()).find(|file| mentions(file, &[&registration]) && is_new(file));
-            lenders.extend(found);
+            registering_files.extend(found);
         }
-        lenders
+        registering_files
     }
-}
-
-pub(super) fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// A name without case or underscores, so that `AddCustom` and `add_custom.cpp` agree.
-pub(super) fn plain_name(path: impl AsRef<Path>) -> String {
-    path.as_ref().file_stem().unwrap_or_default().to_string_lossy().replace('_', "").to_lowercase()
 }
 
 fn choose_kernel(folder: &Path, files: &[PathBuf], kernel: Option<&str>) -> Result<usize, OperatorError> {
@@ -128,13 +118,9 @@ fn choose_kernel(folder: &Path, files: &[PathBuf], kernel: Option<&str>) -> Resu
     let named = |name: &str| files.iter().position(|file| plain_name(file) == name);
     // Those for other chips are gone by now, so a file with a generation in its name is the one for this chip.
     let for_chip = files.iter().position(|file| plain_name(file).starts_with(&format!("{wanted}arch")));
-    for_chip.or(named(&wanted)).or(named(&format!("{wanted}kernel"))).or((files.len() == 1).then_some(0)).ok_or_else(
-        || {
-            let files =
-                files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string()).collect();
-            OperatorError::SeveralKernelFiles { folder: folder.to_owned(), files }
-        },
-    )
+    let chosen = for_chip.or(named(&wanted)).or(named(&format!("{wanted}kernel"))).or((files.len() == 1).then_some(0));
+    let names = files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string());
+    chosen.ok_or_else(|| OperatorError::SeveralKernelFiles { folder: folder.to_owned(), files: names.collect() })
 }
 
 /// With an `arch`, only those that their names mark for it.
@@ -164,10 +150,7 @@ fn include_folders(kernel: &Path, host: &[PathBuf], library: Option<&Library>) -
             folders.extend([folder.to_owned(), folder.with_file_name("op_kernel"), folder.with_file_name(".")]);
         }
     }
-    folders.extend(library.into_iter().flat_map(Library::include_folders));
-    let mut seen = HashSet::new();
-    folders.retain(|folder| seen.insert(folder.clone()));
-    folders
+    folders.into_iter().chain(library.into_iter().flat_map(Library::include_folders)).unique().collect()
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! The vector unit's way to and from L0C, on products that have no FixPipe.
 
+use super::control::CubeControl;
 use super::convert::{Conversion, Scale};
-use super::ends::{End, open};
+use super::ends::{Endpoint, open};
 use super::footprint::{at_most, plausible_size, run, touch_grid, twelve_bits};
 use super::fractal::{BLOCK, SIDE, elements};
+use super::job::Job;
 use super::table::{BroadcastRows, DeqMode, MoveAccumulator};
-use super::{CubeControl, Job};
+use crate::encoding::Address;
 use crate::plan::{Plan, Usage};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Where the rows of 16 elements lie at one end, in bytes.
@@ -41,7 +42,7 @@ impl MoveAccumulator {
         usize::from(self.length) * if self.first_rows { 1 } else { SIDE }
     }
 
-    fn rows(&self, end: End, gap: u16) -> Rows {
+    fn rows(&self, end: Endpoint, gap: u16) -> Rows {
         let (bytes, gap) = (SIDE * end.element.bytes(), usize::from(gap));
         if end.memory() == Memory::L0c {
             let stride = if self.first_rows { SIDE * bytes } else { bytes };

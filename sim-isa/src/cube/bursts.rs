@@ -2,18 +2,19 @@
 
 use half::f16;
 
-use super::ends::{End, open};
+use super::control::CubeControl;
+use super::ends::{Endpoint, open};
 use super::footprint::{at_most, run, touch_grid, twelve_bits};
 use super::fractal::{BLOCK, FRACTAL};
+use super::job::Job;
 use super::table::{CopyBias, CopyBlocks, CopyParameters};
-use super::{CubeControl, Job};
 use crate::plan::{Plan, Usage};
 use crate::{Fault, Memories, Memory};
 
 /// `count` runs of `bytes` source bytes, with gaps in bytes.
 pub(super) struct Runs {
-    dst: End,
-    src: End,
+    dst: Endpoint,
+    src: Endpoint,
     count: usize,
     bytes: usize,
     src_gap: usize,
@@ -23,7 +24,7 @@ pub(super) struct Runs {
 
 impl Runs {
     /// The length and the destination's gap count `unit` bytes.
-    fn new(dst: End, src: End, [count, length, src_gap, dst_gap]: [u16; 4], unit: usize) -> Self {
+    fn new(dst: Endpoint, src: Endpoint, [count, length, src_gap, dst_gap]: [u16; 4], unit: usize) -> Self {
         let [count, length, src_gap, dst_gap] = [count, length, src_gap, dst_gap].map(usize::from);
         Self { dst, src, count, bytes: length * unit, src_gap: src_gap * BLOCK, dst_gap: dst_gap * unit, widens: false }
     }
@@ -88,7 +89,7 @@ impl Job for Runs {
 
 /// Runs of one value.
 pub(super) struct Fill {
-    dst: End,
+    dst: Endpoint,
     count: usize,
     length: usize,
     gap: usize,
@@ -96,7 +97,7 @@ pub(super) struct Fill {
 }
 
 impl Fill {
-    pub fn new(dst: End, count: u16, length: u16, gap: u16, value: u64) -> Self {
+    pub fn new(dst: Endpoint, count: u16, length: u16, gap: u16, value: u64) -> Self {
         Self { dst, count: count.into(), length: length.into(), gap: gap.into(), value }
     }
 

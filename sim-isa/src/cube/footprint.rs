@@ -2,8 +2,8 @@
 
 use crate::Fault;
 use crate::address::LOCAL_WINDOW_BITS;
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, UnitFlag, Usage};
-use crate::table::Address;
 
 /// `bytes` contiguous bytes, `skip` bytes into `operand`.
 pub(super) fn run(operand: impl Into<Address>, usage: Usage, skip: usize, bytes: usize) -> Access {
@@ -36,13 +36,13 @@ pub(super) fn touch_grid<const AXES: usize>(plan: &mut Plan, mut first: Access, 
 }
 
 /// Joins runs of one operand that arrive one at a time: neighbours into one run, evenly spaced runs into one access.
-pub(super) struct Joiner<'a> {
+pub(super) struct Coalescer<'a> {
     plan: &'a mut Plan,
     first: usize,
     open: Option<Access>,
 }
 
-impl<'a> Joiner<'a> {
+impl<'a> Coalescer<'a> {
     pub fn new(plan: &'a mut Plan) -> Self {
         Self { first: plan.accesses.len(), plan, open: None }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::emit::{Argument, Emitter, TEMPORARY, Value, number};
 use super::lower::{Action, Flag};
-use super::places::{Home, Place};
+use super::places::{BufferId, Place};
 use super::syntax::{Block, Position};
 use super::{Launch, Statement, Trace, TraceError, little_endian};
 use crate::address::{CODE_BASE, TENSOR_MARK};
@@ -26,34 +26,38 @@ const REGISTER_PARAMETERS: u8 = 8;
 /// How many words a jump can span.
 const WORD_LIMIT: usize = 1 << 18;
 
-pub(super) fn assemble(trace: &Trace, kind: CoreKind) -> Result<Image, TraceError> {
-    let error = |Position { line, column }, cause: &str| TraceError {
-        file: trace.file.clone(),
-        line,
-        column,
-        cause: cause.to_owned(),
-    };
-    if let (Some((_, position)), CoreKind::Coupled) = (trace.block, kind) {
-        return Err(error(position, "`block` needs a product with separate cube and vector cores"));
-    }
-    let parameters = trace.buffers().iter().enumerate().map(|(index, buffer)| Member {
-        name: buffer.name.clone(),
-        offset: index * POINTER_BYTES,
-        layout: Layout::Pointer(Some(Box::new(Layout::Number(buffer.element)))),
-    });
-    let mut assembler = Assembler { trace, code: Emitter::default(), lines: Vec::new() };
-    let (mut kernels, mut kinds) = (Vec::new(), BTreeSet::new());
-    for (index, launch) in trace.launches.iter().enumerate() {
-        let task = task_type(trace, launch, kind);
-        let entries = assembler.launch(launch, &task.core_kinds());
-        if assembler.code.words.len() > WORD_LIMIT {
-            return Err(error(launch.position, &format!("the trace needs more than {WORD_LIMIT} instructions")));
+impl Trace {
+    /// An image with one kernel for each launch, for a product whose vector unit is in cores of `kind`.
+    pub fn assemble(&self, kind: CoreKind) -> Result<Image, TraceError> {
+        let error = |Position { line, column }, cause: &str| TraceError {
+            file: self.file.clone(),
+            line,
+            column,
+            cause: cause.to_owned(),
+        };
+        if let (Some((_, position)), CoreKind::Coupled) = (self.block, kind) {
+            return Err(error(position, "`block` needs a product with separate cube and vector cores"));
         }
-        kinds.extend(task.core_kinds());
-        kernels.push(Kernel::new(Trace::kernel_name(index), task, entries, parameters.clone().collect()));
+        let parameters = self.buffers().iter().enumerate().map(|(index, buffer)| Member {
+            name: buffer.name.clone(),
+            offset: index * POINTER_BYTES,
+            layout: Layout::Pointer(Some(Box::new(Layout::Number(buffer.element)))),
+        });
+        let mut assembler = Assembler { trace: self, code: Emitter::default(), lines: Vec::new() };
+        let (mut kernels, mut kinds) = (Vec::new(), BTreeSet::new());
+        for (index, launch) in self.launches.iter().enumerate() {
+            let task = task_type(self, launch, kind);
+            let entries = assembler.launch(launch, &task.core_kinds());
+            if assembler.code.words.len() > WORD_LIMIT {
+                return Err(error(launch.position, &format!("the trace needs more than {WORD_LIMIT} instructions")));
+            }
+            kinds.extend(task.core_kinds());
+            kernels.push(Kernel::new(Self::kernel_name(index), task, entries, parameters.clone().collect()));
+        }
+        let program =
+            |kind| Program::assembled(kind, assembler.code.words.clone(), Vec::new(), assembler.lines.clone());
+        Ok(Image::new(kinds.into_iter().map(program).collect(), kernels))
     }
-    let program = |kind| Program::assembled(kind, assembler.code.words.clone(), Vec::new(), assembler.lines.clone());
-    Ok(Image::new(kinds.into_iter().map(program).collect(), kernels))
 }
 
 fn task_type(trace: &Trace, launch: &Launch, kind: CoreKind) -> TaskType {
@@ -141,7 +145,7 @@ impl Assembler<'_> {
         let sources = statements.iter().flat_map(|statement| &statement.actions).filter_map(Action::source);
         let locals = &self.trace.places.locals;
         let needed: BTreeSet<usize> = sources
-            .filter_map(|place| if let Home::Local(index) = place.home { Some(index) } else { None })
+            .filter_map(|place| if let BufferId::Local(index) = place.buffer_id { Some(index) } else { None })
             .filter(|&index| locals[index].initialised)
             .collect();
         for local in needed.iter().map(|&index| &locals[index]) {
@@ -219,9 +223,9 @@ impl Assembler<'_> {
 
     fn pointer(&self, place: Place) -> Argument {
         let offset = place.offset() as u64 + if place.raw { 0 } else { TENSOR_MARK };
-        let value = match place.home {
-            Home::Global(index) => Value::Parameter(slot(index), offset),
-            Home::Local(index) => Value::Constant(self.trace.places.locals[index].address as u64 + offset),
+        let value = match place.buffer_id {
+            BufferId::Global(index) => Value::Parameter(slot(index), offset),
+            BufferId::Local(index) => Value::Constant(self.trace.places.locals[index].address as u64 + offset),
         };
         (value, place.element)
     }

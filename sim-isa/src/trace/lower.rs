@@ -1,6 +1,6 @@
 //! Checks a core's operations and breaks them into the few actions that the assembler knows.
 
-use super::places::{Home, Place, Places, bits};
+use super::places::{BufferId, Place, Places, bits};
 use super::syntax::Operation;
 use crate::system::PipeOperand;
 use crate::{ElementType, Pipe};
@@ -108,10 +108,8 @@ pub(super) fn lower(operation: Operation, places: &mut Places) -> Result<Vec<Act
             use ElementType::{F16, F32, I16, I32};
             require_type("VectorAdd", place, &[F16, F32, I16, I32])?;
             if place.bytes() > VECTOR_BYTES {
-                return Err(format!(
-                    "`{text}` has {} bytes, and VectorAdd takes at most {VECTOR_BYTES}",
-                    place.bytes()
-                ));
+                let bytes = place.bytes();
+                return Err(format!("`{text}` has {bytes} bytes, and VectorAdd takes at most {VECTOR_BYTES}"));
             }
             vec![VectorAdd(place, bits(value, place.element)?)]
         }
@@ -154,14 +152,14 @@ fn single(places: &Places, text: &str) -> Result<Place, String> {
 
 fn global(places: &Places, text: &str) -> Result<Place, String> {
     match places.find(text)? {
-        place if matches!(place.home, Home::Global(_)) => Ok(place),
+        place if matches!(place.buffer_id, BufferId::Global(_)) => Ok(place),
         _ => Err(format!("`{text}` is local, and a place in GM is needed here")),
     }
 }
 
 fn local(places: &Places, text: &str) -> Result<Place, String> {
     match places.find(text)? {
-        place if matches!(place.home, Home::Local(_)) => Ok(place),
+        place if matches!(place.buffer_id, BufferId::Local(_)) => Ok(place),
         _ => Err(format!("`{text}` is in GM, and a buffer with `local: true` is needed here")),
     }
 }

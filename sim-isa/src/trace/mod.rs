@@ -1,6 +1,6 @@
 //! Traces: short lists of memory operations, one for each core, written by hand in RON.
 //!
-//! A trace is assembled into an ordinary [`Image`], so it runs on the same engine as a kernel, and needs no compiler.
+//! A trace is assembled into an ordinary [`Image`](crate::image::Image), so it runs on the same engine as a kernel, and needs no compiler.
 //!
 //! ```
 //! use sim_isa::{CoreKind, trace::Trace};
@@ -24,48 +24,15 @@ mod syntax;
 mod tests;
 
 use lower::Action;
-use places::{Home, Places};
+pub use places::Buffer;
+use places::{BufferId, Places};
+pub use syntax::TraceError;
 use syntax::{Block, Cores, File, Header, Position, Source};
-
-use crate::image::Image;
-use crate::{CoreKind, ElementType};
 
 /// The version of the format that this build reads.
 const VERSION: u32 = 1;
 /// The most lists of operations in one launch.
 const CORE_LIMIT: usize = 1024;
-
-/// Why a trace cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{file}:{line}:{column}: {cause}")]
-pub struct TraceError {
-    /// The file, as the user named it.
-    pub file: String,
-    /// From 1.
-    pub line: u32,
-    /// From 1.
-    pub column: u32,
-    /// What is wrong there.
-    pub cause: String,
-}
-
-/// A buffer with its first contents.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Buffer {
-    /// Its name, which is also its kernel parameter's.
-    pub name: String,
-    /// The type of its elements.
-    pub element: ElementType,
-    /// Its contents before the first launch.
-    pub bytes: Vec<u8>,
-}
-
-impl Buffer {
-    /// How many elements it has.
-    pub fn length(&self) -> usize {
-        self.bytes.len() / self.element.bytes()
-    }
-}
 
 /// One element whose final value is part of an outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,11 +152,6 @@ impl Trace {
         format!("launch_{launch}")
     }
 
-    /// An image with one kernel for each launch, for a product whose vector unit is in cores of `kind`.
-    pub fn assemble(&self, kind: CoreKind) -> Result<Image, TraceError> {
-        assemble::assemble(self, kind)
-    }
-
     /// The outcome, given the final contents of each observed buffer by its index.
     pub fn outcome<'a>(&self, contents: impl Fn(usize) -> &'a [u8]) -> Vec<u64> {
         let bits = |&Observed { buffer, index }| {
@@ -228,7 +190,7 @@ impl Trace {
 
     fn observe(&mut self, text: &str) -> Result<(), String> {
         let place = self.places.find(text)?;
-        let Home::Global(buffer) = place.home else {
+        let BufferId::Global(buffer) = place.buffer_id else {
             return Err(format!("`{text}` is local, and only GM and loaded values can be observed"));
         };
         self.observed.extend((place.first..).take(place.count).map(|index| Observed { buffer, index }));
@@ -236,12 +198,9 @@ impl Trace {
     }
 
     fn allow(&mut self, values: &[syntax::Literal]) -> Result<(), String> {
-        if values.len() != self.observed.len() {
-            return Err(format!(
-                "`observe` names {} values, and this outcome has {}",
-                self.observed.len(),
-                values.len()
-            ));
+        let (named, given) = (self.observed.len(), values.len());
+        if named != given {
+            return Err(format!("`observe` names {named} values, and this outcome has {given}"));
         }
         let elements = self.observed.iter().map(|observed| self.buffers()[observed.buffer].element);
         let outcome = values.iter().zip(elements).map(|(&value, element)| places::bits(value, element));

@@ -1,23 +1,25 @@
 //! Comparisons, which give one bit a lane.
 
+use super::control::VectorControl;
+use super::job::{Job, require};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BYTES, first_lanes};
 use super::number::{float_of, integer_of, load_floats, load_integers};
 use super::results::Register;
 use super::stream::Stream;
-use super::{Comparison, Job, RegisterComparison, Relation, ScalarComparison, VectorControl, require};
+use super::table::{Comparison, RegisterComparison, Relation, ScalarComparison};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
 use crate::simd::vectorised;
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// The second source of a comparison or selection.
 #[derive(Clone, Copy)]
-pub(super) enum Second {
+pub(super) enum SecondSource {
     Tensor(Stream),
     Scalar(u64),
 }
 
-impl Second {
+impl SecondSource {
     pub fn stream(&self) -> Option<&Stream> {
         if let Self::Tensor(stream) = self { Some(stream) } else { None }
     }
@@ -28,7 +30,7 @@ pub(super) struct Compare {
     relation: Relation,
     lanes: Lanes,
     left: Stream,
-    right: Second,
+    right: SecondSource,
     /// `None` stands for the compare mask.
     dst: Option<Address>,
 }
@@ -43,17 +45,13 @@ fn compared_lanes(element: ElementType, repeat: u8, masked: bool, control: &Vect
 impl Compare {
     pub fn tensors(operands: &Comparison, control: &VectorControl) -> Result<Self, Fault> {
         let element = operands.src0.element;
+        let right = Stream::new(operands.src1, element.bits(), operands.src1_block, operands.src1_repeat);
         Ok(Self {
             element,
             relation: operands.relation,
             lanes: compared_lanes(element, operands.repeat, operands.masked, control)?,
             left: Stream::new(operands.src0, element.bits(), operands.src0_block, operands.src0_repeat),
-            right: Second::Tensor(Stream::new(
-                operands.src1,
-                element.bits(),
-                operands.src1_block,
-                operands.src1_repeat,
-            )),
+            right: SecondSource::Tensor(right),
             dst: Some(operands.dst.address),
         })
     }
@@ -65,7 +63,7 @@ impl Compare {
             relation: operands.relation,
             lanes: compared_lanes(element, operands.repeat, operands.masked, control)?,
             left: Stream::new(operands.src, element.bits(), operands.src_block, operands.src_repeat),
-            right: Second::Scalar(operands.scalar.0),
+            right: SecondSource::Scalar(operands.scalar.0),
             dst: Some(operands.dst.address),
         })
     }
@@ -78,7 +76,7 @@ impl Compare {
             relation: operands.relation,
             lanes: Lanes::masked(lanes.width, lanes.widest(), lanes.repeats.min(1)),
             left: Stream::new(operands.src0, element.bits(), operands.src0_block, 0u8),
-            right: Second::Tensor(Stream::new(operands.src1, element.bits(), operands.src1_block, 0u8)),
+            right: SecondSource::Tensor(Stream::new(operands.src1, element.bits(), operands.src1_block, 0u8)),
             dst: None,
         })
     }
@@ -95,7 +93,8 @@ impl Compare {
         scalar_of: fn(ElementType, u64) -> T,
     ) {
         let width = self.lanes.width;
-        let scalar = if let Second::Scalar(bits) = self.right { scalar_of(self.element, bits) } else { T::default() };
+        let scalar =
+            if let SecondSource::Scalar(bits) = self.right { scalar_of(self.element, bits) } else { T::default() };
         let (mut left, mut right, mut packed) = ([T::default(); MAX_LANES], [scalar; MAX_LANES], [0; REPEAT_BYTES]);
         for (repeat, mask) in self.lanes.each() {
             let ub = memories.local.get_mut(Memory::Ub);
@@ -120,14 +119,11 @@ impl Relation {
         let equal = matches!(self, Self::Equal | Self::LessOrEqual | Self::GreaterOrEqual);
         let greater = matches!(self, Self::Greater | Self::GreaterOrEqual | Self::NotEqual);
         let mut answers = [0u8; MAX_LANES];
-        vectorised(
-            #[inline(always)]
-            || {
-                for ((answer, &a), &b) in answers.iter_mut().zip(left).zip(right) {
-                    *answer = u8::from(less & (a < b) | equal & (a == b) | greater & (a > b));
-                }
-            },
-        );
+        vectorised!({
+            for ((answer, &a), &b) in answers.iter_mut().zip(left).zip(right) {
+                *answer = u8::from(less & (a < b) | equal & (a == b) | greater & (a > b));
+            }
+        });
         // The product moves the lowest bit of each of eight bytes into the top byte.
         let pack = |eight: [u8; 8]| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
         u128::from_le_bytes(std::array::from_fn(|byte| pack(answers.as_chunks().0[byte])))

@@ -1,15 +1,17 @@
 //! Instructions whose every result lane depends only on the same lane of each source.
 
 use super::arithmetic::Function;
+use super::control::VectorControl;
+use super::job::{Job, require};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BYTES};
 use super::number::{
     BATCH, Overflow, float_of, integer_of, is_signed, load_floats, load_integers, round_to, store_floats,
     store_integers,
 };
 use super::stream::Stream;
-use super::{Binary, Conversion, Fill, Job, RightShift, Rounding, Unary, VectorControl, WithScalar, require};
+use super::table::{Binary, Conversion, Fill, RightShift, Rounding, Unary, WithScalar};
 use crate::plan::{Plan, Usage};
-use crate::simd::vectorised;
+use crate::simd::{map, vectorised};
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Applies a function lane by lane.
@@ -128,10 +130,9 @@ impl<'a> Map<'a> {
         if self.is_one_run() {
             let count = self.lanes.count() as usize;
             for first in (0..count).step_by(BATCH) {
-                compute(
-                    ub,
-                    in_place(first, BATCH.min(count - first), &|stream| stream.start(0) + stream.bytes_of(first)),
-                );
+                let batch =
+                    in_place(first, BATCH.min(count - first), &|stream| stream.start(0) + stream.bytes_of(first));
+                compute(ub, batch);
             }
             return;
         }
@@ -223,13 +224,10 @@ impl<'a> Map<'a> {
 
 /// A conversion from float to float, which on the chip never gives -0.
 fn make_whole_floats(rounding: Rounding, values: &mut [f32]) {
-    vectorised(
-        #[inline(always)]
-        || {
-            rounding.make_whole(values);
-            super::arithmetic::map(values, |value| value + 0.0);
-        },
-    );
+    vectorised!({
+        rounding.make_whole(values);
+        map(values, |value| value + 0.0);
+    });
 }
 
 impl Job for Map<'_> {

@@ -1,15 +1,17 @@
 //! Reductions over pairs, blocks and repeats. Each is a binary tree of neighbours that rounds at every level.
 
 use super::arithmetic::{maximum, minimum};
+use super::control::VectorControl;
+use super::job::{Job, require_float};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BLOCKS, REPEAT_BYTES, first_lanes, runs};
 use super::number::{Overflow, load_floats, round_to, store_floats};
 use super::results::Register;
 use super::stream::Stream;
-use super::{GroupReduction, Job, Order, RepeatSearch, RepeatSum, Rounding, VectorControl, require_float};
+use super::table::{GroupReduction, Order, RepeatSearch, RepeatSum, Rounding};
+use crate::encoding::Pointer;
+use crate::encoding::space::Ub;
 use crate::plan::{Plan, Usage, VectorClass};
 use crate::simd::vectorised;
-use crate::table::Pointer;
-use crate::table::space::Ub;
 use crate::{ElementType, Fault, Memories, Memory};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,14 +37,11 @@ impl Fold {
         fn each(values: &[f32], results: &mut [f32], fold: impl Fn(f32, f32) -> f32) {
             results.iter_mut().zip(values.as_chunks().0).for_each(|(result, &[a, b])| *result = fold(a, b));
         }
-        vectorised(
-            #[inline(always)]
-            || match self {
-                Self::Sum => each(values, results, |a, b| a + b),
-                Self::Maximum => each(values, results, maximum),
-                Self::Minimum => each(values, results, minimum),
-            },
-        );
+        vectorised!(match self {
+            Self::Sum => each(values, results, |a, b| a + b),
+            Self::Maximum => each(values, results, maximum),
+            Self::Minimum => each(values, results, minimum),
+        });
     }
 }
 

@@ -1,10 +1,11 @@
 //! Exchanges rows and columns.
 
+use super::job::{Job, require};
 use super::lanes::{BLOCK_BYTES, Lanes};
-use super::stream::{Steps, touch_grid};
-use super::{BlockLists, Job, Matrices, Square, require};
+use super::stream::{Dimension, touch_grid};
+use super::table::{BlockLists, Matrices, Square};
+use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
-use crate::table::Address;
 use crate::{ElementType, Fault, Memories, Memory};
 
 const ROWS: usize = 16;
@@ -40,8 +41,8 @@ impl Side {
         for &start in starts {
             let address = Address { offset: self.origin.offset + u64::from(start), ..self.origin };
             let access = Access::new(address, usage, bytes as u64).skipping(self.skip.into());
-            let rows = Steps { count, stride: stride.into() };
-            touch_grid(plan, access, rows, Steps { count: repeats, stride: self.repeat_stride.into() });
+            let rows = Dimension { count, stride: stride.into() };
+            touch_grid(plan, access, rows, Dimension { count: repeats, stride: self.repeat_stride.into() });
         }
     }
 }
@@ -98,10 +99,8 @@ impl Job for Transpose {
     fn plan(&self, plan: &mut Plan) {
         self.src.plan(Usage::Read, self.row_bytes(), self.repeats, plan);
         self.dst.plan(Usage::Write, self.row_bytes(), self.repeats, plan);
-        let lanes = Lanes::counted(
-            Lanes::width_for(self.element.bits()),
-            self.repeats * (ROWS * self.row_bytes() / self.element.bytes()) as u64,
-        );
+        let count = self.repeats * (ROWS * self.row_bytes() / self.element.bytes()) as u64;
+        let lanes = Lanes::counted(Lanes::width_for(self.element.bits()), count);
         plan.work = lanes.work(VectorClass::Transpose, self.element, [None; 2], None);
     }
 

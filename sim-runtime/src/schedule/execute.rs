@@ -3,20 +3,14 @@
 use sim_core::report::{FindingKind, Report, Severity};
 use sim_core::{Finished, Footprint, Launch, LaunchError, LaunchId};
 
-use super::{Lane, Progress, Record, Scheduler, Task, Work};
+use super::work::{Progress, RunningKernel, Task};
+use super::{EndedOperation, Lane, Scheduler, Work};
 use crate::binary::{CpuOperator, Kernel};
 use crate::error::error;
-use crate::launch::StagedArguments;
 use crate::{Address, Destination, Error, ErrorCode, KernelLaunch, Notice, Operation, Result, Source, Space};
 
-pub(super) struct RunningKernel {
-    id: LaunchId,
-    started: u64,
-    arguments: StagedArguments,
-}
-
 impl Scheduler {
-    pub(super) fn start(&mut self, lane: Lane, task: &Task) -> Progress {
+    pub(super) fn start(&mut self, task: &Task) -> Progress {
         Progress::Until(match &task.work {
             Work::Begin | Work::Wait | Work::Record(_) => self.now,
             Work::Copy { to, from, extent } => {
@@ -27,7 +21,7 @@ impl Scheduler {
             Work::Kernel(kernel, launch) => match self.start_kernel(task, kernel, launch) {
                 Ok(running) => return Progress::OnCores(running),
                 Err(error) => {
-                    self.fail(lane, error);
+                    self.fail(task, error);
                     self.now
                 }
             },
@@ -42,18 +36,18 @@ impl Scheduler {
                 return;
             }
             Work::Copy { to, from, extent } => {
-                let moved = self.board.copy(Destination::Memory(*to), Source::Memory(*from), *extent);
+                let moved = self.memory.copy(Destination::Memory(*to), Source::Memory(*from), *extent);
                 moved.map(|footprint| (Operation::Copy, footprint))
             }
             Work::Fill { to, value, bytes } => {
-                self.board.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
+                self.memory.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
             }
-            Work::Operator(operator, launch) => self.run_operator(lane, task, operator, launch),
+            Work::Operator(operator, launch) => self.run_operator(task, operator, launch),
         };
         match outcome {
             Ok((operation, footprint)) => self.note(lane, task, operation, footprint),
             Err(cause) => {
-                self.fail(lane, error!(TaskFailed, "`{}` on stream {} failed: {cause}", task.work, task.stream))
+                self.fail(task, error!(TaskFailed, "`{}` on stream {} failed: {cause}", task.work, task.stream))
             }
         }
     }
@@ -61,16 +55,17 @@ impl Scheduler {
     fn note(&mut self, lane: Lane, task: &Task, operation: Operation, footprint: Footprint) {
         let mut clock = task.after.clone();
         clock.tick(lane);
-        self.check(Record { lane, stream: Some(task.stream), request: task.request, operation, footprint }, &clock);
+        let ended = EndedOperation { lane, stream: Some(task.stream), request: task.request, operation, footprint };
+        self.check(ended, &clock);
     }
 
-    /// Keeps the failure of the first task of `lane` for the next synchronisation.
-    fn fail(&mut self, lane: Lane, error: Error) {
-        self.faults.push((lane, self.ended.get(lane) + 1, error));
+    /// Keeps the failure of `task` for the next synchronisation.
+    fn fail(&mut self, task: &Task, error: Error) {
+        self.faults.push((task.owner, error));
     }
 
     pub fn on_device(&self, address: Address) -> bool {
-        self.board.locate(address).is_some_and(|(_, name)| name.space == Space::Device)
+        self.memory.locate(address).is_some_and(|(_, name)| name.space == Space::Device)
     }
 
     /// When a copy that starts now ends. Copies in one direction take turns on the host link.
@@ -97,35 +92,34 @@ impl Scheduler {
 
     fn run_operator(
         &mut self,
-        lane: Lane,
         task: &Task,
         operator: &CpuOperator,
         launch: &KernelLaunch,
     ) -> Result<(Operation, Footprint)> {
-        let arguments = launch.stage(&mut self.board)?;
-        let (status, footprint) = operator.run(&arguments.block, launch.blocks, &mut self.board);
-        arguments.release(&mut self.board);
+        let arguments = launch.stage(&mut self.memory)?;
+        let (status, footprint) = operator.run(&arguments.block, launch.blocks, &mut self.memory);
+        arguments.release(&mut self.memory);
         let (name, cycles) = (operator.name.clone(), self.operator_cycles(launch));
         let (start_us, time_us) = (self.microseconds(self.now - cycles), self.microseconds(cycles));
         self.monitor.notice(Notice::Operator { name: name.clone(), stream: task.stream, start_us, time_us, status });
         if status != 0 {
-            self.fail(lane, error!(AiCpuFault, "AI CPU operator `{name}` returned {status}"));
+            self.fail(task, error!(AiCpuFault, "AI CPU operator `{name}` returned {status}"));
         }
         Ok((Operation::Operator(name), footprint))
     }
 
     fn start_kernel(&mut self, task: &Task, kernel: &Kernel, request: &KernelLaunch) -> Result<RunningKernel> {
-        let arguments = request.stage(&mut self.board)?;
+        let arguments = request.stage(&mut self.memory)?;
         let mut launch = Launch::new(kernel.image.clone(), kernel.index, request.blocks, arguments.block.clone());
         launch.tiling_key = request.tiling_key;
         launch.workspace = request.workspace.or_else(|| kernel.workspace_in(&arguments.block)).map_or(0, |it| it.0);
-        match self.board.device.submit(&launch, self.now) {
+        match self.memory.device.submit(&launch, self.now) {
             Ok(id) => {
                 self.monitor.kernel_started(id, &launch);
                 Ok(RunningKernel { id, started: self.now, arguments })
             }
             Err(cause) => {
-                arguments.release(&mut self.board);
+                arguments.release(&mut self.memory);
                 let error = cannot_run(kernel, &cause);
                 self.announce(task, kernel, None, self.now, Err(cause));
                 Err(error)
@@ -136,8 +130,8 @@ impl Scheduler {
     /// Simulates the cores up to cycle `until`. Says whether they stopped sooner, because a kernel ended.
     pub(super) fn advance_cores(&mut self, until: u64) -> bool {
         let finished = match self.monitor.observer() {
-            Some(observer) => self.board.device.advance(until, observer),
-            None => self.board.device.advance(until, &mut ()),
+            Some(observer) => self.memory.device.advance(until, observer),
+            None => self.memory.device.advance(until, &mut ()),
         };
         let Some(finished) = finished else { return false };
         let owns = |task: &Task| matches!(&task.progress, Progress::OnCores(running) if running.id == finished.id);
@@ -155,14 +149,14 @@ impl Scheduler {
                 Err(cause) => Some(cannot_run(kernel, cause)),
             };
             if let Some(error) = fault {
-                self.fail(lane, error);
+                self.fail(&task, error);
             }
             self.announce(&task, kernel, Some(finished.id), running.started, finished.result);
             let mut footprint = finished.footprint;
             footprint.read.extend(launch.arguments.device_range());
             let footprint = footprint.finish();
             self.note(lane, &task, Operation::Kernel(kernel.name().to_owned()), footprint);
-            running.arguments.release(&mut self.board);
+            running.arguments.release(&mut self.memory);
         }
         task
     }
@@ -189,10 +183,8 @@ fn fault_in(report: &Report, kernel: &Kernel, launch: &KernelLaunch) -> Option<E
     use FindingKind::*;
     let name = kernel.name();
     if let Some(limit) = launch.timeout.filter(|limit| report.time_us > limit.as_secs_f64() * 1e6) {
-        return Some(error!(
-            KernelTimeout,
-            "kernel `{name}` ran for {:.1} us, past its limit of {limit:?}", report.time_us
-        ));
+        let time = report.time_us;
+        return Some(error!(KernelTimeout, "kernel `{name}` ran for {time:.1} us, past its limit of {limit:?}"));
     }
     let traps = |kind| matches!(kind, OutOfBounds | Misaligned | IllegalInstruction | Assertion);
     let stops = |kind| matches!(kind, Deadlock | Timeout | BufferMisuse) && !report.completed;

@@ -10,39 +10,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use clock::{Clock, Lane};
-use execute::RunningKernel;
-use hazard::{History, Record};
+use hazard::{EndedOperation, History};
 use sim_core::product::Product;
 use sim_core::{Device, Footprint, Options};
+use work::{Progress, Task};
 pub(crate) use work::{Timestamp, Work};
 
-use crate::memory::Board;
+use crate::memory::AddressSpace;
 use crate::{Address, Error, Monitor, Notice, Operation, Result};
 
 /// The time that passes when the host asks whether work has ended and it has not, so that polling makes progress.
 const POLL_INTERVAL: Duration = Duration::from_micros(10);
 
-struct Task {
-    work: Work,
-    /// The number of the stream that it is reported under.
-    stream: u32,
-    /// Its place among all the program's requests.
-    request: u64,
-    /// What must end before it starts.
-    after: Clock,
-    progress: Progress,
-}
-
-enum Progress {
-    Queued,
-    OnCores(RunningKernel),
-    /// It ends at this cycle.
-    Until(u64),
-}
-
 pub(crate) struct Scheduler {
     pub product: Arc<Product>,
-    pub board: Board,
+    pub memory: AddressSpace,
     pub monitor: Box<dyn Monitor>,
     now: u64,
     /// For each lane, its last queued task and all that comes before that.
@@ -53,11 +35,12 @@ pub(crate) struct Scheduler {
     /// What has been asked for, and what of that has ended.
     queued: Clock,
     ended: Clock,
-    requests: u64,
+    /// How many the program has made.
+    pub requests: u64,
     /// When the host link is next free, for each direction.
     link_free: [u64; 2],
-    /// Failures that no synchronisation has returned yet, each under its task's lane and place.
-    faults: Vec<(Lane, u64, Error)>,
+    /// Failures that no synchronisation has returned yet, each under its task's owner.
+    faults: Vec<((Lane, u64), Error)>,
     /// Retired allocations, and what must end before each is released.
     retired: Vec<(Address, Clock)>,
     history: History,
@@ -66,7 +49,7 @@ pub(crate) struct Scheduler {
 impl Scheduler {
     pub fn new(product: Arc<Product>, options: Options, monitor: Box<dyn Monitor>) -> Self {
         Self {
-            board: Board::new(Device::new(product.clone(), options)),
+            memory: AddressSpace::new(Device::new(product.clone(), options)),
             product,
             monitor,
             now: 0,
@@ -104,7 +87,7 @@ impl Scheduler {
 
     /// Gives back a lane that the host has waited for. Using lanes again keeps clocks short.
     pub fn close_lane(&mut self, lane: Lane) {
-        self.spare_lanes.push(lane);
+        self.spare_lanes.extend(self.is_settled(lane).then_some(lane));
     }
 
     /// The moment at which all that is now on `lane` has ended.
@@ -122,7 +105,7 @@ impl Scheduler {
         if let Work::Copy { to, extent, .. } = &work
             && extent.is_dense()
         {
-            self.board.watch(*to, extent.bytes(), stream);
+            self.memory.watch(*to, extent.bytes(), stream);
         }
         after.join(&self.tails[Lane::HOST.0]);
         after.join(&self.tails[lane.0]);
@@ -130,24 +113,37 @@ impl Scheduler {
         self.tails[lane.0].tick(lane);
         self.queued.tick(lane);
         self.requests += 1;
-        let task = Task { work, stream, request: self.requests, after, progress: Progress::Queued };
+        let owner = (lane, self.queued.get(lane));
+        let task = Task { work, stream, request: self.requests, after, owner, progress: Progress::Queued };
         self.queues.entry(lane).or_default().push_back(task);
     }
 
+    /// Gives the faults that `from` owns to the last task of `to`. Only requests after `since` can have any.
+    pub fn transfer_faults(&mut self, from: Lane, to: Lane, since: u64) {
+        let tasks = self.queues.values_mut().flat_map(|it| it.iter_mut().rev().take_while(|task| task.request > since));
+        let owners = tasks.map(|task| &mut task.owner).chain(self.faults.iter_mut().map(|(owner, _)| owner));
+        owners.filter(|owner| owner.0 == from).for_each(|owner| *owner = (to, self.queued.get(to)));
+    }
+
+    /// Whether the work on `lane` has ended and left no fault, so that another user would notice nothing of it.
+    pub fn is_settled(&self, lane: Lane) -> bool {
+        !self.queues.contains_key(&lane) && !self.faults.iter().any(|(owner, _)| self.tails[lane.0].awaits(*owner))
+    }
+
     /// Notes something that the host has just done to memory.
-    pub fn host_did(&mut self, operation: Operation, footprint: Footprint) {
+    pub fn record_host_access(&mut self, operation: Operation, footprint: Footprint) {
         for clock in [&mut self.tails[Lane::HOST.0], &mut self.queued, &mut self.ended] {
             clock.tick(Lane::HOST);
         }
         self.requests += 1;
-        let record = Record { lane: Lane::HOST, stream: None, request: self.requests, operation, footprint };
+        let record = EndedOperation { lane: Lane::HOST, stream: None, request: self.requests, operation, footprint };
         self.check(record, &self.tail(Lane::HOST));
-        self.tidy();
+        self.reclaim();
     }
 
-    fn check(&mut self, record: Record, clock: &Clock) {
-        let hazards = self.history.add(record, clock, &self.board);
-        for hazard in self.board.take_early_accesses().into_iter().chain(hazards) {
+    fn check(&mut self, record: EndedOperation, clock: &Clock) {
+        let hazards = self.history.add(record, clock, &self.memory);
+        for hazard in self.memory.take_early_accesses().into_iter().chain(hazards) {
             self.monitor.notice(Notice::Hazard(hazard));
         }
     }
@@ -155,12 +151,12 @@ impl Scheduler {
     /// Releases an allocation once the work that is now queued, which may use it, has ended.
     pub fn release_later(&mut self, address: Address) {
         self.retired.push((address, self.everything()));
-        self.tidy();
+        self.reclaim();
     }
 
-    fn tidy(&mut self) {
+    fn reclaim(&mut self) {
         for (address, _) in self.retired.extract_if(.., |(_, users)| self.ended.covers(users)) {
-            self.board.release(address);
+            self.memory.release(address);
         }
         if self.queues.is_empty() {
             self.history.forget(&self.tails[Lane::HOST.0]);
@@ -172,16 +168,16 @@ impl Scheduler {
         let deadline = limit.map_or(u64::MAX, |limit| self.after(limit));
         let reached = self.run(Some(moment), deadline);
         if reached {
-            self.tails[Lane::HOST.0].join(moment);
+            self.tails[Lane::HOST.0].observe(moment);
         }
-        self.tidy();
+        self.reclaim();
         reached
     }
 
-    /// Waits for `moment`, and returns the first failure before it that has not been returned yet.
+    /// Waits for `moment`, and returns the first failure that it depends on and that has not been returned yet.
     pub fn synchronize(&mut self, moment: &Clock) -> Result<()> {
         self.wait(moment, None);
-        let seen: Vec<_> = self.faults.extract_if(.., |(lane, place, _)| *place <= moment.get(*lane)).collect();
+        let seen: Vec<_> = self.faults.extract_if(.., |(owner, _)| moment.awaits(*owner)).collect();
         seen.into_iter().next().map_or(Ok(()), |(.., error)| Err(error))
     }
 
@@ -197,14 +193,15 @@ impl Scheduler {
     /// Lets time pass while the host waits for nothing.
     pub fn pass_until(&mut self, cycle: u64) {
         self.run(None, cycle);
-        self.tidy();
+        self.reclaim();
     }
 
     fn after(&self, duration: Duration) -> u64 {
         self.now.saturating_add(self.cycles(duration.as_secs_f64() * 1e6))
     }
 
-    fn run(&mut self, goal: Option<&Clock>, deadline: u64) -> bool {
+    /// Lets time pass until `goal` or `deadline`, and orders nothing after it. Says whether the goal has come.
+    pub fn run(&mut self, goal: Option<&Clock>, deadline: u64) -> bool {
         loop {
             while self.step_lanes() {}
             let reached = goal.is_some_and(|goal| self.ended.covers(goal));
@@ -240,7 +237,7 @@ impl Scheduler {
         for &(_, lane) in &due {
             self.with_front(lane, |scheduler, mut task| {
                 if let Progress::Queued = task.progress {
-                    task.progress = scheduler.start(lane, &task);
+                    task.progress = scheduler.start(&task);
                     return Some(task);
                 }
                 scheduler.end(lane, &task);
