@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use aicsim::launch::{Description, Prepared};
 use criterion::{BatchSize, Criterion, Throughput};
 use sim_core::Device;
 use sim_core::report::Report;
 use sim_isa::Pipe;
+use sim_launch::{Description, Prepared};
 use sim_study::explore::{Subject, sample};
 use sim_study::profile::Profiler;
 
@@ -15,7 +15,7 @@ use sim_study::profile::Profiler;
 fn prepare(source: &str, blocks: u32, arguments: &[String], defines: &[&str]) -> Prepared {
     let mut description = Description::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(source));
     description.set_blocks(blocks);
-    defines.iter().for_each(|definition| description.build.define(definition));
+    defines.iter().for_each(|definition| description.define(definition));
     for (name, value) in arguments.iter().filter_map(|argument| argument.split_once('=')) {
         description.set_argument(name, value).expect("a valid argument");
     }

@@ -1,5 +1,6 @@
 //! Lets a caller watch a run without the engine keeping its history.
 
+use serde::{Deserialize, Serialize};
 use sim_cache::Region;
 use sim_isa::plan::Work;
 use sim_isa::{Pipe, Site};
@@ -73,7 +74,7 @@ pub struct Span {
 }
 
 /// How the scalar unit reaches GM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LineAccess {
     /// The DCache reads a line.
     Fill,

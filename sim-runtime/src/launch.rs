@@ -122,7 +122,7 @@ impl KernelLaunch {
     fn lacks_workspace(&self, kernel: &Kernel) -> bool {
         let passed = match &self.arguments {
             Arguments::Host(block, _) => kernel.workspace_in(block).is_some(),
-            Arguments::Device(..) => kernel.workspace_parameter().is_some(),
+            Arguments::Device(..) => kernel.entry().workspace_parameter().is_some(),
         };
         kernel.entry().reads_workspace && self.workspace.is_none() && !passed
     }

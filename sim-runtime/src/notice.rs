@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::mpsc::Sender;
 
+use serde::{Deserialize, Serialize};
 use sim_core::report::Report;
 use sim_core::{Launch, LaunchError, LaunchId, Observer};
 
@@ -78,7 +79,7 @@ pub enum Notice {
 }
 
 /// Two uses of the same bytes, one of them a write, that no synchronisation or event orders.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hazard {
     /// The use that the program asked for first.
     pub first: Use,
@@ -91,7 +92,7 @@ pub struct Hazard {
 }
 
 /// One side of a hazard.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Use {
     /// The stream that it ran on, or `None` for the host itself.
     pub stream: Option<u32>,
@@ -102,7 +103,7 @@ pub struct Use {
 }
 
 /// Something that touches memory.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operation {
     /// A copy.
     Copy,

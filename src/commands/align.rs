@@ -4,12 +4,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use sim_console::flags::{PageFlag, TERMS, integer};
+use sim_console::terminal;
+use sim_report::align::{Map, Shifts};
+use sim_report::export::Exports;
 use sim_study::align::{self, Grid};
 
-use super::console;
-use crate::export::PageFlag;
-use crate::launch::{LaunchFlags, integer};
-use crate::render::align::{Map, Placed};
+use crate::flags::LaunchFlags;
 
 const DEFAULT_BLOCKS: u32 = 8;
 /// Two words, so that an offset can make a write straddle two lines.
@@ -48,11 +49,11 @@ pub struct Align {
 
 impl Align {
     pub fn execute(self) -> Result<ExitCode> {
-        self.page.check()?;
-        if self.launch.file.as_os_str() == "-" { self.map() } else { self.placement() }
+        let exports = self.page.exports()?;
+        if self.launch.file.as_os_str() == "-" { self.map(&exports) } else { self.placement(&exports) }
     }
 
-    fn map(self) -> Result<ExitCode> {
+    fn map(self, exports: &Exports) -> Result<ExitCode> {
         let (product, blocks) = self.launch.product_and_blocks()?;
         let (line, bytes) = (*product.dcache.line_bytes, self.bytes.unwrap_or(DEFAULT_BYTES));
         ensure!((1..=1 << 16).contains(&bytes), "--bytes is {bytes}, but must be from 1 to 65536");
@@ -69,18 +70,20 @@ impl Align {
         };
         let product = Arc::new(product);
         let map = Map { cells: align::map(&product, &grid)?, product: &product, grid };
-        if self.json { console::print_json(&map.json()) } else { console::print(&map.text()) }?;
-        self.page.write("align", "Safe strides and offsets", || map.json())?;
+        if self.json { terminal::print_json(&map.json()) } else { terminal::print(&map.text()) }?;
+        exports.write_page("align", "Safe strides and offsets", || map.json())?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn placement(self) -> Result<ExitCode> {
-        let run = self.launch.describe()?.prepare(&console::message)?;
-        let mut placement = align::placement(&run.device, &run.launches)?;
-        run.description.policy.apply_to(&mut placement.findings, true);
-        let placed = Placed { run: &run, placement };
-        if self.json { console::print_json(&placed.json()) } else { console::print(&placed.text()) }?;
-        self.page.write("placement", &self.launch.file.display().to_string(), || placed.json())?;
-        Ok(ExitCode::from(u8::from(placed.fails())))
+    fn placement(self, exports: &Exports) -> Result<ExitCode> {
+        let description = self.launch.describe_study()?;
+        for name in description.outputs.expect.keys() {
+            terminal::message(&format!("`{name}` is not checked, since `align` does not look at values"));
+        }
+        let placed = description.prepare(&terminal::message)?.vary_placement()?;
+        let report = Shifts { placed: &placed, terms: TERMS };
+        if self.json { terminal::print_json(&report.json()) } else { terminal::print(&report.text()) }?;
+        exports.write_page("placement", &self.launch.file.display().to_string(), || report.json())?;
+        Ok(ExitCode::from(u8::from(placed.findings.has_errors())))
     }
 }

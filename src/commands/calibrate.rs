@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use sim_console::flags::integer;
+use sim_console::terminal::{self, Tally};
 use sim_core::product::Product;
+use sim_launch::data::{check_writable, write_whole};
+use sim_launch::study::measurements::predict;
+use sim_report::validate::Calibration;
 use sim_study::fit::fit;
 
-use super::console;
-use super::validate::predict_with_progress;
-use crate::data::{check_writable, write_whole};
-use crate::launch::integer;
-use crate::render::validate::Calibration;
-use crate::validation::RowFlags;
+use crate::flags::RowFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,13 +56,14 @@ impl Calibrate {
         let measured: Vec<_> = rows.iter().map(|row| row.measured_us).collect();
         let families: Vec<_> =
             rows.iter().map(|row| rows.iter().take_while(|other| other.family != row.family).count()).collect();
-        let predict = |factors: &[f64]| predict_with_progress(&rows, &|product| scale(product, factors));
+        let predict =
+            |factors: &[f64]| predict(&rows, &|product| scale(product, factors), &Tally::new(rows.len(), "rows"));
         let fit = fit(&measured, &families, self.fit.len(), self.rounds, predict)?;
         let fitted = scale(original.clone(), &fit.factors)?;
         self.output.iter().try_for_each(|path| write_whole(path, &[fitted.to_ron().as_bytes()]))?;
 
         let calibration = Calibration { rows: &rows, paths: &self.fit, products: [&original, &fitted], fit: &fit };
-        if self.json { console::print_json(&calibration.json()) } else { console::print(&calibration.text()) }?;
+        if self.json { terminal::print_json(&calibration.json()) } else { terminal::print(&calibration.text()) }?;
         Ok(ExitCode::SUCCESS)
     }
 }

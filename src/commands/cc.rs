@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use sim_console::flags::{ProductFlags, TERMS, integer};
+use sim_console::terminal;
+use sim_launch::Build;
+use sim_launch::data::{check_writable, write_whole};
+use sim_report::build_notes;
 
-use super::console;
-use crate::data::{check_writable, write_whole};
-use crate::launch::{Build, BuildFlags, ProductFlags, Step, build_notes, integer};
-use crate::render;
+use crate::flags::BuildFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,23 +51,24 @@ impl Cc {
             let is_source = output.canonicalize().is_ok_and(|it| self.file.canonicalize().is_ok_and(|file| file == it));
             ensure!(!is_source, "the image would replace its source, {}", output.display());
         }
-        let mut build = Build { source: self.file, op_host: self.op_host, is_for_loader: true, ..Build::default() };
+        let mut build = Build::new(self.file);
+        (build.op_host, build.is_for_loader) = (self.op_host, true);
         self.build.apply(&mut build);
-        let step = Step { kernel: self.kernel, tiling_key: self.tiling_key, ..Step::default() };
+        let entry = (self.kernel.as_deref(), self.tiling_key);
         let product = self.product.load()?;
-        build.declare_operator(&product, &step, &console::message)?;
-        let image = build.image(&product, &step, &console::message)?;
+        build.declare_operator(&product, entry, &terminal::message)?;
+        let image = build.image(&product, entry, &terminal::message)?;
         if image.kernels.is_empty() {
-            console::message("the image has no kernel; a template becomes one with --kernel, as in 'add<half>'");
+            terminal::message("the image has no kernel; a template becomes one with --kernel, as in 'add<half>'");
         }
-        image.kernels.iter().take(1).flat_map(build_notes).for_each(|note| console::message(&note));
+        image.kernels.iter().take(1).flat_map(|it| build_notes(it, TERMS)).for_each(|note| terminal::message(&note));
         if let Some(output) = &self.output {
             write_whole(output, &[&image.to_bytes()])?;
         }
         if self.disassemble {
-            console::print(&render::image::disassembly(&image))?;
+            terminal::print(&sim_report::image::disassembly(&image))?;
         } else if self.output.is_none() {
-            console::print(&render::image::kernels(&image))?;
+            terminal::print(&sim_report::image::kernels(&image))?;
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -2,15 +2,14 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use serde_json::json;
+use anyhow::Result;
+use sim_console::flags::ExportFlags;
+use sim_console::terminal::{self, Tally};
 use sim_core::product::Product;
+use sim_report::study::Comparison;
 
-use super::console::{self, Tally};
-use crate::export::ExportFlags;
-use crate::launch::{Description, LaunchFlags};
-use crate::render::json::SCHEMA;
-use crate::{render, study};
+use super::study;
+use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,40 +34,20 @@ pub struct Compare {
     exports: ExportFlags,
 }
 
-/// The description that a study varies. It saves no buffer, since its runs would overwrite each other's.
-pub(super) fn describe_study(launch: &LaunchFlags) -> Result<Description> {
-    let mut description = launch.describe()?;
-    for (name, _) in description.outputs.save.drain(..) {
-        console::message(&format!("`{name}` is not saved, since there are several runs; use `aicsim run`"));
-    }
-    Ok(description)
-}
-
 impl Compare {
     pub fn execute(self) -> Result<ExitCode> {
-        ensure!(self.launch.product_name().is_none(), "compare takes --products A,B instead of --product");
-        let description = describe_study(&self.launch)?;
-        self.exports.check()?;
+        let (mut description, exports) = (self.launch.describe_study()?, self.exports.exports()?);
+        description.recorded_events = exports.for_run("").events();
         let mut names = self.products;
         if names.is_empty() {
             names = Product::built_in().into_iter().map(|product| product.name).collect();
         }
-        let products = names.iter().map(|name| Product::resolve(name)).collect::<Result<Vec<_>, _>>()?;
-        let tally = Tally::new(names.len(), "products");
-        let runs = study::in_parallel(names.len(), &|index| {
-            let (name, mut description) = (&names[index], description.clone());
-            description.product = Some(name.clone());
-            let prepared = description.prepare(&console::message);
-            let report = prepared.and_then(|it| study::report(it, &self.exports.for_run(name), &console::message));
-            tally.count();
-            study::entry(json!({"product": name, "calibrated": products[index].is_calibrated()}), report)
-        });
-        drop(tally);
-        let status = study::status(&runs);
-        let fastest = study::fastest(&runs).map(|run| &run["product"]);
-        let document = json!({"schema": SCHEMA, "fastest": fastest, "runs": runs});
-        let written = self.exports.page.write("compare", &self.launch.file.display().to_string(), || document.clone());
-        if self.json { console::print_json(&document) } else { console::print(&render::study::comparison(&document)) }?;
-        written.map(|()| ExitCode::from(status))
+        let keep = |name: &str, run| study::keep(&run, &exports.for_run(name));
+        let runs = sim_launch::study::compare(&description, &names, &Tally::new(names.len(), "products"), keep)?;
+        let comparison = Comparison::new(runs);
+        let title = self.launch.file.display().to_string();
+        let written = exports.write_page("compare", &title, || serde_json::json!(comparison));
+        if self.json { terminal::print_json(&comparison) } else { terminal::print(&comparison.text()) }?;
+        written.map(|()| study::status(comparison.verdict()))
     }
 }

@@ -3,9 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
-
-use super::{Arguments, console};
+use sim_console::terminal;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -17,10 +15,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> Result<ExitCode> {
+    pub fn execute(self, mut command: clap::Command) -> Result<ExitCode> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "aicsim", &mut script);
-        console::print(&String::from_utf8_lossy(&script))?;
+        clap_complete::generate(self.shell, &mut command, "aicsim", &mut script);
+        terminal::print(&String::from_utf8_lossy(&script))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,21 +1,19 @@
 //! `aicsim explore`.
 
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use sim_core::report::Severity;
-use sim_study::explore::{self, Settings, Subject};
+use sim_console::flags::{PageFlag, TERMS, integer};
+use sim_console::terminal::{self, Progress};
+use sim_launch::study::Method;
+use sim_report::explore::Outcomes;
+use sim_report::style::{counted, grouped};
+use sim_study::explore::Settings;
 
-use super::console::{self, Progress};
-use crate::export::PageFlag;
-use crate::launch::{LaunchFlags, integer};
-use crate::render::explore::Explored;
-use crate::render::style::{counted, grouped};
+use crate::flags::LaunchFlags;
 
 const MAX_RUNS: u64 = 100_000_000;
-/// With no `--print`, outcomes are told apart by the buffers of at most this size.
-const MAX_DEFAULT_BYTES: u64 = 1 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,7 +48,11 @@ pub struct Explore {
 }
 
 impl Explore {
-    fn settings(&self) -> Result<Settings> {
+    fn method(&self) -> Result<Method> {
+        if let Some(runs) = self.runs {
+            ensure!((1..=MAX_RUNS).contains(&runs), "--runs is {runs}, but must be from 1 to {MAX_RUNS}");
+            return Ok(Method::Sample(runs));
+        }
         let mut settings = Settings::default();
         settings.evict_anytime = self.evict_anytime;
         settings.memory_bytes = self.max_memory.map_or(settings.memory_bytes, |mib| u64::from(mib) << 20);
@@ -58,56 +60,28 @@ impl Explore {
             ensure!((0.0..=1e9).contains(&seconds), "--max-seconds is {seconds}, but must be from 0 to 1e9");
             settings.time = Duration::from_secs_f64(seconds);
         }
-        Ok(settings)
+        Ok(Method::Search(settings))
     }
 
     pub fn execute(self) -> Result<ExitCode> {
-        let settings = self.settings()?;
-        self.page.check()?;
-        if let Some(runs) = self.runs {
-            ensure!((1..=MAX_RUNS).contains(&runs), "--runs is {runs}, but must be from 1 to {MAX_RUNS}");
-        }
-        let run = self.launch.describe()?.prepare(&console::message)?;
-        let outputs = &run.description.outputs;
-        ensure!(outputs.save.is_empty(), "there is no single result to --save; use `aicsim run --schedule TOKEN`");
-        let mut observed = run.printed()?;
-        if observed.is_empty() {
-            observed.extend(run.buffers.iter().filter(|buffer| buffer.shape.bytes() <= MAX_DEFAULT_BYTES).cloned());
-            let large = run.buffers.iter().find(|buffer| buffer.shape.bytes() > MAX_DEFAULT_BYTES);
-            large.inspect(|it| {
-                console::message(&format!(
-                    "outcomes leave out `{}` and other large buffers unless --print names them",
-                    it.name
-                ))
-            });
-        }
-        let ranges: Vec<_> =
-            observed.iter().map(|buffer| buffer.address..buffer.address + buffer.shape.bytes()).collect();
-        let subject = Subject { device: &run.device, launches: &run.launches, observed: &ranges };
-
-        let (started, mut progress) = (Instant::now(), Progress::default());
-        let unit = if self.runs.is_some() { "runs" } else { "states" };
-        let on_progress = &mut |now: explore::Progress| {
+        let (method, exports) = (self.method()?, self.page.exports()?);
+        let prepared = self.launch.describe_study()?.prepare(&terminal::message)?;
+        let (mut progress, unit) = (Progress::default(), if self.runs.is_some() { "runs" } else { "states" });
+        let explored = prepared.explore(method, &mut |now| {
             progress.show(|| {
                 format!("exploring: {} in {} {unit}", counted(now.outcomes as u64, "outcome"), grouped(now.states))
             });
-        };
-        let mut exploration = match self.runs {
-            Some(runs) => explore::sample(subject, runs, on_progress)?,
-            None => explore::search(subject, settings, on_progress)?,
-        };
+        })?;
         drop(progress);
-
-        let states = exploration.outcomes.iter().map(|outcome| outcome.contents.iter().map(Vec::as_slice).collect());
-        let surprises = run.surprises(&exploration.findings, states, exploration.is_exhaustive());
-        let completed = exploration.outcomes.iter().all(|outcome| outcome.completed);
-        run.description.policy.apply_to(&mut exploration.findings, completed);
-        let failed = exploration.findings.iter().any(|finding| finding.severity == Severity::Error);
-        let explored =
-            Explored { run: &run, observed: &observed, exploration, simulate_s: started.elapsed().as_secs_f64() };
-        if self.json { console::print_json(&explored.json()) } else { console::print(&explored.text()) }?;
-        surprises.iter().for_each(|surprise| console::message(surprise));
-        self.page.write("explore", &self.launch.file.display().to_string(), || explored.json())?;
-        Ok(ExitCode::from(u8::from(failed || !surprises.is_empty())))
+        if let Some(name) = &explored.left_out {
+            terminal::message(&format!(
+                "outcomes leave out `{name}` and other large buffers unless --print names them"
+            ));
+        }
+        let report = Outcomes { explored: &explored, terms: TERMS };
+        if self.json { terminal::print_json(&report.json()) } else { terminal::print(&report.text()) }?;
+        explored.discrepancies.iter().for_each(|discrepancy| terminal::message(discrepancy));
+        exports.write_page("explore", &self.launch.file.display().to_string(), || report.json())?;
+        Ok(ExitCode::from(u8::from(explored.failed())))
     }
 }

@@ -1,25 +1,26 @@
-//! The commands, one to a file. Only this module prints.
+//! The commands, one to a file.
 
 mod align;
 mod calibrate;
 mod cc;
 mod compare;
 mod completions;
-pub mod console;
 mod exec;
 mod explore;
 mod products;
 mod run;
+mod study;
 mod sweep;
 mod validate;
 
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use clap::{Parser, Subcommand};
-pub use exec::install_from_environment;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use sim_console::flags::integer;
+use sim_console::terminal;
 
-use crate::launch::integer;
+use crate::flags::refusals;
 
 const MAX_THREADS: usize = 1024;
 
@@ -61,13 +62,19 @@ enum Command {
 
 /// Carries out the process's command line.
 pub fn main() -> ExitCode {
-    execute(Arguments::parse()).unwrap_or_else(|error| {
-        console::error(&error);
+    execute().unwrap_or_else(|error| {
+        terminal::error(&error);
         ExitCode::from(2)
     })
 }
 
-fn execute(arguments: Arguments) -> Result<ExitCode> {
+fn execute() -> Result<ExitCode> {
+    let mut parser = Arguments::command();
+    let matches = parser.get_matches_mut();
+    if let Some((name, matches)) = matches.subcommand() {
+        parser.find_subcommand(name).map_or(Ok(()), |command| refusals::check(command, matches))?;
+    }
+    let arguments = Arguments::from_arg_matches(&matches)?;
     let mut pool = rayon::ThreadPoolBuilder::new();
     if let Some(threads) = arguments.threads {
         ensure!((1..=MAX_THREADS).contains(&threads), "--threads is {threads}, but must be from 1 to {MAX_THREADS}");
@@ -90,6 +97,6 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Products(command) => command.execute(),
         Command::Validate(command) => command.execute(),
         Command::Calibrate(command) => command.execute(),
-        Command::Completions(command) => command.execute(),
+        Command::Completions(command) => command.execute(Arguments::command()),
     }
 }

@@ -3,11 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use sim_console::flags::{ProductFlags, assignment};
+use sim_console::terminal;
 use sim_core::product::Product;
-
-use super::console;
-use crate::launch::{ProductFlags, assignment};
-use crate::render;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,11 +34,11 @@ impl Products {
     pub fn execute(self) -> Result<ExitCode> {
         let named = self.name.map(|name| ProductFlags { product: Some(name), overrides: self.overrides }.load());
         match named.transpose()? {
-            Some(product) if self.json => console::print_json(&render::product::json(&[product])),
-            Some(product) if self.facts => console::print(&render::product::facts(&product)),
-            Some(product) => console::print(&product.to_ron()),
-            None if self.json => console::print_json(&render::product::json(&Product::built_in())),
-            None => console::print(&render::product::list(&Product::built_in())),
+            Some(product) if self.json => terminal::print_json(&sim_report::product::json(&[product])),
+            Some(product) if self.facts => terminal::print(&sim_report::product::facts(&product)),
+            Some(product) => terminal::print(&product.to_ron()),
+            None if self.json => terminal::print_json(&sim_report::product::json(&Product::built_in())),
+            None => terminal::print(&sim_report::product::list(&Product::built_in())),
         }?;
         Ok(ExitCode::SUCCESS)
     }

@@ -3,12 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use sim_console::flags::{ExportFlags, TERMS};
+use sim_console::terminal::{self, Progress};
+use sim_report::Context;
 
-use super::console::{self, Progress};
-use crate::export::ExportFlags;
-use crate::launch::LaunchFlags;
-use crate::render;
-use crate::render::finding::Setting;
+use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,21 +31,22 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
-        self.exports.check()?;
-        let mut prepared = self.launch.describe()?.prepare(&console::message)?;
-        prepared.description.recorded_events = self.exports.events();
+        let exports = self.exports.exports()?;
+        let mut prepared = self.launch.describe()?.prepare(&terminal::message)?;
+        prepared.description.recorded_events = exports.events();
         prepared.check_saves()?;
-        let outcome = prepared.run(Progress::default())?;
-        let saved = outcome.save();
-        let exported = self.exports.write(&Setting::of(&outcome.run), &outcome.launched(), &console::message);
+        let run = prepared.run(Progress::default())?;
+        let saved = run.save();
+        let exported =
+            exports.write(&Context::of(&run.prepared, TERMS), &Vec::from_iter(&run.launches), &terminal::message);
         if self.json {
-            outcome.reports.iter().filter(|it| !it.output.is_empty()).for_each(|it| console::message(&it.output));
-            console::print_json(&render::json::report(&outcome))?;
+            run.launches.iter().map(|it| &*it.report.output).filter(|it| !it.is_empty()).for_each(terminal::message);
+            terminal::print_json(&sim_report::json(&run, TERMS))?;
         } else {
-            console::print(&render::text::report(&outcome))?;
+            terminal::print(&sim_report::text(&run, TERMS))?;
         }
-        let surprises = outcome.surprises();
-        surprises.iter().for_each(|surprise| console::message(surprise));
-        saved.and(exported).map(|()| ExitCode::from(u8::from(outcome.failed() || !surprises.is_empty())))
+        run.discrepancies.iter().for_each(|discrepancy| terminal::message(discrepancy));
+        saved?;
+        exported.map(|()| ExitCode::from(u8::from(run.failed())))
     }
 }

@@ -2,21 +2,19 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use anyhow::Result;
+use sim_console::flags::{ExportFlags, PageFlag};
+use sim_console::terminal::{self, Tally};
+use sim_launch::data::{check_writable, write_whole};
+use sim_launch::study::Journal;
+use sim_report::export::Exports;
+use sim_report::study::{SweepResult, merge};
+use sim_report::style::counted;
 use sim_study::sweep::{Axis, Grid, Shard};
 
-use super::compare::describe_study;
-use super::console::{self, Tally};
-use crate::data::{check_writable, write_whole};
-use crate::export::{ExportFlags, PageFlag};
-use crate::launch::{Description, LaunchFlags};
-use crate::render::json::SCHEMA;
-use crate::render::style::counted;
-use crate::study::{Journal, Knob};
-use crate::{render, study};
+use super::study;
+use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,88 +76,52 @@ impl ResultFlags {
         self.out.iter().chain(&self.csv).try_for_each(|path| check_writable(path))
     }
 
-    fn publish(&self, document: &Value, page: &PageFlag) -> Result<ExitCode> {
-        let out = self.out.iter().try_for_each(|path| write_whole(path, &[format!("{document}\n").as_bytes()]));
-        let csv =
-            self.csv.iter().try_for_each(|path| write_whole(path, &[render::study::sweep_csv(document).as_bytes()]));
-        let page = page.write("sweep", document["file"].as_str().unwrap_or_default(), || document.clone());
-        if self.json { console::print_json(document) } else { console::print(&render::study::sweep(document)) }?;
-        out.and(csv).and(page).map(|()| ExitCode::from(study::status(study::items(&document["points"]))))
+    fn write(&self, result: &SweepResult, exports: &Exports) -> Result<ExitCode> {
+        let out = self.out.iter().try_for_each(|path| write_whole(path, &[&serde_json::to_vec(result)?, b"\n"]));
+        let csv = self.csv.iter().try_for_each(|path| write_whole(path, &[&result.csv()]));
+        let page = exports.write_page("sweep", &result.file, || serde_json::json!(result));
+        if self.json { terminal::print_json(result) } else { terminal::print(&result.text()) }?;
+        out.and(csv).and(page).map(|()| study::status(result.verdict()))
     }
 }
 
 impl Merge {
     pub fn execute(self) -> Result<ExitCode> {
-        self.results.check().and(self.page.check())?;
-        self.results.publish(&study::merge(&self.shards)?, &self.page)
+        let exports = self.results.check().and(self.page.exports())?;
+        self.results.write(&merge(&self.shards)?, &exports)
     }
 }
 
 impl Sweep {
     pub fn execute(self) -> Result<ExitCode> {
-        let (description, grid) = (describe_study(&self.launch)?, Grid::new(self.vary.clone())?);
-        for axis in grid.axes() {
-            let (knob, mut trial) = (Knob::named(&axis.key)?, description.clone());
-            axis.values.iter().try_for_each(|value| knob.turn(&mut trial, value))?;
-        }
-        self.results.check().and(self.exports.check())?;
-        let (shard, digest) = (self.shard.unwrap_or(Shard::WHOLE), study::sweep_digest(&description, &grid));
-        let journal = self.open_journal(&digest, shard)?;
+        let (grid, shard) = (Grid::new(self.vary)?, self.shard.unwrap_or(Shard::WHOLE));
+        let mut sweep = sim_launch::study::Sweep::new(self.launch.describe_study()?, grid, shard)?;
+        let exports = self.results.check().and(self.exports.exports())?;
+        let of_points = exports.for_run("");
+        sweep.description.recorded_events = of_points.events();
+        let mut journal = match &self.journal {
+            Some(path) => Some(Journal::open(path)?),
+            None => journal_in_cache(&sweep)
+                .inspect_err(|error| terminal::message(&format!("this sweep cannot be resumed: {error:#}")))
+                .ok(),
+        };
+        journal.iter_mut().for_each(|journal| journal.exports = of_points.wanted().then(|| format!("{of_points:?}")));
 
-        let indices: Vec<usize> = shard.indices(grid.points()).collect();
-        let (tally, recalled) = (Tally::new(indices.len(), "points"), AtomicU64::new(0));
-        let points = study::in_parallel(indices.len(), &|place| {
-            let (index, choices) = (indices[place], grid.point(indices[place]));
-            let exports = self.exports.for_run(&index.to_string());
-            let report = run_point(description.clone(), &choices, &exports, &journal, &recalled);
-            tally.count();
-            study::entry(json!({"index": index, "vary": choices.into_iter().collect::<Value>()}), report)
-        });
-        drop(tally);
-        if let recalled @ 1.. = recalled.into_inner() {
-            console::message(&format!("took {} from the journal of an earlier sweep", counted(recalled, "point")));
+        let keep = |index: usize, run| study::keep(&run, &exports.for_run(&index.to_string()));
+        let points =
+            sweep.run(journal.as_ref(), &Tally::new(shard.indices(sweep.grid.points()).count(), "points"), keep);
+        if let recalled @ 1.. = points.iter().filter(|point| point.is_recalled).count() as u64 {
+            terminal::message(&format!("took {} from the journal of an earlier sweep", counted(recalled, "point")));
         }
-
-        let axes = grid.axes().iter().map(|axis| json!({"key": axis.key, "values": axis.values}));
-        let mut document = json!({
-            "schema": SCHEMA, "file": self.launch.file.display().to_string(), "sweep": digest,
-            "shard": shard.to_string(), "total": grid.points(), "axes": axes.collect::<Value>(),
-            "fastest": study::fastest(&points).map(|point| &point["index"]),
-        });
-        document["points"] = points.into();
-        let status = self.results.publish(&document, &self.exports.page)?;
-        if self.journal.is_none() {
-            journal.discard();
-        }
+        let status =
+            self.results.write(&SweepResult::new(self.launch.file.display().to_string(), &sweep, points), &exports)?;
+        journal.into_iter().filter(|_| self.journal.is_none()).for_each(Journal::discard);
         Ok(status)
-    }
-
-    fn open_journal(&self, digest: &str, shard: Shard) -> Result<Journal> {
-        if let Some(path) = &self.journal {
-            return Journal::open(path);
-        }
-        let folder = sim_compile::cache_folder()?.join("sweeps");
-        std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        Journal::open(&folder.join(format!("{digest}-{}.jsonl", shard.to_string().replace('/', "-"))))
     }
 }
 
-fn run_point(
-    mut description: Description,
-    choices: &[(&str, &str)],
-    exports: &ExportFlags,
-    journal: &Journal,
-    recalled: &AtomicU64,
-) -> Result<Value> {
-    choices.iter().try_for_each(|(key, value)| Knob::named(key)?.turn(&mut description, value))?;
-    let prepared = description.prepare(&console::message)?;
-    let digest = study::run_digest(&prepared, &format!("{exports:?}"));
-    if let Some(report) = journal.recall(&digest) {
-        recalled.fetch_add(1, Ordering::Relaxed);
-        return Ok(report);
-    }
-    let report = study::report(prepared, exports, &console::message)?;
-    // The result is still good if it cannot be noted.
-    journal.note(&digest, &report).unwrap_or_else(|error| console::error(&error));
-    Ok(report)
+fn journal_in_cache(sweep: &sim_launch::study::Sweep) -> Result<Journal> {
+    let folder = sim_compile::cache_folder()?.join("sweeps");
+    std::fs::create_dir_all(&folder)?;
+    Ok(Journal::open(&folder.join(format!("{}-{}.jsonl", sweep.digest(), sweep.shard.to_string().replace('/', "-"))))?)
 }

@@ -1,15 +1,14 @@
 //! `aicsim validate`.
 
 use std::process::ExitCode;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use sim_core::product::Product;
+use sim_console::flags::assignment;
+use sim_console::terminal::{self, Tally};
+use sim_launch::study::measurements::predict;
+use sim_report::validate::Validation;
 
-use super::console::{self, Progress};
-use crate::launch::assignment;
-use crate::render::validate::Validation;
-use crate::validation::{Row, RowFlags, predict};
+use crate::flags::RowFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,28 +30,13 @@ pub struct Validate {
     overrides: Vec<(String, String)>,
 }
 
-/// Predicts the time of each of `rows`, and shows how far that has come.
-pub(super) fn predict_with_progress(
-    rows: &[Row],
-    adjust: &(dyn Fn(Product) -> Result<Product> + Sync),
-) -> Result<Vec<f64>> {
-    let state = Mutex::new((0, Progress::default()));
-    predict(rows, adjust, &console::message, &|| {
-        let (done, progress) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-        *done += 1;
-        progress.show(|| format!("simulating: {done} of {} rows", rows.len()));
-    })
-}
-
 impl Validate {
     pub fn execute(self) -> Result<ExitCode> {
         let rows = self.rows.load()?;
         let changes = || self.overrides.iter().map(|(path, value)| (path.as_str(), value.as_str()));
-        let validation = Validation {
-            predicted: &predict_with_progress(&rows, &|product| Ok(product.with(changes())?))?,
-            rows: &rows,
-        };
-        if self.json { console::print_json(&validation.json()) } else { console::print(&validation.text()) }?;
+        let predicted = predict(&rows, &|product| Ok(product.with(changes())?), &Tally::new(rows.len(), "rows"))?;
+        let validation = Validation { predicted: &predicted, rows: &rows };
+        if self.json { terminal::print_json(&validation.json()) } else { terminal::print(&validation.text()) }?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -9,6 +9,8 @@ mod rules;
 
 pub use history::History;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Region;
 use crate::order::{Stamp, View};
 
@@ -80,7 +82,7 @@ pub struct Fill {
 }
 
 /// Why a line's write-back is not ordered with another write to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum LineGap {
     /// Nothing orders the two writes.
     Unordered,

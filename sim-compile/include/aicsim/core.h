@@ -89,10 +89,10 @@ using ::GetSysWorkSpacePtr;
 
 AICSIM_INLINE void SetSysWorkspaceForce(GM_ADDR workspace) { aicsim::chosenSystemWorkspace = workspace; }
 
-// A workspace that the launch has set already stays.
+// An operator's `workspace` parameter may point at the user's part, and then the system part is known already.
 AICSIM_INLINE void SetSysWorkspace(GM_ADDR workspace)
 {
-    if (GetSysWorkSpacePtr() == nullptr) {
+    if (uint64_t(workspace) != uint64_t(GetSysWorkSpacePtr()) + RESERVED_WORKSPACE) {
         SetSysWorkspaceForce(workspace);
     }
 }

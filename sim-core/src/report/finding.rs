@@ -1,5 +1,6 @@
 //! The ways in which a kernel can go wrong on the chip.
 
+use serde::{Deserialize, Serialize};
 pub use sim_cache::hazard::LineGap;
 use sim_isa::image::Frame;
 use sim_isa::system::Misuse;
@@ -8,7 +9,8 @@ use sim_isa::{ElementType, Fault, Memory, Pipe};
 use super::CoreName;
 
 /// The kind of a finding, which users allow or deny by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     /// Two cores can hold dirty copies of one line.
     FalseSharing,
@@ -81,7 +83,8 @@ impl FindingKind {
 }
 
 /// Whether a finding fails the run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It does.
     Error,
@@ -89,9 +92,9 @@ pub enum Severity {
     Warning,
 }
 
-/// One cause of trouble, described by its first occurrence.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
+/// One way to go wrong, described by its first occurrence. Layers above the engine have details of their own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding<D = Detail> {
     /// Its kind.
     pub kind: FindingKind,
     /// Its severity.
@@ -101,7 +104,7 @@ pub struct Finding {
     /// The instructions involved. Each [`Detail`] gives their order.
     pub parties: Vec<Party>,
     /// What is particular to it.
-    pub detail: Detail,
+    pub detail: D,
 }
 
 /// What findings of different launches have in common if they have one cause.
@@ -117,7 +120,7 @@ impl Finding {
 }
 
 /// One execution of an instruction that takes part in a finding.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Party {
     /// The core that ran it.
     pub core: CoreName,
@@ -141,7 +144,7 @@ impl Party {
 }
 
 /// What a party did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Action {
     /// A scalar load; from GM it goes through the DCache.
     Load,
@@ -170,7 +173,7 @@ pub enum Action {
 }
 
 /// Some bytes of a memory.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     /// The memory.
     pub memory: Memory,
@@ -183,7 +186,7 @@ pub struct Place {
 }
 
 /// A GM allocation, or a local buffer from a queue or allocator.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Buffer {
     /// The kernel parameter or variable that names it, if that is known.
     pub name: Option<String>,
@@ -198,7 +201,7 @@ pub struct Buffer {
 }
 
 /// A flag between two pipes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PipeFlag {
     /// The pipe that sets it.
     pub from: Pipe,
@@ -209,7 +212,7 @@ pub struct PipeFlag {
 }
 
 /// The bytes of a cache line that one block stored to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineOwner {
     /// The block.
     pub block: u32,
@@ -220,7 +223,7 @@ pub struct LineOwner {
 }
 
 /// A cache line that was fought over.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContestedLine {
     /// The whole line.
     pub place: Place,
@@ -231,7 +234,7 @@ pub struct ContestedLine {
 }
 
 /// Why a party of a deadlock cannot go on.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stuck {
     /// What it waits for.
     pub on: Awaited,
@@ -242,7 +245,7 @@ pub struct Stuck {
 }
 
 /// What a stuck party waits for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Awaited {
     /// A flag that is not set.
     Flag(PipeFlag),
@@ -268,7 +271,7 @@ pub enum Awaited {
 }
 
 /// What is particular to a finding. "First" and "second" mean its parties.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Detail {
     /// `false-sharing`, `writeback-clobber`: the first is a cached store, whose write-back can erase the second.
     /// A third, if present, filled or flushed the first's line.

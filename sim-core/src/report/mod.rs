@@ -3,10 +3,11 @@
 mod finding;
 
 pub use finding::*;
+use serde::{Deserialize, Serialize};
 use sim_isa::{CoreKind, Pipe};
 
 /// The result of one launch.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The kernel's name.
@@ -41,7 +42,7 @@ impl Report {
 }
 
 /// A physical core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CoreName {
     /// Its kind.
     pub kind: CoreKind,
@@ -61,7 +62,7 @@ impl std::fmt::Display for CoreName {
 }
 
 /// What one core did during a launch.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CoreReport {
     /// Which core it is.
@@ -77,7 +78,7 @@ pub struct CoreReport {
 }
 
 /// One value for each pipe.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PerPipe<T>(pub [T; Pipe::COUNT]);
 
 impl<T> std::ops::Index<Pipe> for PerPipe<T> {
@@ -95,7 +96,7 @@ impl<T> std::ops::IndexMut<Pipe> for PerPipe<T> {
 }
 
 /// What a core counts as it runs.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counters {
     /// Cycles in which each pipe had work under way. For the scalar unit that includes DCache misses.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::convention::{self, Passing};
-use super::{ImageError, Member, Program};
+use super::{ImageError, Layout, Member, Program};
 use crate::CoreKind;
 use crate::scalar::Call;
 
@@ -103,6 +103,19 @@ impl Kernel {
     pub fn argument_bytes(&self) -> usize {
         let ends = self.parameters.iter().map(|parameter| parameter.offset.saturating_add(parameter.layout.bytes()));
         ends.max().unwrap_or(0)
+    }
+
+    /// The parameter that takes its workspace: the pointer called `workspace`, or else the last with a name like that.
+    pub fn workspace_parameter(&self) -> Option<&Member> {
+        let likeness = |parameter: &&Member| {
+            let name = parameter.name.to_lowercase().replace('_', "");
+            match name.trim_start_matches("gm").trim_end_matches("gm") {
+                "workspace" => 2,
+                name => u8::from(name.contains("workspace") || ["ws", "wksp"].contains(&name)),
+            }
+        };
+        let pointers = self.parameters.iter().filter(|parameter| matches!(parameter.layout, Layout::Pointer(_)));
+        pointers.filter(|parameter| likeness(parameter) > 0).max_by_key(likeness)
     }
 
     /// The registers and stack with which it starts, given an argument block laid out as `parameters` says.

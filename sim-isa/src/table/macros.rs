@@ -30,7 +30,7 @@ macro_rules! operand_enum {
         $($(#[$variant_doc:meta])* $variant:ident = $value:literal),* $(,)?
     })*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[allow(missing_docs)]
         pub enum $name {
             $($(#[$variant_doc])* $variant = $value,)*

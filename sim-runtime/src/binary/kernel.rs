@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sim_core::product::Product;
 use sim_isa::CoreKind;
-use sim_isa::image::{self, Image, Layout, Member, TaskType};
+use sim_isa::image::{self, Image, TaskType};
 
 use crate::Address;
 
@@ -62,17 +62,9 @@ impl Kernel {
         self.entry().task.core_kinds() == [CoreKind::Vector]
     }
 
-    pub fn workspace_parameter(&self) -> Option<&Member> {
-        let pointers = self.entry().parameters.iter().filter(|it| matches!(it.layout, Layout::Pointer(_)));
-        pointers.rev().find(|parameter| {
-            let name = parameter.name.to_lowercase().replace('_', "");
-            name.contains("workspace") || ["ws", "wsgm", "wksp"].contains(&name.as_str())
-        })
-    }
-
     /// The workspace that the argument `block` gives it.
     pub fn workspace_in(&self, block: &[u8]) -> Option<Address> {
-        let bytes = block.get(self.workspace_parameter()?.offset..)?.first_chunk()?;
+        let bytes = block.get(self.entry().workspace_parameter()?.offset..)?.first_chunk()?;
         Some(Address(u64::from_le_bytes(*bytes))).filter(|address| address.0 != 0)
     }
 }

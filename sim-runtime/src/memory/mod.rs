@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use pinned::Pinned;
 pub(crate) use pinned::page_bytes;
+use serde::{Deserialize, Serialize};
 use sim_core::Device;
 
 use crate::error::{ensure, error};
@@ -37,7 +38,7 @@ impl fmt::Display for Address {
 }
 
 /// Where an allocation lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Space {
     /// The chip's global memory.
     Device,
@@ -46,7 +47,7 @@ pub enum Space {
 }
 
 /// An allocation, described without its address, which differs from run to run for pinned memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AllocationName {
     /// Where it lives.
     pub space: Space,

@@ -119,6 +119,11 @@ impl Schedule {
         matches!(self.0, Way::Seed(_))
     }
 
+    /// The seed of the timed run that it stands for, if it is one.
+    pub fn seed(&self) -> Option<u64> {
+        if let Way::Seed(seed) = self.0 { Some(seed) } else { None }
+    }
+
     /// Runs `launches` this way on a clone of `device`.
     pub fn replay(&self, device: &Device, launches: &[Launch]) -> Result<Replay, ReplayError> {
         if matches!(&self.0, Way::Choices(choices) if choices.checksum != checksum(launches)) {

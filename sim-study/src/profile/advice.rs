@@ -1,5 +1,6 @@
 //! What could make a launch faster. A rule speaks only if it has a measurement and a source line to show.
 
+use serde::{Deserialize, Serialize};
 use sim_core::product::Product;
 use sim_core::report::{CoreName, Report};
 use sim_isa::{Memory, Pipe};
@@ -19,7 +20,7 @@ const LEAST_REPEATS: u64 = 4;
 const MOST_SCALAR_PER_ISSUE: u64 = 200;
 
 /// One suggestion.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Advice {
     /// What was measured.
     pub evidence: Evidence,
@@ -30,7 +31,7 @@ pub struct Advice {
 }
 
 /// A measured weakness.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Evidence {
     /// Two pipes take turns on the critical path. The location is where the first waits longest.
     NoOverlap {

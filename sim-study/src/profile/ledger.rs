@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use sim_cache::Region;
 use sim_core::product::Product;
 use sim_core::report::{CoreName, PerPipe, PipeFlag};
@@ -16,7 +17,7 @@ const GUESSES: usize = 1 << 13;
 const TYPES: usize = ElementType::ALL.len();
 
 /// What an instruction does with its pipe's time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Doing {
     /// Scalar code.
     Scalar,
@@ -75,7 +76,7 @@ impl Doing {
 }
 
 /// A line of the user's source.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Location {
     /// The file, as the user named it.
     pub file: String,

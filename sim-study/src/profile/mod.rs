@@ -19,13 +19,14 @@ pub use advice::{Advice, Evidence};
 pub use ledger::{Arithmetic, CoreWork, Doing, Instruction, Location, Totals};
 pub use peaks::{Peak, Resource};
 pub use recording::{Event, Lane, Recording, Touch};
+use serde::{Deserialize, Serialize};
 use sim_core::product::Product;
 use sim_core::report::{CoreName, Counters, Report};
 use sim_core::{LaunchId, Observer, Sites, Span};
 pub use summary::{Balance, CriticalPath, LineProfile, Stall};
 
-/// The account of one launch.
-#[derive(Clone, Debug)]
+/// The account of one launch. Only its summaries are serialised, and not the cores, instructions and events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Profile {
     /// The chain of instructions, flags and queues that set its time.
     pub path: CriticalPath,
@@ -42,10 +43,13 @@ pub struct Profile {
     /// What could be changed, the most promising first.
     pub advice: Vec<Advice>,
     /// What each core moved and computed.
+    #[serde(skip)]
     pub cores: BTreeMap<CoreName, CoreWork>,
     /// Every instruction that ran. Events refer to them by index.
+    #[serde(skip)]
     pub instructions: Vec<Instruction>,
     /// The events that were kept for a timeline.
+    #[serde(skip)]
     pub recording: Recording,
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use sim_core::product::{CubeSpec, Product};
 use sim_core::report::{CoreName, Counters, Report};
 use sim_isa::plan::VectorClass;
@@ -14,7 +15,7 @@ const REPEAT_BITS: u64 = 256 * 8;
 const CUBE_TILE: f64 = 16.0 * 16.0;
 
 /// Something that has a highest rate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resource {
     /// Off-chip memory.
     Memory,
@@ -27,7 +28,7 @@ pub enum Resource {
 }
 
 /// A resource's rate over a whole launch. Rates are in 10^9 bytes or operations a second.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Peak {
     /// Which one.
     pub resource: Resource,

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use sim_core::product::Product;
 use sim_core::report::{CoreName, CoreReport, PerPipe, PipeFlag, Report};
 use sim_isa::{CoreKind, Pipe};
@@ -10,7 +11,7 @@ use sim_isa::{CoreKind, Pipe};
 use super::{Doing, Instruction, Location, share};
 
 /// Where the cycles of the critical path went. The parts add up to the launch's cycles.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CriticalPath {
     /// The launch's cycles.
     pub cycles: u64,
@@ -64,7 +65,7 @@ impl CriticalPath {
 }
 
 /// The time of one source line, and of all that it calls in the API. Scalar time is sampled.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LineProfile {
     /// The line.
     pub location: Location,
@@ -122,7 +123,7 @@ pub(super) fn heaviest_line<'a>(
 }
 
 /// One reason for which one pipe was held.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stall {
     /// The pipe.
     pub pipe: Pipe,
@@ -157,7 +158,7 @@ pub(super) fn stalls(instructions: &[Instruction], report: &Report) -> Vec<Stall
 }
 
 /// How evenly the cores of one kind were loaded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Balance {
     /// The kind.
     pub kind: CoreKind,

@@ -1,13 +1,12 @@
 //! `aicsim exec`.
 //!
 //! The program is built as a shared object and loaded into a child `aicsim` process, which supplies the runtime. The
-//! child keeps a journal, so the report survives however the program ends.
+//! child keeps a log, so the report survives however the program ends.
 
 mod child;
-mod journal;
-mod reporter;
 
 use std::ffi::OsString;
+use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, ExitStatus};
@@ -15,14 +14,14 @@ use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-pub use child::install_from_environment;
-use journal::Summary;
 use sim_compile::host::HostProgram;
+use sim_console::flags::{DeviceFlags, TERMS};
+use sim_console::log::{Log, Replayed};
+use sim_console::terminal;
+use sim_launch::data::{check_writable, write_whole};
+use sim_report::program::Ended;
 
-use super::console;
-use crate::data::write_whole;
-use crate::export::ExportFlags;
-use crate::launch::{BuildFlags, PolicyFlags, ProductFlags, SimulationFlags};
+use crate::flags::BuildFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,7 +52,7 @@ pub struct Exec {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["arguments", "json", "report"])]
     emit: Option<PathBuf>,
     /// Marks the child process
-    #[arg(long, hide = true, num_args = 3, value_names = ["RUNTIME", "PROGRAM", "JOURNAL"])]
+    #[arg(long, hide = true, num_args = 3, value_names = ["RUNTIME", "PROGRAM", "LOG"])]
     load: Vec<PathBuf>,
     #[command(flatten)]
     build: BuildFlags,
@@ -61,34 +60,20 @@ pub struct Exec {
     device: DeviceFlags,
 }
 
-/// The flags that describe the device which a host program sees.
-#[derive(clap::Args, Clone, Debug)]
-struct DeviceFlags {
-    #[command(flatten)]
-    product: ProductFlags,
-    #[command(flatten)]
-    simulation: SimulationFlags,
-    /// The folder of the AI CPU libraries that the device starts with [default: $AICSIM_AICPU_DIR]
-    #[arg(long, value_name = "FOLDER")]
-    aicpu_dir: Option<PathBuf>,
-    #[command(flatten)]
-    policy: PolicyFlags,
-    #[command(flatten)]
-    exports: ExportFlags,
-}
-
 impl Exec {
     pub fn execute(self) -> Result<ExitCode> {
-        if let [runtime, program, journal] = self.load.as_slice() {
-            return child::run(&self, runtime, program, journal);
+        if let [runtime, program, log] = self.load.as_slice() {
+            let log = child::inherited_log(log)?;
+            sim_console::install(&self.device, Some(Log(log.0.try_clone()?)), !self.json)?;
+            return child::run(runtime, program, &self.files[0], &self.arguments, &log);
         }
-        let settings = self.device.settings()?;
+        let setup = self.device.setup()?;
         let source = HostProgram {
             files: &self.files,
-            product: &settings.product,
+            product: &setup.product,
             defines: &self.build.defines,
             includes: &self.build.includes,
-            on_message: &console::message,
+            on_message: &terminal::message,
         };
         if let Some(path) = &self.emit {
             let object = fs::read(source.build_object()?)?;
@@ -98,25 +83,38 @@ impl Exec {
             }
             return Ok(ExitCode::SUCCESS);
         }
-        self.report.iter().try_for_each(|path| crate::data::check_writable(path))?;
+        self.report.iter().try_for_each(|path| check_writable(path)).and(self.device.exports.exports())?;
 
         let started = Instant::now();
         let built = source.build_loadable(&sim_runtime::abi::forwarder_source())?;
         let compile_s = started.elapsed().as_secs_f64();
-        let journal = tempfile::NamedTempFile::new().context("cannot create a temporary file")?;
-        let status = run_child([built.runtime, built.program, journal.path().to_owned()])?;
+        // The file has no name, so nothing is left of it however this process ends.
+        let log = tempfile::tempfile().context("cannot create a temporary file")?;
+        // SAFETY: this only lets the child inherit a descriptor that is open.
+        unsafe { libc::fcntl(log.as_raw_fd(), libc::F_SETFD, 0) };
+        let exit = run_child([built.runtime, built.program, log.as_raw_fd().to_string().into()])?;
         let run_s = started.elapsed().as_secs_f64() - compile_s;
 
-        let Some(summary) = Summary::read(journal.path())? else {
+        let Replayed { run, started: true, export_failed } = Log(log).replay(&setup)? else {
             // The child has said why it could not load the program.
             return Ok(ExitCode::from(2));
         };
-        let document = summary.json(&settings, status, [compile_s, run_s]);
-        console::message(&if self.json { document.to_string() } else { summary.text(&settings, status) });
-        if let Some(path) = &self.report {
-            write_whole(path, &[format!("{document}\n").as_bytes()])?;
+        let (status, signal) = (shell_status(exit), exit.signal().map(|_| exit.to_string()));
+        let report = Ended { run: &run, setup: &setup, status, signal, compile_s, run_s };
+        let document =
+            (self.json || self.report.is_some()).then(|| format!("{}\n", report.json(TERMS))).unwrap_or_default();
+        if self.json {
+            terminal::message(&document)
+        } else {
+            terminal::message(&report.text())
         }
-        Ok(ExitCode::from(summary.exit_status(status)))
+        self.report.iter().try_for_each(|path| write_whole(path, &[document.as_bytes()]))?;
+        Ok(ExitCode::from(match status {
+            // The program's own verdict means nothing if the simulator could not run its kernel.
+            _ if !run.unsupported.is_empty() || export_failed => 2,
+            0 => run.findings.has_errors().into(),
+            status => status,
+        }))
     }
 }
 

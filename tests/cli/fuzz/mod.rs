@@ -11,8 +11,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use aicsim::launch::LaunchFlags;
-use aicsim::render;
+use aicsim::flags::LaunchFlags;
 use clap::Parser;
 use fastrand::Rng;
 
@@ -54,8 +53,8 @@ struct Flags {
 fn run(words: &[&str]) -> bool {
     let attempt = || {
         let flags = Flags::try_parse_from(["--max-cycles", "30000"].iter().chain(words))?.launch;
-        let outcome = flags.describe()?.prepare(&|_| {})?.run(())?;
-        assert!(render::text::report(&outcome).contains("cycles") && render::json::report(&outcome)["schema"] == 1);
+        let (run, terms) = (flags.describe()?.run()?, sim_report::Terms::default());
+        assert!(sim_report::text(&run, terms).contains("cycles") && sim_report::json(&run, terms)["schema"] == 1);
         anyhow::Ok(())
     };
     attempt().inspect_err(|error| assert!(!error.to_string().is_empty())).is_ok()

@@ -1,0 +1,11 @@
+//! What the `aicsim` command and `libaicsim_acl` share: the flags that describe a device, and printing.
+//!
+//! None of this is an interface for other programs.
+#![doc(hidden)]
+
+pub mod flags;
+pub mod log;
+mod monitor;
+pub mod terminal;
+
+pub use monitor::install;

@@ -1,0 +1,132 @@
+//! Reports a host program's launches and findings as it runs. One cause is shown once, however often it recurs.
+
+use anyhow::{Result, ensure};
+use sim_core::Observer;
+use sim_launch::Observers;
+use sim_launch::program::{Event, ProgramRun, Setup, Task, Work};
+use sim_report::export::Exports;
+use sim_report::style::{ERROR, FAINT, paint};
+use sim_report::{Context, program};
+use sim_runtime::{Monitor, Notice, Runtime, abi};
+use sim_study::profile::Profiler;
+
+use crate::flags::{DeviceFlags, TERMS};
+use crate::log::{Entry, Log};
+use crate::terminal::{self, Progress};
+
+/// Puts such a device behind the C interface, until the process exits. If it `prints`, text goes to standard error.
+pub fn install(flags: &DeviceFlags, log: Option<Log>, prints: bool) -> Result<()> {
+    extern "C" fn finish() {
+        abi::finish();
+    }
+    let (setup, exports) = (flags.setup()?, flags.exports.exports()?);
+    let (product, options) = (setup.product.clone(), setup.options);
+    let progress = KernelProgress { enabled: prints, running: None };
+    let observers = Observers { profiler: Profiler::new(product.clone(), exports.events()), progress };
+    let topics = [("launches", 100), ("findings", 20), ("failed calls", 10)];
+    let [launches, findings, failed_calls] = topics.map(|(noun, most)| Topic { noun, room: prints.then_some(most) });
+    let reporter =
+        Reporter { setup, exports, log, run: ProgramRun::default(), observers, launches, findings, failed_calls };
+    ensure!(
+        abi::install(Runtime::new(product, options, reporter), flags.aicpu_dir.clone()),
+        "a device is installed already"
+    );
+    // SAFETY: `finish` does not unwind. It is registered before the program's destructors, so it runs after them.
+    unsafe { libc::atexit(finish) };
+    Ok(())
+}
+
+struct Reporter {
+    setup: Setup,
+    exports: Exports,
+    log: Option<Log>,
+    run: ProgramRun,
+    observers: Observers<KernelProgress>,
+    launches: Topic,
+    findings: Topic,
+    failed_calls: Topic,
+}
+
+impl Monitor for Reporter {
+    fn notice(&mut self, notice: Notice) {
+        self.observers.progress.running = None;
+        let event = Event::new(notice, &mut self.observers.profiler);
+        self.log.iter().for_each(|log| log.write(&Entry::Event(&event)));
+        match &event {
+            Event::Task(task) => {
+                if let Task { work: Work::Kernel(launched), .. } = task
+                    && !launched.report.output.is_empty()
+                {
+                    flush_program_output();
+                    // A closed standard output is for the program to notice.
+                    terminal::print(&launched.report.output).ok();
+                }
+                self.launches.show(|| program::task_line(task, &self.setup));
+            }
+            Event::Unsupported(message) => self.findings.show(|| format!("{}: {message}", paint(ERROR, "error"))),
+            Event::FailedCall(call) => self.failed_calls.show(|| program::failed_call_line(call)),
+            Event::Race(_) => {}
+        }
+        for finding in self.run.add(event, &self.setup) {
+            self.findings.show(|| Context::of_program(&self.setup, TERMS).text(finding));
+        }
+        // A program may run for ever, and only the exports look back.
+        self.run.failed_calls.clear();
+        if !self.exports.wanted() {
+            self.run.tasks.clear();
+        }
+    }
+
+    fn program_ended(&mut self) {
+        let (context, launches) = (Context::of_program(&self.setup, TERMS), Vec::from_iter(self.run.launches()));
+        if let Err(error) = self.exports.write(&context, &launches, &terminal::message) {
+            terminal::error(&error);
+            self.log.iter().for_each(|log| log.write(&Entry::ExportFailed));
+        }
+    }
+
+    fn observer(&mut self) -> Option<&mut dyn Observer> {
+        Some(&mut self.observers)
+    }
+}
+
+/// A kind of message, of which only the first few are shown. The JSON report has them all.
+struct Topic {
+    noun: &'static str,
+    /// How many more are shown, until there is nothing more to say.
+    room: Option<usize>,
+}
+
+impl Topic {
+    fn show(&mut self, text: impl FnOnce() -> String) {
+        let Some(room) = self.room else { return };
+        self.room = room.checked_sub(1);
+        flush_program_output();
+        let rest = || paint(FAINT, format!("note: further {} are not shown; --json lists them all", self.noun));
+        terminal::message(&if room > 0 { text() } else { rest() });
+    }
+}
+
+/// Shows progress for as long as some kernel runs.
+struct KernelProgress {
+    enabled: bool,
+    running: Option<Progress>,
+}
+
+impl Observer for KernelProgress {
+    fn progress(&mut self, cycle: u64) {
+        if self.enabled {
+            self.running.get_or_insert_default().progress(cycle);
+        }
+    }
+}
+
+/// Keeps our lines in order with what the program has printed so far.
+fn flush_program_output() {
+    unsafe extern "C" {
+        #[cfg_attr(target_os = "macos", link_name = "__stdoutp")]
+        static stdout: *mut libc::FILE;
+    }
+    // SAFETY: the C library sets `stdout` before any of our code runs.
+    unsafe { libc::fflush(stdout) };
+}

@@ -1,0 +1,48 @@
+//! Compiles a kernel, binds its arguments and runs it, once or as a [`study`].
+//!
+//! ```
+//! let mut launch = sim_launch::Description::new("../kernels/slots.cpp");
+//! launch.set_blocks(16);
+//! launch.set_buffer("out", &[0i32; 16])?;
+//! launch.set_argument("stride", "1")?;
+//! let run = launch.run()?;
+//! println!("{} cycles, out = {:?}", run.cycles(), run.values::<i32>("out")?);
+//! let kinds: Vec<_> = run.findings.iter().map(|finding| finding.kind.name()).collect();
+//! assert_eq!(kinds, ["false-sharing"]);
+//! # Ok::<(), sim_launch::Error>(())
+//! ```
+//!
+//! A [`Description`] is plain data, which a study can vary. [`Description::prepare`] compiles it and fills a device's
+//! memory, and [`Prepared::run`] gives a [`Run`]. Nothing here prints; `sim-report` puts results into words.
+
+mod argument;
+mod bind;
+mod build;
+#[doc(hidden)]
+pub mod data;
+mod description;
+mod error;
+mod expect;
+mod file;
+mod findings;
+mod observers;
+mod operator;
+mod policy;
+mod prepare;
+#[doc(hidden)]
+pub mod program;
+mod run;
+pub mod study;
+mod trace;
+
+pub use data::Element;
+pub use description::{Description, L2State};
+pub use error::{Error, Refusal, Result};
+pub use findings::{Finding, FindingDetail, Findings};
+pub use prepare::Prepared;
+pub use run::{Launched, Run};
+#[doc(hidden)]
+pub use {
+    bind::Buffer, build::Build, description::load_product, error::causes, expect::Expectation, observers::Observers,
+    policy::Policy, run::CoreTime,
+};

@@ -1,0 +1,105 @@
+//! One description at every point of a grid.
+
+use std::hash::Hash;
+
+use anyhow::{Context, bail, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sim_core::input::parse_integer;
+use sim_study::sweep::{Grid, Shard};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::journal::Journal;
+use super::parallel::{Progress, in_parallel};
+use crate::description::Description;
+use crate::error::{Result, causes};
+use crate::run::Run;
+
+/// A description, and a grid whose keys are `product`, `blocks`, `seed`, `arg.NAME`, `define.NAME` or `set.PATH`.
+#[non_exhaustive]
+pub struct Sweep {
+    /// What every point starts from.
+    pub description: Description,
+    /// What varies.
+    pub grid: Grid,
+    /// The part of the grid to run.
+    pub shard: Shard,
+}
+
+/// What came of one point.
+#[non_exhaustive]
+pub struct Point<R> {
+    /// Its place in the grid.
+    pub index: usize,
+    /// What the caller kept of the run, or why there is none.
+    pub result: Result<R>,
+    /// Whether the result comes from the journal of an earlier sweep.
+    pub is_recalled: bool,
+}
+
+impl Sweep {
+    /// Refuses an unknown key or a malformed value before anything runs.
+    pub fn new(description: Description, grid: Grid, shard: Shard) -> Result<Self> {
+        for axis in grid.axes() {
+            let mut trial = description.clone();
+            axis.values.iter().try_for_each(|value| vary(&mut trial, &axis.key, value))?;
+        }
+        Ok(Self { description, grid, shard })
+    }
+
+    /// Tells sweeps apart. Its shards share it.
+    pub fn digest(&self) -> String {
+        let (mut state, description) =
+            (Xxh3Default::new(), Description { recorded_events: 0, ..self.description.clone() });
+        (format!("{description:?}{:?}", self.grid), std::fs::read(&description.build.source).ok()).hash(&mut state);
+        format!("{:016x}", state.digest())
+    }
+
+    /// Runs the points that `journal` does not hold, and adds them to it. `keep` gets each index with its run.
+    pub fn run<R: Send + Serialize + DeserializeOwned>(
+        &self,
+        journal: Option<&Journal>,
+        progress: &dyn Progress,
+        keep: impl Fn(usize, Run) -> Result<R> + Sync,
+    ) -> Vec<Point<R>> {
+        let run = |index: usize, is_recalled: &mut bool| {
+            let mut description = self.description.clone();
+            self.grid.point(index).into_iter().try_for_each(|(key, value)| vary(&mut description, key, value))?;
+            let prepared = description.prepare(&|text| progress.message(text))?;
+            let Some(journal) = journal else { return keep(index, prepared.run(())?) };
+            let key = journal.key(&prepared, index);
+            if let Some(result) = journal.recall(&key) {
+                *is_recalled = true;
+                return Ok(result);
+            }
+            let result = keep(index, prepared.run(())?)?;
+            // The result is still good if it cannot be noted.
+            journal.note(&key, &result).unwrap_or_else(|error| progress.message(&causes(error.as_ref())));
+            Ok(result)
+        };
+        in_parallel(&self.shard.indices(self.grid.points()).collect::<Vec<_>>(), progress, |&index| {
+            let mut is_recalled = false;
+            Point { index, result: run(index, &mut is_recalled), is_recalled }
+        })
+    }
+}
+
+fn vary(description: &mut Description, key: &str, value: &str) -> anyhow::Result<()> {
+    fn whole<T: TryFrom<i128>>(key: &str, value: &str) -> anyhow::Result<T> {
+        let number = parse_integer(value).with_context(|| format!("`{key}={value}`: expected a whole number"))?;
+        number.try_into().ok().with_context(|| format!("`{key}={value}`: the number is out of range"))
+    }
+    match (key, key.split_once('.').filter(|(_, name)| !name.is_empty())) {
+        ("product", _) => description.product = Some(value.to_owned()),
+        ("blocks", _) => description.set_blocks(whole(key, value)?),
+        ("seed", _) => {
+            ensure!(description.schedule.is_none(), "cannot vary `seed`: the schedule fixes the timing");
+            description.options.seed = whole(key, value)?;
+        }
+        (_, Some(("arg", name))) => description.set_argument(name, value)?,
+        (_, Some(("define", name))) => description.define(&format!("{name}={value}")),
+        (_, Some(("set", path))) => description.overrides.push((path.to_owned(), value.to_owned())),
+        _ => bail!("cannot vary `{key}`: a key is product, blocks, seed, arg.NAME, define.NAME or set.PATH"),
+    }
+    Ok(())
+}

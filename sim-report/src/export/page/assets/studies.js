@@ -1,0 +1,93 @@
+// The pages of `compare` and `sweep`.
+
+/** The most lines in a sweep's chart, and the most rows in its table. */
+const MOST_LINES = 16;
+const MOST_ROWS = 2000;
+
+const hasFailed = (report) => report.findings.some((it) => it.severity === "error") || report.expect.some((it) => !it.passed);
+const longestProfile = (report) => report.launches.reduce((one, other) => (other.cycles > one.cycles ? other : one)).profile;
+const OUTCOME_TITLES = ["time", "cycles", "critical path", "memory bandwidth", "findings"];
+
+function outcomeCells({ report, error }) {
+  if (!report) return ["cannot run", "", el("pre", error)];
+  const profile = longestProfile(report);
+  const path = el("div", { style: { width: "420px" } }, pathBar(profile.critical_path));
+  const troubles = [...distinct(report.findings.map((it) => it.kind)), ...(report.expect.some((it) => !it.passed) ? ["unexpected values"] : [])];
+  return [
+    report.completed ? `${report.time_us.toFixed(2)} µs` : "stopped",
+    grouped(report.cycles),
+    path,
+    meter(profile.peaks.find((peak) => peak.resource === "memory")?.share ?? 0),
+    el("span", { style: { color: hasFailed(report) ? RED : "" } }, troubles.join(", ") || "none"),
+  ];
+}
+
+/** How busy `pipe` was on average over the cores of one kind, in per cent; the busier kind if two have it. */
+function utilisation(report, pipe) {
+  const cores = report?.cores ?? [];
+  const kindOf = (core) => core.name.replace(/\d+$/, "");
+  const shares = distinct(cores.filter((core) => core.busy[pipe] > 0).map(kindOf)).map((kind) => {
+    const alike = cores.filter((core) => kindOf(core) === kind);
+    return Math.min(100, (100 * sum(alike.map((core) => core.busy[pipe]))) / sum(alike.map((core) => core.cycles)));
+  });
+  return shares.length > 0 ? Math.max(...shares) : null;
+}
+
+function comparePage({ runs, fastest }) {
+  const names = runs.map((run) => run.product);
+  const colours = runs.map((run) => (run.report && hasFailed(run.report) ? RED : run.product === fastest ? GREEN : BLUE));
+  const times = { name: "µs", colours, values: runs.map((run) => (run.report?.completed ? run.report.time_us : null)) };
+  const pipes = Object.entries(PIPE_COLOURS).map(([name, colour]) => ({ name, colour, values: runs.map((run) => utilisation(run.report, name)) }));
+  const timing = (run) => run.report && `${run.calibrated ? "" : "un"}calibrated, ${run.report.timing.assumed} of ${run.report.timing.numbers} assumed`;
+  const findings = new Map();
+  for (const { product, report } of runs) {
+    for (const finding of report?.findings ?? []) {
+      const cause = JSON.stringify([finding.kind, finding.locations.map(placeName)]);
+      findings.set(cause, findings.get(cause) ?? { ...finding, products: [] }).get(cause).products.push(product);
+    }
+  }
+  show(
+    section("Products", el("p", fastest ? `The fastest with no error is ${fastest}.` : "Nothing ran without an error."), table(["product", ...OUTCOME_TITLES, "timing"], runs.map((run) => [run.product, ...outcomeCells(run), timing(run)]))),
+    section("Time and utilisation", el(
+      "div.columns",
+      el("div", barChart(names, [times], "µs"), legend([["fastest", GREEN], ["has an error", RED]])),
+      el("div", barChart(names, pipes.filter((pipe) => pipe.values.some(Boolean)), "% busy")),
+    )),
+    findingsSection([...findings.values()]),
+    findings.size > 0 && sourceSection([...findings.values()]),
+  );
+}
+
+/** Time along one axis, with a line for each combination of the others. */
+function sweepChart({ axes, points }, axis) {
+  const lines = new Map();
+  for (const { vary, report } of points.filter((point) => point.report?.completed && !hasFailed(point.report))) {
+    const name = axes.filter((other) => other !== axis).map(({ key }) => `${key}=${vary[key]}`).join(" ") || "time";
+    if (!lines.has(name)) lines.set(name, { name, values: axis.values.map(() => null), best: Infinity });
+    const line = lines.get(name);
+    line.values[axis.values.indexOf(vary[axis.key])] = report.time_us;
+    line.best = Math.min(line.best, report.time_us);
+  }
+  const shown = lines.size > MOST_LINES ? [...lines.values()].sort((one, other) => one.best - other.best).slice(0, MOST_LINES) : [...lines.values()];
+  const left = lines.size > shown.length ? ` Of ${lines.size} lines, the ${shown.length} fastest are shown.` : "";
+  return el("div", shown.length > 0 && lineChart(axis.values, shown, "µs", axis.key), el("p.faint", `Points with an error are left out.${left}`));
+}
+
+function sweepPage(sweep) {
+  const keys = sweep.axes.map((axis) => axis.key);
+  const best = sweep.points.find((point) => point.index === sweep.fastest);
+  const holder = el("div");
+  const choose = (index) => {
+    holder.replaceChildren(sweepChart(sweep, sweep.axes[index]));
+    dropCharts();
+  };
+  choose(0);
+  const time = (point) => point.report?.time_us ?? Number.MAX_VALUE;
+  const rows = [...sweep.points].sort((one, other) => time(one) - time(other)).slice(0, MOST_ROWS);
+  const winner = best ? [["fastest with no error", `${best.report.time_us.toFixed(2)} µs`], ...keys.map((key) => [key, best.vary[key]])] : [];
+  show(
+    section("Summary", figures(["points", `${sweep.points.length} of ${sweep.total}`], ...winner)),
+    section("Time", keys.length > 1 && el("div.controls", chooser("Along", keys, choose)), holder),
+    section("Points", el("p.faint", `The fastest ${grouped(rows.length)}, in order.`), table([...keys, ...OUTCOME_TITLES], rows.map((point) => [...keys.map((key) => point.vary[key]), ...outcomeCells(point)]))),
+  );
+}

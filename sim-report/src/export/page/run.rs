@@ -1,0 +1,115 @@
+//! The data of a run's page.
+//!
+//! Long lists of numbers are strings of them with commas between, which take a tenth of the memory of JSON arrays.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::ops::Range;
+
+use serde_json::{Value, json};
+use sim_cache::Region;
+use sim_core::report::{Detail, Finding};
+use sim_isa::Memory;
+use sim_study::profile::{Doing, Instruction, Profile};
+
+use crate::finding::Context;
+use crate::profile;
+use sim_launch::{Findings, Launched};
+
+/// The most accesses that the history of a line lists.
+const MOST_HISTORY: usize = 200;
+
+pub(in crate::export) fn run(context: &Context, launches: &[&Launched]) -> Value {
+    let product = context.product;
+    json!({
+        "product": product.name, "clock_mhz": *product.clock_mhz, "timing": crate::json::timing(product),
+        "memory_gb_per_s": *product.memory.gb_per_s, "l2_gb_per_s": *product.l2.gb_per_s,
+        "launches": launches.iter().map(|&it| launch(context, it)).collect::<Value>(),
+    })
+}
+
+fn launch(context: &Context, launched @ Launched { report, profile }: &Launched) -> Value {
+    let cores = report.cores.iter().map(
+        |core| json!({"name": core.name.to_string(), "cycles": core.cycles, "busy": profile::by_pipe(&core.counters.busy)}),
+    );
+    let findings = report.findings.iter().map(|finding| {
+        let mut value = context.json(&Findings::in_kernel(None, finding));
+        value["history"] = history(finding, launched, (*context.product.dcache.line_bytes).into());
+        value
+    });
+    let mut value = json!({
+        "kernel": report.kernel, "blocks": report.blocks, "completed": report.completed, "cycles": report.cycles,
+        "time_us": report.time_us, "cores": cores.collect::<Value>(), "findings": findings.collect::<Value>(),
+        "profile": profile::json(profile),
+    });
+    value["timeline"] = timeline(profile, report.start_cycle);
+    value
+}
+
+fn instruction(it: &Instruction) -> Value {
+    let location = it.stack.first().map(|location| json!({"file": location.file, "line": location.line}));
+    json!({"name": profile::doing(it.doing), "location": location})
+}
+
+fn packed(numbers: impl IntoIterator<Item = u64>) -> String {
+    let mut text = String::new();
+    numbers.into_iter().for_each(|number| write!(text, "{number},").expect("a string takes any text"));
+    text
+}
+
+fn timeline(profile: &Profile, origin: u64) -> Value {
+    let (recording, instructions) = (&profile.recording, &profile.instructions);
+    let lanes = recording.lanes(instructions);
+    let rows: BTreeMap<_, u64> = lanes.keys().copied().zip(0..).collect();
+    let event = |index: u32| &recording.events[index as usize];
+    let row = |index: u32| rows[&(event(index).core, instructions[event(index).instruction as usize].pipe)];
+    // Each slice is its distance from the one before, its length and its instruction.
+    let slices = |slices: &[(Range<u64>, u32)]| {
+        let ends = std::iter::once(origin).chain(slices.iter().map(|(time, _)| time.end));
+        packed(slices.iter().zip(ends).flat_map(|((time, index), before)| {
+            [time.start.saturating_sub(before), time.end - time.start, event(*index).instruction.into()]
+        }))
+    };
+    let lanes = lanes.iter().map(|((core, pipe), lane)| {
+        json!({"core": core.to_string(), "pipe": pipe.name(), "work": slices(&lane.work), "sync": slices(&lane.sync)})
+    });
+    let mut arrows = recording.arrows.clone();
+    arrows.sort_by_key(|&(_, wait)| event(wait).start);
+    let ends = std::iter::once(origin).chain(arrows.iter().map(|&(_, wait)| event(wait).start));
+    let arrows = arrows.iter().zip(ends).flat_map(|(&(set, wait), before)| {
+        [event(wait).start - before, event(wait).start.saturating_sub(event(set).start), row(set), row(wait)]
+    });
+    let path = recording.critical.iter().flat_map(|&(index, cycles)| [event(index).start - origin, cycles, row(index)]);
+    json!({
+        "events": recording.events.len(), "dropped": recording.dropped,
+        "instructions": instructions.iter().map(instruction).collect::<Value>(),
+        "lanes": lanes.collect::<Value>(), "arrows": packed(arrows), "path": packed(path),
+    })
+}
+
+/// The recorded accesses to the cache line that `finding` is about, in order of time.
+fn history(finding: &Finding, Launched { report, profile }: &Launched, line_bytes: u64) -> Value {
+    let place = match &finding.detail {
+        Detail::SharedLine { line, .. } => Some(&line.place),
+        _ => finding.parties.iter().filter_map(|party| party.place.as_ref()).min_by_key(|place| place.bytes),
+    };
+    let Some(place) = place.filter(|place| place.memory == Memory::Gm) else { return Value::Null };
+    let (line, recording) = (Region::new(place.address, 1).lines(line_bytes), &profile.recording);
+    let touches = recording.touches.iter().filter(|touch| touch.region.overlap(&line).is_some());
+    let mut events: Vec<_> = touches.map(|touch| &recording.events[touch.event as usize]).collect();
+    events.sort_by_key(|event| (event.start, event.core));
+    let listed = events.iter().take(MOST_HISTORY).map(|event| {
+        let what = &profile.instructions[event.instruction as usize];
+        let writes = match what.doing {
+            Doing::Line(access) => {
+                matches!(access, sim_core::LineAccess::WriteBack | sim_core::LineAccess::BypassStore)
+            }
+            _ => what.route.is_some_and(|(_, to)| to == Memory::Gm),
+        };
+        json!({
+            "cycle": event.start - report.start_cycle, "core": event.core.to_string(), "block": event.block,
+            "writes": writes, "instruction": instruction(what),
+        })
+    });
+    json!({"accesses": listed.collect::<Value>(), "count": events.len()})
+}

@@ -1,0 +1,59 @@
+//! The wording of races between the host and a stream, and between streams.
+
+use sim_core::report::FindingKind;
+use sim_runtime::{AllocationName, Hazard, Operation, Space, Use};
+
+use super::wording::Wording;
+
+pub(super) fn race(kind: FindingKind, hazard: &Hazard) -> Wording {
+    Wording::new(message(hazard), help(kind, hazard)).note(place(hazard))
+}
+
+pub(super) fn name(party: &Use) -> String {
+    let what = match &party.operation {
+        Operation::Access | Operation::Free => return "the host".to_owned(),
+        Operation::Copy => "copy".to_owned(),
+        Operation::Fill => "memset".to_owned(),
+        Operation::Kernel(name) => format!("kernel `{name}`"),
+        Operation::Operator(name) => format!("AI CPU operator `{name}`"),
+    };
+    let article = if matches!(party.operation, Operation::Copy | Operation::Fill) { "a " } else { "" };
+    match party.stream {
+        None => format!("a blocking {what}"),
+        Some(0) => format!("{article}{what} on the default stream"),
+        Some(stream) => format!("{article}{what} on stream {stream}"),
+    }
+}
+
+fn message(Hazard { first, second, .. }: &Hazard) -> String {
+    let verb = match second.operation {
+        Operation::Free => "frees",
+        Operation::Access => "touches",
+        _ if second.writes => "writes",
+        _ => "reads",
+    };
+    let pending = if first.writes { "may not have written yet" } else { "may still be reading" };
+    format!("{} {verb} bytes that {} {pending}", name(second), name(first))
+}
+
+fn place(Hazard { allocation: AllocationName { space, number, bytes: size }, bytes, .. }: &Hazard) -> String {
+    let allocation = match (space, number) {
+        (_, 0) => "a buffer of the runtime".to_owned(),
+        (Space::Device, _) => format!("the program's device allocation number {number}"),
+        (Space::Pinned, _) => format!("the program's pinned allocation number {number}"),
+    };
+    format!("they meet in bytes {}..{} of {allocation}, which has {size} bytes", bytes.start, bytes.end)
+}
+
+fn help(kind: FindingKind, hazard: &Hazard) -> &'static str {
+    match (kind, &hazard.second.operation) {
+        (FindingKind::StreamRace, _) => {
+            "call aclrtRecordEvent after the earlier work and aclrtStreamWaitEvent before the later, or use one stream"
+        }
+        (_, Operation::Free) => "freeing waits for no stream, so call aclrtSynchronizeStream first",
+        (_, Operation::Access) => {
+            "an asynchronous copy is not over when its call returns; call aclrtSynchronizeStream first"
+        }
+        _ => "aclrtMemcpy and aclrtMemset wait for no stream, so call aclrtSynchronizeStream first",
+    }
+}

@@ -1,0 +1,82 @@
+//! The report of a host program.
+
+use serde_json::{Value, json};
+use sim_launch::program::{FailedCall, ProgramRun, Setup, Task, Work};
+
+use crate::finding::Context;
+use crate::style::{FAINT, STRONG, joined, paint};
+use crate::terms::Terms;
+use crate::{json, notes, profile, text};
+
+/// One line for a task that has just ended.
+pub fn task_line(Task { stream, start_us, work }: &Task, setup: &Setup) -> String {
+    let line = match work {
+        Work::Kernel(it) => text::headline(&it.report, &setup.product) + &profile::clause(&it.profile),
+        Work::Operator { name, status, time_us } => {
+            let failed = if *status == 0 { String::new() } else { format!(", returned {status}") };
+            format!("{} on the AI CPU: {time_us:.2} us{failed}", paint(STRONG, name))
+        }
+    };
+    format!("{} {line}", paint(FAINT, format!("[{start_us:.2} us, stream {stream}]")))
+}
+
+/// One line for a call that has just failed.
+pub fn failed_call_line(FailedCall { function, code, message }: &FailedCall) -> String {
+    notes::text(&[format!("{function} failed with {code}: {message}")])
+}
+
+/// A program that has ended.
+pub struct Ended<'a> {
+    pub run: &'a ProgramRun,
+    pub setup: &'a Setup,
+    /// Its status, as a shell reports it.
+    pub status: u8,
+    /// The signal that ended it, in words.
+    pub signal: Option<String>,
+    pub compile_s: f64,
+    pub run_s: f64,
+}
+
+impl Ended<'_> {
+    fn notes(&self) -> Vec<String> {
+        let Setup { product, options, .. } = self.setup;
+        let crash = self.signal.iter().map(|signal| format!("the program was ended by {signal}"));
+        let forgot = self.run.launches().any(|launch| launch.report.history_trimmed).then(|| notes::FORGOT.to_owned());
+        let unchecked = (!options.checks).then(|| notes::UNCHECKED.to_owned());
+        crash.chain(unchecked).chain(forgot).chain((!product.is_calibrated()).then(|| notes::trust(product))).collect()
+    }
+
+    /// The whole report.
+    pub fn json(&self, terms: Terms) -> Value {
+        let task = |Task { stream, start_us, work }: &Task| {
+            let work = match work {
+                Work::Kernel(launched) => json::launch(launched),
+                Work::Operator { name, status, time_us } => {
+                    json!({"operator": name, "status": status, "time_us": time_us})
+                }
+            };
+            joined([work, json!({"stream": stream, "start_us": start_us})])
+        };
+        let (run, context) = (self.run, Context::of_program(self.setup, terms));
+        let time = (run.launches().map(|launch| launch.report.cycles).sum(), run.time_us());
+        let own = json!({
+            "status": self.status, "launches": run.tasks.iter().map(task).collect::<Value>(),
+            "failed_calls": run.failed_calls, "unsupported": run.unsupported, "notes": self.notes(),
+            "host": {"compile_s": self.compile_s, "run_s": self.run_s},
+        });
+        joined([json::common(&context, self.setup.options.seed, time, &run.findings), own])
+    }
+
+    /// The last lines of the text report. The rest was shown as it happened.
+    pub fn text(&self) -> String {
+        let run = self.run;
+        let launches = match run.tasks.len() {
+            0 => "no launches".to_owned(),
+            1 => format!("1 launch, {:.2} us", run.time_us()),
+            count => format!("{count} launches, {:.2} us in all", run.time_us()),
+        };
+        let verdict =
+            text::verdict(&run.findings, run.unsupported.len(), Some((run.failed_calls.len(), "failed call")));
+        format!("{}{launches}; {verdict}", notes::text(&self.notes()))
+    }
+}

@@ -1,0 +1,10 @@
+//! Comparisons and sweeps, as JSON, text and CSV.
+
+mod document;
+mod merge;
+mod stored;
+mod table;
+
+pub use document::{Comparison, SweepResult, Verdict};
+pub use merge::merge;
+pub use stored::StoredReport;

@@ -1,0 +1,115 @@
+//! Comparisons and sweeps as text and CSV.
+
+use std::iter::once;
+
+use sim_isa::Pipe;
+
+use super::document::{AtPoint, Attempt, Comparison, Entry, OnProduct, SweepResult};
+use super::stored::Summary;
+use crate::csv;
+use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, paint, percent, table};
+
+/// A table with a row for each entry, which starts with its `labels` and ends with `more`.
+fn entries<T>(
+    entries: &[Entry<T>],
+    labels: (Vec<String>, impl Fn(&T) -> Vec<String>),
+    more: (&str, impl Fn(&T, &Summary) -> String),
+) -> String {
+    let is_used = |&pipe: &Pipe| entries.iter().filter_map(Entry::summary).any(|run| run.busy_share(pipe).is_some());
+    let pipes = Pipe::ALL.into_iter().filter(is_used).collect::<Vec<_>>();
+    let titles = ["time", "cycles", "bottleneck"].into_iter().chain(pipes.iter().map(|pipe| pipe.name()));
+    let header = labels.0.into_iter().chain(titles.chain(["memory", "findings", more.0]).map(str::to_owned)).collect();
+    let share = |share: Option<f64>| share.map_or("-".to_owned(), percent);
+    let figures = |entry: &Entry<T>| {
+        let Some(run) = entry.summary() else { return vec!["cannot run".to_owned()] };
+        let time = if run.completed { format!("{:.2} us", run.time_us) } else { "stopped".to_owned() };
+        let busy = pipes.iter().map(|&pipe| share(run.busy_share(pipe)));
+        let findings = Some(run.problems().join(", ")).filter(|it| !it.is_empty()).unwrap_or("none".to_owned());
+        let rest = [share(run.memory_share()), findings, more.1(&entry.about, run)];
+        [time, grouped(run.cycles), run.bottleneck()].into_iter().chain(busy).chain(rest).collect()
+    };
+    let rows = entries.iter().map(|entry| [labels.1(&entry.about), figures(entry)].concat());
+    let text = table(&once(header).chain(rows).collect::<Vec<_>>());
+    let (header, rows) = text.split_once('\n').unwrap_or_default();
+    format!("{}\n{rows}", paint(STRONG, header))
+}
+
+/// Each reason for which entries could not run, once, and then the fastest entry.
+fn verdict<T>(entries: &[Entry<T>], name: impl Fn(&T) -> String) -> String {
+    let mut errors: Vec<(&str, &T, u64)> = Vec::new();
+    for Entry { about, result } in entries {
+        let Attempt::Error(error) = result else { continue };
+        match errors.iter_mut().find(|known| known.0 == error) {
+            Some(known) => known.2 += 1,
+            None => errors.push((error, about, 0)),
+        }
+    }
+    let errors = errors.into_iter().map(|(error, first, others)| {
+        let others = if others > 0 { format!(" and {}", counted(others, "other")) } else { String::new() };
+        format!("\n{}: {}\n", paint(ERROR, format!("{}{others} cannot run", name(first))), error.trim_end())
+    });
+    let best = match Entry::fastest(entries) {
+        Some((best, time_us)) => paint(GOOD, format!("fastest with no error: {}, {time_us:.2} us", name(best))),
+        None => paint(ERROR, "nothing ran without an error"),
+    };
+    format!("{}\n{best}\n", errors.collect::<String>())
+}
+
+impl Comparison {
+    /// The products side by side.
+    pub fn text(&self) -> String {
+        let timing = |on: &OnProduct, Summary { timing, .. }: &Summary| {
+            let state = if on.calibrated { "calibrated" } else { "uncalibrated" };
+            format!("{state}, {} of {} assumed", timing.assumed, timing.numbers)
+        };
+        let legend = "A pipe's column is how busy it was, and `memory` how much of the peak bandwidth was used.";
+        let labels = (vec!["product".to_owned()], |on: &OnProduct| vec![on.product.clone()]);
+        let table = entries(&self.runs, labels, ("timing", timing));
+        format!("{table}{}\n{}", paint(FAINT, legend), verdict(&self.runs, |on| on.product.clone()))
+    }
+}
+
+impl SweepResult {
+    fn keys(&self) -> Vec<String> {
+        self.axes.iter().map(|axis| axis.key.clone()).collect()
+    }
+
+    fn values(&self, at: &AtPoint) -> Vec<String> {
+        self.axes
+            .iter()
+            .map(|axis| at.vary.get(&axis.key).and_then(|it| it.as_str()).unwrap_or("").to_owned())
+            .collect()
+    }
+
+    /// The points, and the fastest.
+    pub fn text(&self) -> String {
+        if self.points.is_empty() {
+            return format!("shard {} has no points\n", self.shard);
+        }
+        let name = |at: &AtPoint| {
+            self.keys().iter().zip(self.values(at)).map(|(key, it)| format!("{key}={it}")).collect::<Vec<_>>().join(" ")
+        };
+        let labels = (self.keys(), |at: &AtPoint| self.values(at));
+        entries(&self.points, labels, ("", |_: &AtPoint, _: &Summary| String::new())) + &verdict(&self.points, name)
+    }
+
+    /// One line for each point.
+    pub fn csv(&self) -> Vec<u8> {
+        let mut titles = ["time_us", "cycles", "completed", "bottleneck"].map(str::to_owned).to_vec();
+        titles.extend(Pipe::ALL.map(|pipe| format!("{}_busy", pipe.name())));
+        titles.extend(["memory_share", "findings", "error"].map(str::to_owned));
+        let figures = |point: &Entry<AtPoint>| match &point.result {
+            Attempt::Report(report) => {
+                let run = &report.summary;
+                let shares = Pipe::ALL.into_iter().map(|pipe| run.busy_share(pipe)).chain([run.memory_share()]);
+                let shares = shares.map(|share| share.map_or(String::new(), |share| format!("{share:.4}")));
+                let first =
+                    [format!("{:?}", run.time_us), run.cycles.to_string(), run.completed.to_string(), run.bottleneck()];
+                first.into_iter().chain(shares).chain([run.problems().join(" "), String::new()]).collect()
+            }
+            Attempt::Error(error) => [vec![String::new(); titles.len() - 1], vec![error.clone()]].concat(),
+        };
+        let rows = self.points.iter().map(|point| [self.values(&point.about), figures(point)].concat());
+        csv::table(once([self.keys(), titles.clone()].concat()).chain(rows))
+    }
+}

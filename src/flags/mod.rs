@@ -1,0 +1,9 @@
+//! The flags that several commands share, and those that a command refuses.
+
+mod built_in_rows;
+mod launch;
+pub(crate) mod refusals;
+mod rows;
+
+pub use launch::{BuildFlags, LaunchFlags};
+pub(crate) use rows::RowFlags;
