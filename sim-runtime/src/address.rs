@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// An address in device memory or in pinned host memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
@@ -27,7 +29,7 @@ impl fmt::Display for Address {
 }
 
 /// Where an allocation lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Space {
     /// The chip's global memory.
     Device,
@@ -36,7 +38,7 @@ pub enum Space {
 }
 
 /// An allocation, described without its address, which differs from run to run for pinned memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct AllocationName {
     /// Where it lives.
     pub space: Space,

@@ -114,7 +114,7 @@ impl KernelLaunch {
     pub(crate) fn lacks_workspace(&self, kernel: &Kernel) -> bool {
         let passed = match &self.arguments {
             Arguments::Host(block, _) => kernel.workspace_in(block).is_some(),
-            Arguments::Device(..) => kernel.workspace_parameter().is_some(),
+            Arguments::Device(..) => kernel.entry().workspace_parameter().is_some(),
         };
         kernel.entry().reads_workspace && self.workspace.is_none() && !passed
     }

@@ -10,6 +10,8 @@ mod rules;
 
 pub use history::History;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Region;
 use crate::order::{Stamp, View};
 
@@ -81,7 +83,7 @@ pub struct Fill {
 }
 
 /// Why a line's write-back is not ordered with another write to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum LineGap {
     /// Nothing orders the two writes.
     Unordered,

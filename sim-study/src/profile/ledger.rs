@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use sim_cache::Region;
 use sim_core::product::{CubeSpec, Product};
 use sim_core::report::{CoreName, PerPipe, PipeFlag};
@@ -19,7 +20,7 @@ const REPEAT_BITS: u64 = 256 * 8;
 const CUBE_TILE: f64 = 16.0 * 16.0;
 
 /// What an instruction does with its pipe's time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ActivityKind {
     /// Scalar code.
     Scalar,
@@ -78,7 +79,7 @@ impl ActivityKind {
 }
 
 /// A line of the user's source.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Location {
     /// The file, as the user named it.
     pub file: String,

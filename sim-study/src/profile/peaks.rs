@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use sim_core::product::Product;
 use sim_core::report::{CoreName, Counters, Report};
 use sim_isa::{CoreKind, Memory, Pipe};
@@ -9,7 +10,7 @@ use sim_isa::{CoreKind, Memory, Pipe};
 use super::ledger::CoreWork;
 
 /// Something that has a highest rate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resource {
     /// Off-chip memory.
     Memory,
@@ -22,7 +23,7 @@ pub enum Resource {
 }
 
 /// A resource's rate over a whole launch. Rates are in 10^9 bytes or operations a second.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Peak {
     /// Which one.
     pub resource: Resource,
