@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use serde::Deserialize;
 use sim_core::Options;
 use sim_core::product::Product;
@@ -155,10 +155,11 @@ impl Description {
     /// The same with dimensions, outermost first, which an operator's host code needs.
     pub fn set_tensor<T: Element>(&mut self, name: &str, dimensions: &[u64], values: &[T]) -> Result<()> {
         let shape = Shape::new(T::SCALAR, dimensions.to_vec())?;
-        self.set(
-            name,
-            Argument { text: shape.to_string(), value: Value::Buffer(shape, Contents::Stored(copy(values))) },
-        );
+        let (text, count) = (shape.to_string(), values.len() as u64);
+        if count != shape.length() {
+            return Err(anyhow!("`{name}` is {text}, but {count} values were given").into());
+        }
+        self.set(name, Argument { text, value: Value::Buffer(shape, Contents::Stored(copy(values))) });
         Ok(())
     }
 

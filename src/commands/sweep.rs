@@ -121,7 +121,6 @@ impl Sweep {
 }
 
 fn journal_in_cache(sweep: &sim_launch::study::Sweep) -> Result<Journal> {
-    let folder = sim_compile::cache_folder()?.join("sweeps");
-    std::fs::create_dir_all(&folder)?;
+    let folder = sim_compile::writable_cache_folder("sweeps")?;
     Ok(Journal::open(&folder.join(format!("{}-{}.jsonl", sweep.digest(), sweep.shard.to_string().replace('/', "-"))))?)
 }

@@ -21,7 +21,7 @@ const FILES: [(&str, &str); 6] = files![
 
 /// Puts the files where the compiler can read them, and returns the path of the rows.
 pub(super) fn unpack() -> Result<PathBuf> {
-    let folder = sim_compile::cache_folder()?.join(concat!("calibration-", env!("CARGO_PKG_VERSION")));
+    let folder = sim_compile::writable_cache_folder(concat!("calibration-", env!("CARGO_PKG_VERSION")))?;
     std::fs::create_dir_all(folder.join("kernels")).with_context(|| format!("cannot create {}", folder.display()))?;
     for (name, text) in FILES {
         if std::fs::read_to_string(folder.join(name)).ok().as_deref() != Some(text) {

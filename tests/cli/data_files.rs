@@ -155,7 +155,7 @@ fn a_run_that_is_refused_or_does_not_finish_keeps_an_earlier_file() {
     let kept = folder.write("kept.bin", "earlier");
     let save = format!("out={kept}");
     double(&["--save", &save, "--print", "oot"]).refused(&["`oot`"]);
-    double(&["--save", &save, "--timing-only"]).refused(&["--timing-only"]);
+    double(&["--save", &save, "--timing-only"]).refused(&["timing-only"]);
     double(&["--save", &save, "--save", &format!("x={}", folder.path("no/x.bin"))]).refused(&["folder does not exist"]);
     assert_eq!(double(&["--save", &save, "--max-cycles", "10"]).status, 1);
     assert_eq!(fs::read_to_string(kept).unwrap(), "earlier");

@@ -43,7 +43,7 @@ fn each_token_replays_its_outcome_and_its_story() {
 fn a_token_for_another_launch_is_refused() {
     let result = aicsim(&format!("explore {}", one_line(3))).json();
     let token = outcomes(&result)[0]["schedule"].as_str().unwrap();
-    aicsim(&format!("run {} --schedule {token}", one_line(4))).refused(&["--schedule", "another kernel"]);
+    aicsim(&format!("run {} --schedule {token}", one_line(4))).refused(&["the schedule", "another kernel"]);
     aicsim(&format!("run {} --schedule {}", one_line(3), &token[..token.len() - 2])).refused(&["cut short"]);
 }
 

@@ -20,6 +20,7 @@ mod launch_files;
 mod manual;
 mod matmul;
 mod matrices;
+mod one_path;
 mod operator_libraries;
 mod operators;
 mod pages;

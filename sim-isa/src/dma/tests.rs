@@ -35,10 +35,10 @@ fn original((memory, offset): Place) -> u8 {
     (offset % 251) as u8 ^ if memory == Memory::Gm { 0x55 } else { 0 }
 }
 
-/// Calls an intrinsic as its stub would. Typed pointers point to halves.
+/// Calls an intrinsic as its stub would. Typed pointers point to halves, and operands that are left out are 0.
 fn issue(name: &str, operands: &[usize], control: &mut Control) -> Option<Operation> {
     let entry = entries().find(|entry| entry.name == name).unwrap();
-    let slots = entry.fields.iter().zip(operands).flat_map(|(field, &operand)| {
+    let slots = entry.fields.iter().zip(operands.iter().chain([&0; 8])).flat_map(|(field, &operand)| {
         let in_gm = matches!(field.kind, Kind::Typed(Memory::Gm, _) | Kind::Untyped(Memory::Gm));
         let values = [operand as u64 + if in_gm { GLOBAL_BASE } else { 0 }, ElementType::F16 as u64];
         values.into_iter().take(field.kind.widths().count())
