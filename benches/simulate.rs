@@ -11,6 +11,10 @@ use sim_launch::{Description, Prepared};
 use sim_study::explore::{Subject, sample};
 use sim_study::profile::Profiler;
 
+/// As in the `aicsim` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// `blocks` blocks of the kernel in `source`, with `NAME=VALUE` arguments and macros.
 fn prepare(source: &str, blocks: u32, arguments: &[String], defines: &[&str]) -> Prepared {
     let mut description = Description::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(source));
@@ -99,6 +103,8 @@ fn main() {
     measure(criterion, "48-core add, elements", &add(HALVES, &[]), |_| HALVES);
     measure(criterion, "small tiles, pipe instructions", &add(HALVES / 32, &["TILE=64"]), pipe_instructions);
     measure(criterion, "24-core matmul, multiply-adds", &matmul(SIDE), |_| SIDE.pow(3));
+    let buffers = ["x=f16[786432]:1", "y=f16[786432]:2", "z=f16[786432]", "length=786432"].map(String::from);
+    measure(criterion, "SetValue add, elements", &prepare("kernels/add-scalar.cpp", 1, &buffers, &[]), |_| 786_432);
     sampling(criterion);
     cached_run(criterion);
     criterion.final_summary();

@@ -3,17 +3,19 @@
 //! One event happens before another if program order, flags and barriers force it to. An *actor* is one block on one
 //! core. Its clock has a *lane* for each of its pipes, which counts the pipe's instructions that are known to be
 //! complete. What it knows of other actors is a sparse snapshot, shared between all who know the same. Order that
-//! comes only from timing is left out on purpose. Counts are 32 bits wide, so longer runs are not told apart.
+//! comes only from timing is left out on purpose. Counts are 32 bits wide.
 
 use std::sync::Arc;
 
 /// One block on one core, numbered within its launch.
 pub type Actor = u32;
 
-/// How many lanes a [`Clock`] has. The engine assigns all but [`SCALAR_LANE`] and [`FENCE_LANE`].
+/// How many lanes a [`Clock`] has. The engine assigns those that have no name here.
 pub const LANES: usize = 10;
 /// The lane of the scalar unit, which issues flushes.
 pub const SCALAR_LANE: usize = 0;
+/// The lane that counts the times that the scalar unit learnt of other actors. All such knowledge enters through it.
+pub const ACQUIRE_LANE: usize = LANES - 2;
 /// The lane that counts barriers after which earlier flushes are complete.
 pub const FENCE_LANE: usize = LANES - 1;
 
@@ -95,12 +97,24 @@ impl Snapshot {
         }
     }
 
+    /// Only what both know.
+    pub fn common(&self, other: &Self) -> Self {
+        let (Some(mine), Some(theirs)) = (&self.0, &other.0) else { return Self::default() };
+        let least = |&(actor, Clock(own)): &(Actor, Clock)| {
+            let Clock(other) = theirs.clock(actor)?;
+            Some((actor, Clock(std::array::from_fn(|lane| own[lane].min(other[lane])))))
+        };
+        let clocks = mine.clocks.iter().filter_map(least).collect();
+        Known { ended_below: mine.ended_below.min(theirs.ended_below), clocks }.finish()
+    }
+
     /// What it knows of `actor`.
     pub fn clock_of(&self, actor: Actor) -> Clock {
         self.0.as_ref().and_then(|known| known.clock(actor)).copied().unwrap_or_default()
     }
 
-    fn knows(&self, stamp: Stamp) -> bool {
+    /// Whether it knows of the event named by `stamp`.
+    pub fn knows(&self, stamp: Stamp) -> bool {
         self.0.as_ref().is_some_and(|known| {
             stamp.actor < known.ended_below
                 || known.clock(stamp.actor).is_some_and(|clock| clock.0[stamp.lane as usize] >= stamp.count)
@@ -155,6 +169,16 @@ impl View {
     pub fn knows(&self, stamp: Stamp) -> bool {
         // A round trip through another actor can teach a pipe about its own core.
         stamp.actor == self.actor && self.clock.0[stamp.lane as usize] >= stamp.count || self.others.knows(stamp)
+    }
+
+    /// Whether `stamp` names another actor's event that it does not know of.
+    pub fn misses(&self, stamp: Stamp) -> bool {
+        stamp.actor != self.actor && !self.others.knows(stamp)
+    }
+
+    /// The stamp of its scalar unit's latest event.
+    pub fn epoch(&self) -> Stamp {
+        Stamp { actor: self.actor, lane: SCALAR_LANE as u8, count: self.clock.0[SCALAR_LANE] }
     }
 }
 

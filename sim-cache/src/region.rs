@@ -62,6 +62,11 @@ impl Region {
         self.bytes
     }
 
+    /// The distance from the start of one run to that of the next.
+    pub(crate) fn stride(&self) -> u64 {
+        self.stride
+    }
+
     /// How many runs start inside a unit of `unit_bytes`, a power of two, and leave it.
     #[inline]
     pub fn straddling_runs(&self, unit_bytes: u64) -> u64 {

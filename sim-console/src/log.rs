@@ -1,11 +1,11 @@
 //! What a host program's process writes down as it runs, so that its parent can report however it ends.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use sim_launch::program::{Event, ProgramRun, Setup};
+use sim_launch::program::{Event, ProgramRun, Setup, Task, Totals};
 
 use crate::terminal;
 
@@ -15,12 +15,18 @@ pub enum Entry<E> {
     /// Whether the program's code has been reached.
     Started(bool),
     Event(E),
+    /// A task of which nothing more is wanted.
+    Counted(Totals),
     /// A file that the user asked for could not be written.
     ExportFailed,
 }
 
-/// An open log.
-pub struct Log(pub File);
+/// An open log. Each entry follows its length.
+pub struct Log {
+    pub file: File,
+    /// Whether it holds every task in full.
+    pub is_detailed: bool,
+}
 
 /// What a log comes to.
 #[derive(Default)]
@@ -32,29 +38,55 @@ pub struct Replayed {
 
 impl Log {
     pub fn write(&self, entry: &Entry<&Event>) {
-        let write = || anyhow::Ok((&self.0).write_all(&postcard::to_stdvec(entry)?)?);
+        let write = || {
+            let bytes = match entry {
+                Entry::Event(Event::Task(task)) if !self.is_detailed && task.is_uneventful() => {
+                    postcard::to_stdvec(&Entry::<()>::Counted(task.totals()))
+                }
+                _ => postcard::to_stdvec(entry),
+            }?;
+            anyhow::Ok((&self.file).write_all(&[&u32::try_from(bytes.len())?.to_le_bytes()[..], &bytes].concat())?)
+        };
         if let Err(error) = write() {
             terminal::message(&format!("warning: the final report will be incomplete: {error}"));
         }
     }
 
-    /// Reads it from its start, for the device of `setup`.
-    pub fn replay(mut self, setup: &Setup) -> Result<Replayed> {
-        let (mut bytes, mut replayed) = (Vec::new(), Replayed::default());
-        self.0.rewind().and_then(|()| self.0.read_to_end(&mut bytes)).context("cannot read the program's log")?;
-        let mut rest = bytes.as_slice();
-        loop {
-            let entry;
-            (entry, rest) = match postcard::take_from_bytes(rest) {
-                // A program that was killed may leave half an entry.
-                Err(postcard::Error::DeserializeUnexpectedEnd) => return Ok(replayed),
-                taken => taken.context("the program has damaged aicsim's log")?,
-            };
-            match entry {
+    /// Its entries from the start, one at a time.
+    fn entries(&self) -> io::Result<impl Iterator<Item = io::Result<Entry<Event>>>> {
+        let mut reader = BufReader::new(&self.file);
+        reader.rewind()?;
+        let mut next = move || {
+            let (mut length, mut bytes) = ([0; 4], Vec::new());
+            reader.read_exact(&mut length)?;
+            let length = u32::from_le_bytes(length).into();
+            if reader.by_ref().take(length).read_to_end(&mut bytes)? as u64 != length {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            postcard::from_bytes(&bytes).map_err(|_| io::Error::other("the program has damaged it"))
+        };
+        // A program that was killed may leave half an entry.
+        let has_ended = |entry: &io::Result<_>| matches!(entry, Err(it) if it.kind() == io::ErrorKind::UnexpectedEof);
+        Ok(std::iter::from_fn(move || Some(next()).filter(|entry| !has_ended(entry))))
+    }
+
+    /// The tasks that it holds in full.
+    pub fn tasks(&self) -> io::Result<impl Iterator<Item = io::Result<Task>>> {
+        let task = |entry| if let Entry::Event(Event::Task(task)) = entry { Some(task) } else { None };
+        Ok(self.entries()?.filter_map(move |entry| entry.map(task).transpose()))
+    }
+
+    /// Sums it up, for the device of `setup`.
+    pub fn replay(&self, setup: &Setup) -> Result<Replayed> {
+        let mut replayed = Replayed::default();
+        for entry in self.entries()? {
+            match entry.context("cannot read the program's log")? {
                 Entry::Started(reached) => replayed.started = reached,
-                Entry::Event(event) => _ = replayed.run.add(event, setup),
+                Entry::Event(event) => _ = replayed.run.add(&event, setup),
+                Entry::Counted(totals) => replayed.run.count(totals),
                 Entry::ExportFailed => replayed.export_failed = true,
             }
         }
+        Ok(replayed)
     }
 }

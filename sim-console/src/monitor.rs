@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use sim_core::Observer;
-use sim_launch::Observers;
 use sim_launch::program::{Event, ProgramRun, Setup, Task, Work};
+use sim_launch::{Launched, Observers};
 use sim_report::export::Exports;
 use sim_report::style::{ERROR, FAINT, paint};
 use sim_report::{Context, program};
@@ -25,8 +25,17 @@ pub fn install(flags: &DeviceFlags, log: Option<Log>, prints: bool) -> Result<()
     let observers = Observers { profiler: Profiler::new(product.clone(), exports.events()), progress };
     let topics = [("launches", 100), ("findings", 20), ("failed calls", 10)];
     let [launches, findings, failed_calls] = topics.map(|(noun, most)| Topic { noun, room: prints.then_some(most) });
-    let reporter =
-        Reporter { setup, exports, log, run: ProgramRun::default(), observers, launches, findings, failed_calls };
+    let reporter = Reporter {
+        setup,
+        exports,
+        log,
+        run: ProgramRun::default(),
+        exported: Vec::new(),
+        observers,
+        launches,
+        findings,
+        failed_calls,
+    };
     ensure!(
         abi::install(Runtime::new(product, options, reporter), flags.aicpu_dir.clone()),
         "a device is installed already"
@@ -41,6 +50,8 @@ struct Reporter {
     exports: Exports,
     log: Option<Log>,
     run: ProgramRun,
+    /// The launches, if there are exports to write.
+    exported: Vec<Launched>,
     observers: Observers<KernelProgress>,
     launches: Topic,
     findings: Topic,
@@ -67,18 +78,18 @@ impl Monitor for Reporter {
             Event::FailedCall(call) => self.failed_calls.show(|| program::failed_call_line(call)),
             Event::Race(_) => {}
         }
-        for finding in self.run.add(event, &self.setup) {
+        for finding in self.run.add(&event, &self.setup) {
             self.findings.show(|| Context::of_program(&self.setup, TERMS).text(finding));
         }
         // A program may run for ever, and only the exports look back.
         self.run.failed_calls.clear();
-        if !self.exports.wanted() {
-            self.run.tasks.clear();
+        if let (Event::Task(Task { work: Work::Kernel(launched), .. }), true) = (event, self.exports.wanted()) {
+            self.exported.push(*launched);
         }
     }
 
     fn program_ended(&mut self) {
-        let (context, launches) = (Context::of_program(&self.setup, TERMS), Vec::from_iter(self.run.launches()));
+        let (context, launches) = (Context::of_program(&self.setup, TERMS), Vec::from_iter(&self.exported));
         if let Err(error) = self.exports.write(&context, &launches, &terminal::message) {
             terminal::error(&error);
             self.log.iter().for_each(|log| log.write(&Entry::ExportFailed));

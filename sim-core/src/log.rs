@@ -1,9 +1,8 @@
 //! Findings as the engine meets them: cheap to note, counted instead of repeated, and without names or source lines.
 
-use std::collections::BTreeSet;
 use std::mem::Discriminant;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sim_cache::order::Actor;
 use sim_isa::{Memory, Pipe, Site};
 
@@ -87,7 +86,7 @@ pub(crate) struct RawFinding {
     /// That of a shared line is completed when the launch ends.
     pub detail: Detail,
     /// The shared lines that it was met on.
-    pub lines: BTreeSet<u64>,
+    pub lines: FxHashSet<u64>,
 }
 
 /// Raw findings in the order in which they were first met.
@@ -109,7 +108,7 @@ impl FindingLog {
         let key = Key::new(kind, severity, &detail, parties.iter().map(|it| (it.site, it.pipe, it.action)));
         let index = *self.index.entry(key).or_insert(self.list.len());
         if index == self.list.len() {
-            let (parties, lines) = (parties.to_vec(), BTreeSet::new());
+            let (parties, lines) = (parties.to_vec(), FxHashSet::default());
             self.list.push(RawFinding { kind, severity, count: 0, parties, detail, lines });
         }
         (index, &mut self.list[index])

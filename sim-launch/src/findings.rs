@@ -1,15 +1,29 @@
 //! The findings of a run, a study or a host program. One cause is one finding, however often it recurs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use sim_core::report::{self, Detail, FindingKind, Report, Severity};
+use sim_core::report::{self, Detail, FindingKind, Party, Report, Severity};
 use sim_runtime::{Hazard, Operation};
 
+use crate::kind::Kind;
 use crate::policy::Policy;
 
 /// Something that can go wrong on the chip, within a kernel or between the host and its streams.
-pub type Finding = report::Finding<FindingDetail>;
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its kind.
+    pub kind: Kind,
+    /// Whether it fails the run.
+    pub severity: Severity,
+    /// How often it occurred.
+    pub count: u64,
+    /// The instructions involved.
+    pub parties: Vec<Party>,
+    /// What is particular to it.
+    pub detail: FindingDetail,
+}
 
 /// What is particular to a [`Finding`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +37,8 @@ pub enum FindingDetail {
     },
     /// Two operations of a host program race. It has no parties.
     Streams(Hazard),
+    /// Not all of the kernel of this name was checked. It has no parties.
+    Incomplete(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +46,24 @@ enum Cause {
     Kernel(report::Cause),
     /// The two operations, and whether each writes.
     Streams(FindingKind, [(Operation, bool); 2]),
+    Incomplete(String),
+}
+
+fn error(kind: Kind, detail: FindingDetail) -> Finding {
+    Finding { kind, severity: Severity::Error, count: 1, parties: Vec::new(), detail }
+}
+
+/// The findings of the engine, and one for each kernel that was `unchecked` in part.
+fn gather<'a>(
+    name: Option<&str>,
+    found: &[report::Finding],
+    unchecked: impl Iterator<Item = &'a String>,
+) -> Vec<(Cause, Finding)> {
+    let incomplete = |name: &String| {
+        (Cause::Incomplete(name.clone()), error(Kind::IncompleteCheck, FindingDetail::Incomplete(name.clone())))
+    };
+    let found = found.iter().map(|it| (Cause::Kernel(it.cause()), Findings::in_kernel(name, it)));
+    found.chain(unchecked.map(incomplete)).collect()
 }
 
 /// Findings, with the severities that the user chose.
@@ -39,7 +73,7 @@ pub struct Findings {
     allowed: Vec<Finding>,
     /// Each cause's place in the list that holds it.
     #[serde(skip)]
-    places: HashMap<(Cause, bool), usize>,
+    places: HashMap<(Cause, Option<Severity>), usize>,
 }
 
 impl Findings {
@@ -63,17 +97,30 @@ impl Findings {
         self.of(Severity::Error).next().is_some()
     }
 
-    /// The findings of a study, whose launches were or were not `completed`.
-    pub(crate) fn of_study(mut findings: Vec<report::Finding>, completed: bool, policy: &Policy) -> Self {
+    /// The findings of a study, whose launches were or were not `completed`, and the kernels that were `unchecked` in part.
+    pub(crate) fn of_study(
+        found: &[report::Finding],
+        unchecked: &BTreeSet<String>,
+        completed: bool,
+        policy: &Policy,
+    ) -> Self {
         let mut all = Self::default();
-        all.add(&mut findings, completed, policy, |it| (Cause::Kernel(it.cause()), Self::in_kernel(None, it)));
+        all.add(gather(None, found, unchecked.iter()), completed, policy);
         all
     }
 
-    /// Applies `policy` to a launch's findings, and adds them. Returns those that are shown and have a new cause.
-    pub(crate) fn add_launch(&mut self, report: &mut Report, policy: &Policy) -> &[Finding] {
-        let convert = |it: &report::Finding| (Cause::Kernel(it.cause()), Self::in_kernel(Some(&report.kernel), it));
-        self.add(&mut report.findings, report.completed, policy, convert)
+    /// The findings of one launch.
+    #[doc(hidden)]
+    pub fn of_launch(report: &Report, policy: &Policy) -> Self {
+        let mut all = Self::default();
+        all.add_launch(report, policy);
+        all
+    }
+
+    /// Adds a launch's findings. Returns those that are shown and have a new cause.
+    pub(crate) fn add_launch(&mut self, report: &Report, policy: &Policy) -> &[Finding] {
+        let unchecked = report.history_trimmed.then_some(&report.kernel);
+        self.add(gather(Some(&report.kernel), &report.findings, unchecked.into_iter()), report.completed, policy)
     }
 
     /// The same for a race in a host program.
@@ -82,9 +129,7 @@ impl Findings {
         let kind =
             if uses.iter().all(|it| it.stream.is_some()) { FindingKind::StreamRace } else { FindingKind::HostRace };
         let cause = Cause::Streams(kind, uses.map(|it| (it.operation.clone(), it.writes)));
-        let detail = FindingDetail::Streams(hazard);
-        let finding = Finding { kind, severity: Severity::Error, count: 1, parties: Vec::new(), detail };
-        self.add(&mut vec![finding], true, policy, |it| (cause.clone(), it.clone()))
+        self.add(vec![(cause, error(Kind::Engine(kind), FindingDetail::Streams(hazard)))], true, policy)
     }
 
     /// One of the engine's findings, from the kernel `name`.
@@ -92,27 +137,25 @@ impl Findings {
     pub fn in_kernel(name: Option<&str>, finding: &report::Finding) -> Finding {
         let report::Finding { kind, severity, count, parties, detail } = finding.clone();
         let detail = FindingDetail::Kernel { name: name.map(str::to_owned), detail };
-        Finding { kind, severity, count, parties, detail }
+        Finding { kind: Kind::Engine(kind), severity, count, parties, detail }
     }
 
-    fn add<D>(
-        &mut self,
-        findings: &mut Vec<report::Finding<D>>,
-        completed: bool,
-        policy: &Policy,
-        convert: impl Fn(&report::Finding<D>) -> (Cause, Finding),
-    ) -> &[Finding] {
-        let (allowed, known) = (policy.apply(findings, completed), self.shown.len());
-        for (new, list, is_allowed) in [(&*findings, &mut self.shown, false), (&allowed, &mut self.allowed, true)] {
+    fn add(&mut self, found: Vec<(Cause, Finding)>, completed: bool, policy: &Policy) -> &[Finding] {
+        let chosen = |it: &Finding| policy.severity(it.kind, it.severity);
+        let is_error = |it: &Finding| it.severity == Severity::Error;
+        // A launch that was not completed has no result, so it keeps its errors if it would otherwise pass.
+        let keeps_errors =
+            !completed && !found.iter().any(|(_, it)| is_error(it) && chosen(it) == Some(Severity::Error));
+        let known = [self.shown.len(), self.allowed.len()];
+        for (cause, finding) in found {
+            let severity = if keeps_errors && is_error(&finding) { Some(Severity::Error) } else { chosen(&finding) };
+            let list = if severity.is_some() { &mut self.shown } else { &mut self.allowed };
             // What the engine keeps apart within one launch stays apart.
-            let earlier = list.len();
-            for (cause, finding) in new.iter().map(&convert) {
-                match *self.places.entry((cause, is_allowed)).or_insert(list.len()) {
-                    place if place < earlier => list[place].count += finding.count,
-                    _ => list.push(finding),
-                }
+            match *self.places.entry((cause, severity)).or_insert(list.len()) {
+                place if place < known[usize::from(severity.is_none())] => list[place].count += finding.count,
+                _ => list.push(Finding { severity: severity.unwrap_or(finding.severity), ..finding }),
             }
         }
-        &self.shown[known..]
+        &self.shown[known[0]..]
     }
 }

@@ -25,6 +25,7 @@ mod error;
 mod expect;
 mod file;
 mod findings;
+mod kind;
 mod observers;
 mod operator;
 mod policy;
@@ -39,6 +40,7 @@ pub use data::Element;
 pub use description::{Description, L2State};
 pub use error::{Error, Refusal, Result};
 pub use findings::{Finding, FindingDetail, Findings};
+pub use kind::Kind;
 pub use prepare::Prepared;
 pub use run::{Launched, Run};
 #[doc(hidden)]

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use sim_core::input::unknown;
-use sim_core::report::{Finding, FindingKind, Severity};
+use sim_core::report::Severity;
+
+use crate::kind::Kind;
 
 /// What the user wants done with a kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +22,7 @@ enum Level {
 /// The levels that the user chose.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    kinds: BTreeMap<FindingKind, Level>,
+    kinds: BTreeMap<Kind, Level>,
     /// For warnings whose kind has no level of its own.
     warnings: Option<Level>,
 }
@@ -31,10 +33,10 @@ impl Policy {
         for (level, names) in [(Level::Allow, allow), (Level::Warn, warn), (Level::Deny, deny)] {
             for name in names {
                 let spelled = name.to_lowercase().replace('_', "-");
-                if let Some(&(kind, _)) = FindingKind::NAMED.iter().find(|(_, known)| *known == spelled) {
+                if let Some(kind) = Kind::all().find(|kind| kind.name() == spelled) {
                     self.kinds.insert(kind, level);
                 } else {
-                    let known = FindingKind::NAMED.iter().map(|&(_, known)| known).chain(["warnings"]);
+                    let known = Kind::all().map(Kind::name).chain(["warnings"]);
                     ensure!(spelled == "warnings", unknown("kind of finding", name, known));
                     self.warnings = Some(level);
                 }
@@ -43,31 +45,13 @@ impl Policy {
         Ok(())
     }
 
-    fn level<D>(&self, finding: &Finding<D>) -> Option<Level> {
-        self.kinds.get(&finding.kind).copied().or(self.warnings.filter(|_| finding.severity == Severity::Warning))
-    }
-
-    /// Changes the severities of `findings`, and takes out and returns those that are allowed.
-    ///
-    /// A launch that was not `completed` has no result, so it keeps its errors if it would otherwise pass.
-    pub(crate) fn apply<D>(&self, findings: &mut Vec<Finding<D>>, completed: bool) -> Vec<Finding<D>> {
-        let fails = |finding: &Finding<D>| self.level(finding).is_none_or(|level| level == Level::Deny);
-        let is_error = |finding: &&Finding<D>| finding.severity == Severity::Error;
-        let keep_errors = !completed && !findings.iter().filter(is_error).any(fails);
-        let mut allowed = Vec::new();
-        for mut finding in std::mem::take(findings) {
-            match self.level(&finding).filter(|_| !(keep_errors && finding.severity == Severity::Error)) {
-                Some(Level::Allow) => {
-                    allowed.push(finding);
-                    continue;
-                }
-                Some(Level::Warn) => finding.severity = Severity::Warning,
-                Some(Level::Deny) => finding.severity = Severity::Error,
-                None => {}
-            }
-            findings.push(finding);
+    /// The severity that the user wants for a finding, or `None` if it is allowed.
+    pub(crate) fn severity(&self, kind: Kind, own: Severity) -> Option<Severity> {
+        match self.kinds.get(&kind).copied().or(self.warnings.filter(|_| own == Severity::Warning)) {
+            Some(Level::Allow) => None,
+            Some(Level::Warn) => Some(Severity::Warning),
+            Some(Level::Deny) => Some(Severity::Error),
+            None => Some(own),
         }
-        findings.sort_by_key(|finding| finding.severity);
-        allowed
     }
 }

@@ -50,7 +50,7 @@ pub enum Work {
 }
 
 /// A function of the C interface that returned an error.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct FailedCall {
     pub function: String,
     pub code: i32,
@@ -82,10 +82,33 @@ impl Event {
     }
 }
 
-/// All that a program has done so far.
+/// What some tasks come to.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub tasks: u64,
+    /// Those of the kernels.
+    pub cycles: u64,
+    pub time_us: f64,
+}
+
+impl Task {
+    pub fn totals(&self) -> Totals {
+        match &self.work {
+            Work::Kernel(it) => Totals { tasks: 1, cycles: it.report.cycles, time_us: it.report.time_us },
+            &Work::Operator { time_us, .. } => Totals { tasks: 1, cycles: 0, time_us },
+        }
+    }
+
+    /// Whether its totals are all that a verdict needs of it.
+    pub fn is_uneventful(&self) -> bool {
+        !matches!(&self.work, Work::Kernel(it) if !it.report.findings.is_empty() || it.report.history_trimmed)
+    }
+}
+
+/// What a program has come to so far. It keeps no task, since a program may run for ever.
 #[derive(Default)]
 pub struct ProgramRun {
-    pub tasks: Vec<Task>,
+    pub totals: Totals,
     pub findings: Findings,
     pub failed_calls: Vec<FailedCall>,
     pub unsupported: Vec<String>,
@@ -93,31 +116,27 @@ pub struct ProgramRun {
 
 impl ProgramRun {
     /// Returns the findings that are shown and have a new cause.
-    pub fn add(&mut self, event: Event, setup: &Setup) -> &[Finding] {
+    pub fn add(&mut self, event: &Event, setup: &Setup) -> &[Finding] {
         match event {
             Event::Task(task) => {
-                if let Work::Kernel(launched) = &mut self.tasks.push_mut(task).work {
-                    return self.findings.add_launch(&mut launched.report, &setup.policy);
+                self.count(task.totals());
+                if let Work::Kernel(launched) = &task.work {
+                    return self.findings.add_launch(&launched.report, &setup.policy);
                 }
             }
-            Event::Race(hazard) if setup.options.checks => return self.findings.add_race(hazard, &setup.policy),
+            Event::Race(hazard) if setup.options.checks => {
+                return self.findings.add_race(hazard.clone(), &setup.policy);
+            }
             Event::Race(_) => {}
-            Event::FailedCall(call) => self.failed_calls.push(call),
-            Event::Unsupported(message) => self.unsupported.push(message),
+            Event::FailedCall(call) => self.failed_calls.push(call.clone()),
+            Event::Unsupported(message) => self.unsupported.push(message.clone()),
         }
         &[]
     }
 
-    /// The kernels that ran.
-    pub fn launches(&self) -> impl Iterator<Item = &Launched> {
-        self.tasks.iter().filter_map(|task| if let Work::Kernel(it) = &task.work { Some(&**it) } else { None })
-    }
-
-    /// The time of all tasks.
-    pub fn time_us(&self) -> f64 {
-        self.tasks.iter().fold(0.0, |sum, task| match &task.work {
-            Work::Kernel(launched) => sum + launched.report.time_us,
-            Work::Operator { time_us, .. } => sum + time_us,
-        })
+    pub fn count(&mut self, more: Totals) {
+        self.totals.tasks += more.tasks;
+        self.totals.cycles += more.cycles;
+        self.totals.time_us += more.time_us;
     }
 }

@@ -76,7 +76,7 @@ impl Prepared {
         self.fill_l2()?;
         let profiler = Profiler::new(self.product.clone(), self.description.recorded_events);
         let (mut observers, mut profiles) = (Observers { profiler, progress }, Vec::new());
-        let (mut reports, story) = match &self.description.schedule {
+        let (reports, story) = match &self.description.schedule {
             Some(schedule) => {
                 let replay = schedule.replay(&self.device, &self.launches).map_err(anyhow::Error::from)?;
                 self.device = replay.device;
@@ -96,7 +96,7 @@ impl Prepared {
         let simulate_s = started.elapsed().as_secs_f64();
 
         let (mut findings, memory) = (Findings::default(), self.device.memory());
-        for report in &mut reports {
+        for report in &reports {
             findings.add_launch(report, &self.description.policy);
         }
         let completed = reports.iter().all(|report| report.completed);

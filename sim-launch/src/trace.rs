@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use sim_core::input::unknown;
 use sim_core::product::Product;
-use sim_core::report::FindingKind;
 use sim_isa::image::Image;
 use sim_isa::trace::{Observed, Trace};
 
@@ -15,13 +14,14 @@ use crate::argument::Argument;
 use crate::data::{Contents, Fill, Scalar, Shape, Value};
 use crate::description::{Description, LaunchSpec, place_product};
 use crate::findings::Findings;
+use crate::kind::Kind;
 
 /// The run that the trace `text`, read from `path`, asks for.
 pub(crate) fn describe(path: &Path, text: &str) -> Result<Description> {
     let trace = Trace::parse(&path.display().to_string(), text)?;
-    let kinds = FindingKind::NAMED.map(|(_, name)| name);
+    let kinds = Vec::from_iter(Kind::all().map(Kind::name));
     for (kind, line) in trace.findings.iter().flatten() {
-        ensure!(kinds.contains(&&**kind), "{}:{line}: {}", path.display(), unknown("kind of finding", kind, kinds));
+        ensure!(kinds.contains(&&**kind), "{}:{line}: {}", path.display(), unknown("kind of finding", kind, &kinds));
     }
     let mut description = Description::new(path);
     description.product = trace.product.clone().map(|name| place_product(name, path.parent().unwrap_or(path)));

@@ -7,7 +7,6 @@ use sim_launch::{Prepared, Run};
 use crate::style::{FAINT, paint};
 use crate::terms::Terms;
 
-pub const FORGOT: &str = "the checker forgot old accesses to bound its memory, so it may have missed a race";
 pub const UNCHECKED: &str = "races and cache hazards were not looked for";
 
 /// One line for each note.
@@ -56,7 +55,6 @@ pub fn of_run(run: &Run, terms: Terms) -> Vec<String> {
         (product.assumed_timing().0 > 0, timing.as_str()),
         (description.schedule.is_some(), "the schedule fixes an order and not a timing, so the cycles mean little"),
         (!description.options.checks, UNCHECKED),
-        (run.launches.iter().any(|launch| launch.report.history_trimmed), FORGOT),
         (
             description.options.timing_only && !timing_only,
             &format!("the kernel's course depends on computed values, so it ran with them in spite of {option}"),

@@ -1,6 +1,8 @@
 //! The report of a host program.
 
-use serde_json::{Value, json};
+use std::io::{self, BufWriter, Write};
+
+use serde_json::json;
 use sim_launch::program::{FailedCall, ProgramRun, Setup, Task, Work};
 
 use crate::finding::Context;
@@ -41,13 +43,17 @@ impl Ended<'_> {
     fn notes(&self) -> Vec<String> {
         let Setup { product, options, .. } = self.setup;
         let crash = self.signal.iter().map(|signal| format!("the program was ended by {signal}"));
-        let forgot = self.run.launches().any(|launch| launch.report.history_trimmed).then(|| notes::FORGOT.to_owned());
         let unchecked = (!options.checks).then(|| notes::UNCHECKED.to_owned());
-        crash.chain(unchecked).chain(forgot).chain((!product.is_calibrated()).then(|| notes::trust(product))).collect()
+        crash.chain(unchecked).chain((!product.is_calibrated()).then(|| notes::trust(product))).collect()
     }
 
-    /// The whole report.
-    pub fn json(&self, terms: Terms) -> Value {
+    /// Writes the whole report. The `tasks` can be too many to hold at once.
+    pub fn write_json(
+        &self,
+        tasks: impl Iterator<Item = io::Result<Task>>,
+        terms: Terms,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let task = |Task { stream, start_us, work }: &Task| {
             let work = match work {
                 Work::Kernel(launched) => json::launch(launched),
@@ -58,22 +64,28 @@ impl Ended<'_> {
             joined([work, json!({"stream": stream, "start_us": start_us})])
         };
         let (run, context) = (self.run, Context::of_program(self.setup, terms));
-        let time = (run.launches().map(|launch| launch.report.cycles).sum(), run.time_us());
+        let time = (run.totals.cycles, run.totals.time_us);
         let own = json!({
-            "status": self.status, "launches": run.tasks.iter().map(task).collect::<Value>(),
+            "status": self.status,
             "failed_calls": run.failed_calls, "unsupported": run.unsupported, "notes": self.notes(),
             "host": {"compile_s": self.compile_s, "run_s": self.run_s},
         });
-        joined([json::common(&context, self.setup.options.seed, time, &run.findings), own])
+        let head = joined([json::common(&context, self.setup.options.seed, time, &run.findings), own]).to_string();
+        let mut out = BufWriter::new(out);
+        write!(out, "{},\"launches\":[", &head[..head.len() - 1])?;
+        for (index, next) in tasks.enumerate() {
+            write!(out, "{}{}", if index > 0 { "," } else { "" }, task(&next?))?;
+        }
+        writeln!(out, "]}}").and_then(|()| out.flush())
     }
 
     /// The last lines of the text report. The rest was shown as it happened.
     pub fn text(&self) -> String {
         let run = self.run;
-        let launches = match run.tasks.len() {
+        let launches = match run.totals.tasks {
             0 => "no launches".to_owned(),
-            1 => format!("1 launch, {:.2} us", run.time_us()),
-            count => format!("{count} launches, {:.2} us in all", run.time_us()),
+            1 => format!("1 launch, {:.2} us", run.totals.time_us),
+            count => format!("{count} launches, {:.2} us in all", run.totals.time_us),
         };
         let verdict =
             text::verdict(&run.findings, run.unsupported.len(), Some((run.failed_calls.len(), "failed call")));

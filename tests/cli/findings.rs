@@ -21,6 +21,9 @@ macro_rules! findings {
 
 findings! {
     same_bytes "--blocks 2" => 1,
+    shared_counter "--blocks 8" => 1,
+    floats_on_one_line "--blocks 2 --arg out=f32[16]" => 1,
+    barrier_in_the_wrong_place "--blocks 2" => 1,
     past_the_end "" => 1,
     into_the_padding "" => 0,
     one_past_the_last "--arg out=i32[32]" => 1,

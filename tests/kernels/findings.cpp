@@ -176,3 +176,24 @@ KERNEL dequeued_twice(GM_ADDR out)
     queue.DeQue<int32_t>();
     DataCopy(View(out), queue.DeQue<int32_t>(), 8);
 }
+
+KERNEL shared_counter(GM_ADDR out)
+{
+    View(out).SetValue(0, View(out).GetValue(0) + 1);
+}
+
+KERNEL floats_on_one_line(GM_ADDR out)
+{
+    View<float>(out).SetValue(GetBlockIdx(), 1.0f);
+}
+
+KERNEL barrier_in_the_wrong_place(GM_ADDR out)
+{
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
+    SyncAll();
+    WriteGmByPassDCache<int32_t>((__gm__ int32_t*)out + GetBlockIdx(), 1);
+    DataSyncBarrier<MemDsbT::DDR>();
+    if (GetBlockIdx() == 0) {
+        View(out).SetValue(16, View(out).GetValue(1));
+    }
+}

@@ -17,6 +17,8 @@ pub struct CacheLine {
     pub address: u64,
     /// Its contents.
     pub bytes: LineBytes,
+    /// Its contents at its fill. They serve only to tell what was lost.
+    pub filled: LineBytes,
     /// Which bytes were stored to since its fill.
     pub stored: SmallVec<[bool; 64]>,
     /// Whether it has stores that memory lacks.

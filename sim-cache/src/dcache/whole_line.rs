@@ -11,7 +11,7 @@ pub struct WholeLineWriteBack;
 
 impl Policy for WholeLineWriteBack {
     fn fill(&self, address: u64, bytes: LineBytes) -> CacheLine {
-        CacheLine { address, stored: smallvec![false; bytes.len()], bytes, dirty: false }
+        CacheLine { address, stored: smallvec![false; bytes.len()], filled: bytes.clone(), bytes, dirty: false }
     }
 
     fn store(&self, line: &mut CacheLine, offset: usize, bytes: &[u8]) {

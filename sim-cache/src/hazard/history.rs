@@ -1,36 +1,40 @@
 //! Remembers one launch's accesses to GM, which must come in an order that respects happens-before.
 //!
-//! As in FastTrack (Flanagan and Freund, 2009), an earlier access keeps one [`Stamp`](crate::order::Stamp) to compare
-//! with, and is dropped when a later one stands for it. Past [`MOST_RECORDS`], neighbours are merged and the oldest
-//! records forgotten, so a hazard between distant accesses can be missed. [`History::is_trimmed`] tells of forgetting.
+//! As in FastTrack (Flanagan and Freund, 2009), an earlier access keeps one [`Stamp`] to compare with, and loses a byte
+//! only to a later access that stands for it there. So nothing is forgotten, and memory follows the bytes touched.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::index::{Index, Record, Release};
-use super::rules::NewAccess;
-use super::{Access, AccessKind, Fill, Hazard, HazardKind, Origin};
+use rustc_hash::FxHashMap;
 
-use crate::order::{Actor, Snapshot, View};
+use super::record::{Group, Record, Release, WholeFlush, WholeFlushes};
+use super::rules::Rules;
+use super::shadow::Shadow;
+use super::tiles::Tiles;
+use super::{Access, AccessKind, Hazard, HazardKind, NewAccess, Origin};
+use crate::order::{Actor, Stamp, View};
 use crate::{Policy, Region};
 
-/// Past this many records, neighbours are merged, and then the oldest are forgotten.
-const MOST_RECORDS: usize = 200_000;
+/// A group's members share their instruction, so this many that conflict with an access tell all that there is to say.
+const MOST_CONFLICTS: usize = 8;
+/// Only a flush of the whole cache has this many lines.
+const MANY_LINES: usize = 16;
+/// The list of copies from a buffer is first rid of repeats at this length.
+const FIRST_COMPACTION: usize = 1 << 14;
 
 /// The accesses to one allocation.
 #[derive(Clone, Debug, Default)]
 struct Buffer {
-    writes: Index,
-    reads: Index,
-    /// Reads since the last write. Most buffers are only read, and so are never indexed.
-    recent_reads: Vec<Record>,
-    forgot_reads: bool,
-}
-
-impl Buffer {
-    fn len(&self) -> usize {
-        self.writes.len() + self.reads.len() + self.recent_reads.len()
-    }
+    writes: Shadow,
+    reads: Shadow,
+    has_stores: bool,
+    tiles: Tiles,
+    /// DMA reads that no write has come near, and their hull. Most buffers are only read, and need no shadow.
+    copies: Vec<Access>,
+    copied: Option<Range<u64>>,
+    distinct_copies: usize,
 }
 
 /// The accesses that later ones are checked against.
@@ -40,206 +44,227 @@ pub struct History {
     line_bytes: u64,
     buffers: BTreeMap<u64, Buffer>,
     serial: u64,
-    records: usize,
-    most_records: usize,
-    trimmed: bool,
+    flushes: WholeFlushes,
+    /// The latest record of each cached instruction, which a loop's further accesses share.
+    latest: FxHashMap<(Actor, u64), Arc<Group>>,
 }
 
 impl History {
     /// An empty history, for DCaches with `policy` and lines of `line_bytes`.
     pub fn new(policy: &'static dyn Policy, line_bytes: u64) -> Self {
-        let buffers = BTreeMap::new();
-        Self { policy, line_bytes, buffers, serial: 0, records: 0, most_records: MOST_RECORDS, trimmed: false }
+        let (buffers, serial, flushes, latest) = Default::default();
+        Self { policy, line_bytes, buffers, serial, flushes, latest }
     }
 
-    /// Whether accesses that a later one might have conflicted with were forgotten.
-    pub fn is_trimmed(&self) -> bool {
-        self.trimmed
+    /// Finds the hazards of an access to the allocation at `buffer`. Returns whether earlier ones have bytes of it.
+    pub fn check(&mut self, buffer: u64, new: NewAccess, found: &mut Vec<Hazard>) -> bool {
+        let rules = Rules { new, policy: self.policy, line_bytes: self.line_bytes, flushes: &self.flushes };
+        let Access { region, kind, .. } = new.access;
+        let Some(buffer) = self.buffers.get_mut(&buffer) else { return false };
+        buffer.shadow_tiles_near(&region.lines(self.line_bytes));
+        if kind.writes() {
+            buffer.shadow_copies_near(&region);
+        } else if buffer.writes.is_empty() {
+            return false;
+        }
+        let needs_lines = kind == AccessKind::Store || kind.writes() && buffer.has_stores;
+        let mut overlaps = false;
+        for (run, rules) in rules.by_run() {
+            let mut judge = |bytes: Range<u64>, group: &Group| {
+                overlaps |= bytes.start < run.end && run.start < bytes.end;
+                if !rules.is_settled_for(group, &bytes, found.last()) {
+                    let conflicts = group.records.iter().filter(|old| rules.check(old, bytes.clone(), found));
+                    conflicts.take(MOST_CONFLICTS).for_each(drop);
+                }
+            };
+            if kind.writes() {
+                buffer.reads.visit(&run, &mut judge);
+            }
+            let near = Region::from(run.clone()).lines(if needs_lines { self.line_bytes } else { 1 });
+            buffer.writes.visit(&(near.start()..near.end()), judge);
+        }
+        // Ordering the write after the read also orders it after the write that the read consumed.
+        let is_own_race = |it: &Hazard| it.kind == HazardKind::Race && it.first.stamp.actor == new.view.actor;
+        let reads = found.iter().filter(|it| is_own_race(it) && !it.first.kind.writes());
+        if let Some(read) = reads.map(|it| it.first.origin.order).max() {
+            found.retain(|it| !(is_own_race(it) && it.first.kind.writes() && it.first.origin.order <= read));
+        }
+        overlaps
     }
 
-    /// Checks and remembers an access to the allocation at `buffer`. A cached access comes with its line's `fill`.
-    pub fn record(&mut self, buffer: u64, access: Access, view: &View, fill: Option<&Fill>, found: &mut Vec<Hazard>) {
-        let new = NewAccess { access, view, fill, policy: self.policy, line_bytes: self.line_bytes };
+    /// Checks and remembers an access to the allocation at `buffer`.
+    pub fn record(&mut self, buffer: u64, new: NewAccess, found: &mut Vec<Hazard>) {
+        let Access { region, kind, .. } = new.access;
+        if kind == AccessKind::Write
+            && let Some(place) = self.buffers.entry(buffer).or_default().place_for_tile(&region)
+        {
+            let group = self.group_of(new);
+            return self.buffers.entry(buffer).or_default().tiles.add(place, region, group);
+        }
+        let overlaps = self.check(buffer, new, found);
+        if kind == AccessKind::Read {
+            return self.buffers.entry(buffer).or_default().add_copy(new.access);
+        }
+        let group = self.group_of(new);
+        let rules = Rules { new, policy: self.policy, line_bytes: self.line_bytes, flushes: &self.flushes };
         let buffer = self.buffers.entry(buffer).or_default();
-        let (records_before, writes) = (buffer.len(), access.kind.writes());
-        let mut latest_racing_read = None;
-        if writes {
-            self.trimmed |= buffer.forgot_reads;
-            buffer.recent_reads.drain(..).for_each(|read| index_read(&mut buffer.reads, read));
-            buffer.reads.sweep(&access.region, |read| {
-                if let Some(race) = new.race_with(read) {
-                    found.push(race);
-                    if read.access.stamp.actor == view.actor {
-                        latest_racing_read = latest_racing_read.max(Some(read.access.origin.order));
+        buffer.has_stores |= kind == AccessKind::Store;
+        for (run, rules) in rules.by_run() {
+            if kind.writes() && overlaps {
+                buffer.supersede(&run, &rules);
+            }
+            if kind.writes() { &mut buffer.writes } else { &mut buffer.reads }.insert(&run, &group, self.line_bytes);
+        }
+    }
+
+    fn group_of(&mut self, NewAccess { access, view, effect, .. }: NewAccess) -> Arc<Group> {
+        let Access { kind, stamp, origin, .. } = access;
+        self.serial += 1;
+        let record = |release| Record { kind, stamp, origin, effect, serial: self.serial, release };
+        if !kind.is_cached() {
+            return Group::of(record(kind.writes().then(|| Arc::new(Release { view: view.clone(), flush: None }))));
+        }
+        let latest = self.latest.entry((stamp.actor, origin.site)).or_insert_with(|| Group::of(record(None)));
+        if (latest.first().stamp, latest.first().origin) != (stamp, origin) {
+            *latest = Group::of(record(None));
+        }
+        latest.clone()
+    }
+
+    /// Notes that `view`'s actor flushed `lines`, each given with the address of its allocation.
+    pub fn flush(&mut self, lines: impl Iterator<Item = (u64, u64)>, view: &View, origin: Origin) {
+        self.flushes.remove(&view.actor).into_iter().for_each(|earlier| self.release(earlier));
+        let flush = WholeFlush {
+            release: Arc::new(Release { view: view.clone(), flush: Some(origin) }),
+            lines: lines.collect(),
+        };
+        if flush.lines.len() >= MANY_LINES { _ = self.flushes.insert(view.actor, flush) } else { self.release(flush) }
+    }
+
+    /// Tells the records of a flush's lines.
+    fn release(&mut self, WholeFlush { release, lines }: WholeFlush) {
+        let (view, mut flushed) = (&release.view, FxHashMap::default());
+        for (buffer, line) in lines {
+            let Some(buffer) = self.buffers.get_mut(&buffer) else { continue };
+            buffer.writes.sweep(&(line..line + self.line_bytes), |_, _, group| {
+                for index in group.of_actor(view.actor) {
+                    let old = &*group.records[index];
+                    if old.kind == AccessKind::Store && old.release.is_none() {
+                        let make = || Group::of(Record { release: Some(release.clone()), ..old.clone() });
+                        let new: &Arc<Group> = flushed.entry(old.serial).or_insert_with(make);
+                        match group.records.len() {
+                            1 => group.clone_from(new),
+                            _ => Arc::make_mut(group).records[index].clone_from(&new.records[0]),
+                        }
                     }
                 }
-                new.supersedes(read)
-            });
-        }
-        let near = if writes { access.region.lines(self.line_bytes) } else { access.region };
-        buffer.writes.sweep(&near, |write| {
-            new.check_against_write(write, found);
-            writes && new.supersedes(write)
-        });
-        // Ordering the write after the read also orders it after the write that the read consumed.
-        found.retain(|Hazard { kind, first, .. }| {
-            let own_write = *kind == HazardKind::Race && first.kind.writes() && first.stamp.actor == view.actor;
-            !own_write || latest_racing_read.is_none_or(|read| read < first.origin.order)
-        });
-
-        self.serial += 1;
-        let release = writes.then(|| Box::new(Release { view: view.clone(), flush: None }));
-        let record = Record { access, serial: self.serial, release };
-        if writes {
-            buffer.writes.insert(record);
-        } else if let Some(same) = buffer.recent_reads.iter_mut().rev().take(4).find(|read| new.supersedes(read)) {
-            *same = record;
-        } else {
-            buffer.recent_reads.push(record);
-        }
-        self.records = self.records + buffer.len() - records_before;
-        if self.records > self.most_records {
-            self.trim();
-        }
-    }
-
-    /// Notes that `view`'s actor flushed the line at `line`.
-    pub fn flush(&mut self, buffer: u64, line: u64, view: &View, origin: Origin) {
-        let line = Region::new(line, self.line_bytes);
-        self.visit_writes(buffer, &line, |write| {
-            if write.access.kind == AccessKind::Store
-                && write.access.stamp.actor == view.actor
-                && write.flush().is_none()
-            {
-                write.release = Some(Box::new(Release { view: view.clone(), flush: Some(origin) }));
-            }
-        });
-    }
-
-    /// What a read of `region` learns from the other actors' writes that it sees and `view` does not know of.
-    pub fn unseen_writes(&mut self, buffer: u64, region: &Region, view: &View) -> Snapshot {
-        let (mut releases, delays) = (Vec::new(), self.policy.delays_stores());
-        self.visit_writes(buffer, region, |Record { access, release, .. }| {
-            let Some(release) = release else { return };
-            let in_memory = access.kind != AccessKind::Store || !delays || release.flush.is_some();
-            let foreign = access.stamp.actor != view.actor;
-            if in_memory && foreign && !view.knows(access.stamp) && access.region.overlap(region).is_some() {
-                let mut release = release.view.clone();
-                let count = &mut release.clock.0[access.stamp.lane as usize];
-                *count = access.stamp.count.max(*count);
-                releases.push(release);
-            }
-        });
-        Snapshot::of(&releases)
-    }
-
-    /// The bytes of the line at `line` that each actor wrote, by any means.
-    pub fn writers(&mut self, buffer: u64, line: u64) -> Vec<(Actor, Range<u64>)> {
-        let line = Region::new(line, self.line_bytes);
-        let mut writers = Vec::new();
-        self.visit_writes(buffer, &line, |Record { access, .. }| {
-            writers.extend(access.region.runs_within(line.start()..line.end()).map(|run| (access.stamp.actor, run)));
-        });
-        writers
-    }
-
-    fn visit_writes(&mut self, buffer: u64, near: &Region, mut visit: impl FnMut(&mut Record)) {
-        if let Some(buffer) = self.buffers.get_mut(&buffer) {
-            buffer.writes.sweep(near, |write| {
-                visit(write);
                 false
             });
         }
     }
 
-    fn trim(&mut self) {
-        // Recent records keep their exact stamps, because they are the ones that are most likely still unordered.
-        let recent = self.serial - self.most_records as u64 / 8;
-        let mut kept: Vec<_> = self
-            .buffers
-            .values_mut()
-            .map(|buffer| {
-                let mut reads = buffer.reads.take_all();
-                reads.append(&mut buffer.recent_reads);
-                [reads, buffer.writes.take_all()].map(|records| merge_neighbours(records, recent))
-            })
-            .collect();
-        let mut serials: Vec<_> = kept.iter().flatten().flatten().map(|record| record.serial).collect();
-        let surplus = serials.len().saturating_sub(self.most_records / 2);
-        let oldest_kept = *serials.select_nth_unstable(surplus).1;
-        for (buffer, [reads, writes]) in self.buffers.values_mut().zip(&mut kept) {
-            let is_old = |record: &Record| record.serial < oldest_kept;
-            buffer.forgot_reads |= reads.iter().any(is_old);
-            self.trimmed |= writes.iter().any(is_old);
-            buffer.recent_reads.extend(reads.drain(..).filter(|read| !is_old(read)));
-            writes.drain(..).filter(|write| !is_old(write)).for_each(|write| buffer.writes.insert(write));
+    fn visit_writes<'a>(&'a self, buffer: u64, region: &Region, mut visit: impl FnMut(Range<u64>, &'a Group)) {
+        let Some(buffer) = self.buffers.get(&buffer) else { return };
+        for (tile, group) in buffer.tiles.near(region) {
+            region.runs().flat_map(|run| tile.runs_within(run)).for_each(|bytes| visit(bytes, group));
         }
-        self.records = self.buffers.values().map(Buffer::len).sum();
+        if !buffer.writes.is_empty() {
+            region.runs().for_each(|run| buffer.writes.visit(&run, &mut visit));
+        }
+    }
+
+    /// Whether another actor has written to `region` without `view` knowing of it.
+    pub fn has_unseen_write(&self, buffer: u64, region: &Region, view: &View) -> bool {
+        let mut any = false;
+        self.visit_writes(buffer, region, |_, group| any = any || group.records.iter().any(|it| view.misses(it.stamp)));
+        any
+    }
+
+    /// Those such writes that have reached memory, each with its bytes and what had happened before it. A cached store
+    /// goes by the stamp of its flush.
+    pub fn unseen_writes(&self, buffer: u64, region: &Region, view: &View) -> Vec<(Range<u64>, Stamp, &View)> {
+        let mut writes = Vec::new();
+        self.visit_writes(buffer, region, |bytes, group| {
+            for (old, release) in group.records.iter().filter_map(|old| Some((old, old.release(&self.flushes)?))) {
+                let stamp = if release.flush.is_some() { release.view.epoch() } else { old.stamp };
+                writes.extend(view.misses(stamp).then(|| (bytes.clone(), stamp, &release.view)));
+            }
+        });
+        writes
+    }
+
+    /// The bytes of the line at `line` that each actor wrote, by any means.
+    pub fn writers(&self, buffer: u64, line: u64) -> Vec<(Actor, Range<u64>)> {
+        let mut writers = Vec::new();
+        self.visit_writes(buffer, &Region::new(line, self.line_bytes), |bytes, group| {
+            writers.extend(group.records.iter().map(|record| (record.stamp.actor, bytes.clone())));
+        });
+        writers
     }
 }
 
-/// Adds `read`, in place of earlier ones from the same lane to the same bytes.
-fn index_read(reads: &mut Index, read: Record) {
-    let key = |Access { region, kind, stamp, .. }: Access| (region, kind, stamp.actor, stamp.lane);
-    let mut newest = true;
-    reads.sweep(&Region::new(read.access.region.start(), 1), |old| {
-        let same = key(old.access) == key(read.access);
-        newest &= !same || old.serial < read.serial;
-        same && old.serial < read.serial
-    });
-    if newest {
-        reads.insert(read);
+impl Buffer {
+    /// The place of a write among the tiles, if there is nothing that it could conflict with.
+    fn place_for_tile(&self, write: &Region) -> Option<Range<u128>> {
+        let is_alone =
+            !write.is_contiguous() && self.writes.is_empty() && self.reads.is_empty() && self.copied.is_none();
+        is_alone.then(|| self.tiles.free_place(write))?
     }
-}
 
-/// Joins one instruction's adjacent accesses from before `recent`. The earlier stamp stands, which cannot raise a
-/// false alarm.
-fn merge_neighbours(mut records: Vec<Record>, recent: u64) -> Vec<Record> {
-    let source =
-        |Record { access, .. }: &Record| (access.stamp.actor, access.stamp.lane, access.kind, access.origin.site);
-    records.sort_unstable_by_key(|record| (source(record), record.access.region, record.serial));
-    records.dedup_by(|next, kept| {
-        let mergeable = source(next) == source(kept)
-            && next.access.kind != AccessKind::Store
-            && next.serial.max(kept.serial) < recent;
-        let same = (next.access.region == kept.access.region).then_some(kept.access.region);
-        let Some(region) = same.or_else(|| kept.access.region.joined(&next.access.region)).filter(|_| mergeable) else {
-            return false;
+    fn shadow_tiles_near(&mut self, region: &Region) {
+        for (tile, group) in self.tiles.near(region) {
+            tile.runs().for_each(|run| self.writes.insert(&run, group, 0));
+        }
+        if !self.tiles.near(region).is_empty() {
+            self.tiles = Tiles::default();
+        }
+    }
+
+    fn add_copy(&mut self, read: Access) {
+        let (start, end) = (read.region.start(), read.region.end());
+        self.copied = Some(self.copied.take().map_or(start..end, |hull| hull.start.min(start)..hull.end.max(end)));
+        self.copies.push(read);
+        if self.copies.len() >= FIRST_COMPACTION.max(2 * self.distinct_copies) {
+            let key = |it: &Access| (it.region, it.stamp.actor, it.stamp.lane, it.origin.site);
+            self.copies.sort_unstable_by_key(|it| (key(it), !it.stamp.count));
+            self.copies.dedup_by_key(|it| key(it));
+            self.distinct_copies = self.copies.len();
+        }
+    }
+
+    fn shadow_copies_near(&mut self, write: &Region) {
+        if self.copied.take_if(|hull| hull.start < write.end() && write.start() < hull.end).is_some() {
+            for Access { region, kind, stamp, origin } in self.copies.drain(..) {
+                let group = Group::of(Record { kind, stamp, origin, effect: 0, serial: 0, release: None });
+                region.runs().for_each(|run| self.reads.insert(&run, &group, 0));
+            }
+            self.distinct_copies = 0;
+        }
+    }
+
+    /// Takes `run` from the accesses that the new write stands for.
+    fn supersede(&mut self, run: &Range<u64>, rules: &Rules) {
+        // A store of the new value does not race with this one, but does with those of the value before it.
+        let mut spared = None;
+        if rules.new.access.kind == AccessKind::BypassStore {
+            self.writes.visit(run, |bytes, group| {
+                let others = rules.candidates(group).filter(|old| rules.replaces_value_of(old, &bytes));
+                spared = others.fold(spared, |latest, old| latest.max(Some((old.serial, old.effect))));
+            });
+        }
+        let mut is_over = |bytes: Range<u64>, is_whole: bool, group: &mut Arc<Group>| {
+            let is_over = |old: &Record| spared.is_none_or(|it| it.1 != old.effect) && rules.supersedes(old, &bytes);
+            if group.records.iter().all(|old| is_over(old)) {
+                return true;
+            } else if is_whole && rules.candidates(group).any(is_over) {
+                Arc::make_mut(group).records.retain(|old| !is_over(old));
+            }
+            false
         };
-        kept.access = Access { region, stamp: kept.access.stamp.min(next.access.stamp), ..kept.access };
-        kept.serial = kept.serial.max(next.serial);
-        true
-    });
-    records
+        self.reads.sweep(run, &mut is_over);
+        self.writes.sweep(run, is_over);
+    }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::WholeLineWriteBack;
-    use crate::order::Stamp;
-
-    fn write(history: &mut History, actor: Actor, start: u64) -> Vec<Hazard> {
-        let stamp = Stamp { actor, lane: 5, count: 1 };
-        let access =
-            Access { region: Region::new(start, 32), kind: AccessKind::Write, stamp, origin: Origin::default() };
-        let mut found = Vec::new();
-        history.record(0, access, &View { actor, ..View::default() }, None, &mut found);
-        found
-    }
-
-    #[test]
-    fn a_long_stream_is_merged_and_still_checked() {
-        let mut history = History { most_records: 64, ..History::new(&WholeLineWriteBack, 64) };
-        assert!((0..1000).all(|tile| write(&mut history, 0, tile * 32).is_empty()));
-        assert!(history.records <= 64 && !history.is_trimmed());
-        assert_eq!(write(&mut history, 1, 64)[0].kind, HazardKind::Race);
-    }
-
-    #[test]
-    fn forgetting_is_admitted() {
-        let mut history = History { most_records: 64, ..History::new(&WholeLineWriteBack, 64) };
-        assert!((0..1000).all(|tile| write(&mut history, 0, tile * 64).is_empty()));
-        assert!(history.records <= 64 && history.is_trimmed());
-    }
-}
+mod tests;

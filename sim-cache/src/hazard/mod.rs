@@ -5,8 +5,10 @@
 //! first access until a flush or its exit: nothing may rely on an eviction. Only the path that the run took is judged.
 
 mod history;
-mod index;
+mod record;
 mod rules;
+mod shadow;
+mod tiles;
 
 pub use history::History;
 
@@ -45,9 +47,9 @@ impl AccessKind {
         matches!(self, Self::Load | Self::Store)
     }
 
-    /// Whether it may meet another such access without a race.
-    pub const fn synchronises(self) -> bool {
-        matches!(self, Self::BypassLoad | Self::BypassStore | Self::Atomic)
+    /// Whether two of this kind with the same effect give the same result in either order.
+    pub const fn can_commute(self) -> bool {
+        matches!(self, Self::BypassStore | Self::Atomic)
     }
 }
 
@@ -73,8 +75,21 @@ pub struct Access {
     pub origin: Origin,
 }
 
+/// An access that is being checked.
+#[derive(Clone, Copy)]
+pub struct NewAccess<'a> {
+    /// The access.
+    pub access: Access,
+    /// What had happened before it.
+    pub view: &'a View,
+    /// For a cached access, the fill of its line.
+    pub fill: Option<&'a Fill>,
+    /// Names the operation and type of an atomic, or the bytes of a bypass store with their place.
+    pub effect: u64,
+}
+
 /// The moment from which a block may have held its copy of a line.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fill {
     /// What had happened by then.
     pub view: View,

@@ -2,22 +2,23 @@
 //!
 //! A cached store reaches memory in stages ([`Progress`]). Each rule asks how far the earlier write is known to have
 //! come, at the new access and at the fill of its line; the DCache's [`Policy`] says which stages exist. Values are
-//! not compared, so a write-back that restores the same bytes counts too. Races among bypass accesses and atomics are
-//! taken to be intended, and are missed.
+//! not compared, so a write-back that restores the same bytes counts too. Atomics of one operation and type do not race
+//! with each other, and neither do bypass stores of one value.
 
-use super::index::Record;
-use super::{Access, AccessKind, Fill, Hazard, HazardKind, LineGap, Origin};
-use crate::Policy;
+use std::ops::Range;
+
+use super::record::{Group, Record, WholeFlushes};
+use super::{Access, AccessKind, Hazard, HazardKind, LineGap, NewAccess, Origin};
 use crate::order::{FENCE_LANE, SCALAR_LANE, Stamp, View};
+use crate::{Policy, Region};
 
-/// An access that is being checked.
-pub(super) struct NewAccess<'a> {
-    pub access: Access,
-    pub view: &'a View,
-    /// For a cached access.
-    pub fill: Option<&'a Fill>,
+/// The rules, for a new access. They judge it one run of bytes at a time.
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'a> {
+    pub new: NewAccess<'a>,
     pub policy: &'static dyn Policy,
     pub line_bytes: u64,
+    pub flushes: &'a WholeFlushes,
 }
 
 /// How far a write has come, as seen from some later event.
@@ -33,10 +34,18 @@ enum Progress {
     Landed,
 }
 
-impl NewAccess<'_> {
+impl Rules<'_> {
+    /// The same for each run of the new access.
+    pub fn by_run(self) -> impl Iterator<Item = (Range<u64>, Self)> {
+        self.new.access.region.runs().map(move |run| {
+            let access = Access { region: run.clone().into(), ..self.new.access };
+            (run, Self { new: NewAccess { access, ..self.new }, ..self })
+        })
+    }
+
     /// How far `old` has come for an event with `view`, at `order` in its own program.
     fn progress_at(&self, old: &Record, view: &View, order: u64) -> Progress {
-        let Access { kind, stamp, origin, .. } = old.access;
+        let Record { kind, stamp, origin, .. } = *old;
         if kind != AccessKind::Store || !self.policy.delays_stores() {
             return if view.knows(stamp) { Progress::Landed } else { Progress::Unordered };
         }
@@ -44,7 +53,7 @@ impl NewAccess<'_> {
         let knows = |then: &View, lane: usize, later| {
             view.knows(Stamp { lane: lane as u8, count: then.clock.0[lane] + later, ..stamp })
         };
-        match old.flushed() {
+        match old.release(self.flushes).and_then(|release| Some((release.flush?, &release.view))) {
             Some((_, then)) if knows(then, FENCE_LANE, 1) => Progress::Landed,
             Some((flush, then)) if own && flush.order < order || !own && knows(then, SCALAR_LANE, 0) => {
                 Progress::Flushed
@@ -55,103 +64,143 @@ impl NewAccess<'_> {
     }
 
     fn progress(&self, old: &Record) -> Progress {
-        self.progress_at(old, self.view, self.access.origin.order)
+        self.progress_at(old, self.new.view, self.new.access.origin.order)
     }
 
-    /// How far `old` had come when the bytes that this access works on were read from memory, if that was earlier.
+    /// How far `old` had come when the bytes that the new access works on were read from memory, if that was earlier.
     fn progress_at_fill(&self, old: &Record) -> Option<Progress> {
-        let fill = self.fill.filter(|_| self.policy.keeps_stale_copies())?;
+        let fill = self.new.fill.filter(|_| self.policy.keeps_stale_copies())?;
         Some(self.progress_at(old, &fill.view, fill.origin.order))
     }
 
-    fn hazard(&self, kind: HazardKind, old: &Record, third: Option<Origin>) -> Hazard {
-        Hazard { kind, first: old.access, second: self.access, third }
+    fn flush_of(&self, old: &Record) -> Option<Origin> {
+        old.release(self.flushes)?.flush
     }
 
-    /// A core's cached accesses all go through one DCache, in order.
-    fn shares_cache_with(&self, old: &Record) -> bool {
-        self.access.kind.is_cached() && old.access.kind.is_cached() && old.access.stamp.actor == self.view.actor
+    fn commutes_with(&self, old: &Record) -> bool {
+        old.kind.can_commute() && (old.kind, old.effect) == (self.new.access.kind, self.new.effect)
     }
 
-    /// The race with `old`, if they touch the same bytes in no order.
-    pub fn race_with(&self, old: &Record) -> Option<Hazard> {
-        let exempt = self.access.kind.synchronises() && old.access.kind.synchronises();
-        let races =
-            !exempt && !self.view.knows(old.access.stamp) && self.access.region.overlap(&old.access.region).is_some();
-        races.then(|| self.hazard(HazardKind::Race, old, None))
+    fn overlaps(&self, bytes: &Range<u64>) -> bool {
+        bytes.start < self.new.access.region.end() && self.new.access.region.start() < bytes.end
     }
 
-    /// Reports each way in which this access and the earlier write `old` can go wrong.
-    pub fn check_against_write(&self, old: &Record, found: &mut Vec<Hazard>) {
-        if self.shares_cache_with(old) {
-            return;
-        }
-        let progress = self.progress(old);
-        // While the store is still in its own core's cache, the missing flush is the cause and not a missing flag.
-        if progress != Progress::Cached {
-            found.extend(self.race_with(old));
-        }
-        if self.access.kind.writes() {
-            found.extend(self.line_hazard(old, progress));
-        } else if progress > Progress::Unordered && self.access.region.overlap(&old.access.region).is_some() {
-            self.check_read(old, progress, found);
-        }
-    }
-
-    fn line_hazard(&self, old: &Record, progress: Progress) -> Option<Hazard> {
-        let (store, other) = match (self.access.kind, old.access.kind) {
-            (AccessKind::Store, _) => (&self.access, &old.access),
-            (_, AccessKind::Store) => (&old.access, &self.access),
-            _ => return None,
+    /// Whether no member of `group`, on `bytes`, can add anything to the hazards so far, of which `last` is the last.
+    #[inline]
+    pub fn is_settled_for(&self, group: &Group, bytes: &Range<u64>, last: Option<&Hazard>) -> bool {
+        let old = group.first();
+        let shares_the_same_line = |last: &Hazard| {
+            last.kind == HazardKind::SharedLine(LineGap::Unordered)
+                && (last.first.kind, last.first.origin.site) == (old.kind, old.origin.site)
+                && last.first.region.start() ^ bytes.start < self.line_bytes
         };
-        let line = self.policy.write_back_extent(&store.region, self.line_bytes);
-        other.region.overlap(&line)?;
-        let by_fill = self.progress_at_fill(old).unwrap_or(progress);
-        let shared = |gap, third| self.hazard(HazardKind::SharedLine(gap), old, third);
-        let erases_old = |hazard: Hazard| Hazard { first: hazard.second, second: hazard.first, ..hazard };
-        match (progress, by_fill) {
-            (_, Progress::Landed) => None,
-            (Progress::Unordered, _) if old.access.kind == AccessKind::Store => Some(shared(LineGap::Unordered, None)),
-            (Progress::Unordered, _) => Some(erases_old(shared(LineGap::Unordered, None))),
-            (Progress::Cached, _) => Some(shared(LineGap::NoFlush, None)),
-            (_, Progress::Flushed) => Some(shared(LineGap::NoBarrier, old.flush())),
-            _ => {
-                let replaced =
-                    other.region.runs_within(line.start()..line.end()).all(|run| store.region.covers(&run.into()));
-                (!replaced).then(|| erases_old(shared(LineGap::OldCopy, self.fill.map(|fill| fill.origin))))
-            }
-        }
+        group.is_uniform && self.commutes_with(old) || last.is_some_and(shares_the_same_line) && !self.overlaps(bytes)
     }
 
-    fn check_read(&self, old: &Record, progress: Progress, found: &mut Vec<Hazard>) {
-        if progress == Progress::Cached {
-            found.push(self.hazard(HazardKind::Unflushed { barrier_only: false }, old, None));
-        }
-        match self.progress_at_fill(old).unwrap_or(progress) {
-            Progress::Landed => {}
-            Progress::Flushed => {
-                found.push(self.hazard(HazardKind::Unflushed { barrier_only: true }, old, old.flush()))
-            }
-            Progress::Cached if progress == Progress::Cached => {}
-            _ => found.push(self.hazard(HazardKind::Stale, old, self.fill.map(|fill| fill.origin))),
-        }
-    }
-
-    /// Whether any later access that conflicts with `old` must conflict with this one too.
-    pub fn supersedes(&self, old: &Record) -> bool {
-        let (new, earlier) = (&self.access, &old.access);
-        if !new.region.covers(&earlier.region) {
+    /// Reports each way in which the new access and `old`, on `bytes`, can go wrong. Returns whether there is any.
+    pub fn check(&self, old: &Record, bytes: Range<u64>, found: &mut Vec<Hazard>) -> bool {
+        let NewAccess { access, view, .. } = self.new;
+        // A core's cached accesses all go through one DCache, in order.
+        if access.kind.is_cached() && old.kind.is_cached() && old.stamp.actor == view.actor {
             return false;
         }
-        let same_lane =
-            (new.kind, new.stamp.actor, new.stamp.lane) == (earlier.kind, earlier.stamp.actor, earlier.stamp.lane);
-        match new.kind {
-            _ if same_lane => true,
-            AccessKind::Store | AccessKind::Write if earlier.kind.writes() => self.progress(old) == Progress::Landed,
-            AccessKind::Store | AccessKind::Write => self.view.knows(earlier.stamp),
-            // A plain access races with what these do not, so they stand in only for their like.
-            AccessKind::BypassStore => earlier.kind.synchronises() && self.view.knows(earlier.stamp),
-            _ => false,
+        let (progress, overlaps, mut any) = (self.progress(old), self.overlaps(&bytes), false);
+        let mut note = |kind, third, erases_old: bool| {
+            let old = old.access(bytes.clone());
+            let (first, second) = if erases_old { (access, old) } else { (old, access) };
+            add(found, Hazard { kind, first, second, third }, self.line_bytes);
+            any = true;
+        };
+        // While a store is still in its own core's cache, the missing flush is the cause and not a missing flag.
+        if overlaps && progress != Progress::Cached && !view.knows(old.stamp) && !self.commutes_with(old) {
+            note(HazardKind::Race, None, false);
         }
+        if old.kind.writes() && access.kind.writes() {
+            if let Some((gap, third, erases_old)) = self.line_gap(old, &bytes, progress) {
+                note(HazardKind::SharedLine(gap), third, erases_old);
+            }
+        } else if old.kind.writes() && overlaps && progress > Progress::Unordered {
+            if progress == Progress::Cached {
+                note(HazardKind::Unflushed { barrier_only: false }, None, false);
+            }
+            match self.progress_at_fill(old).unwrap_or(progress) {
+                Progress::Landed => {}
+                Progress::Flushed => note(HazardKind::Unflushed { barrier_only: true }, self.flush_of(old), false),
+                Progress::Cached if progress == Progress::Cached => {}
+                _ => note(HazardKind::Stale, self.new.fill.map(|fill| fill.origin), false),
+            }
+        }
+        any
+    }
+
+    /// Why the write-back of one of the two writes can erase the other, the instruction to blame, and whether it is
+    /// the new one's write-back.
+    fn line_gap(
+        &self,
+        old: &Record,
+        bytes: &Range<u64>,
+        progress: Progress,
+    ) -> Option<(LineGap, Option<Origin>, bool)> {
+        let (new, bytes) = (self.new.access.region, Region::from(bytes.clone()));
+        let (store, other) = match (self.new.access.kind, old.kind) {
+            (AccessKind::Store, _) => (new, bytes),
+            (_, AccessKind::Store) => (bytes, new),
+            _ => return None,
+        };
+        let erased = other.overlap(&self.policy.write_back_extent(&store, self.line_bytes))?;
+        match (progress, self.progress_at_fill(old).unwrap_or(progress)) {
+            (_, Progress::Landed) => None,
+            (Progress::Unordered, _) => Some((LineGap::Unordered, None, old.kind != AccessKind::Store)),
+            (Progress::Cached, _) => Some((LineGap::NoFlush, None, false)),
+            (_, Progress::Flushed) => Some((LineGap::NoBarrier, self.flush_of(old), false)),
+            _ if store.covers(&erased.into()) => None,
+            _ => Some((LineGap::OldCopy, self.new.fill.map(|fill| fill.origin), true)),
+        }
+    }
+
+    /// Whether both are bypass stores, and the new one follows `old` with another value for all its `bytes`.
+    pub fn replaces_value_of(&self, old: &Record, bytes: &Range<u64>) -> bool {
+        [old.kind, self.new.access.kind] == [AccessKind::BypassStore; 2]
+            && old.effect != self.new.effect
+            && Region::from(bytes.clone()) == self.new.access.region
+            && self.new.view.knows(old.stamp)
+    }
+
+    /// The members of `group` that are worth trying to supersede. Those of other actors are, if the first of them is
+    /// known: a crowd that nothing orders is not walked again for each newcomer.
+    pub fn candidates<'g>(&self, group: &'g Group) -> impl Iterator<Item = &'g Record> {
+        let view = self.new.view;
+        let knows_others = !view.others.is_empty() && view.knows(group.first().stamp);
+        let members = if knows_others { 0..group.records.len() } else { group.of_actor(view.actor) };
+        group.records[members].iter().map(|record| &**record)
+    }
+
+    /// Whether any later access that conflicts with `old` on `bytes` must conflict with the new write too.
+    pub fn supersedes(&self, old: &Record, bytes: &Range<u64>) -> bool {
+        let NewAccess { access: new, view, effect, .. } = self.new;
+        let is_alike = (new.kind, effect) == (old.kind, old.effect);
+        match (new.kind, old.kind) {
+            _ if is_alike && (new.stamp.actor, new.stamp.lane) == (old.stamp.actor, old.stamp.lane) => true,
+            // A cached store conflicts with writes anywhere in its line.
+            (AccessKind::Write, AccessKind::Store) => {
+                let extent = self.policy.write_back_extent(&bytes.clone().into(), self.line_bytes);
+                new.region.covers(&extent) && self.progress(old) == Progress::Landed
+            }
+            (AccessKind::Store | AccessKind::Write, _) => self.progress(old) == Progress::Landed,
+            // Their likes do not race with these, so they stand only for their likes.
+            _ => is_alike && view.knows(old.stamp) || self.replaces_value_of(old, bytes),
+        }
+    }
+}
+
+/// Adds `hazard`, unless one of the last few gives the same finding.
+fn add(found: &mut Vec<Hazard>, hazard: Hazard, line_bytes: u64) {
+    let essence = |Hazard { kind, first, second, .. }: &Hazard| {
+        let line = matches!(kind, HazardKind::SharedLine(_)).then(|| first.region.start() / line_bytes);
+        let is_one_actor = first.stamp.actor == second.stamp.actor;
+        (*kind, line, is_one_actor, [first, second].map(|it| (it.kind, it.origin.site)))
+    };
+    if !found.iter().rev().take(8).any(|known| essence(known) == essence(&hazard)) {
+        found.push(hazard);
     }
 }

@@ -11,7 +11,9 @@ use sim_isa::{ElementType, Memory, Site};
 
 use super::Checker;
 use crate::log::{Key, RawFinding, RawParty, RawPlace};
-use crate::report::{Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, LineOwner, Party, Place};
+use crate::report::{
+    Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, LineGap, LineOwner, Party, Place,
+};
 
 impl Checker {
     /// The findings of a launch that has ended, and the GM bytes that it lost. `cores` says where each actor ran.
@@ -25,7 +27,12 @@ impl Checker {
         // Once a read can overtake its write, which bytes it finds defined is a matter of timing.
         let overtakes = raw.iter().any(reads_too_early);
         raw.retain(|it| !(meets_poll(it, &is_poll) || overtakes && it.kind == FindingKind::UninitializedRead));
-        let lost = self.lost.ranges(memory);
+        fold_races(&mut raw, self.waits.values().next());
+        let line_bytes = self.product.dcache_line_bytes();
+        let is_racing = |address: u64| {
+            raw.iter().filter(is_unordered_line).any(|it| it.lines.contains(&(address & !(line_bytes - 1))))
+        };
+        let lost = self.lost.ranges(memory, is_racing);
         let mut builder = FindingBuilder { checker: self, memory, cores, lost: Vec::new() };
         builder.lost = lost.iter().map(|bytes| builder.whole_elements(bytes)).collect();
         merge_ranges(&mut builder.lost, 0);
@@ -34,7 +41,7 @@ impl Checker {
 }
 
 struct FindingBuilder<'a> {
-    checker: &'a mut Checker,
+    checker: &'a Checker,
     memory: &'a GlobalMemory,
     cores: &'a [CoreName],
     /// The GM bytes that lost their newest value, widened to whole elements.
@@ -43,7 +50,7 @@ struct FindingBuilder<'a> {
 
 impl FindingBuilder<'_> {
     /// Errors first, and otherwise in the order in which they were met.
-    fn merge(&mut self, raw: Vec<RawFinding>) -> Vec<Finding> {
+    fn merge(&self, raw: Vec<RawFinding>) -> Vec<Finding> {
         let mut merged: Vec<(Finding, BTreeSet<u64>)> = Vec::new();
         let mut index = FxHashMap::default();
         for RawFinding { kind, severity, count, parties, detail, lines } in raw {
@@ -132,7 +139,7 @@ impl FindingBuilder<'_> {
             .map(move |lost| lost.start.saturating_sub(line.start) as u32..(lost.end.min(line.end) - line.start) as u32)
     }
 
-    fn with_lines(&mut self, mut finding: Finding, all: &BTreeSet<u64>) -> Finding {
+    fn with_lines(&self, mut finding: Finding, all: &BTreeSet<u64>) -> Finding {
         if let Detail::SharedLine { line, lines, lost_bytes, .. } = &mut finding.detail {
             let size = line.place.bytes;
             *lines = all.len() as u64;
@@ -143,13 +150,13 @@ impl FindingBuilder<'_> {
         finding
     }
 
-    fn describe(&mut self, line: &mut ContestedLine) {
+    fn describe(&self, line: &mut ContestedLine) {
         let start = line.place.address;
         line.place.buffer = self.global_buffer(start);
         line.lost = self.lost_in(start..start + line.place.bytes).collect();
         let buffer = line.place.buffer.as_ref().map_or(0, |buffer| buffer.address);
         let mut writers =
-            self.checker.history.as_mut().map(|history| history.writers(buffer, start)).unwrap_or_default();
+            self.checker.history.as_ref().map(|history| history.writers(buffer, start)).unwrap_or_default();
         writers.sort_by_key(|(actor, bytes)| (*actor, bytes.start));
         for writes in writers.chunk_by(|a, b| a.0 == b.0) {
             let mut runs = writes.iter().map(|write| write.1.clone()).collect();
@@ -161,12 +168,38 @@ impl FindingBuilder<'_> {
     }
 }
 
+fn is_unordered_line(raw: &&RawFinding) -> bool {
+    matches!(raw.detail, Detail::SharedLine { gap: LineGap::Unordered, .. })
+}
+
 /// A poll is meant to meet the write that it waits for.
 fn meets_poll(raw: &RawFinding, is_poll: impl Fn(Site) -> bool) -> bool {
     let polls =
         |it: &RawParty| matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && is_poll(it.site);
     (raw.kind == FindingKind::CoreRace || raw.detail == Detail::Unflushed { barrier_only: true })
         && raw.parties.iter().any(polls)
+}
+
+/// Cached stores to the same bytes race and share a line, which is one cause. The line's finding shows more, and also
+/// stands for the loads of an increment. A race that is left names `any_wait` if its own cores had not waited yet.
+fn fold_races(raw: &mut Vec<RawFinding>, any_wait: Option<&RawParty>) {
+    let sites = |it: &RawFinding| BTreeSet::from_iter(it.parties.iter().take(2).map(|party| party.site));
+    let shared: Vec<_> = raw.iter().filter(is_unordered_line).map(sites).collect();
+    let is_write =
+        |party: &RawParty| matches!(party.action, Action::Store | Action::BypassStore | Action::Write | Action::Atomic);
+    let is_folded = |it: &mut RawFinding| {
+        it.kind == FindingKind::CoreRace && it.parties[..2].iter().all(is_write) && shared.contains(&sites(it))
+    };
+    let folded: BTreeSet<_> = raw.extract_if(.., is_folded).flat_map(|it| sites(&it)).collect();
+    raw.retain(|it| {
+        let has = |action, among_folded: bool| {
+            it.parties.iter().any(|party| party.action == action && (!among_folded || folded.contains(&party.site)))
+        };
+        !(it.kind == FindingKind::CoreRace && has(Action::Load, false) && has(Action::Store, true))
+    });
+    for race in raw.iter_mut().filter(|it| it.kind == FindingKind::CoreRace && it.parties.len() == 2) {
+        race.parties.extend(any_wait.filter(|_| race.parties[0].action != Action::Wait));
+    }
 }
 
 fn reads_too_early(raw: &RawFinding) -> bool {

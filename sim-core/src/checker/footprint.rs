@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use sim_cache::hazard::Access;
-use sim_cache::{Allocation, CacheLine, Region, merge_ranges};
+use sim_cache::{CacheLine, Region, merge_ranges};
 
-/// Past this many ranges, the gaps within each buffer are closed.
-const MOST_RANGES: usize = 4096;
+/// A list of regions is first rid of repeats at this length.
+const FIRST_COMPACTION: usize = 1024;
 
-/// Ranges of addresses, sorted and apart. A strided access counts with its gaps only if there are very many.
+/// Ranges of addresses, sorted and apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
     /// What was read.
@@ -18,6 +18,19 @@ pub struct Footprint {
 }
 
 impl Footprint {
+    /// Sorts and joins its ranges.
+    pub fn finish(mut self) -> Self {
+        merge_ranges(&mut self.read, 0);
+        merge_ranges(&mut self.written, 0);
+        self
+    }
+}
+
+/// Gathers a footprint: the regions read and those written, each with their number when they were last compacted.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tracker([(Vec<Region>, usize); 2]);
+
+impl Tracker {
     pub(super) fn add(&mut self, access: &Access) {
         self.add_region(&access.region, access.kind.writes());
     }
@@ -33,24 +46,21 @@ impl Footprint {
     }
 
     fn add_region(&mut self, region: &Region, writes: bool) {
-        let ranges = if writes { &mut self.written } else { &mut self.read };
-        let hull = region.start()..region.end();
-        if ranges.iter().take(8).any(|range| range.start <= hull.start && hull.end <= range.end) {
-            return;
-        }
-        ranges.extend(region.runs());
-        if ranges.len() > 2 * MOST_RANGES {
-            merge_ranges(ranges, 0);
-            if ranges.len() > MOST_RANGES {
-                merge_ranges(ranges, Allocation::OVERRUN_BYTES);
-            }
+        let (regions, compacted) = &mut self.0[usize::from(writes)];
+        regions.push(*region);
+        if regions.len() >= FIRST_COMPACTION.max(2 * *compacted) {
+            regions.sort_unstable();
+            regions.dedup_by(|next, kept| kept.covers(next) || kept.joined(next).map(|both| *kept = both).is_some());
+            *compacted = regions.len();
         }
     }
 
-    /// Sorts and joins its ranges.
-    pub fn finish(mut self) -> Self {
-        merge_ranges(&mut self.read, 0);
-        merge_ranges(&mut self.written, 0);
-        self
+    pub(super) fn finish(self) -> Footprint {
+        let [read, written] = self.0.map(|(mut regions, _)| {
+            regions.sort_unstable();
+            regions.dedup();
+            regions.iter().flat_map(Region::runs).collect()
+        });
+        Footprint { read, written }.finish()
     }
 }

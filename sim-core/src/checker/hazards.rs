@@ -4,28 +4,35 @@ use std::ops::Range;
 
 use sim_cache::hazard::{Access, AccessKind, Hazard, HazardKind, LineGap};
 use sim_isa::{Memory, Pipe};
+use smallvec::{SmallVec, smallvec};
 
-use crate::log::{FindingLog, RawParty, RawPlace};
+use super::Checker;
+use crate::log::{RawParty, RawPlace};
 use crate::port::pipe_of;
 use crate::report::{Action, ContestedLine, Detail, FindingKind, Place, Severity};
 use crate::sites::unpack;
 
-/// The most lines that one finding keeps count of.
-const MOST_LINES: usize = 1 << 20;
-
-/// Notes what one access ran into. It counts once for each finding, however many earlier accesses it met.
-pub(super) fn note(log: &mut FindingLog, hazards: &[Hazard], line_bytes: u64) {
-    let mut counted = Vec::new();
-    for hazard in hazards {
-        let line = hazard.first.region.lines(line_bytes).start();
-        let (kind, severity, detail) = classify(hazard, line, line_bytes);
-        let (index, raw) = log.entry(kind, severity, &parties(hazard, line_bytes), detail);
-        if matches!(hazard.kind, HazardKind::SharedLine(_)) && raw.lines.len() < MOST_LINES {
-            raw.lines.insert(line);
-        }
-        if !counted.contains(&index) {
-            counted.push(index);
-            raw.count += 1;
+impl Checker {
+    /// Notes what one access ran into. It counts once for each finding, however many earlier accesses it met.
+    pub fn note_hazards(&mut self, hazards: &[Hazard]) {
+        let (line_bytes, mut counted) = (self.product.dcache_line_bytes(), SmallVec::<[_; 4]>::new());
+        for hazard in hazards {
+            let line = hazard.first.region.lines(line_bytes).start();
+            let (kind, severity, detail) = classify(hazard, line, line_bytes);
+            let mut parties = parties(hazard, line_bytes);
+            if kind == FindingKind::CoreRace {
+                parties.extend(
+                    [hazard.second, hazard.first].iter().find_map(|it| self.waits.get(&it.stamp.actor)).copied(),
+                );
+            }
+            let (index, raw) = self.log.entry(kind, severity, &parties, detail);
+            if matches!(hazard.kind, HazardKind::SharedLine(_)) {
+                raw.lines.insert(line);
+            }
+            if !counted.contains(&index) {
+                counted.push(index);
+                raw.count += 1;
+            }
         }
     }
 }
@@ -51,12 +58,12 @@ fn classify(hazard: &Hazard, line: u64, line_bytes: u64) -> (FindingKind, Severi
     }
 }
 
-fn parties(hazard: &Hazard, line_bytes: u64) -> Vec<RawParty> {
+fn parties(hazard: &Hazard, line_bytes: u64) -> SmallVec<[RawParty; 3]> {
     let Hazard { kind, first, second, third } = *hazard;
     let meeting = if matches!(kind, HazardKind::SharedLine(_)) { first.region.lines(line_bytes) } else { first.region };
     let shared = second.region.overlap(&meeting).unwrap_or(meeting.start()..meeting.end());
     let own = first.region.overlap(&meeting).filter(|_| meeting != first.region).unwrap_or(shared.clone());
-    let mut parties = vec![party(&first, own), party(&second, shared)];
+    let mut parties: SmallVec<_> = smallvec![party(&first, own), party(&second, shared)];
     if kind == HazardKind::Race && first.stamp.actor == second.stamp.actor && first.origin.order > second.origin.order {
         parties.swap(0, 1);
     }

@@ -3,24 +3,29 @@
 mod findings;
 mod footprint;
 mod hazards;
+mod journal;
 mod overflow;
+mod reliance;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use footprint::Footprint;
+use footprint::Tracker;
 pub(crate) use hazards::party;
+pub(crate) use journal::Journal;
 use overflow::CounterHistory;
 use sim_cache::LostBytes;
-use sim_cache::hazard::History;
-use sim_cache::order::{Actor, Snapshot};
+use sim_cache::hazard::{Hazard, History, NewAccess};
+use sim_cache::order::Actor;
+use sim_isa::Pipe;
 
 use crate::launch::Launch;
 use crate::layout::BlockLayout;
-use crate::log::FindingLog;
+use crate::log::{FindingLog, RawParty};
 use crate::port::{Event, GmAccess};
 use crate::product::{Feature, Product};
-use crate::report::{Detail, FindingKind, Severity};
+use crate::report::{Action, Detail, FindingKind, Severity};
 use crate::sites::{CallStacks, Sites, unpack};
 
 #[derive(Clone, Debug)]
@@ -32,42 +37,82 @@ pub(crate) struct Checker {
     product: Arc<Product>,
     layout: Arc<BlockLayout>,
     /// `None` with checks off.
-    history: Option<History>,
+    pub history: Option<History>,
+    pub journal: Journal,
+    pub reliances: reliance::Reliances,
+    /// Whether a limit was reached, so that something can have been missed.
+    pub is_incomplete: bool,
+    /// Each actor's latest wait for another, which advice must not ask for again.
+    pub waits: BTreeMap<Actor, RawParty>,
+    /// Room for the hazards of one access.
+    found: Vec<Hazard>,
     /// By the core that waits, and the flag.
     counters: BTreeMap<(Actor, u8), CounterHistory>,
     lost: LostBytes,
-    footprint: Option<Footprint>,
+    footprint: Option<Tracker>,
 }
 
 impl Checker {
     pub fn new(launch: Arc<Launch>, product: Arc<Product>, layout: Arc<BlockLayout>, checks: bool) -> Self {
         let history = checks.then(|| History::new(product.dcache_policy(), product.dcache_line_bytes()));
         let (sites, (log, counters, lost)) = (Sites::new(launch.image.clone()), Default::default());
-        Self { log, sites, launch, product, layout, history, counters, lost, footprint: None }
+        let (journal, reliances, is_incomplete, waits, found, footprint) = Default::default();
+        Self {
+            log,
+            sites,
+            launch,
+            product,
+            layout,
+            history,
+            journal,
+            reliances,
+            is_incomplete,
+            waits,
+            found,
+            counters,
+            lost,
+            footprint,
+        }
+    }
+
+    /// Whether there are cores to order, and anyone to ask about their order.
+    pub fn orders_cores(&self) -> bool {
+        self.history.is_some() && self.layout.actors() > 1
     }
 
     pub fn track_footprint(&mut self) {
-        self.footprint = Some(Footprint::default());
+        self.footprint = Some(Tracker::default());
     }
 
     /// Judges `event`, which a request of the core with `stacks` led to.
     #[inline(always)]
     pub fn consume(&mut self, event: Event, stacks: CallStacks) {
         match event {
-            Event::Accessed { buffer, access: GmAccess { access, view }, fill } => {
+            Event::Accessed { buffer, access: GmAccess { access, view }, fill, effect } => {
                 self.footprint.iter_mut().for_each(|footprint| footprint.add(access));
                 let Some(history) = &mut self.history else { return };
                 self.sites.learn(stacks, unpack(access.origin.site));
                 fill.iter().for_each(|fill| self.sites.learn(stacks, unpack(fill.origin.site)));
-                let mut found = Vec::new();
-                history.record(buffer, *access, view, fill, &mut found);
+                let (new, mut found) =
+                    (NewAccess { access: *access, view, fill, effect }, std::mem::take(&mut self.found));
+                self.reliances.check(history, buffer, new, &mut found);
+                history.record(buffer, new, &mut found);
                 if !found.is_empty() {
-                    hazards::note(&mut self.log, &found, self.product.dcache_line_bytes());
+                    self.note_hazards(&found);
+                    found.clear();
+                }
+                self.found = found;
+            }
+            Event::Flushed { lines, view, origin } => {
+                self.sites.learn(stacks, unpack(origin.site));
+                if let Some(history) = &mut self.history {
+                    history.flush(lines, view, origin);
                 }
             }
-            Event::Flushed { buffer, line, view, origin } => {
-                self.sites.learn(stacks, unpack(origin.site));
-                self.history.iter_mut().for_each(|history| history.flush(buffer, line, view, origin));
+            Event::Changing { stamp, view, address, current, incoming, atomic } => {
+                if self.orders_cores() {
+                    self.journal.add(stamp, view, address, [current, incoming], atomic);
+                }
             }
             Event::WritingBack { line, current } => {
                 self.lost.note_write_back(line, current);
@@ -85,6 +130,8 @@ impl Checker {
                 }
             }
             Event::Awaited { id, view } => {
+                self.sites.learn(stacks, stacks.1.site());
+                self.waits.insert(view.actor, RawParty::new(view.actor, Pipe::Scalar, Action::Wait, stacks.1.site()));
                 self.counters.entry((view.actor, id)).or_default().note_wait(view, *self.product.sync.counter_limit);
             }
             Event::CounterRose { owner, id, set, known } => {
@@ -96,17 +143,7 @@ impl Checker {
         }
     }
 
-    /// The other actors' writes that `read`, of the allocation at `buffer`, sees but is not ordered after.
-    pub fn unseen_writes(&mut self, buffer: u64, GmAccess { access, view }: &GmAccess) -> Snapshot {
-        self.history.as_mut().map(|history| history.unseen_writes(buffer, &access.region, view)).unwrap_or_default()
-    }
-
-    /// Whether accesses were forgotten to bound memory.
-    pub fn is_trimmed(&self) -> bool {
-        self.history.as_ref().is_some_and(History::is_trimmed)
-    }
-
     pub fn take_footprint(&mut self) -> Footprint {
-        self.footprint.take().map(Footprint::finish).unwrap_or_default()
+        self.footprint.take().map(Tracker::finish).unwrap_or_default()
     }
 }

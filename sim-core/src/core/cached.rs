@@ -6,34 +6,23 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use sim_cache::hazard::{Access, AccessKind, Fill};
+use sim_cache::hazard::{Access, AccessKind};
 use sim_cache::{CacheLine, DCache, Region};
 use sim_isa::{Pipe, Site};
 
 use super::context::{Attempt, Context, Stall};
+use super::held::HeldLines;
 use super::scalar_access::ScalarAccess;
 use super::setup::Scheduling;
 use crate::observer::Moment;
-use crate::port::{GmAccess, Request, SharedMemory};
+use crate::port::{Departure, GmAccess, Request, SharedMemory};
 use crate::report::{Action, Detail, FindingKind};
-
-/// A line that the block has touched and not flushed. The cache may have evicted it, but nothing may rely on that.
-#[derive(Clone, Debug)]
-struct HeldLine {
-    fill: Fill,
-    /// The first store to it.
-    store: Option<(Site, Region)>,
-    /// It was in the cache before the block started.
-    inherited: bool,
-    /// The epoch and bytes of the last loads, and of the last stores, that the checker was told of.
-    noted: [(u32, Range<u64>); 2],
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct CacheUnit {
     dcache: DCache,
-    held: FxHashMap<u64, HeldLine>,
+    held: HeldLines,
+    pub has_flushed: bool,
     /// Write-backs and bypass stores that the port has not served.
     writes_under_way: u32,
     writes_land: Moment,
@@ -54,7 +43,20 @@ impl Hash for CacheUnit {
 impl CacheUnit {
     pub fn new(dcache: DCache) -> Self {
         let (held, writes_land, progress) = Default::default();
-        Self { dcache, held, writes_under_way: 0, writes_land, unpaused: false, progress, last_load: None }
+        Self {
+            dcache,
+            held,
+            has_flushed: false,
+            writes_under_way: 0,
+            writes_land,
+            unpaused: false,
+            progress,
+            last_load: None,
+        }
+    }
+
+    pub fn without_checks(&self) -> Self {
+        Self { dcache: self.dcache.clone(), held: HeldLines::default(), ..*self }
     }
 
     pub fn dcache(&self) -> &DCache {
@@ -126,7 +128,7 @@ impl CacheUnit {
         if let Some(answer) = answer {
             cx.order.acquire(&answer.learnt);
             if let Some(victim) = self.dcache.fill(line, answer.bytes) {
-                self.write_back(victim, access.site, access.cycle, cx);
+                self.write_back(victim, Departure::Eviction, access.site, access.cycle, cx);
             }
         } else if self.dcache.holds(line) {
             cx.timeline.counters.dcache_hits += 1;
@@ -134,18 +136,7 @@ impl CacheUnit {
             cx.timeline.counters.dcache_misses += 1;
             return Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, kind_of(access)))));
         }
-        if !cx.setup.options.checks {
-            return Ok(false);
-        }
-        let origin = cx.origin(access.site);
-        let held = self.held.entry(line).or_insert_with(|| HeldLine {
-            fill: Fill { view: cx.order.view(), origin },
-            store: None,
-            inherited: !missed,
-            noted: Default::default(),
-        });
-        held.inherited &= !missed;
-        Ok(held.inherited && held.store.is_none())
+        Ok(cx.setup.options.checks && self.held.hold(line, access, missed, cx))
     }
 
     /// Earlier launches are not in the checker's history, so their leftovers are judged by value.
@@ -160,25 +151,15 @@ impl CacheUnit {
 
     /// Tells the checker of the bytes that it has not heard of in this epoch.
     fn note_hit(&mut self, access: &ScalarAccess, cx: &mut Context) {
-        let line = self.dcache.line_of(access.address);
-        let Some(held) = self.held.get_mut(&line) else { return };
-        let (region, epoch) = (access.region(), cx.order.epoch());
-        if access.writes {
-            held.store.get_or_insert((access.site, region));
-        }
-        let noted = &mut held.noted[usize::from(access.writes)];
-        let adjoins = noted.0 == epoch && region.start() <= noted.1.end && noted.1.start <= region.end();
-        if adjoins && noted.1.start <= region.start() && region.end() <= noted.1.end {
+        if !cx.setup.options.checks || !self.held.is_news(access, cx.order.epoch()) {
             return;
         }
-        let before = if adjoins { noted.1.clone() } else { region.start()..region.end() };
-        *noted = (epoch, before.start.min(region.start())..before.end.max(region.end()));
-
+        let (line, region) = (self.dcache.line_of(access.address), access.region());
         let (kind, stamp, origin) =
             (kind_of(access), cx.order.scalar_stamp(access.from_tensor), cx.origin(access.site));
         for earlier in cx.outbox.latest_hits() {
             if (earlier.kind, earlier.stamp, earlier.origin) == (kind, stamp, origin)
-                && earlier.region.start() >= line
+                && self.dcache.line_of(earlier.region.start()) == line
                 && earlier.region.end() == region.start()
                 && let Some(joined) = earlier.region.joined(&region)
             {
@@ -186,32 +167,30 @@ impl CacheUnit {
                 return;
             }
         }
-        cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind), held.fill.clone()));
+        cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind), self.held.latest_fill()));
     }
 
     /// Flushes the line of `address`, or all, without waiting for the write-backs.
     pub fn flush(&mut self, address: Option<u64>, site: Site, at: u64, cx: &mut Context) {
-        let stored_to = |(line, held): (u64, HeldLine)| held.store.map(|_| line);
-        let (dirty, mut stored): (Vec<_>, Vec<_>) = match address.map(|address| self.dcache.line_of(address)) {
-            Some(line) => (
-                self.dcache.flush_line(line).into_iter().collect(),
-                self.held.remove_entry(&line).and_then(stored_to).into_iter().collect(),
-            ),
-            None => (self.dcache.flush_all().collect(), self.held.drain().filter_map(stored_to).collect()),
+        let line = address.map(|address| self.dcache.line_of(address));
+        let dirty: Vec<_> = match line {
+            Some(line) => self.dcache.flush_line(line).into_iter().collect(),
+            None => self.dcache.flush_all().collect(),
         };
-        stored.sort_unstable();
-        for line in stored {
-            cx.outbox.send(at, Request::Flushed { line, view: cx.order.view(), origin: cx.origin(site) });
+        let lines = self.held.release(line);
+        if !lines.is_empty() {
+            cx.outbox.send(at, Request::Flushed { lines, view: cx.order.view(), origin: cx.origin(site) });
         }
-        dirty.into_iter().for_each(|line| self.write_back(line, site, at, cx));
+        dirty.into_iter().for_each(|line| self.write_back(line, Departure::Flush, site, at, cx));
         cx.order.end_epoch();
+        self.has_flushed = true;
     }
 
-    fn write_back(&mut self, line: CacheLine, site: Site, at: u64, cx: &mut Context) {
+    fn write_back(&mut self, line: CacheLine, departure: Departure, site: Site, at: u64, cx: &mut Context) {
         let region = Region::new(line.address, line.bytes.len() as u64);
         let access = Access { region, kind: AccessKind::Store, stamp: cx.order.next_fence(), origin: cx.origin(site) };
         self.writes_under_way += 1;
-        cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, Box::new(line)));
+        cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, Box::new(line), departure));
     }
 
     /// Sends a store past the DCache. Under a stepper it waits, so that later requests cannot overtake it.
@@ -229,9 +208,7 @@ impl CacheUnit {
 
     /// Reports the stores that are still cached when a kernel ends with no flush.
     pub fn report_unflushed(&self, cx: &mut Context) {
-        let mut stores: Vec<_> = self.held.values().filter_map(|held| held.store).collect();
-        stores.sort_unstable_by_key(|store| store.1);
-        for (site, region) in stores {
+        for (site, region) in self.held.stores() {
             let store = cx.party(Pipe::Scalar, Action::Store, site).at(cx.local.place(&region));
             cx.log.error(FindingKind::UnflushedWrite, store, Detail::Unflushed { barrier_only: false });
         }

@@ -41,7 +41,9 @@ impl Core {
             self.cx.order.position += 1;
             let result = self.execute(number, gm)?;
             self.hart.finish_custom(&self.code, result);
-            self.cx.order.position += 1;
+            // A query orders nothing, so the accesses of a loop that has one can still share their records.
+            let is_query = result.is_some() && table::entry(number).is_some_and(|entry| entry.role == Role::Query);
+            self.cx.order.position = if is_query { self.cx.order.position - 1 } else { self.cx.order.position + 1 };
             // The instruction may lead to a completion that comes before the next access.
             limit = 0;
             if self.hart.cycle >= until || self.cx.stall.is_some() || self.cx.abort.is_some() {

@@ -96,14 +96,20 @@ impl Job {
         self.plan.accesses.iter().filter(|access| access.operand.memory == Memory::Gm)
     }
 
-    /// `access`, one of its own to GM, as the port takes it.
+    /// How it makes `access`, one of its own to GM.
     #[inline]
-    pub fn gm_access(&self, access: &Access, stamp: Stamp, order: &Order) -> GmAccess {
-        let kind = match self.plan.atomic {
+    pub fn kind_of(&self, access: &Access) -> AccessKind {
+        match self.plan.atomic {
             _ if !access.usage.writes() => AccessKind::Read,
             Some(_) => AccessKind::Atomic,
             None => AccessKind::Write,
-        };
+        }
+    }
+
+    /// `access`, one of its own to GM, as the port takes it.
+    #[inline]
+    pub fn gm_access(&self, access: &Access, stamp: Stamp, order: &Order) -> GmAccess {
+        let kind = self.kind_of(access);
         let (region, origin) = (region_of(access), Origin { site: pack(self.site), order: self.position });
         GmAccess { access: hazard::Access { region, kind, stamp, origin }, view: order.view_at(self.clock_for(access)) }
     }

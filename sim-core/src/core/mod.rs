@@ -7,6 +7,7 @@ mod bounds;
 mod cache_control;
 mod cached;
 mod context;
+mod held;
 mod icache;
 mod issue;
 mod job;
@@ -32,8 +33,9 @@ pub(crate) use context::Abort;
 use context::{Answer, Context, Stall};
 pub(crate) use pipes::partner;
 pub(crate) use setup::{Limits, Scheduling, Setup};
-use sim_cache::order::{Actor, Snapshot};
-use sim_cache::{CacheLine, DCache, LineBytes};
+use sim_cache::hazard::AccessKind;
+use sim_cache::order::{Actor, Snapshot, Stamp};
+use sim_cache::{CacheLine, DCache, LineBytes, Region};
 use sim_isa::scalar::{Code, Hart};
 use sim_isa::{Control, LocalMemories, Pipe};
 pub(crate) use tables::Tables;
@@ -72,8 +74,8 @@ pub(crate) struct BlockResult {
     pub spans: Vec<Span>,
     pub log: FindingLog,
     pub output: String,
-    /// Whether accesses to its own memories were forgotten.
-    pub is_trimmed: bool,
+    /// Whether its clock ran out, so that races can have been missed.
+    pub is_incomplete: bool,
 }
 
 /// The scalar unit, with the pipes that it issues to and the cache that it loads through.
@@ -89,6 +91,8 @@ pub(crate) struct Core {
     output: String,
     /// The instruction at hand has sent its write-backs, and only waits for them.
     has_sent: bool,
+    /// The position of the latest set of a cross-core flag.
+    last_signal: u64,
     pipes: pipes::Pipes,
     cache: CacheUnit,
     cx: Context,
@@ -109,7 +113,26 @@ impl Core {
         let (pipes, cache) = (pipes::Pipes::new(), CacheUnit::new(hardware.dcache));
         let (control, icache, output, log) = Default::default();
         let cx = Context { setup, order, timeline, local, log, outbox, answer: None, stall: None, abort: None };
-        Self { hart, code, control, icache, spin, sub_block, output, has_sent: false, pipes, cache, cx }
+        Self { hart, code, control, icache, spin, sub_block, output, has_sent: false, last_signal: 0, pipes, cache, cx }
+    }
+
+    /// A copy whose scalar unit does the same. It has no checks, no reports and none of the cube's data.
+    pub fn lean_copy(&self) -> Self {
+        let Context { setup, order, timeline, local, outbox, answer, stall, abort, .. } = &self.cx;
+        let (setup, order, outbox, answer) = (setup.clone(), order.clone(), outbox.clone(), answer.clone());
+        let (timeline, local, log) = (timeline.without_spans(), local.lean_copy(), FindingLog::default());
+        Self {
+            hart: self.hart.clone(),
+            code: self.code.clone(),
+            control: self.control.clone(),
+            icache: self.icache.clone(),
+            spin: self.spin.clone(),
+            output: String::new(),
+            pipes: self.pipes.clone(),
+            cache: self.cache.without_checks(),
+            cx: Context { setup, order, timeline, local, log, outbox, answer, stall: *stall, abort: abort.clone() },
+            ..*self
+        }
     }
 
     /// Ends the block. `sites` learns the call stacks that the result refers to.
@@ -120,16 +143,17 @@ impl Core {
         }
         self.cx.log.sites().for_each(|site| sites.learn(self.stacks(), site));
         let Self { cx: Context { order, timeline, local, log, .. }, output, .. } = self;
-        let (actor, last_span, is_trimmed) = (order.actor, timeline.last_id(), local.is_trimmed());
+        let (actor, last_span, is_incomplete) = (order.actor, timeline.last_id(), order.is_exhausted());
         let (mut counters, spans) = (timeline.counters, timeline.spans.unwrap_or_default());
         counters.instructions[Pipe::Scalar] = self.hart.retired;
         let hardware = Hardware { local: local.memories, dcache: self.cache.into_dcache() };
-        (BlockResult { actor, end, last_span, counters, spans, log, output, is_trimmed }, hardware)
+        (BlockResult { actor, end, last_span, counters, spans, log, output, is_incomplete }, hardware)
     }
 
     /// Runs until the core needs the port or reaches `until`. Returns the time of its next event that is already
     /// known, or `u64::MAX`.
     pub fn advance(&mut self, gm: &SharedMemory, until: u64) -> u64 {
+        self.cx.order.prune(|| self.pipes.outstanding());
         let next = self.run(gm, until);
         if next >= until && self.is_spinning(gm) { u64::MAX } else { next }
     }
@@ -208,6 +232,28 @@ impl Core {
     /// The scalar unit, at its instruction, as a party to a finding.
     pub fn here(&self) -> RawParty {
         self.cx.party(Pipe::Scalar, Action::Execute, self.hart.site())
+    }
+
+    /// The stamp of the moment at which it next learns of other actors.
+    pub fn next_acquisition(&self) -> Stamp {
+        self.cx.order.next_acquisition()
+    }
+
+    /// Whether the scalar unit waits for a pipe's result, as it must to test what a copy has fetched.
+    pub fn awaits_pipes(&self) -> bool {
+        matches!(self.cx.stall, Some(Stall::Flag(_) | Stall::Job(..) | Stall::Drain { at_exit: false }))
+    }
+
+    /// The first instruction after `position` that has been issued and has yet to make its request: its position, and
+    /// its access to GM, unless it sets a cross-core flag.
+    pub fn next_unsent(&self, position: u64) -> Option<(u64, Option<(AccessKind, Region)>)> {
+        let job = self.pipes.next_unsent(position).map(|(at, kind, region)| (at, Some((kind, region))));
+        job.into_iter().chain((self.last_signal > position).then_some((self.last_signal, None))).min()
+    }
+
+    /// Whether the block has flushed anything, as it must to poll through its DCache.
+    pub fn has_flushed(&self) -> bool {
+        self.cache.has_flushed
     }
 
     pub fn block(&self) -> u32 {

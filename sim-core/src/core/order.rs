@@ -2,15 +2,13 @@
 
 use std::collections::VecDeque;
 
-use sim_cache::order::{Actor, Clock, FENCE_LANE, SCALAR_LANE, Snapshot, Stamp, View};
+use sim_cache::order::{ACQUIRE_LANE, Actor, Clock, FENCE_LANE, SCALAR_LANE, Snapshot, Stamp, View};
 use sim_isa::Pipe;
 
 /// Scalar accesses through tensors have a lane of their own, because automatic sync orders only those.
 pub(super) const TENSOR_LANE: usize = Pipe::COUNT;
-/// Counts the times that the scalar unit learnt of other actors. All such knowledge enters through it.
-const ACQUIRE_LANE: usize = Pipe::COUNT + 1;
-/// No instruction stays queued across this many acquisitions; if one did, it would only seem to know more.
-const SNAPSHOTS_KEPT: usize = 64;
+/// Snapshots that nothing needs are looked for when there are this many.
+const MANY_SNAPSHOTS: usize = 16;
 
 /// The scalar unit's clock. Its own accesses are stamped with an epoch, which ends whenever someone is told of it.
 #[derive(Clone, Debug)]
@@ -21,7 +19,7 @@ pub(crate) struct Order {
     published: u32,
     /// The latest last.
     snapshots: VecDeque<Snapshot>,
-    /// Grows with each custom instruction.
+    /// Grows with each custom instruction that is no query.
     pub position: u64,
 }
 
@@ -70,12 +68,34 @@ impl Order {
             return;
         }
         let joined = self.view().others.joined(others);
-        if self.snapshots.len() == SNAPSHOTS_KEPT {
-            self.snapshots.pop_front();
-        }
         self.snapshots.push_back(joined);
         self.clock.0[ACQUIRE_LANE] = self.clock.0[ACQUIRE_LANE].saturating_add(1);
         self.learn(&others.clock_of(self.actor));
+    }
+
+    /// The stamp of the next [`acquire`](Self::acquire).
+    pub fn next_acquisition(&self) -> Stamp {
+        Stamp { actor: self.actor, lane: ACQUIRE_LANE as u8, count: self.clock.0[ACQUIRE_LANE].saturating_add(1) }
+    }
+
+    /// Drops the snapshots from before the clocks of all the instructions that are `outstanding`.
+    #[inline]
+    pub fn prune<'a, I: Iterator<Item = &'a Clock>>(&mut self, outstanding: impl FnOnce() -> I) {
+        if self.snapshots.len() >= MANY_SNAPSHOTS {
+            let age = outstanding().map(|clock| self.clock.0[ACQUIRE_LANE] - clock.0[ACQUIRE_LANE]).max().unwrap_or(0);
+            self.snapshots.drain(..self.snapshots.len().saturating_sub(1 + age as usize));
+        }
+    }
+
+    /// Whether every pipe knows of the scalar accesses of `epoch`.
+    #[inline]
+    pub fn is_published(&self, epoch: u32) -> bool {
+        epoch <= self.published
+    }
+
+    /// Whether epochs have run out, so that later accesses are not told apart.
+    pub fn is_exhausted(&self) -> bool {
+        self.epoch() == u32::MAX
     }
 
     /// Notes that all earlier flushes are complete.

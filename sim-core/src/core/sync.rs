@@ -91,6 +91,7 @@ impl Core {
 
     pub(super) fn signal(&mut self, set: system::CrossCoreSet) -> Attempt {
         let (mode, id) = ((set.config >> 4 & 3) as u8, (set.config >> 8 & 15) as u8);
+        self.last_signal = self.cx.order.position;
         if set.pipe.pipe().is_none() {
             self.drain(false)?;
         }

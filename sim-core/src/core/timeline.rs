@@ -32,6 +32,10 @@ impl Timeline {
         Self { counters: Counters::default(), spans, core, block, began: start.at, last_id, scalar: (start, last_id) }
     }
 
+    pub fn without_spans(&self) -> Self {
+        Self { counters: self.counters.clone(), spans: None, ..*self }
+    }
+
     /// The last name that a block used, once its last scalar span has been cut. The next one never begins.
     pub fn last_id(&self) -> SpanId {
         SpanId(self.last_id.0 - 1)

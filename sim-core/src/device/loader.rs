@@ -25,6 +25,9 @@ fn find<T>(known: &ByProgram<T>, image: &Arc<Image>, kind: CoreKind) -> Option<A
     known.iter().find(|it| Arc::ptr_eq(&it.0, image) && it.1 == kind).map(|it| it.2.clone())
 }
 
+/// For each of a block's cores.
+pub(super) type Setups = Arc<[Arc<Setup>]>;
+
 #[derive(Clone, Debug)]
 pub(super) struct Loader {
     /// How later launches are to be run.
@@ -48,7 +51,7 @@ impl Loader {
         launch: &Launch,
         options: Options,
         port: &mut Port,
-    ) -> Result<(BlockLayout, Arc<[Arc<Setup>]>), LaunchError> {
+    ) -> Result<(BlockLayout, Setups), LaunchError> {
         let (image, kernel) = (&launch.image, &launch.image.kernels[launch.kernel]);
         let lacking =
             |kind| LaunchError::NoSuchCores { kernel: kernel.name.clone(), kind, product: self.product.name.clone() };

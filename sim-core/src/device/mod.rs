@@ -76,6 +76,7 @@ impl Device {
     /// Its global memory. Kernels that poll it look again.
     pub fn memory_mut(&mut self) -> &mut GlobalMemory {
         self.watchers.disturb(self.now, None, &mut self.slots);
+        self.launches.running.iter_mut().for_each(|launch| launch.polls.disturb(None));
         self.port.memory_mut()
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use sim_cache::GlobalMemory;
 use sim_cache::order::{Actor, Snapshot};
 
+use super::loader::Setups;
 use super::polling::Polls;
 use crate::checker::Checker;
 use crate::core::{BlockResult, BlockStart, Setup};
@@ -24,8 +25,7 @@ pub(super) struct Running {
     pub not_before: Option<u64>,
     /// The spans of blocks that have ended, which the observer has not seen.
     pub spans: Vec<Span>,
-    /// For each of a block's cores.
-    setups: Arc<[Arc<Setup>]>,
+    setups: Setups,
     /// When its first core started.
     start: Option<u64>,
     /// The core of each actor that has started.
@@ -34,11 +34,10 @@ pub(super) struct Running {
     /// Their `start` is on the device's clock until the launch ends.
     cores: BTreeMap<CoreName, Arc<CoreReport>>,
     outputs: BTreeMap<Actor, String>,
-    history_trimmed: bool,
 }
 
 impl Running {
-    pub fn new(id: LaunchId, layout: Arc<BlockLayout>, setups: Arc<[Arc<Setup>]>, not_before: u64) -> Self {
+    pub fn new(id: LaunchId, layout: Arc<BlockLayout>, setups: Setups, not_before: u64) -> Self {
         let Setup { launch, product, options, .. } = &*setups[0];
         Self {
             id,
@@ -53,7 +52,6 @@ impl Running {
             ended_actors: 0,
             cores: BTreeMap::new(),
             outputs: BTreeMap::new(),
-            history_trimmed: false,
         }
     }
 
@@ -101,7 +99,7 @@ impl Running {
     pub fn end_actor(&mut self, mut result: BlockResult, at: u64) {
         self.spans.append(&mut result.spans);
         self.checker.log.absorb(result.log);
-        self.history_trimmed |= result.is_trimmed;
+        self.checker.is_incomplete |= result.is_incomplete && self.checker.history.is_some();
         if !result.output.is_empty() {
             self.outputs.insert(result.actor, result.output);
         }
@@ -125,7 +123,7 @@ impl Running {
             |core: &Arc<CoreReport>| CoreReport { start: core.start - start_cycle, ..CoreReport::clone(core) };
         let cores: Vec<_> = self.cores.values().map(relative).collect();
         let cycles = cores.iter().map(|core| core.start + core.cycles).max().unwrap_or(0);
-        let (findings, lost) = self.checker.findings(memory, &self.started, |site| self.polls.contains(site));
+        let (findings, lost) = self.checker.findings(memory, &self.started, |site| self.polls.sites.is_poll(site));
         let Setup { launch, product, .. } = &*self.setups[0];
         Report {
             kernel: launch.image.kernels[launch.kernel].name.clone(),
@@ -138,7 +136,7 @@ impl Running {
             findings,
             lost,
             output: std::mem::take(&mut self.outputs).into_values().collect(),
-            history_trimmed: self.history_trimmed || self.checker.is_trimmed(),
+            history_trimmed: self.checker.is_incomplete,
         }
     }
 }

@@ -1,40 +1,38 @@
 //! Carries one request from its core to the port, the port's events to the checker, and the reply back.
 
 use sim_cache::Region;
-use sim_cache::hazard::AccessKind;
 use sim_cache::order::Snapshot;
 
 use super::Device;
 use super::blocks::Ending;
+use super::running::Running;
 use crate::launch::LaunchError;
-use crate::port::{MOST_POLLED_BYTES, Reply, Request, Sender};
-use crate::sites::unpack;
+use crate::port::{Reply, Request, Sender};
 
 impl Device {
     /// Serves the request at `index` in the outbox of the core in `slot`.
     pub(super) fn serve(&mut self, slot: usize, index: usize) {
         let Some((at, mut request)) = self.slots[slot].take_request(index) else { return };
-        let mut learnt = Snapshot::default();
-        match (&request, request.accesses()) {
+        request.hasten_load(|| self.slots[slot].core().awaits_pipes());
+        let polls = &mut self.launches.get(self.slots[slot].launch).polls;
+        polls.follow(self.slots[slot].core(), &request, &self.port);
+        let (mut learnt, mut late_writes) = (Snapshot::default(), Vec::new());
+        match (&request, request.short_read()) {
             (Request::Exit, _) => return self.end_block(slot, at),
             (Request::Abort, _) => return self.abort_from(slot, at),
             (Request::Signal(_) | Request::Await { .. }, _) => self.watchers.forget_reads(slot),
-            (Request::WriteBack(..) | Request::BypassStore(..) | Request::Commit(..), writes) => {
-                writes.iter().for_each(|write| self.note_written(slot, at, &write.access.region))
+            _ if request.writes() => {
+                late_writes.extend(request.accesses().iter().filter(|write| polls.concerns_ended(write)).cloned());
+                request.accesses().iter().for_each(|write| self.note_written(slot, at, &write.access.region));
             }
-            (_, []) => {}
-            (_, [read]) if read.access.region.span() <= MOST_POLLED_BYTES => {
-                if self.watchers.falls_asleep(slot, &read.access, self.slots[slot].core()) {
-                    self.launches
-                        .get(self.slots[slot].launch)
-                        .polls
-                        .mark(self.watchers.readers(slot, read.access.region));
-                    self.watchers.park(slot, request);
-                    return self.slots.wake(slot, at);
-                }
-                learnt = self.learn_from_read(slot, &mut request);
+            (_, Some(read)) if self.watchers.falls_asleep(slot, &read.access, self.slots[slot].core()) => {
+                polls.sites.mark(self.watchers.readers(slot, read.access.region));
+                self.watchers.park(slot, request);
+                return self.slots.wake(slot, at);
             }
-            _ => self.watchers.forget_reads(slot),
+            (_, Some(_)) => learnt = self.learn_from_read(slot, &mut request),
+            _ if !request.accesses().is_empty() => self.watchers.forget_reads(slot),
+            _ => {}
         }
         let (stacks, launch) = (self.slots[slot].core().stacks(), self.launches.get(self.slots[slot].launch));
         let from = Sender { launch: launch.id, core: slot, seed: launch.setup().options.seed };
@@ -49,6 +47,10 @@ impl Device {
             }
             reply => self.slots.deliver(slot, at, reply, learnt),
         }
+        for write in &late_writes {
+            let Running { polls, checker, .. } = self.launches.get(from.launch);
+            polls.reconsider(write, checker, &self.port);
+        }
     }
 
     /// Makes the core in `slot` lose `line` from its DCache, and writes it back if it was dirty.
@@ -62,21 +64,17 @@ impl Device {
     fn note_written(&mut self, writer: usize, at: u64, region: &Region) {
         self.watchers.forget_reads(writer);
         self.watchers.disturb(at, Some(region), &mut self.slots);
+        self.launches.running.iter_mut().for_each(|launch| launch.polls.disturb(Some(region)));
     }
 
-    /// What the one short read of `request` learns from the writes that it sees. Only bypass loads and polls learn.
+    /// What the short read of `request` learns from the writes that it sees. Only a poll that ends learns anything.
     fn learn_from_read(&mut self, slot: usize, request: &mut Request) -> Snapshot {
-        let (read, launch) = (&request.accesses()[0], self.launches.get(self.slots[slot].launch));
-        let (region, kind, site) = (read.access.region, read.access.kind, unpack(read.access.origin.site));
-        if kind == AccessKind::Store {
-            return Snapshot::default();
+        let Running { polls, checker, .. } = self.launches.get(self.slots[slot].launch);
+        let learnt = polls.judge(self.slots[slot].core(), request, checker, &self.port);
+        if !learnt.is_empty() {
+            polls.sites.mark(self.watchers.readers(slot, request.accesses()[0].access.region));
+            request.order_read_after(&learnt);
         }
-        let unseen = launch.checker.unseen_writes(self.port.gm().buffer_of(region.start()), read);
-        let is_poll = !unseen.is_empty() && launch.polls.judge(site, self.slots[slot].core(), request, &self.port);
-        if is_poll {
-            launch.polls.mark(self.watchers.readers(slot, region));
-            request.order_read_after(&unseen);
-        }
-        if is_poll || kind == AccessKind::BypassLoad { unseen } else { Snapshot::default() }
+        learnt
     }
 }

@@ -17,7 +17,7 @@ use crate::product::Product;
 use crate::sites::unpack;
 
 /// The most reads that one pass through a polling loop can make.
-pub(super) const MOST_READS: usize = 64;
+const MOST_READS: usize = 64;
 
 /// A read to which a core has come back, and the core's state at that time.
 #[derive(Clone, Debug)]

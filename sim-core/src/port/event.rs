@@ -4,17 +4,27 @@ use std::ops::Range;
 
 use sim_cache::CacheLine;
 use sim_cache::hazard::{Fill, Origin};
-use sim_cache::order::{Actor, Snapshot, View};
+use sim_cache::order::{Actor, Snapshot, Stamp, View};
+use sim_isa::plan::Atomic;
 
 use super::request::{GmAccess, Signal};
 use crate::log::RawParty;
 
 /// `buffer` is the address of the allocation that is meant, or 0.
 pub(crate) enum Event<'a> {
-    /// GM was read or written. A cached access comes with its line's fill.
-    Accessed { buffer: u64, access: &'a GmAccess, fill: Option<&'a Fill> },
-    /// A line that was stored to was flushed.
-    Flushed { buffer: u64, line: u64, view: &'a View, origin: Origin },
+    /// GM was read or written. A cached access comes with its line's fill. See `NewAccess` for the `effect`.
+    Accessed { buffer: u64, access: &'a GmAccess, fill: Option<&'a Fill>, effect: u64 },
+    /// Lines that were stored to were flushed. Each comes after its buffer.
+    Flushed { lines: &'a mut dyn Iterator<Item = (u64, u64)>, view: &'a View, origin: Origin },
+    /// The write named `stamp` is about to bring `incoming` to the `current` bytes at `address`, and to no others.
+    Changing {
+        stamp: Stamp,
+        view: &'a View,
+        address: u64,
+        current: &'a [u8],
+        incoming: &'a [u8],
+        atomic: Option<Atomic>,
+    },
     /// `line` is about to be written over the `current` bytes.
     WritingBack { line: &'a CacheLine, current: &'a [u8] },
     /// These bytes were written past the DCache.

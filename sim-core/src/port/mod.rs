@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(crate) use cross_core::CrossCore;
 pub(crate) use event::Event;
 pub(crate) use memory::SharedMemory;
-pub(crate) use request::{GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
+pub(crate) use request::{Departure, GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
 use sim_cache::hazard::Access;
 use sim_cache::{CacheLine, GlobalMemory, LineBytes, Traffic};
 use sim_isa::address::GLOBAL_BASE;
@@ -26,10 +26,6 @@ use crate::layout::BlockLayout;
 use crate::observer::{LineAccess, Moment};
 use crate::product::Product;
 use crate::timing::{Demand, Fabric};
-
-/// A load of up to this many bytes takes them when it is served, so it is known which writes it saw and it can be a
-/// poll. A longer one takes them when it completes, on its core's own thread.
-pub(crate) const MOST_POLLED_BYTES: u64 = 2048;
 
 /// Whose request is served.
 #[derive(Clone, Copy)]
@@ -59,6 +55,11 @@ impl Port {
 
     pub fn gm(&self) -> &SharedMemory {
         &self.gm
+    }
+
+    /// The size of a DCache's lines.
+    pub fn line_bytes(&self) -> u64 {
+        self.product.dcache_line_bytes()
     }
 
     /// GM for the host, which needs no requests.
@@ -164,7 +165,7 @@ impl Port {
             Request::BypassStore(..) if self.fabric.is_none() => resume(),
             Request::Commit(pipe, store) => Reply::Committed(pipe, store),
             Request::Transfer(pipe, mut transfer) => {
-                if let Some(hull) = transfer.loaded_hull.filter(|hull| hull.span() <= MOST_POLLED_BYTES) {
+                if let Some(hull) = transfer.loaded_hull.filter(|_| transfer.loads_at_once) {
                     self.gm.copy_out(&hull, &mut transfer.loaded);
                     alter(hull.start(), &mut transfer.loaded);
                 }

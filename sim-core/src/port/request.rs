@@ -14,6 +14,10 @@ use crate::log::RawParty;
 use crate::observer::{LineAccess, Moment};
 use crate::timing::{Cost, Demand};
 
+/// Copying a longer load on the port's one thread would slow streaming kernels.
+const SHORT_LOAD_BYTES: u64 = 2048;
+const MOST_POLLED_BYTES: u64 = 64 << 10;
+
 /// An access to GM, with what had happened before it.
 #[derive(Clone, Debug)]
 pub(crate) struct GmAccess {
@@ -36,6 +40,8 @@ pub(crate) struct Transfer {
     pub reads: SmallVec<[GmAccess; 1]>,
     /// All that it loads, with the gaps between.
     pub loaded_hull: Option<Region>,
+    /// Whether it takes its bytes when it is served. Otherwise it does when it completes, on its core's own thread.
+    pub loads_at_once: bool,
     pub loaded: Vec<u8>,
 }
 
@@ -63,19 +69,26 @@ pub(crate) struct Signal {
     pub arrival: Moment,
 }
 
+/// Why a dirty line leaves its DCache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Departure {
+    Flush,
+    Eviction,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Request {
     /// Tells the checker of accesses that hit in the DCache.
     Touched(GmAccess, Fill),
-    /// Tells the checker that a line that may have been dirty was flushed.
+    /// Tells the checker that lines that may have been dirty were flushed.
     Flushed {
-        line: u64,
+        lines: Vec<u64>,
         view: View,
         origin: Origin,
     },
     /// Reads the line of a cached access that missed.
     Fill(GmAccess),
-    WriteBack(GmAccess, Box<CacheLine>),
+    WriteBack(GmAccess, Box<CacheLine>, Departure),
     BypassLoad(GmAccess),
     BypassStore(GmAccess, u64),
     /// Asks when a job will be complete. For a load this is also the read.
@@ -110,6 +123,31 @@ impl Request {
         }
     }
 
+    /// Whether its [`accesses`](Self::accesses) are writes.
+    pub fn writes(&self) -> bool {
+        matches!(self, Self::WriteBack(..) | Self::BypassStore(..) | Self::Commit(..))
+    }
+
+    /// If it is a short load, or one that `is_awaited` by the scalar unit, makes it take its bytes when it is served.
+    /// Only then is it known which writes it saw, so only such a load can be a poll.
+    pub fn hasten_load(&mut self, is_awaited: impl FnOnce() -> bool) {
+        if let Self::Transfer(_, transfer) = self {
+            let span = transfer.loaded_hull.map_or(u64::MAX, |hull| hull.span());
+            transfer.loads_at_once = span <= SHORT_LOAD_BYTES || span <= MOST_POLLED_BYTES && is_awaited();
+        }
+    }
+
+    /// Its read, if that can be a poll.
+    pub fn short_read(&self) -> Option<&GmAccess> {
+        match self {
+            Self::Fill(read) | Self::BypassLoad(read) => Some(read),
+            Self::Transfer(_, transfer) if transfer.loads_at_once && transfer.reads.len() == 1 => {
+                transfer.reads.first()
+            }
+            _ => None,
+        }
+    }
+
     /// Makes its first read happen after the events of `known`.
     pub fn order_read_after(&mut self, known: &Snapshot) {
         let read = match self {
@@ -125,7 +163,7 @@ impl Request {
     pub fn scalar_access(&self) -> Option<(LineAccess, &GmAccess)> {
         match self {
             Self::Fill(access) => Some((LineAccess::Fill, access)),
-            Self::WriteBack(access, _) => Some((LineAccess::WriteBack, access)),
+            Self::WriteBack(access, ..) => Some((LineAccess::WriteBack, access)),
             Self::BypassLoad(access) => Some((LineAccess::BypassLoad, access)),
             Self::BypassStore(access, _) => Some((LineAccess::BypassStore, access)),
             _ => None,
@@ -138,7 +176,7 @@ impl Hash for Request {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::mem::discriminant(self).hash(state);
         match self {
-            Self::WriteBack(_, line) => (line.address, &line.bytes[..]).hash(state),
+            Self::WriteBack(_, line, _) => (line.address, &line.bytes[..]).hash(state),
             Self::BypassStore(write, value) => (write.access.region, value).hash(state),
             Self::Transfer(pipe, _) => pipe.hash(state),
             Self::Commit(pipe, store) => (pipe, &store.pieces, &store.bytes[..store.filled]).hash(state),

@@ -42,7 +42,12 @@ fn a_write_back_erases_a_store_that_came_after_its_fill() {
     port.serve(FROM, 200, Request::BypassStore(access(AccessKind::BypassStore, x + 8, 1), 7), &mut emit);
     let mut line = port.product.dcache_policy().fill(x, bytes);
     port.product.dcache_policy().store(&mut line, 4, &[9]);
-    port.serve(FROM, 300, Request::WriteBack(access(AccessKind::Store, x, 64), Box::new(line)), &mut emit);
+    port.serve(
+        FROM,
+        300,
+        Request::WriteBack(access(AccessKind::Store, x, 64), Box::new(line), Departure::Flush),
+        &mut emit,
+    );
     assert_eq!(port.gm().memory.bytes(x + 4, 5).unwrap(), [9, 1, 1, 1, 1]);
     assert_eq!(told, ["BypassStore true", "1 over 7"]);
 }

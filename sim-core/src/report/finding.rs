@@ -92,9 +92,9 @@ pub enum Severity {
     Warning,
 }
 
-/// One way to go wrong, described by its first occurrence. Layers above the engine have details of their own.
+/// One way to go wrong, described by its first occurrence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding<D = Detail> {
+pub struct Finding {
     /// Its kind.
     pub kind: FindingKind,
     /// Its severity.
@@ -104,7 +104,7 @@ pub struct Finding<D = Detail> {
     /// The instructions involved. Each [`Detail`] gives their order.
     pub parties: Vec<Party>,
     /// What is particular to it.
-    pub detail: D,
+    pub detail: Detail,
 }
 
 /// What findings of different launches have in common if they have one cause.
@@ -295,6 +295,8 @@ pub enum Detail {
         barrier_only: bool,
     },
     /// `pipe-race`, `core-race`: nothing orders the two. Within a core, the first was issued first.
+    /// A third, if present, is a wait for other cores that does not help. If the first is a wait, it is a poll whose
+    /// value the second can take away before it is seen.
     Race,
     /// `deadlock`: one entry for each party.
     Deadlock(Vec<Stuck>),

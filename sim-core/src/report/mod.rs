@@ -30,7 +30,7 @@ pub struct Report {
     pub lost: Vec<std::ops::Range<u64>>,
     /// What the kernel printed, block by block.
     pub output: String,
-    /// Whether the checker had to forget old accesses to bound its memory, and so may have missed a race.
+    /// Whether the checker reached one of its limits, and so may have missed a race.
     pub history_trimmed: bool,
 }
 

@@ -13,11 +13,11 @@ use crate::scalar::{A0, Opcode, RA, SP};
 use crate::system::PipeOperand;
 use crate::{CoreKind, ElementType};
 
-/// Holds the value of the last load.
+/// Holds the value of the last load, or the address in a loop of stores.
 const LOADED: u8 = 9;
 /// Holds the address of a cached access.
 const ADDRESS: u8 = 6;
-/// Holds the index of the core's list while it is being chosen.
+/// Holds the index of the core's list while it is being chosen, and then counts such a loop.
 const LIST: u8 = 7;
 /// The size of a pointer.
 const POINTER_BYTES: usize = 8;
@@ -169,6 +169,7 @@ impl Assembler<'_> {
                 self.code.set(ADDRESS, self.pointer(place).0);
                 self.code.scalar([Lbu, Lhu, Lwu, Ld][width(place)], LOADED, [ADDRESS, 0], 0);
             }
+            Action::BypassStore(place, value) if place.count > 1 => self.bypass_store_each(place, value),
             Action::BypassStore(place, value) => self.code.custom("st_dev", &[number(value), self.bypassing(place)]),
             Action::BypassLoad(place) => {
                 self.code.custom("ld_dev", &[self.bypassing(place)]);
@@ -214,6 +215,18 @@ impl Assembler<'_> {
         self.code.set(ADDRESS, address);
         self.code.set(TEMPORARY, Value::Constant(value));
         self.code.scalar(opcode, 0, [ADDRESS, TEMPORARY], 0);
+    }
+
+    fn bypass_store_each(&mut self, place: Place, value: u64) {
+        let (first, element) = self.bypassing(place);
+        self.code.set(LOADED, first);
+        self.code.set(LIST, Value::Constant(place.count as u64));
+        let again = self.code.words.len();
+        self.code.custom("st_dev", &[number(value), (Value::Register(LOADED), element)]);
+        self.code.scalar(Opcode::Addi, LOADED, [LOADED, 0], element.bytes() as i32);
+        self.code.scalar(Opcode::Addi, LIST, [LIST, 0], -1);
+        self.code.scalar(Opcode::Beq, 0, [LIST, 0], 8);
+        self.code.jump(again);
     }
 
     fn copy(&mut self, intrinsic: &str, from: Place, to: Place) {

@@ -73,7 +73,7 @@ pub(super) fn lower(operation: Operation, places: &mut Places) -> Result<Vec<Act
             vec![Load(place), Keep(places.loaded_value(name, place.element)?)]
         }
         Operation::BypassStore(place, value) => {
-            let place = single_global(places, &place)?;
+            let place = global(places, &place)?;
             vec![BypassStore(place, bits(value, place.element)?)]
         }
         Operation::BypassLoad(place, name) => {

@@ -20,11 +20,15 @@ pub fn check_writable(path: &Path) -> Result<()> {
 
 /// Replaces the file at `path` with `parts`. If that fails or is interrupted, the old file stays.
 pub fn write_whole(path: &Path, parts: &[&[u8]]) -> Result<()> {
-    replace(path, parts).with_context(|| format!("cannot write {}", path.display()))
+    write_whole_with(path, &|file| parts.iter().try_for_each(|part| file.write_all(part)))
 }
 
-fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
-    let write = |file: &mut fs::File| parts.iter().try_for_each(|part| file.write_all(part));
+/// The same for what `write` writes.
+pub fn write_whole_with(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, write).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // A device or a pipe is written through, and a symbolic link is followed: neither may be renamed over.
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
         return write(&mut fs::File::create(path)?);

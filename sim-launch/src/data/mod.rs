@@ -13,7 +13,7 @@ mod value;
 
 pub use array::{Array, MAX_BUFFER_BYTES, Shape};
 pub use compare::{Comparison, Mismatch, Tolerance};
-pub use file::{check_writable, write_whole};
+pub use file::{check_writable, write_whole, write_whole_with};
 pub use fill::Fill;
 pub use format::{DataFile, Saved};
 pub use number::{Element, Number, Scalar};

@@ -14,7 +14,7 @@ impl Context<'_> {
         let (store, other) = (&finding.parties[0], &finding.parties[1]);
         let (size, holder) = (line.place.bytes, party::holder(&line.place));
         let message = match finding.kind {
-            FindingKind::FalseSharing => {
+            kind if kind == FindingKind::FalseSharing => {
                 let cores = counted(line.owners.len().max(2) as u64, "core");
                 format!("{cores} store to one {size}-byte cache line of {holder}, and can erase each other's bytes")
             }
@@ -36,7 +36,7 @@ impl Context<'_> {
     }
 
     fn line_repair(&self, store: &Party, other: &Party, line: &ContestedLine, gap: LineGap) -> String {
-        let bypass = format!("write past the DCache with {}", self.uncached_write());
+        let bypass = format!("write past the DCache with {}", self.uncached_write(store));
         let one_core = (store.core, store.block) == (other.core, other.block);
         match (gap, self.flush(store), self.publish(store)) {
             (LineGap::NoBarrier, ..) => format!("put {} after the flush", self.data_barrier()),
@@ -49,6 +49,11 @@ impl Context<'_> {
                 party::pipe(other.pipe)
             ),
             _ if one_core => bypass,
+            _ if line::has_shared_bytes(line) => format!(
+                "some bytes have several writers, so padding and writes past the DCache do not help:\n\
+                 give each block whole lines of its own and combine them later,\nor add to shared values with {}",
+                self.atomic_add()
+            ),
             _ => format!("{},\nor {bypass}; flushing alone does not help", padding(store, line)),
         }
     }
@@ -68,7 +73,7 @@ impl Context<'_> {
     }
 
     fn refresh(&self, load: &Party, when: &str) -> String {
-        let uncached = format!("read with {}", self.uncached_read());
+        let uncached = format!("read with {}", self.uncached_read(load));
         self.flush(load)
             .map_or(uncached.clone(), |flush| format!("{when}, drop the copy with\n{flush},\nor {uncached}"))
     }
@@ -88,7 +93,7 @@ impl Context<'_> {
             return Wording::new(message, format!("put {} after the flush", self.data_barrier()))
                 .note("a flush starts the write-back, but does not wait for it");
         }
-        let bypass = format!("write past the DCache with {}", self.uncached_write());
+        let bypass = format!("write past the DCache with {}", self.uncached_write(store));
         let help =
             self.publish(store).map_or(bypass.clone(), |calls| format!("follow the store with\n{calls},\nor {bypass}"));
         Wording::new(format!("the store to {bytes} can still be in the DCache when {reader}"), help).note(match read {

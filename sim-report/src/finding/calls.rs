@@ -70,10 +70,25 @@ impl Context<'_> {
         })
     }
 
-    /// The ways to write GM that leave the rest of the line alone.
-    pub(super) fn uncached_write(&self) -> String {
-        let ways = [(Feature::BypassAccess, "`WriteGmByPassDCache`"), (Feature::DataCopyPad, "`DataCopyPad`")];
-        let ways: Vec<&str> = ways.into_iter().filter(|way| self.product.has(way.0)).map(|way| way.1).collect();
+    /// The call that adds to GM in one step.
+    pub(super) fn atomic_add(&self) -> &'static str {
+        if self.trace { "`AtomicAdd`" } else { "`SetAtomicAdd` and a copy from UB" }
+    }
+
+    /// `call`, one that goes past the DCache, if the product has it for a party's type. It takes only integers.
+    fn bypass(&self, call: &str, party: &Party) -> Option<String> {
+        match element_type(party) {
+            _ if !self.product.has(Feature::BypassAccess) => None,
+            "half" | "bfloat16_t" | "float" => None,
+            "T" => Some(format!("`{call}` (for integers)")),
+            _ => Some(format!("`{call}`")),
+        }
+    }
+
+    /// The ways to write a party's bytes that leave the rest of the line alone.
+    pub(super) fn uncached_write(&self, party: &Party) -> String {
+        let copy = self.product.has(Feature::DataCopyPad).then(|| "`DataCopyPad`".to_owned());
+        let ways: Vec<_> = self.bypass("WriteGmByPassDCache", party).into_iter().chain(copy).collect();
         match (self.trace, ways.is_empty()) {
             (true, _) => "`BypassStore` or `CopyOut`".to_owned(),
             (false, true) => "`DataCopy` from UB, in whole 32-byte blocks".to_owned(),
@@ -81,13 +96,10 @@ impl Context<'_> {
         }
     }
 
-    /// A way to read GM that never sees an old copy.
-    pub(super) fn uncached_read(&self) -> &'static str {
-        match (self.trace, self.product.has(Feature::BypassAccess)) {
-            (true, _) => "`BypassLoad`",
-            (false, true) => "`ReadGmByPassDCache`",
-            (false, false) => "`DataCopy` into UB",
-        }
+    /// A way to read a party's bytes that never sees an old copy.
+    pub(super) fn uncached_read(&self, party: &Party) -> String {
+        let call = if self.trace { Some("`BypassLoad`".to_owned()) } else { self.bypass("ReadGmByPassDCache", party) };
+        call.unwrap_or("`DataCopy` into UB".to_owned())
     }
 
     /// `SetFlag` or `WaitFlag`, as `call` says, for one flag.

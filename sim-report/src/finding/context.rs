@@ -1,8 +1,8 @@
 //! What wording depends on besides the result.
 
 use sim_core::product::Product;
-use sim_launch::Prepared;
 use sim_launch::program::Setup;
+use sim_launch::{Policy, Prepared};
 
 use crate::terms::Terms;
 
@@ -15,6 +15,8 @@ pub struct Context<'a> {
     pub trace: bool,
     /// Whether automatic sync was on.
     pub auto_sync: bool,
+    /// Which findings are shown.
+    pub policy: &'a Policy,
     /// How advice names an option.
     pub terms: Terms,
 }
@@ -23,11 +25,17 @@ impl<'a> Context<'a> {
     /// The context of a run or a study.
     pub fn of(prepared: &'a Prepared, terms: Terms) -> Self {
         let trace = prepared.launches.iter().any(|launch| launch.image.target.is_none());
-        Self { product: &prepared.product, trace, auto_sync: prepared.description.options.auto_sync, terms }
+        Self {
+            product: &prepared.product,
+            trace,
+            auto_sync: prepared.description.options.auto_sync,
+            policy: &prepared.description.policy,
+            terms,
+        }
     }
 
     /// The context of a host program.
     pub fn of_program(setup: &'a Setup, terms: Terms) -> Self {
-        Self { product: &setup.product, trace: false, auto_sync: setup.options.auto_sync, terms }
+        Self { product: &setup.product, trace: false, auto_sync: setup.options.auto_sync, policy: &setup.policy, terms }
     }
 }

@@ -30,6 +30,7 @@ pub(super) fn finding(finding: &Finding, wording: Wording) -> Value {
                     (cache_line(line), json!(lines), json!(lost_bytes));
             }
         }
+        FindingDetail::Incomplete(name) => value["kernel"] = json!(name),
         FindingDetail::Streams(Hazard { first, second, bytes, .. }) => {
             let uses = [first, second]
                 .map(|it| json!({"operation": stream::name(it), "stream": it.stream, "writes": it.writes}));

@@ -25,6 +25,11 @@ fn covers(ranges: &[Range<u32>], byte: u32) -> bool {
     ranges.iter().any(|range| range.contains(&byte))
 }
 
+/// Whether any byte has more than one writer.
+pub fn has_shared_bytes(line: &ContestedLine) -> bool {
+    (0..line.place.bytes as u32).any(|byte| line.owners.iter().filter(|owner| covers(&owner.bytes, byte)).count() > 1)
+}
+
 /// Who wrote which bytes, and which were lost.
 pub fn picture(line: &ContestedLine) -> String {
     let shares_block = |one: &LineOwner| line.owners.iter().any(|it| it.block == one.block && it.core != one.core);

@@ -36,6 +36,7 @@ impl Context<'_> {
         let (parties, detail) = match &finding.detail {
             FindingDetail::Kernel { detail, .. } => (finding.parties.as_slice(), detail),
             FindingDetail::Streams(hazard) => return stream::race(finding.kind, hazard),
+            FindingDetail::Incomplete(kernel) => return race::incomplete(kernel),
         };
         let mut wording = match detail {
             Detail::SharedLine { line, lines, lost_bytes, gap } => self
@@ -45,7 +46,7 @@ impl Context<'_> {
             Detail::Stale => self.stale(&parties[0], &parties[1], parties.get(2)),
             Detail::StaleFromEarlierKernel => self.stale_from_earlier_kernel(&parties[0]),
             Detail::Unflushed { barrier_only } => self.unflushed(&parties[0], parties.get(1), *barrier_only),
-            Detail::Race => self.race(finding.kind, &parties[0], &parties[1]),
+            Detail::Race => self.race(finding.kind, &parties[0], &parties[1], parties.get(2)),
             Detail::Deadlock(stuck) => self.deadlock(parties, stuck),
             Detail::Timeout { limit } => self.timeout(parties, *limit),
             Detail::SetTwice(flag) => self.set_twice(*flag),

@@ -104,6 +104,7 @@ pub fn describe(party: &Party) -> String {
         Action::Fill => format!("{who} brings the line into its DCache"),
         Action::Flush => format!("{who} flushes the line"),
         Action::Set => format!("{who} sets the flag"),
+        Action::Wait if party.place.is_some() => format!("{who} polls {bytes}"),
         Action::Wait => format!("{who} waits"),
         Action::Execute => format!("in {who}"),
     }

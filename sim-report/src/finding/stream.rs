@@ -1,11 +1,12 @@
 //! The wording of races between the host and a stream, and between streams.
 
 use sim_core::report::FindingKind;
+use sim_launch::Kind;
 use sim_runtime::{AllocationName, Hazard, Operation, Space, Use};
 
 use super::wording::Wording;
 
-pub(super) fn race(kind: FindingKind, hazard: &Hazard) -> Wording {
+pub(super) fn race(kind: Kind, hazard: &Hazard) -> Wording {
     Wording::new(message(hazard), help(kind, hazard)).note(place(hazard))
 }
 
@@ -45,9 +46,9 @@ fn place(Hazard { allocation: AllocationName { space, number, bytes: size }, byt
     format!("they meet in bytes {}..{} of {allocation}, which has {size} bytes", bytes.start, bytes.end)
 }
 
-fn help(kind: FindingKind, hazard: &Hazard) -> &'static str {
+fn help(kind: Kind, hazard: &Hazard) -> &'static str {
     match (kind, &hazard.second.operation) {
-        (FindingKind::StreamRace, _) => {
+        (Kind::Engine(FindingKind::StreamRace), _) => {
             "call aclrtRecordEvent after the earlier work and aclrtStreamWaitEvent before the later, or use one stream"
         }
         (_, Operation::Free) => "freeing waits for no stream, so call aclrtSynchronizeStream first",

@@ -97,7 +97,7 @@ impl Context<'_> {
             Awaited::Spin if party.place.is_some() => {
                 let flush =
                     self.flush(party).map_or(String::new(), |flush| format!(", or before each load call\n{flush}"));
-                waiting(&format!("poll with {}{flush}", self.uncached_read()))
+                waiting(&format!("poll with {}{flush}", self.uncached_read(party)))
                     .note("the load hits the DCache every time, and other cores' writes never reach that copy")
             }
             Awaited::Spin => Wording::new(

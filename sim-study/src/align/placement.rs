@@ -10,7 +10,7 @@ use sim_core::report::{Finding, FindingKind, Severity};
 use sim_core::{Device, Guide, Launch, ObservedAccess, Stepper};
 
 use super::MapError;
-use crate::explore::run_all;
+use crate::explore::{run_all, unchecked_in};
 
 /// Neighbouring lines that the same blocks write.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +42,8 @@ pub struct Shift {
 pub struct Placement {
     /// All findings with every buffer in its usual place.
     pub findings: Vec<Finding>,
+    /// The kernels in which the checker then reached one of its limits.
+    pub unchecked: BTreeSet<String>,
     /// The lines that several cores of one launch write, in the usual places.
     pub shared_lines: Vec<SharedLines>,
     /// For each buffer that is accessed through a DCache, from a shift of 0 on. No other can have such a hazard.
@@ -127,8 +129,10 @@ pub fn placement(device: &Device, launches: &[Launch]) -> Result<Placement, MapE
         .into_par_iter()
         .map(|(buffer, bytes)| shift(&device, launches, buffer, bytes))
         .collect::<Result<_, _>>()?;
-    let findings = run_all(&mut device, launches)?.into_iter().flat_map(|report| report.findings).collect();
-    Ok(Placement { findings, shared_lines: writers.shared_lines(), shifts })
+    let reports = run_all(&mut device, launches)?;
+    let (unchecked, findings) =
+        (unchecked_in(&reports), reports.into_iter().flat_map(|report| report.findings).collect());
+    Ok(Placement { findings, unchecked, shared_lines: writers.shared_lines(), shifts })
 }
 
 fn shift(device: &Device, launches: &[Launch], buffer: u64, bytes: u16) -> Result<Shift, MapError> {

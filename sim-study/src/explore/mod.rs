@@ -5,6 +5,7 @@ mod sample;
 mod schedule;
 mod search;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -120,6 +121,8 @@ pub struct Exploration {
     pub outcomes: Vec<Outcome>,
     /// The findings of a timed run, and any others met on the way to an outcome.
     pub findings: Vec<Finding>,
+    /// The kernels in which the checker reached one of its limits.
+    pub unchecked: BTreeSet<String>,
     /// Empty if the outcomes are all that there are.
     pub caveats: Vec<Caveat>,
     /// Distinct states seen, or runs made.
@@ -142,6 +145,11 @@ fn lost_in(reports: &[Report]) -> Vec<Range<u64>> {
     let mut lost = reports.iter().flat_map(|report| report.lost.iter().cloned()).collect();
     sim_cache::merge_ranges(&mut lost, 0);
     lost
+}
+
+/// The kernels of `reports` in which the checker reached one of its limits.
+pub(crate) fn unchecked_in(reports: &[Report]) -> BTreeSet<String> {
+    reports.iter().filter(|report| report.history_trimmed).map(|report| report.kernel.clone()).collect()
 }
 
 /// Adds the findings of `reports` whose causes are not in `findings` yet.

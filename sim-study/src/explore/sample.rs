@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use sim_core::LaunchError;
 
-use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all};
+use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all, unchecked_in};
 
 /// Runs are made in batches of at most this many, between which progress is reported.
 const LARGEST_BATCH: u64 = 2048;
@@ -15,8 +15,8 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
     let mut device = subject.device.clone();
     device.options_mut().timing_only = false;
     // Findings do not follow timing, so one run is checked for all.
-    let mut findings = Vec::new();
-    add_findings(&mut findings, &run_all(&mut device.clone(), subject.launches)?);
+    let (mut findings, timed) = (Vec::new(), run_all(&mut device.clone(), subject.launches)?);
+    add_findings(&mut findings, &timed);
     device.options_mut().checks = false;
 
     let run = |index: u64| {
@@ -62,5 +62,13 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
         (start..end, lost_in as u64)
     });
     let losses = stretches.filter(|stretch| stretch.1 > 0).collect();
-    Ok(Exploration { outcomes, findings, caveats: vec![Caveat::Sampled], states: runs, contested: Vec::new(), losses })
+    Ok(Exploration {
+        outcomes,
+        findings,
+        unchecked: unchecked_in(&timed),
+        caveats: vec![Caveat::Sampled],
+        states: runs,
+        contested: Vec::new(),
+        losses,
+    })
 }

@@ -16,7 +16,9 @@ use sim_core::{Guide, Launch, LaunchError, Move, ObservedAccess, Stepper};
 use sim_isa::table;
 
 use super::contention::Contention;
-use super::{Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all};
+use super::{
+    Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all, unchecked_in,
+};
 
 /// The budgets are looked at once in this many steps.
 const STEPS_PER_LOOK: u32 = 256;
@@ -57,8 +59,8 @@ pub fn search(
 ) -> Result<Exploration, LaunchError> {
     let mut checked = subject.device.clone();
     (checked.options_mut().checks, checked.options_mut().timing_only) = (true, false);
-    let mut findings = Vec::new();
-    add_findings(&mut findings, &run_all(&mut checked.clone(), subject.launches)?);
+    let (mut findings, timed) = (Vec::new(), run_all(&mut checked.clone(), subject.launches)?);
+    add_findings(&mut findings, &timed);
 
     let (line_bytes, exit_flush) = (*checked.product().dcache.line_bytes, checked.options().exit_flush);
     let mut search = Search {
@@ -98,6 +100,7 @@ pub fn search(
     Ok(Exploration {
         outcomes,
         findings,
+        unchecked: unchecked_in(&timed),
         caveats: search.caveats.into_iter().collect(),
         states: search.visited.len() as u64,
         contested: search.contention.contested.0,

@@ -2,6 +2,7 @@
 
 mod library;
 mod model;
+mod polls;
 mod random;
 
 use std::collections::BTreeSet;
@@ -25,7 +26,17 @@ struct Results {
 
 /// The results of a search, and of each of a few timed runs.
 fn explore(trace: &Trace, product: &Arc<Product>) -> (Results, Vec<Results>) {
+    let searched = study(trace, product, 0, |subject| search(subject, Settings::default(), &mut |_| {}).unwrap());
+    (searched, (0..TIMED_RUNS).map(|seed| timed(trace, product, seed)).collect())
+}
+
+fn timed(trace: &Trace, product: &Arc<Product>, seed: u64) -> Results {
+    study(trace, product, seed, |subject| sample(subject, 1, &mut |_| {}).unwrap())
+}
+
+fn study(trace: &Trace, product: &Arc<Product>, seed: u64, method: impl Fn(Subject) -> Exploration) -> Results {
     let mut options = Options::default();
+    options.seed = seed;
     options.exit_flush = trace.exit_flush.unwrap_or(options.exit_flush);
     options.auto_sync = trace.auto_sync.unwrap_or(options.auto_sync);
     let mut device = Device::new(product.clone(), options);
@@ -41,16 +52,10 @@ fn explore(trace: &Trace, product: &Arc<Product>) -> (Results, Vec<Results>) {
     let launch = |(kernel, blocks)| Launch::new(image.clone(), kernel, blocks, pointers.clone());
     let launches: Vec<_> = trace.blocks().into_iter().enumerate().map(launch).collect();
 
-    let results = |exploration: Exploration| Results {
+    let exploration = method(Subject { device: &device, launches: &launches, observed: &observed });
+    Results {
         outcomes: exploration.outcomes.iter().map(|it| trace.outcome(|buffer| &it.contents[buffer])).collect(),
         findings: exploration.findings.iter().map(|finding| finding.kind.name()).collect(),
         exhaustive: exploration.is_exhaustive(),
-    };
-    let subject = Subject { device: &device, launches: &launches, observed: &observed };
-    let timed = |seed| {
-        let mut device = device.clone();
-        device.options_mut().seed = seed;
-        results(sample(Subject { device: &device, ..subject }, 1, &mut |_| {}).unwrap())
-    };
-    (results(search(subject, Settings::default(), &mut |_| {}).unwrap()), (0..TIMED_RUNS).map(timed).collect())
+    }
 }

@@ -83,22 +83,6 @@ fn written(programs: &Programs) -> String {
     format!("(auto_sync: false, buffers: [{buffer}], observe: [{}], cores: [{cores}])", observed.join(", "))
 }
 
-/// Whether two cores meet on a word between barriers with accesses that synchronise, and whose order matters.
-fn has_benign_race(programs: &Programs) -> bool {
-    use Operation::*;
-    let accesses = programs.iter().enumerate().flat_map(|(core, program)| {
-        let phases = program.split(|&operation| operation == SyncAll).enumerate();
-        phases.flat_map(move |(phase, operations)| operations.iter().map(move |&operation| (core, phase, operation)))
-    });
-    accesses.clone().any(|(core, phase, first)| {
-        let mut others = accesses.clone().filter(|other| other.0 != core && other.1 == phase);
-        others.any(|(_, _, second)| match (first, second) {
-            (BypassStore(word, _) | AtomicAdd(word, _), BypassStore(other, _) | BypassLoad(other)) => word == other,
-            _ => false,
-        })
-    })
-}
-
 /// Whether the trace has no finding, and how many outcomes it has.
 fn check(programs: &Programs, product: &Arc<Product>) -> Result<(bool, usize), String> {
     let (searched, timed) = explore(&Trace::parse("random.ron", &written(programs)).unwrap(), product);
@@ -114,7 +98,7 @@ fn check(programs: &Programs, product: &Arc<Product>) -> Result<(bool, usize), S
         return Err(format!("the search misses {outcome:?}; {searched:?}"));
     }
     let is_quiet = timed.iter().any(|run| run.findings.is_empty());
-    if is_quiet && allowed.len() > 1 && !has_benign_race(programs) {
+    if is_quiet && allowed.len() > 1 {
         return Err(format!("a run has no finding, but the outcomes are {allowed:?}"));
     }
     Ok((is_quiet, allowed.len()))

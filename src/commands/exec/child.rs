@@ -20,11 +20,11 @@ unsafe extern "C" {
 }
 
 /// The log whose `descriptor` the parent passed on. The program's own children do not inherit it.
-pub(super) fn inherited_log(descriptor: &Path) -> Result<Log> {
+pub(super) fn inherited_log(descriptor: &Path) -> Result<File> {
     let descriptor =
         descriptor.to_str().and_then(|it| it.parse::<u16>().ok()).context("--load is for aicsim's own use")?;
     // SAFETY: the parent left it open for this, and nothing else in this process knows of it.
-    Ok(Log(unsafe { File::from_raw_fd(descriptor.into()) }.try_clone()?))
+    Ok(unsafe { File::from_raw_fd(descriptor.into()) }.try_clone()?)
 }
 
 /// Loads the program and calls its `main`, under the name of its first `file`. Returns only if that cannot be done.

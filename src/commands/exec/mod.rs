@@ -6,6 +6,7 @@
 mod child;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
@@ -18,7 +19,7 @@ use sim_compile::host::HostProgram;
 use sim_console::flags::{DeviceFlags, TERMS};
 use sim_console::log::{Log, Replayed};
 use sim_console::terminal;
-use sim_launch::data::{check_writable, write_whole};
+use sim_launch::data::{check_writable, write_whole, write_whole_with};
 use sim_report::program::Ended;
 
 use crate::flags::BuildFlags;
@@ -62,9 +63,10 @@ pub struct Exec {
 
 impl Exec {
     pub fn execute(self) -> Result<ExitCode> {
+        let is_detailed = self.json || self.report.is_some();
         if let [runtime, program, log] = self.load.as_slice() {
-            let log = child::inherited_log(log)?;
-            sim_console::install(&self.device, Some(Log(log.0.try_clone()?)), !self.json)?;
+            let log = Log { file: child::inherited_log(log)?, is_detailed };
+            sim_console::install(&self.device, Some(Log { file: log.file.try_clone()?, is_detailed }), !self.json)?;
             return child::run(runtime, program, &self.files[0], &self.arguments, &log);
         }
         let setup = self.device.setup()?;
@@ -95,20 +97,21 @@ impl Exec {
         let exit = run_child([built.runtime, built.program, log.as_raw_fd().to_string().into()])?;
         let run_s = started.elapsed().as_secs_f64() - compile_s;
 
-        let Replayed { run, started: true, export_failed } = Log(log).replay(&setup)? else {
+        let log = Log { file: log, is_detailed };
+        let Replayed { run, started: true, export_failed } = log.replay(&setup)? else {
             // The child has said why it could not load the program.
             return Ok(ExitCode::from(2));
         };
         let (status, signal) = (shell_status(exit), exit.signal().map(|_| exit.to_string()));
         let report = Ended { run: &run, setup: &setup, status, signal, compile_s, run_s };
-        let document =
-            (self.json || self.report.is_some()).then(|| format!("{}\n", report.json(TERMS))).unwrap_or_default();
+        let write_json = |out: &mut dyn Write| report.write_json(log.tasks()?, TERMS, out);
         if self.json {
-            terminal::message(&document)
+            // If standard error is closed, there is nowhere left to complain.
+            write_json(&mut io::stderr()).ok();
         } else {
             terminal::message(&report.text())
         }
-        self.report.iter().try_for_each(|path| write_whole(path, &[document.as_bytes()]))?;
+        self.report.iter().try_for_each(|path| write_whole_with(path, &write_json))?;
         Ok(ExitCode::from(match status {
             // The program's own verdict means nothing if the simulator could not run its kernel.
             _ if !run.unsupported.is_empty() || export_failed => 2,

@@ -1,7 +1,7 @@
 // How the vector cores of a mixed kernel hand jobs to their cube core: through queues in the system workspace.
 //
-// Messages pass through the DCache and are flushed. Counters bypass it, so that a core that sees one is ordered after
-// all that its writer had waited for.
+// Messages pass through the DCache and are flushed. Counters bypass it, so that a core that waits for one is ordered
+// after all that its writer had waited for.
 #pragma once
 #include "aicsim/matmul/engine.h"
 

@@ -25,6 +25,7 @@ use crate::log::{FindingLog, RawPlace};
 #[derive(Clone, Debug)]
 pub(super) struct Local {
     pub memories: LocalMemories,
+    is_lean: bool,
     /// With checks, which bytes were written; with timing only, which were computed.
     pub definedness: Option<Definedness>,
     races: Option<Races>,
@@ -38,6 +39,7 @@ impl Local {
     pub fn new(memories: LocalMemories, options: &Options) -> Self {
         Self {
             memories,
+            is_lean: false,
             definedness: (options.checks || options.timing_only).then(|| Definedness::new(!options.timing_only)),
             races: options.checks.then(Races::default),
             buffers: Buffers::default(),
@@ -51,9 +53,21 @@ impl Local {
         self.buffers.place(region)
     }
 
-    /// Whether accesses were forgotten to bound memory.
-    pub fn is_trimmed(&self) -> bool {
-        self.races.as_ref().is_some_and(|races| races.trimmed)
+    /// A copy with only the memories that the scalar unit can read.
+    pub fn lean_copy(&self) -> Self {
+        let mut memories = LocalMemories::default();
+        for memory in [Memory::Ub, Memory::Results] {
+            memories.reach(memory, self.memories.get(memory).len());
+            memories.get_mut(memory)[..self.memories.get(memory).len()].copy_from_slice(self.memories.get(memory));
+        }
+        Self { memories, is_lean: true, definedness: None, races: None, buffers: self.buffers.clone(), ..*self }
+    }
+
+    /// Whether it has all the memories that `job` needs.
+    #[inline]
+    pub fn can_run(&self, job: &Job) -> bool {
+        !self.is_lean
+            || job.plan.accesses.iter().all(|it| matches!(it.operand.memory, Memory::Gm | Memory::Ub | Memory::Results))
     }
 
     pub fn is_defined(&self, access: &Access) -> bool {

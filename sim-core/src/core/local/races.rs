@@ -2,10 +2,11 @@
 //!
 //! This is happens-before race detection with a pipe for each thread. Each pipe's accesses are logged in order, so a
 //! new one looks only at those that its vector clock has not reached. Only the latest conflict with each log is
-//! reported. A log keeps [`MOST_REGIONS`] regions; a race with an older one is missed, and `trimmed` tells of that.
+//! reported. So a log can drop each access whose bytes all have later ones, and needs no more entries than there are bytes.
 
 use std::ops::Range;
 
+use rangemap::RangeSet;
 use rustc_hash::FxHashSet;
 use sim_cache::Region;
 use sim_cache::order::{Actor, Clock, Stamp};
@@ -23,8 +24,8 @@ use crate::report::{Action, Detail, FindingKind, PerPipe, Severity};
 
 /// A log is first rid of repeats at this length.
 const FIRST_COMPACTION: usize = 64;
-/// The most distinct regions that a log keeps.
-const MOST_REGIONS: usize = 16384;
+/// With this many distinct regions, it pays to compare them byte for byte.
+const MANY_REGIONS: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -48,26 +49,32 @@ impl Log {
         self.entries.iter().rev().take_while(move |entry| entry.serial > known)
     }
 
-    /// Returns whether entries had to be forgotten.
     #[inline]
-    fn push(&mut self, entry: Entry) -> bool {
+    fn push(&mut self, entry: Entry) {
         // A loop comes back to the same few buffers, and the later access stands for the earlier.
         let recent = self.entries.len().saturating_sub(8);
         if let Some(same) = self.entries[recent..].iter().position(|old| old.region == entry.region) {
             self.entries.remove(recent + same);
         }
         self.entries.push(entry);
-        self.entries.len() >= FIRST_COMPACTION.max(4 * self.compacted_len) && self.compact()
+        if self.entries.len() >= FIRST_COMPACTION.max(4 * self.compacted_len) {
+            self.compact();
+        }
     }
 
-    fn compact(&mut self) -> bool {
-        let mut seen = FxHashSet::default();
+    fn compact(&mut self) {
+        let (mut seen, mut covered) = (FxHashSet::default(), RangeSet::new());
         self.entries.reverse();
         self.entries.retain(|entry| seen.insert(entry.region));
-        self.entries.truncate(MOST_REGIONS);
+        if self.entries.len() >= MANY_REGIONS {
+            self.entries.retain(|entry| {
+                let has_own_bytes = entry.region.runs().any(|run| covered.gaps(&run).next().is_some());
+                covered.extend(entry.region.runs().filter(|_| has_own_bytes));
+                has_own_bytes
+            });
+        }
         self.entries.reverse();
         self.compacted_len = self.entries.len();
-        seen.len() > MOST_REGIONS
     }
 }
 
@@ -85,7 +92,6 @@ pub(super) struct Races {
     /// For each pipe, reads and then writes.
     logs: PerPipe<[Log; 2]>,
     pub scalar: ScalarShadow,
-    pub trimmed: bool,
 }
 
 impl Races {
@@ -112,7 +118,7 @@ impl Races {
         for access in accesses() {
             let entry =
                 Entry { region: region_of(access), serial: stamp.count, site: job.site, position: job.position };
-            self.trimmed |= self.logs[pipe][usize::from(access.usage.writes())].push(entry);
+            self.logs[pipe][usize::from(access.usage.writes())].push(entry);
         }
     }
 

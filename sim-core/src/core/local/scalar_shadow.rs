@@ -1,5 +1,4 @@
-//! The scalar unit's latest load from and store to each block of UB. A race with an earlier epoch's access to other
-//! bytes of the same block is missed.
+//! The scalar unit's latest load from and store to each byte of UB, kept by blocks.
 
 use sim_cache::Region;
 use sim_cache::order::{Clock, SCALAR_LANE};
@@ -25,6 +24,8 @@ pub(super) struct Mark {
 pub(super) struct ScalarShadow {
     /// For each block, loads and then stores.
     marks: Vec<[Mark; 2]>,
+    /// Earlier marks, for the bytes that later ones do not stand for. Few loops need them.
+    older: Vec<[Vec<Mark>; 2]>,
     /// The last epoch with an access through a raw pointer, and through a tensor.
     latest: [u32; 2],
 }
@@ -34,18 +35,44 @@ fn is_known(clock: &Clock, from_tensor: bool, epoch: u32) -> bool {
 }
 
 impl ScalarShadow {
-    /// The few bytes by which an unaligned access enters a second block are left out.
     #[inline]
     pub fn note(&mut self, access: &ScalarAccess, order: &Order) {
-        let (block, epoch) = ((access.address / BLOCK_BYTES) as usize, order.epoch());
+        let block = (access.address / BLOCK_BYTES) as usize;
+        let bytes = ((1u64 << access.bytes) - 1) << (access.address % BLOCK_BYTES);
+        self.mark(block, bytes as u32, access, order);
+        if bytes >> BLOCK_BYTES != 0 {
+            self.mark(block + 1, (bytes >> BLOCK_BYTES) as u32, access, order);
+        }
+        self.latest[usize::from(access.from_tensor)] = order.epoch();
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, block: usize, mut bytes: u32, access: &ScalarAccess, order: &Order) {
+        let (epoch, from_tensor, side) = (order.epoch(), access.from_tensor, usize::from(access.writes));
         if block >= self.marks.len() {
             self.marks.resize(block + 1, Default::default());
         }
-        let mark = &mut self.marks[block][usize::from(access.writes)];
-        let earlier = if mark.epoch == epoch { mark.bytes } else { 0 };
-        let bytes = earlier | ((1 << access.bytes) - 1) << (access.address % BLOCK_BYTES);
-        *mark = Mark { epoch, bytes, site: access.site, position: order.position, from_tensor: access.from_tensor };
-        self.latest[usize::from(access.from_tensor)] = epoch;
+        let old = self.marks[block][side];
+        if (old.epoch, old.from_tensor) == (epoch, from_tensor) {
+            bytes |= old.bytes;
+        } else if !order.is_published(old.epoch) {
+            self.keep(block, side, old);
+        }
+        self.marks[block][side] = Mark { epoch, bytes, site: access.site, position: order.position, from_tensor };
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, block: usize, side: usize, mark: Mark) {
+        if block >= self.older.len() {
+            self.older.resize(block + 1, Default::default());
+        }
+        let older = &mut self.older[block][side];
+        // Automatic sync can order an access through a tensor, and leave an earlier one through a pointer unordered.
+        older.retain_mut(|old| {
+            old.bytes &= if old.from_tensor || !mark.from_tensor { !mark.bytes } else { u32::MAX };
+            old.bytes != 0
+        });
+        older.push(mark);
     }
 
     /// An access to `region` of UB that `clock` does not know of, with its address and whether it is a store.
@@ -59,10 +86,12 @@ impl ScalarShadow {
                 let base = block * BLOCK_BYTES;
                 let covered = (1u64 << (run.end - base).min(BLOCK_BYTES)) - (1 << run.start.saturating_sub(base));
                 [true, false].into_iter().filter(|&store| store || with_loads).find_map(|store| {
-                    let mark = self.marks[block as usize][usize::from(store)];
-                    let gm = mark.bytes & covered as u32;
-                    let races = gm != 0 && !is_known(clock, mark.from_tensor, mark.epoch);
-                    races.then(|| (mark, base + u64::from(gm.trailing_zeros()), store))
+                    let (block, side) = (block as usize, usize::from(store));
+                    let older = self.older.get(block).into_iter().flat_map(|older| older[side].iter().rev());
+                    let races =
+                        |it: &&Mark| it.bytes & covered as u32 != 0 && !is_known(clock, it.from_tensor, it.epoch);
+                    let mark = *[&self.marks[block][side]].into_iter().chain(older).find(races)?;
+                    Some((mark, base + u64::from((mark.bytes & covered as u32).trailing_zeros()), store))
                 })
             })
         })

@@ -88,7 +88,9 @@ impl Pipes {
             let mut store = self.spare_stores.pop().unwrap_or_default();
             if cx.setup.options.timing_only && !is_computable(job, cx, gm) {
                 skip(job, at, &mut store, cx);
-            } else if let Err(fault) = move_bytes(job, pipe, &mut store, cx, gm) {
+            } else if cx.local.can_run(job)
+                && let Err(fault) = move_bytes(job, pipe, &mut store, cx, gm)
+            {
                 cx.raise(fault, pipe, job.site, at);
                 return;
             }

@@ -14,6 +14,9 @@ use auto_sync::AutoSync;
 use flags::Flags;
 pub(super) use queue::{Announcement, Pending, Task};
 use queue::{PipeState, Queued};
+use sim_cache::Region;
+use sim_cache::hazard::AccessKind;
+use sim_cache::order::Clock;
 use sim_isa::address::GLOBAL_BASE;
 use sim_isa::plan::Work;
 use sim_isa::{Operation, Pipe, Site};
@@ -22,7 +25,7 @@ use unit_flags::UnitFlags;
 pub(crate) use unit_flags::partner;
 
 use super::context::{Attempt, Context, Stall};
-use super::job::{Job, Stage};
+use super::job::{Job, Stage, region_of};
 use super::local::Gap;
 use super::scalar_access::ScalarAccess;
 use crate::observer::Moment;
@@ -62,6 +65,26 @@ impl Pipes {
     #[inline]
     pub fn unsettle(&mut self, pipe: Pipe) {
         self.unsettled |= 1 << pipe as u8;
+    }
+
+    /// The clocks of the instructions that have been issued and may yet need their views.
+    pub fn outstanding(&self) -> impl Iterator<Item = &Clock> {
+        self.states.0.iter().flat_map(|state| {
+            let started = state.jobs.iter().take((state.started - state.completed) as usize).map(|job| &job.clock);
+            started.chain(state.queue.iter().map(|it| &it.clock)).chain(state.pending.iter().map(|it| &it.clock))
+        })
+    }
+
+    /// The first job after `position` whose access to GM has yet to be asked for: its position, and that access.
+    pub fn next_unsent(&self, position: u64) -> Option<(u64, AccessKind, Region)> {
+        let unsent = self.states.0.iter().flat_map(|state| {
+            (state.completed + 1..).zip(&state.jobs).filter(|(serial, job)| job.stores || *serial > state.started)
+        });
+        let later = unsent.filter(|(_, job)| job.position > position).filter_map(|(_, job)| {
+            let access = job.global_accesses().next()?;
+            Some((job.position, job.kind_of(access), region_of(access)))
+        });
+        later.min()
     }
 
     /// A job for `operation`, with no plan yet. A job is large, so it is filled in where it will stay.

@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 use sim_cache::Region;
-use sim_core::report::{Detail, Finding};
+use sim_core::report::Detail;
 use sim_isa::Memory;
+use sim_launch::{Finding, FindingDetail, Findings, Launched};
 use sim_study::profile::{Doing, Instruction, Profile};
 
 use crate::finding::Context;
 use crate::profile;
-use sim_launch::{Findings, Launched};
 
 /// The most accesses that the history of a line lists.
 const MOST_HISTORY: usize = 200;
@@ -32,8 +32,9 @@ fn launch(context: &Context, launched @ Launched { report, profile }: &Launched)
     let cores = report.cores.iter().map(
         |core| json!({"name": core.name.to_string(), "cycles": core.cycles, "busy": profile::by_pipe(&core.counters.busy)}),
     );
-    let findings = report.findings.iter().map(|finding| {
-        let mut value = context.json(&Findings::in_kernel(None, finding));
+    let findings = Findings::of_launch(report, context.policy);
+    let findings = findings.iter().map(|finding| {
+        let mut value = context.json(finding);
         value["history"] = history(finding, launched, (*context.product.dcache.line_bytes).into());
         value
     });
@@ -90,7 +91,7 @@ fn timeline(profile: &Profile, origin: u64) -> Value {
 /// The recorded accesses to the cache line that `finding` is about, in order of time.
 fn history(finding: &Finding, Launched { report, profile }: &Launched, line_bytes: u64) -> Value {
     let place = match &finding.detail {
-        Detail::SharedLine { line, .. } => Some(&line.place),
+        FindingDetail::Kernel { detail: Detail::SharedLine { line, .. }, .. } => Some(&line.place),
         _ => finding.parties.iter().filter_map(|party| party.place.as_ref()).min_by_key(|place| place.bytes),
     };
     let Some(place) = place.filter(|place| place.memory == Memory::Gm) else { return Value::Null };
