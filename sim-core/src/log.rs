@@ -4,9 +4,9 @@ use std::mem::Discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sim_cache::order::Actor;
-use sim_isa::{Memory, Pipe, Site};
+use sim_isa::{ElementType, Memory, Pipe, Site};
 
-use crate::report::{Action, Detail, FindingKind, Severity};
+use crate::report::{Action, Detail, Kind, Rule, RuleIdentity, Severity};
 
 /// A buffer that a queue or allocator announced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub(crate) struct LocalBuffer {
     pub bytes: u64,
     /// Where it was announced.
     pub site: Site,
+    /// The type of the tensor that it was reached through, if that is known.
+    pub element: Option<ElementType>,
 }
 
 /// Some bytes, before their buffer has a name.
@@ -54,37 +56,66 @@ impl RawParty {
     }
 }
 
+/// What is particular to a finding, by the list of the report that it goes to.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Particulars {
+    Detail(Detail),
+    Rule(Rule),
+}
+
+impl From<Detail> for Particulars {
+    fn from(detail: Detail) -> Self {
+        Self::Detail(detail)
+    }
+}
+
+impl From<Rule> for Particulars {
+    fn from(rule: Rule) -> Self {
+        Self::Rule(rule)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Variant {
+    Detail(Discriminant<Detail>),
+    Rule(RuleIdentity),
+}
+
 /// What tells findings apart, with `P` for the position of a party.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key<P> {
-    kind: FindingKind,
+    kind: Kind,
     severity: Severity,
-    variant: Discriminant<Detail>,
+    variant: Variant,
     /// Which of two parties came first is a matter of timing, so they are sorted.
     parties: [Option<(P, Pipe, Action)>; 2],
 }
 
 impl<P: Ord> Key<P> {
     pub fn new(
-        kind: FindingKind,
+        kind: Kind,
         severity: Severity,
-        detail: &Detail,
+        detail: &Particulars,
         mut parties: impl Iterator<Item = (P, Pipe, Action)>,
     ) -> Self {
         let mut parties = [parties.next(), parties.next()];
         parties.sort();
-        Self { kind, severity, variant: std::mem::discriminant(detail), parties }
+        let variant = match detail {
+            Particulars::Detail(detail) => Variant::Detail(std::mem::discriminant(detail)),
+            Particulars::Rule(rule) => Variant::Rule(rule.identity()),
+        };
+        Self { kind, severity, variant, parties }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct RawFinding {
-    pub kind: FindingKind,
+    pub kind: Kind,
     pub severity: Severity,
     pub count: u64,
     pub parties: Vec<RawParty>,
     /// That of a shared line is completed when the launch ends.
-    pub detail: Detail,
+    pub detail: Particulars,
     /// The shared lines that it was met on.
     pub lines: FxHashSet<u64>,
 }
@@ -100,11 +131,12 @@ impl FindingLog {
     /// The finding with its index. A new one is added with a count of zero.
     pub fn entry(
         &mut self,
-        kind: FindingKind,
+        kind: impl Into<Kind>,
         severity: Severity,
         parties: &[RawParty],
-        detail: Detail,
+        detail: impl Into<Particulars>,
     ) -> (usize, &mut RawFinding) {
+        let (kind, detail) = (kind.into(), detail.into());
         let key = Key::new(kind, severity, &detail, parties.iter().map(|it| (it.site, it.pipe, it.action)));
         let index = *self.index.entry(key).or_insert(self.list.len());
         if index == self.list.len() {
@@ -115,17 +147,17 @@ impl FindingLog {
     }
 
     #[cold]
-    pub fn note(&mut self, kind: FindingKind, severity: Severity, parties: &[RawParty], detail: Detail) {
+    pub fn note(&mut self, kind: impl Into<Kind>, severity: Severity, parties: &[RawParty], detail: impl Into<Particulars>) {
         self.entry(kind, severity, parties, detail).1.count += 1;
     }
 
     #[cold]
-    pub fn error(&mut self, kind: FindingKind, party: RawParty, detail: Detail) {
+    pub fn error(&mut self, kind: impl Into<Kind>, party: RawParty, detail: impl Into<Particulars>) {
         self.note(kind, Severity::Error, &[party], detail);
     }
 
     #[cold]
-    pub fn warn(&mut self, kind: FindingKind, party: RawParty, detail: Detail) {
+    pub fn warn(&mut self, kind: impl Into<Kind>, party: RawParty, detail: impl Into<Particulars>) {
         self.note(kind, Severity::Warning, &[party], detail);
     }
 

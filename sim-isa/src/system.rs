@@ -99,7 +99,8 @@ operands! {
     /// `message` is the address of a C string in the block's private memory.
     pub struct Halt { message: u64, reason: HaltReason }
 
-    /// A local buffer. `address` lies in its memory's window. The buffers of one queue share an `owner`.
+    /// A local buffer. `address` lies in its memory's window. The buffers of one queue share an `owner`. With the
+    /// owner `u32::MAX` the bytes are free again.
     pub struct LocalBuffer { address: u64, bytes: u64, owner: u64 }
 
     /// See [`Misuse`] for what the numbers mean.

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-use sim_core::report::{self, Detail, FindingKind, Party, Report, Severity};
+use sim_core::report::{self, Detail, FindingKind, Kind, Party, Report, Rule, Severity, Violation};
 use sim_runtime::{Hazard, Operation};
 
-use crate::kind::Kind;
 use crate::policy::Policy;
 
 /// Something that can go wrong on the chip, within a kernel or between the host and its streams.
@@ -35,6 +34,9 @@ pub enum FindingDetail {
         /// What the engine knows.
         detail: Detail,
     },
+    /// The same, for a rule that the engine's closed list of details cannot describe.
+    #[doc(hidden)]
+    Violation { name: Option<String>, rule: Rule },
     /// Two operations of a host program race. It has no parties.
     Streams(Hazard),
     /// Not all of the kernel of this name was checked. It has no parties.
@@ -44,6 +46,7 @@ pub enum FindingDetail {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Cause {
     Kernel(report::Cause),
+    Violation(report::ViolationCause),
     /// The two operations, and whether each writes.
     Streams(FindingKind, [(Operation, bool); 2]),
     Incomplete(String),
@@ -53,17 +56,25 @@ fn error(kind: Kind, detail: FindingDetail) -> Finding {
     Finding { kind, severity: Severity::Error, count: 1, parties: Vec::new(), detail }
 }
 
+/// The two lists of the engine.
+type Found<'a> = (&'a [report::Finding], &'a [Violation]);
+
 /// The findings of the engine, and one for each kernel that was `unchecked` in part.
 fn gather<'a>(
     name: Option<&str>,
-    found: &[report::Finding],
+    (found, violations): Found,
     unchecked: impl Iterator<Item = &'a String>,
 ) -> Vec<(Cause, Finding)> {
     let incomplete = |name: &String| {
         (Cause::Incomplete(name.clone()), error(Kind::IncompleteCheck, FindingDetail::Incomplete(name.clone())))
     };
     let found = found.iter().map(|it| (Cause::Kernel(it.cause()), Findings::in_kernel(name, it)));
-    found.chain(unchecked.map(incomplete)).collect()
+    let violations = violations.iter().map(|it| {
+        let detail = FindingDetail::Violation { name: name.map(str::to_owned), rule: it.rule.clone() };
+        let Violation { kind, severity, count, .. } = *it;
+        (Cause::Violation(it.cause()), Finding { kind, severity, count, parties: it.parties.clone(), detail })
+    });
+    found.chain(violations).chain(unchecked.map(incomplete)).collect()
 }
 
 /// Findings, with the severities that the user chose.
@@ -99,7 +110,7 @@ impl Findings {
 
     /// The findings of a study, whose launches were or were not `completed`, and the kernels that were `unchecked` in part.
     pub(crate) fn of_study(
-        found: &[report::Finding],
+        found: Found,
         unchecked: &BTreeSet<String>,
         completed: bool,
         policy: &Policy,
@@ -120,7 +131,8 @@ impl Findings {
     /// Adds a launch's findings. Returns those that are shown and have a new cause.
     pub(crate) fn add_launch(&mut self, report: &Report, policy: &Policy) -> &[Finding] {
         let unchecked = report.history_trimmed.then_some(&report.kernel);
-        self.add(gather(Some(&report.kernel), &report.findings, unchecked.into_iter()), report.completed, policy)
+        let found = gather(Some(&report.kernel), (&report.findings, &report.violations), unchecked.into_iter());
+        self.add(found, report.completed, policy)
     }
 
     /// The same for a race in a host program.

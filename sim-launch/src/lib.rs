@@ -25,7 +25,6 @@ mod error;
 mod expect;
 mod file;
 mod findings;
-mod kind;
 mod observers;
 mod operator;
 mod policy;
@@ -40,7 +39,7 @@ pub use data::Element;
 pub use description::{Description, L2State};
 pub use error::{Error, Refusal, Result};
 pub use findings::{Finding, FindingDetail, Findings};
-pub use kind::Kind;
+pub use sim_core::report::Kind;
 pub use prepare::Prepared;
 pub use run::{Launched, Run};
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use sim_core::input::unknown;
 use sim_core::report::Severity;
 
-use crate::kind::Kind;
+use sim_core::report::Kind;
 
 /// What the user wants done with a kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

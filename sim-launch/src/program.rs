@@ -101,7 +101,7 @@ impl Task {
 
     /// Whether its totals are all that a verdict needs of it.
     pub fn is_uneventful(&self) -> bool {
-        !matches!(&self.work, Work::Kernel(it) if !it.report.findings.is_empty() || it.report.history_trimmed)
+        !matches!(&self.work, Work::Kernel(it) if !it.report.findings.is_empty() || !it.report.violations.is_empty() || it.report.history_trimmed)
     }
 }
 

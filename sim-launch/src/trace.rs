@@ -14,7 +14,7 @@ use crate::argument::Argument;
 use crate::data::{Contents, Fill, Scalar, Shape, Value};
 use crate::description::{Description, LaunchSpec, place_product};
 use crate::findings::Findings;
-use crate::kind::Kind;
+use sim_core::report::Kind;
 
 /// The run that the trace `text`, read from `path`, asks for.
 pub(crate) fn describe(path: &Path, text: &str) -> Result<Description> {

@@ -6,3 +6,4 @@
 #include "aicsim/local_tensor.h"
 #include "aicsim/qualifiers.h"
 #include "aicsim/refuse.h"
+#include "aicsim/rule.h"

@@ -1,6 +1,7 @@
 // A view of global memory.
 #pragma once
 #include "aicsim/element.h"
+#include "aicsim/rule.h"
 #include "aicsim/shape_info.h"
 
 namespace AscendC {
@@ -19,7 +20,7 @@ public:
     AICSIM_INLINE void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = 0)
     {
         marked_ = reinterpret_cast<uint64_t>(buffer) | aicsim::TENSOR_MARK;
-        size_ = bufferSize;
+        end_ = (reinterpret_cast<uint64_t>(buffer) + aicsim::BytesOf<PrimType>(bufferSize)) & -uint64_t(bufferSize != 0);
     }
 
     AICSIM_INLINE const PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
@@ -30,26 +31,35 @@ public:
         return reinterpret_cast<PrimType*>(address + aicsim::BytesOf<PrimType>(offset));
     }
 
-    AICSIM_INLINE PrimType GetValue(uint64_t offset) const { return aicsim::LoadElement<PrimType>(marked_, offset); }
+    AICSIM_INLINE PrimType GetValue(uint64_t offset) const
+    {
+        Declare<aicsim::Probe::Load>(offset);
+        return aicsim::LoadElement<PrimType>(marked_, offset);
+    }
 
     AICSIM_INLINE void SetValue(uint64_t offset, PrimType value) const
     {
+        Declare<aicsim::Probe::Store>(offset);
         aicsim::StoreElement<PrimType>(marked_, offset, value);
     }
 
     AICSIM_INLINE PrimType& operator()(uint64_t offset) const
     {
         AICSIM_REQUIRE(AICSIM_HAS_GLOBAL_TENSOR_REFERENCE, "GlobalTensor::operator()");
+        Declare<aicsim::Probe::Load>(offset);
         return reinterpret_cast<PrimType*>(marked_)[offset];
     }
 
-    AICSIM_INLINE uint64_t GetSize() const { return size_; }
+    AICSIM_INLINE uint64_t GetSize() const
+    {
+        const uint64_t start = reinterpret_cast<uint64_t>(GetPhyAddr());
+        return aicsim::CountOf<PrimType>((end_ > start ? end_ : start) - start);
+    }
 
     AICSIM_INLINE GlobalTensor operator[](uint64_t offset) const
     {
         GlobalTensor rest = *this;
         rest.marked_ += aicsim::BytesOf<PrimType>(offset);
-        rest.size_ -= offset < size_ ? offset : size_;
         return rest;
     }
 
@@ -58,7 +68,7 @@ public:
     {
         GlobalTensor<U> view;
         view.marked_ = marked_;
-        view.size_ = aicsim::CountOf<PrimT<U>>(aicsim::BytesOf<PrimType>(size_));
+        view.end_ = end_;
         return view;
     }
 
@@ -75,12 +85,18 @@ public:
     // Not part of the vendor's API: see aicsim::Pointer.
     AICSIM_INLINE uint64_t MarkedAddress() const { return marked_; }
 
+    template <aicsim::Probe use>
+    AICSIM_INLINE void Declare(uint64_t offset = 0) const
+    {
+        aicsim::Declare<use, PrimType>(marked_ + aicsim::BytesOf<PrimType>(offset), end_, nullptr);
+    }
+
 private:
     template <typename>
     friend class GlobalTensor;
 
     uint64_t marked_ = aicsim::L2_BYPASS_MARK; // Null, and yet not the start of UB.
-    uint64_t size_ = 0;
+    uint64_t end_ = 0;                         // 0 if it was given no size.
     uint8_t shape_ = 0;
 };
 
@@ -92,6 +108,7 @@ namespace aicsim {
 template <typename T>
 AICSIM_INLINE AscendC::PrimT<T>* Pointer(const AscendC::GlobalTensor<T>& tensor)
 {
+    tensor.template Declare<Probe::Operand>();
     return reinterpret_cast<AscendC::PrimT<T>*>(tensor.MarkedAddress());
 }
 

@@ -3,6 +3,7 @@
 #include "aicsim/element.h"
 #include "aicsim/memory/buffer.h"
 #include "aicsim/position.h"
+#include "aicsim/rule.h"
 #include "aicsim/shape_info.h"
 
 namespace aicsim {
@@ -66,17 +67,20 @@ public:
 
     AICSIM_INLINE PrimType GetValue(uint32_t index) const
     {
+        Declare<aicsim::Probe::Load>(index);
         return aicsim::LoadElement<PrimType>(MarkedAddress(), index);
     }
 
     template <typename S>
     AICSIM_INLINE void SetValue(uint32_t index, S value) const
     {
+        Declare<aicsim::Probe::Store>(index);
         aicsim::StoreElement<PrimType>(MarkedAddress(), index, aicsim::Convert<PrimType>(value));
     }
 
     AICSIM_INLINE PrimType& operator()(uint32_t index) const
     {
+        Declare<aicsim::Probe::Load>(index);
         return reinterpret_cast<PrimType*>(MarkedAddress())[index];
     }
 
@@ -134,6 +138,14 @@ public:
     // Not part of the vendor's API: see aicsim::Pointer.
     AICSIM_INLINE uint64_t MarkedAddress() const { return address_.logicPos.MarkedWindow() + address_.bufferAddr; }
 
+    // The sum wraps back to the tensor's end even where an offset has passed it.
+    template <aicsim::Probe use>
+    AICSIM_INLINE void Declare(uint32_t index = 0) const
+    {
+        const uint64_t end = address_.logicPos.MarkedWindow() + (address_.bufferAddr + address_.dataLen);
+        aicsim::Declare<use, PrimType>(MarkedAddress() + aicsim::BytesOf<PrimType>(index), end, address_.bufferHandle);
+    }
+
     TBuffAddr address_;
 
 private:
@@ -150,6 +162,7 @@ namespace aicsim {
 template <typename T>
 AICSIM_INLINE AscendC::PrimT<T>* Pointer(const AscendC::LocalTensor<T>& tensor)
 {
+    tensor.template Declare<Probe::Operand>();
     return reinterpret_cast<AscendC::PrimT<T>*>(tensor.MarkedAddress());
 }
 
@@ -157,6 +170,7 @@ AICSIM_INLINE AscendC::PrimT<T>* Pointer(const AscendC::LocalTensor<T>& tensor)
 template <typename T>
 AICSIM_INLINE AscendC::PrimT<T>* SumsPointer(const AscendC::LocalTensor<T>& tensor)
 {
+    tensor.template Declare<Probe::Operand>();
     const bool isUnplaced = tensor.address_.logicPos == uint8_t(AscendC::TPosition::MAX);
     return reinterpret_cast<AscendC::PrimT<T>*>(tensor.MarkedAddress() | (isUnplaced ? WindowOf(Memory::L0c) : 0));
 }

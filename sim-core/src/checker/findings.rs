@@ -10,19 +10,26 @@ use sim_isa::image::Layout;
 use sim_isa::{ElementType, Memory, Site};
 
 use super::Checker;
-use crate::log::{Key, RawFinding, RawParty, RawPlace};
+use crate::log::{Key, Particulars, RawFinding, RawParty, RawPlace};
 use crate::report::{
-    Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, LineGap, LineOwner, Party, Place,
+    Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, Kind, LineGap, LineOwner, Party, Place, Violation,
 };
 
+/// The fields of a report that the checker fills in.
+pub(crate) struct Verdict {
+    pub findings: Vec<Finding>,
+    pub violations: Vec<Violation>,
+    pub lost: Vec<Range<u64>>,
+}
+
 impl Checker {
-    /// The findings of a launch that has ended, and the GM bytes that it lost. `cores` says where each actor ran.
+    /// The verdict on a launch that has ended. `cores` says where each actor ran.
     pub fn findings(
         &mut self,
         memory: &GlobalMemory,
         cores: &[CoreName],
         is_poll: impl Fn(Site) -> bool,
-    ) -> (Vec<Finding>, Vec<Range<u64>>) {
+    ) -> Verdict {
         let mut raw = self.log.take();
         // Once a read can overtake its write, which bytes it finds defined is a matter of timing.
         let overtakes = raw.iter().any(reads_too_early);
@@ -36,7 +43,7 @@ impl Checker {
         let mut builder = FindingBuilder { checker: self, memory, cores, lost: Vec::new() };
         builder.lost = lost.iter().map(|bytes| builder.whole_elements(bytes)).collect();
         merge_ranges(&mut builder.lost, 0);
-        (builder.merge(raw), builder.lost)
+        builder.verdict(raw)
     }
 }
 
@@ -50,28 +57,43 @@ struct FindingBuilder<'a> {
 
 impl FindingBuilder<'_> {
     /// Errors first, and otherwise in the order in which they were met.
-    fn merge(&self, raw: Vec<RawFinding>) -> Vec<Finding> {
-        let mut merged: Vec<(Finding, BTreeSet<u64>)> = Vec::new();
+    fn verdict(self, raw: Vec<RawFinding>) -> Verdict {
+        let (mut merged, mut findings, mut violations) = (self.merge(raw), Vec::new(), Vec::new());
+        merged.sort_by_key(|(raw, _)| raw.severity);
+        for (RawFinding { kind, severity, count, detail, lines, .. }, parties) in merged {
+            match (kind, detail) {
+                (Kind::Engine(kind), Particulars::Detail(detail)) => {
+                    let finding = Finding { kind, severity, count, parties, detail };
+                    findings.push(self.with_lines(finding, &lines.into_iter().collect()));
+                }
+                (_, Particulars::Rule(rule)) => violations.push(Violation { kind, severity, count, parties, rule }),
+                (_, Particulars::Detail(_)) => unreachable!("a detail comes with a kind from the closed list"),
+            }
+        }
+        Verdict { findings, violations, lost: self.lost }
+    }
+
+    /// Each with its parties as users see them.
+    fn merge(&self, raw: Vec<RawFinding>) -> Vec<(RawFinding, Vec<Party>)> {
+        let mut merged: Vec<(RawFinding, Vec<Party>)> = Vec::new();
         let mut index = FxHashMap::default();
-        for RawFinding { kind, severity, count, parties, detail, lines } in raw {
-            let parties: Vec<_> = parties.iter().map(|party| self.party(party)).collect();
+        for raw in raw {
+            let parties: Vec<_> = raw.parties.iter().map(|party| self.party(party)).collect();
             // Unrolling and inlining give one line of source several instructions.
             let line = |party: &Party| party.location().map(|frame| (frame.file.clone(), frame.line));
             // An instruction that works in place races as a reader and as a writer, and one repair serves both.
-            let action = |party: &Party| if kind == FindingKind::PipeRace { Action::Execute } else { party.action };
+            let action = |party: &Party| if raw.kind == FindingKind::PipeRace { Action::Execute } else { party.action };
             let positions = parties.iter().map(|it| (line(it), it.pipe, action(it)));
-            let key = Key::new(kind, severity, &detail, positions);
-            let at = *index.entry(key).or_insert(merged.len());
-            if at == merged.len() {
-                merged.push((Finding { kind, severity, count: 0, parties, detail }, BTreeSet::new()));
+            let at = *index.entry(Key::new(raw.kind, raw.severity, &raw.detail, positions)).or_insert(merged.len());
+            match merged.get_mut(at) {
+                Some((known, _)) => {
+                    known.count += raw.count;
+                    known.lines.extend(raw.lines);
+                }
+                None => merged.push((raw, parties)),
             }
-            merged[at].0.count += count;
-            merged[at].1.extend(lines);
         }
-        let mut findings: Vec<_> =
-            merged.into_iter().map(|(finding, lines)| self.with_lines(finding, &lines)).collect();
-        findings.sort_by_key(|finding| finding.severity);
-        findings
+        merged
     }
 
     fn party(&self, party: &RawParty) -> Party {
@@ -93,7 +115,7 @@ impl FindingBuilder<'_> {
                 name: None,
                 address: local.address - memory.base().min(local.address),
                 bytes: local.bytes,
-                element: None,
+                element: local.element,
                 declared: self.checker.sites.users_frame(core.kind, local.site),
             }),
         };
@@ -169,14 +191,14 @@ impl FindingBuilder<'_> {
 }
 
 fn is_unordered_line(raw: &&RawFinding) -> bool {
-    matches!(raw.detail, Detail::SharedLine { gap: LineGap::Unordered, .. })
+    matches!(raw.detail, Particulars::Detail(Detail::SharedLine { gap: LineGap::Unordered, .. }))
 }
 
 /// A poll is meant to meet the write that it waits for.
 fn meets_poll(raw: &RawFinding, is_poll: impl Fn(Site) -> bool) -> bool {
     let polls =
         |it: &RawParty| matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && is_poll(it.site);
-    (raw.kind == FindingKind::CoreRace || raw.detail == Detail::Unflushed { barrier_only: true })
+    (raw.kind == FindingKind::CoreRace || raw.detail == Detail::Unflushed { barrier_only: true }.into())
         && raw.parties.iter().any(polls)
 }
 

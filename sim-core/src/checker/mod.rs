@@ -10,6 +10,7 @@ mod reliance;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use findings::Verdict;
 pub use footprint::Footprint;
 use footprint::Tracker;
 pub(crate) use hazards::party;

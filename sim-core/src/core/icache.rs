@@ -22,13 +22,15 @@ impl ICache {
     /// For how many cycles the scalar unit waits for the code at `pc`, if that is not in the cache.
     #[inline]
     pub fn fetch(&mut self, pc: u32, setup: &Setup) -> Option<u32> {
+        let pc = setup.code.fetch_address(pc);
         if self.current.contains(&pc) { None } else { self.enter_unit(pc, setup) }
     }
 
     fn enter_unit(&mut self, pc: u32, setup: &Setup) -> Option<u32> {
         let (product, bytes) = (&setup.product, *setup.product.icache.unit_bytes);
-        let unit = pc.wrapping_sub(setup.entry).cast_signed().div_euclid(bytes.cast_signed());
-        let start = setup.entry.wrapping_add(unit.cast_unsigned().wrapping_mul(bytes));
+        let entry = setup.code.fetch_address(setup.entry);
+        let unit = pc.wrapping_sub(entry).cast_signed().div_euclid(bytes.cast_signed());
+        let start = entry.wrapping_add(unit.cast_unsigned().wrapping_mul(bytes));
         self.current = start..start.saturating_add(bytes);
         let held = self.units.iter().position(|&held| held == unit).map(|index| self.units.remove(index));
         self.units.push(unit);

@@ -110,8 +110,9 @@ impl Core {
             CrossCoreWait(wait) => self.await_signal(wait.id as u8 & 15)?,
             Print(print) => self.print(print),
             Halt(halt) => return Err(self.halt(halt)),
-            NoteBuffer(system::LocalBuffer { address, bytes, .. }) => {
-                self.cx.local.buffers.declare(LocalBuffer { address: unmarked(address), bytes, site: self.hart.site() })
+            NoteBuffer(system::LocalBuffer { address, bytes, owner }) => {
+                let (address, site) = (unmarked(address), self.hart.site());
+                self.cx.local.buffers.declare(LocalBuffer { address, bytes, site, element: None }, owner != u64::from(u32::MAX))
             }
             NoteMisuse(system::BrokenRule { rule, subject, amount, limit }) => {
                 let memory = Memory::LOCAL.get(usize::from(subject)).copied().unwrap_or(Memory::Ub);

@@ -15,6 +15,7 @@ mod local;
 mod order;
 mod outbox;
 mod pipes;
+mod probes;
 mod scalar_access;
 mod scalar_bus;
 mod setup;

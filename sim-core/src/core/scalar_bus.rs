@@ -1,7 +1,7 @@
 //! Routes the scalar unit's loads and stores to UB, the result registers or the DCache.
 
 use sim_isa::address::{GLOBAL_BASE, L2_BYPASS_MARK};
-use sim_isa::scalar::Bus;
+use sim_isa::scalar::{Bus, Probe};
 use sim_isa::{Memory, Pipe, Site};
 
 use super::cached::CacheUnit;
@@ -50,6 +50,11 @@ impl Bus for ScalarBus<'_> {
         cx.local.note_scalar(memory, offset, &access, &cx.order);
         copy_word(&mut cx.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes);
         Some(*cx.setup.product.scalar.ub_store_cycles)
+    }
+
+    #[inline(always)]
+    fn probe(&mut self, probe: Probe, site: Site) {
+        self.cx.probe(probe, site);
     }
 }
 

@@ -8,7 +8,7 @@ use sim_cache::order::{Actor, Snapshot};
 
 use super::loader::Setups;
 use super::polling::Polls;
-use crate::checker::Checker;
+use crate::checker::{Checker, Verdict};
 use crate::core::{BlockResult, BlockStart, Setup};
 use crate::launch::LaunchId;
 use crate::layout::BlockLayout;
@@ -123,7 +123,7 @@ impl Running {
             |core: &Arc<CoreReport>| CoreReport { start: core.start - start_cycle, ..CoreReport::clone(core) };
         let cores: Vec<_> = self.cores.values().map(relative).collect();
         let cycles = cores.iter().map(|core| core.start + core.cycles).max().unwrap_or(0);
-        let (findings, lost) = self.checker.findings(memory, &self.started, |site| self.polls.sites.is_poll(site));
+        let Verdict { findings, violations, lost } = self.checker.findings(memory, &self.started, |site| self.polls.sites.is_poll(site));
         let Setup { launch, product, .. } = &*self.setups[0];
         Report {
             kernel: launch.image.kernels[launch.kernel].name.clone(),
@@ -134,6 +134,7 @@ impl Running {
             completed,
             cores,
             findings,
+            violations,
             lost,
             output: std::mem::take(&mut self.outputs).into_values().collect(),
             history_trimmed: self.checker.is_incomplete,

@@ -1,10 +1,14 @@
 //! What a launch did. Everything here is a value; wording and layout belong to the caller.
 
 mod finding;
+mod kind;
+mod violation;
 
 pub use finding::*;
+pub use kind::Kind;
 use serde::{Deserialize, Serialize};
 use sim_isa::{CoreKind, Pipe};
+pub use violation::*;
 
 /// The result of one launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +30,9 @@ pub struct Report {
     pub cores: Vec<CoreReport>,
     /// What can go wrong on the chip, errors first.
     pub findings: Vec<Finding>,
+    /// The rest of that: the findings that a [`Finding`] cannot describe.
+    #[serde(default)]
+    pub violations: Vec<Violation>,
     /// The GM addresses whose newest value a write-back erased in this run.
     pub lost: Vec<std::ops::Range<u64>>,
     /// What the kernel printed, block by block.
@@ -38,6 +45,7 @@ impl Report {
     /// Whether any finding is an error.
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)
+            || self.violations.iter().any(|violation| violation.severity == Severity::Error)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The scalar unit's time, worked out once for each straight run of instructions.
 
-use sim_isa::scalar::{Class, Code, shapes};
+use sim_isa::scalar::{Class, Code, free_words, shapes};
 use sim_isa::table::{self, Role};
 
 use crate::product::ScalarSpec;
@@ -9,13 +9,16 @@ use crate::product::ScalarSpec;
 pub(crate) fn predecode(words: &[u32], spec: &ScalarSpec) -> Code {
     let mut ready = [0u64; 64];
     let (mut now, mut slots_used, mut port_used) = (0u64, 0, false);
+    let free = free_words(words);
     let cycles: Vec<u8> = shapes(words)
         .iter()
-        .map(|shape| {
+        .zip(&free)
+        .map(|(shape, &is_free)| {
             if shape.starts_block {
                 ready.fill(0);
             }
-            if matches!(shape.class, Class::Custom(number) if table::entry(number).is_some_and(|it| it.role == Role::Note)) {
+            let is_note = |number| table::entry(number).is_some_and(|it| it.role == Role::Note);
+            if is_free || matches!(shape.class, Class::Custom(number) if is_note(number)) {
                 return 0;
             }
             let uses_port = matches!(shape.class, Class::Load | Class::Store | Class::Custom(_));
@@ -32,7 +35,7 @@ pub(crate) fn predecode(words: &[u32], spec: &ScalarSpec) -> Code {
             stall.min(u8::MAX.into()) as u8
         })
         .collect();
-    Code::new(words, &cycles, spec.taken_branch_cycles.min(u8::MAX.into()) as u8)
+    Code::new(words, &cycles, spec.taken_branch_cycles.min(u8::MAX.into()) as u8).with_free_words(&free)
 }
 
 fn latency(class: Class, spec: &ScalarSpec) -> u32 {

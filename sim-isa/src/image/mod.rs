@@ -8,6 +8,7 @@ mod frame;
 mod kernel;
 mod layout;
 mod program;
+mod rules;
 
 use std::collections::BTreeMap;
 

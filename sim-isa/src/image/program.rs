@@ -1,11 +1,14 @@
 //! The code and data for one kind of core.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::debug::DebugInfo;
+use super::rules::{self, RuleText};
 use super::{Frame, ImageError};
 use crate::CoreKind;
 use crate::address::{CODE_BASE, DATA_BASE};
@@ -22,6 +25,7 @@ pub struct Program {
     /// The first contents of a block's constants and globals, from [`DATA_BASE`].
     pub data: Vec<u8>,
     pub(super) origin: Origin,
+    rules: OnceLock<HashMap<u32, RuleText>>,
 }
 
 pub(super) enum Origin {
@@ -34,7 +38,7 @@ impl Program {
     /// A program that no compiler made. Each of `lines` holds from its address up to the next one's.
     pub fn assembled(kind: CoreKind, code: Vec<u32>, data: Vec<u8>, mut lines: Vec<(u32, Frame)>) -> Self {
         lines.sort_by_key(|&(pc, _)| pc);
-        Self { kind, code, data, origin: Origin::Assembled(lines) }
+        Self { kind, code, data, origin: Origin::Assembled(lines), rules: OnceLock::new() }
     }
 
     /// Loads a linked RISC-V executable. Its debug information is parsed when first needed.
@@ -56,7 +60,7 @@ impl Program {
             segment[start as usize..][..contents.len()].copy_from_slice(contents);
         }
         let code = code.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
-        Ok(Self { kind, code, data, origin: Origin::Compiled(Box::new(DebugInfo::new(elf))) })
+        Ok(Self { kind, code, data, origin: Origin::Compiled(Box::new(DebugInfo::new(elf))), rules: OnceLock::new() })
     }
 
     /// The source positions of the instruction at `pc`, innermost inlined function first.
@@ -68,6 +72,12 @@ impl Program {
                 reached.last().map(|(_, frame)| frame.clone()).into_iter().collect()
             }
         }
+    }
+
+    /// The texts of its probes, by their addresses.
+    #[doc(hidden)]
+    pub fn rules(&self) -> &HashMap<u32, RuleText> {
+        self.rules.get_or_init(|| self.debug().and_then(|debug| rules::read(debug.elf())).unwrap_or_default())
     }
 
     /// The name of the variable or member of queue or buffer type that lives at the private `address`.

@@ -2,6 +2,7 @@
 
 use super::decode::{Decoded, decode};
 use super::opcode::{Format, Opcode};
+use super::probe;
 use crate::address::CODE_BASE;
 use crate::table::{self, OPERAND_REGISTERS, Role};
 
@@ -114,6 +115,8 @@ pub struct Code {
     pub(super) ops: Vec<MicroOp>,
     pub(super) taken_branch_cycles: u64,
     total_cycles: u32,
+    /// For each word, how many before it take no room.
+    free_before: Vec<u32>,
 }
 
 impl Code {
@@ -127,7 +130,8 @@ impl Code {
         let mut ops = Vec::with_capacity(code.len());
         let mut total_cycles = 0;
         for (index, (&word, &cycles)) in code.iter().zip(cycles).enumerate() {
-            let opcode = if table::number_of(word).is_some() { Opcode::Custom } else { Opcode::Illegal };
+            let other = if probe::kind_of(word).is_some() { Opcode::Probe } else { Opcode::Illegal };
+            let opcode = if table::number_of(word).is_some() { Opcode::Custom } else { other };
             let mut op = MicroOp {
                 opcode,
                 destination: DISCARD,
@@ -146,7 +150,19 @@ impl Code {
             ops.push(op);
             total_cycles += u32::from(cycles);
         }
-        Self { ops, taken_branch_cycles: taken_branch_cycles.max(1).into(), total_cycles }
+        Self { ops, taken_branch_cycles: taken_branch_cycles.max(1).into(), total_cycles, free_before: Vec::new() }
+    }
+
+    /// The same, where the words that are `free` take no room in the instruction cache.
+    pub fn with_free_words(self, free: &[bool]) -> Self {
+        let counts = free.iter().scan(0, |count, &free| Some(std::mem::replace(count, *count + u32::from(free))));
+        Self { free_before: counts.collect(), ..self }
+    }
+
+    /// The address that the instruction at `pc` would have without the free words.
+    #[inline]
+    pub fn fetch_address(&self, pc: u32) -> u32 {
+        pc - 4 * self.free_before.get(index_of(pc.into()) as usize).unwrap_or(&0)
     }
 
     /// The cycles of all words before `index`.

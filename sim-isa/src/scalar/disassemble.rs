@@ -3,6 +3,7 @@
 use super::decode::{Decoded, FIRST_FLOAT, decode, field};
 use super::float::DYNAMIC_ROUNDING;
 use super::opcode::{Format, Opcode};
+use super::probe;
 use crate::table::{self, Entry, OPERAND_REGISTERS, Packer};
 
 /// The instruction `word` at address `pc`, in RISC-V assembler syntax without pseudo-instructions.
@@ -11,6 +12,8 @@ use crate::table::{self, Entry, OPERAND_REGISTERS, Packer};
 pub fn disassemble(word: u32, pc: u32) -> String {
     let (mnemonic, operands) = if let Some(entry) = table::number_of(word).and_then(table::entry) {
         (entry.name.to_owned(), custom_operands(entry))
+    } else if let Some(kind) = probe::kind_of(word) {
+        (format!("probe.{kind:?}").to_lowercase(), probe::registers_of(word).map(register_name).into())
     } else if let Some(decoded) = decode(word) {
         (mnemonic(&decoded, word), scalar_operands(&decoded, word, pc))
     } else {

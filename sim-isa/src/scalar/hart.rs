@@ -6,6 +6,7 @@ use super::calls::CallStack;
 use super::code::{Code, DISCARD, address_of, index_of};
 use super::decode::FIRST_FLOAT;
 use super::private::PrivateMemory;
+use super::probe::Probe;
 use crate::Site;
 use crate::address::{CODE_BASE, DATA_BASE, unmarked};
 
@@ -38,6 +39,9 @@ pub trait Bus {
 
     /// Stores the zero-extended `value`, and gives the cycles that this takes beyond its usual cost.
     fn store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32>;
+
+    /// Hears of a probe.
+    fn probe(&mut self, _probe: Probe, _site: Site) {}
 }
 
 /// Why a hart stopped. Except after `Limit`, [`Hart::site`] is the instruction that stopped it.

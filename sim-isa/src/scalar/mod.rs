@@ -14,6 +14,7 @@ mod float;
 mod hart;
 mod opcode;
 mod private;
+mod probe;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -22,4 +23,5 @@ pub use code::{Class, Code, Shape, shapes};
 pub use disassemble::disassemble;
 pub use hart::{Bus, Call, Hart, Stop};
 pub use private::STACK_LIMIT;
+pub use probe::{Probe, ProbeKind, free_words};
 pub(crate) use {encode::encode, hart::A0, hart::RA, hart::SP, opcode::Opcode};

@@ -85,6 +85,7 @@ macro_rules! opcodes {
         pub(crate) enum Opcode {
             $($($opcode,)*)*
             Custom,
+            Probe,
             Illegal,
         }
 

@@ -6,6 +6,7 @@ use super::float::{self, Precision};
 use super::hart::{Bus, EXIT_ADDRESS, Hart, RA, SP, Stop};
 use super::opcode::Opcode;
 use super::private::STACK_END;
+use super::probe::{self, Probe, ProbeKind};
 use crate::address::{CODE_BASE, DATA_BASE, unmarked};
 
 /// Sign-extends the result of a 32-bit operation.
@@ -236,6 +237,11 @@ impl Hart {
                         None => break Stop::Illegal(Some(op.word)),
                     }
                 }
+                Probe => {
+                    self.probe(bus, op.word, index);
+                    retired_base = retired_base.wrapping_sub(1);
+                    0
+                }
                 Custom => break Stop::Custom(op.word >> 7),
                 Ecall | Ebreak | Illegal => break Stop::Illegal(Some(op.word)),
             };
@@ -260,6 +266,17 @@ impl Hart {
         }
         self.registers[op.destination as usize] = address_of(index + 1).into();
         true
+    }
+
+    #[inline(always)]
+    fn probe(&mut self, bus: &mut impl Bus, word: u32, index: usize) {
+        let Some(kind) = probe::kind_of(word) else { return };
+        let mut values = probe::registers_of(word).map(|register| self.registers[register as usize]);
+        if matches!(kind, ProbeKind::Operand | ProbeKind::Load | ProbeKind::Store) {
+            let extent = self.memory.held(values[2].wrapping_add(Probe::EXTENT_IN_RECORD));
+            values[2] = extent.map_or(0, |bytes| u64::from_le_bytes(*bytes));
+        }
+        bus.probe(Probe { kind, values, word }, self.site_of(index));
     }
 
     /// The value loaded, and the cycles of any stall.

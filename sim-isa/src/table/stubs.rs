@@ -2,6 +2,7 @@
 
 use crate::address::{L2_BYPASS_MARK, LOCAL_WINDOW_BITS, TENSOR_MARK};
 use crate::encoding::{Entry, Field, Kind, OPERAND_REGISTERS, Packer, Role, encode};
+use crate::scalar::ProbeKind;
 use crate::{ElementType, Memory};
 
 pub(super) fn header(entries: impl Iterator<Item = &'static Entry>) -> String {
@@ -12,17 +13,20 @@ pub(super) fn header(entries: impl Iterator<Item = &'static Entry>) -> String {
 fn constants() -> String {
     let elements: Vec<_> = ElementType::ALL.iter().map(|element| format!("{element:?}")).collect();
     let memories: Vec<_> = Memory::LOCAL.iter().chain([&Memory::Gm]).map(|memory| format!("{memory:?}")).collect();
+    let probes: Vec<_> = ProbeKind::ALL.iter().map(|kind| format!("{kind:?}")).collect();
     format!(
         "namespace aicsim {{\n\
          enum class ElementType : uint8_t {{ {} }};\n\
          enum class Memory : uint8_t {{ {} }};\n\
+         enum class Probe : uint8_t {{ {} }};\n\
          constexpr uint64_t TENSOR_MARK = {TENSOR_MARK:#x};\n\
          constexpr uint64_t L2_BYPASS_MARK = {L2_BYPASS_MARK:#x};\n\
          constexpr uint32_t LOCAL_WINDOW_BITS = {LOCAL_WINDOW_BITS};\n\
          }}\n\n\
          #include \"aicsim/operands.h\"\n",
         elements.join(", "),
-        memories.join(", ")
+        memories.join(", "),
+        probes.join(", ")
     )
 }
 

@@ -30,6 +30,7 @@ pub(super) fn finding(finding: &Finding, wording: Wording) -> Value {
                     (cache_line(line), json!(lines), json!(lost_bytes));
             }
         }
+        FindingDetail::Violation { name, .. } => name.iter().for_each(|name| value["kernel"] = json!(name)),
         FindingDetail::Incomplete(name) => value["kernel"] = json!(name),
         FindingDetail::Streams(Hazard { first, second, bytes, .. }) => {
             let uses = [first, second]

@@ -8,6 +8,7 @@ mod json;
 mod line;
 mod party;
 mod race;
+mod rule;
 mod snippet;
 mod source;
 mod stream;
@@ -33,12 +34,21 @@ impl Context<'_> {
     }
 
     fn word(&self, finding: &Finding) -> Wording {
-        let (parties, detail) = match &finding.detail {
-            FindingDetail::Kernel { detail, .. } => (finding.parties.as_slice(), detail),
-            FindingDetail::Streams(hazard) => return stream::race(finding.kind, hazard),
-            FindingDetail::Incomplete(kernel) => return race::incomplete(kernel),
+        let parties = finding.parties.as_slice();
+        let mut wording = match &finding.detail {
+            FindingDetail::Kernel { detail, .. } => self.word_detail(finding, detail),
+            FindingDetail::Violation { rule, .. } => self.violation(rule, parties),
+            FindingDetail::Streams(hazard) => stream::race(finding.kind, hazard),
+            FindingDetail::Incomplete(kernel) => race::incomplete(kernel),
         };
-        let mut wording = match detail {
+        let described = wording.labels.len().min(parties.len());
+        wording.labels.extend(parties[described..].iter().map(party::describe));
+        wording
+    }
+
+    fn word_detail(&self, finding: &Finding, detail: &Detail) -> Wording {
+        let parties = finding.parties.as_slice();
+        match detail {
             Detail::SharedLine { line, lines, lost_bytes, gap } => self
                 .shared_line(finding, line, *gap)
                 .note(line::picture(line))
@@ -68,9 +78,6 @@ impl Context<'_> {
             Detail::IllegalWord(word) => fault::illegal_word(*word),
             Detail::BadArgument(rule) => Wording::new(rule, "keep the arguments within the call's documented rules"),
             Detail::Assertion(text) => fault::assertion(text),
-        };
-        let described = wording.labels.len().min(parties.len());
-        wording.labels.extend(parties[described..].iter().map(party::describe));
-        wording
+        }
     }
 }

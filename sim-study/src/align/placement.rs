@@ -42,6 +42,8 @@ pub struct Shift {
 pub struct Placement {
     /// All findings with every buffer in its usual place.
     pub findings: Vec<Finding>,
+    /// The violations there.
+    pub violations: Vec<sim_core::report::Violation>,
     /// The kernels in which the checker then reached one of its limits.
     pub unchecked: BTreeSet<String>,
     /// The lines that several cores of one launch write, in the usual places.
@@ -130,9 +132,10 @@ pub fn placement(device: &Device, launches: &[Launch]) -> Result<Placement, MapE
         .map(|(buffer, bytes)| shift(&device, launches, buffer, bytes))
         .collect::<Result<_, _>>()?;
     let reports = run_all(&mut device, launches)?;
+    let violations = crate::explore::violations_in(&reports);
     let (unchecked, findings) =
         (unchecked_in(&reports), reports.into_iter().flat_map(|report| report.findings).collect());
-    Ok(Placement { findings, unchecked, shared_lines: writers.shared_lines(), shifts })
+    Ok(Placement { findings, violations, unchecked, shared_lines: writers.shared_lines(), shifts })
 }
 
 fn shift(device: &Device, launches: &[Launch], buffer: u64, bytes: u16) -> Result<Shift, MapError> {

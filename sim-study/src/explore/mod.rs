@@ -13,7 +13,7 @@ pub use sample::sample;
 pub use schedule::{Replay, ReplayError, Schedule, StoryStep, StoryStep as Step};
 pub use search::search;
 use sim_cache::GlobalMemory;
-use sim_core::report::{Finding, Report};
+use sim_core::report::{Finding, Report, Violation};
 use sim_core::{Device, Launch, LaunchError};
 
 /// What to explore.
@@ -121,6 +121,8 @@ pub struct Exploration {
     pub outcomes: Vec<Outcome>,
     /// The findings of a timed run, and any others met on the way to an outcome.
     pub findings: Vec<Finding>,
+    /// The violations of a timed run.
+    pub violations: Vec<Violation>,
     /// The kernels in which the checker reached one of its limits.
     pub unchecked: BTreeSet<String>,
     /// Empty if the outcomes are all that there are.
@@ -150,6 +152,10 @@ fn lost_in(reports: &[Report]) -> Vec<Range<u64>> {
 /// The kernels of `reports` in which the checker reached one of its limits.
 pub(crate) fn unchecked_in(reports: &[Report]) -> BTreeSet<String> {
     reports.iter().filter(|report| report.history_trimmed).map(|report| report.kernel.clone()).collect()
+}
+
+pub(crate) fn violations_in(reports: &[Report]) -> Vec<Violation> {
+    reports.iter().flat_map(|report| report.violations.iter().cloned()).collect()
 }
 
 /// Adds the findings of `reports` whose causes are not in `findings` yet.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use sim_core::LaunchError;
 
-use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all, unchecked_in};
+use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all, unchecked_in, violations_in};
 
 /// Runs are made in batches of at most this many, between which progress is reported.
 const LARGEST_BATCH: u64 = 2048;
@@ -65,6 +65,7 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
     Ok(Exploration {
         outcomes,
         findings,
+        violations: violations_in(&timed),
         unchecked: unchecked_in(&timed),
         caveats: vec![Caveat::Sampled],
         states: runs,

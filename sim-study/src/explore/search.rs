@@ -17,7 +17,7 @@ use sim_isa::table;
 
 use super::contention::Contention;
 use super::{
-    Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all, unchecked_in,
+    Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all, unchecked_in, violations_in,
 };
 
 /// The budgets are looked at once in this many steps.
@@ -100,6 +100,7 @@ pub fn search(
     Ok(Exploration {
         outcomes,
         findings,
+        violations: violations_in(&timed),
         unchecked: unchecked_in(&timed),
         caveats: search.caveats.into_iter().collect(),
         states: search.visited.len() as u64,

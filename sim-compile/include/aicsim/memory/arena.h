@@ -11,6 +11,8 @@ inline uint32_t unclaimedUb;
 // The same for L1.
 inline uint32_t unclaimedL1;
 
+constexpr uint32_t NO_OWNER = UINT32_MAX;
+
 // Tells the checker where a buffer lies, so that it can see accesses that leave it.
 template <Memory memory>
 AICSIM_INLINE void Announce(uint32_t address, uint32_t bytes, uint32_t owner)

@@ -60,6 +60,8 @@ private:
     }
 };
 
+static_assert(__builtin_offsetof(Buffer, address) == 16 && __builtin_offsetof(Buffer, bytes) == 20, "probes read these");
+
 AICSIM_INLINE Buffer& BufferOf(uint8_t* handle)
 {
     if (__builtin_expect(handle == nullptr, 0)) {

@@ -46,6 +46,7 @@ public:
 
     AICSIM_INLINE ~TPipe()
     {
+        AICSIM_PROBE(PipeClosed, this, 0);
         if (alive_) {
             SettleBuffers();
             pipe_barrier(PIPE_ALL);
@@ -54,6 +55,7 @@ public:
 
     AICSIM_INLINE void Init()
     {
+        AICSIM_PROBE(PipeOpened, this, 0);
         InitSocState();
         aicsim::currentPipe = this;
         aicsim::unclaimedUb = aicsim::unclaimedL1 = 0;
@@ -70,6 +72,7 @@ public:
             ForgetLayout<aicsim::Memory::Ub, aicsim::Memory::L1, aicsim::Memory::L0a, aicsim::Memory::L0b,
                          aicsim::Memory::L0c, aicsim::Memory::Bias, aicsim::Memory::Fixpipe>();
         }
+        AICSIM_PROBE(PipeClosed, this, 0);
         alive_ = false;
     }
 
@@ -200,11 +203,11 @@ private:
         aicsim::bufferRecordsUsed = firstRecord_;
     }
 
-    // One buffer that covers a memory replaces all that the checker knew in it.
+    // A buffer with no owner only replaces all that the checker knew in its place.
     template <aicsim::Memory... memories>
     AICSIM_INLINE static void ForgetLayout()
     {
-        (aicsim::Announce<memories>(0, aicsim::CapacityOf(memories), 0), ...);
+        (aicsim::Announce<memories>(0, aicsim::CapacityOf(memories), aicsim::NO_OWNER), ...);
     }
 
     Tops tops_;

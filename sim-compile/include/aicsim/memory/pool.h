@@ -24,6 +24,7 @@ public:
         aicsim::Settle(records, records_ + (everUsed_ < used_ ? everUsed_ : used_));
         SetCurBufSize(used_);
         queue.Adopt(records, num, address, bytes);
+        AICSIM_PROBE_WITH("", aicsim::Probe::PoolBuffer, 0, aicsim::WindowOf(MEMORY) + address, bytes, num);
         return true;
     }
 

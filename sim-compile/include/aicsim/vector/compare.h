@@ -33,6 +33,7 @@ AICSIM_INLINE void IssueSelect(T* dst, U* bits, T* src0, T* src1, Exactly<T> sca
     AICSIM_REQUIRE_TYPES_IF(HOLDS_FLOATS<T>, "Select");
     AICSIM_CHECK_ARGUMENT(AICSIM_HAS_EXTENDED_VECTOR || mode == AscendC::SELMODE::VSEL_CMPMASK_SPR,
                           "Select: " AICSIM_PRODUCT " offers only SELMODE::VSEL_CMPMASK_SPR");
+    AICSIM_PROBE(Reserve, AscendC::TMP_UB_OFFSET, AscendC::TMP_UB_SIZE * (mode != AscendC::SELMODE::VSEL_CMPMASK_SPR));
     pipe_barrier(PIPE_V);
     aicsim_select(dst, bits, src0, src1, scalar, repeatTime, AICSIM_BINARY_STRIDES(params), mode);
 }

@@ -6,6 +6,7 @@ mod definedness;
 mod gap;
 mod races;
 mod scalar_shadow;
+mod views;
 
 use buffers::Buffers;
 use definedness::Definedness;
@@ -14,7 +15,9 @@ use races::Races;
 use sim_cache::Region;
 use sim_cache::order::Stamp;
 use sim_isa::plan::Access;
-use sim_isa::{LocalMemories, Memory};
+use sim_isa::{LocalMemories, Memory, Site};
+pub(super) use views::View;
+use views::Views;
 
 use super::job::Job;
 use super::order::Order;
@@ -30,6 +33,11 @@ pub(super) struct Local {
     pub definedness: Option<Definedness>,
     races: Option<Races>,
     pub buffers: Buffers,
+    pub views: Views,
+    /// How far into each memory the kernel's own tensors have been written.
+    pub written_to: [u64; Memory::LOCAL.len()],
+    /// The `TPipe` that is alive, and where it was made.
+    pub open_pipe: Option<(u64, Site)>,
     /// For loads and for stores.
     gaps: [[Gap; 3]; 2],
     has_gaps: bool,
@@ -43,6 +51,9 @@ impl Local {
             definedness: (options.checks || options.timing_only).then(|| Definedness::new(!options.timing_only)),
             races: options.checks.then(Races::default),
             buffers: Buffers::default(),
+            views: Views::default(),
+            written_to: Default::default(),
+            open_pipe: None,
             gaps: Default::default(),
             has_gaps: false,
         }

@@ -1,0 +1,81 @@
+//! Judges what the headers' probes tell.
+
+use sim_cache::Region;
+use sim_isa::address::unmarked;
+use sim_isa::scalar::{Probe, ProbeKind};
+use sim_isa::{Memory, Pipe, Site};
+
+use super::context::Context;
+use super::local::View;
+use crate::report::{Action, FindingKind, Kind, Rule, Severity};
+
+impl Context {
+    #[inline(always)]
+    pub fn probe(&mut self, probe: Probe, site: Site) {
+        match probe.kind {
+            ProbeKind::Operand => self.local.views.declare(View(probe)),
+            ProbeKind::Load | ProbeKind::Store if View(probe).starts_inside() => {}
+            ProbeKind::Rule if probe.values[0] == 0 => {}
+            ProbeKind::Narrowed if probe.values[0] == probe.values[1] => {}
+            _ => self.judge(probe, site),
+        }
+    }
+
+    #[inline(never)]
+    fn judge(&mut self, probe: Probe, site: Site) {
+        let ([first, second, third], here) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
+        match probe.kind {
+            ProbeKind::Rule | ProbeKind::Narrowed => _ = self.report_stated(probe, site),
+            ProbeKind::Operand => {}
+            ProbeKind::Load | ProbeKind::Store => {
+                let (view, bytes) = (View(probe), probe.element().map_or(1, |element| element.bytes().max(1) as u64));
+                let action = if probe.kind == ProbeKind::Load { Action::Load } else { Action::Store };
+                self.report_stray(&view, &Region::new(view.address(), bytes), self.party(Pipe::Scalar, action, site));
+            }
+            ProbeKind::PoolBuffer => {
+                for index in 0..u64::from(third as u8) {
+                    self.local.buffers.declare_pooled(first.wrapping_add(index.wrapping_mul(second)), second, site);
+                }
+            }
+            ProbeKind::PipeOpened => {
+                if let Some((_, made)) = self.local.open_pipe.replace((first, site)).filter(|open| open.0 != first) {
+                    let parties = [here, self.party(Pipe::Scalar, Action::Execute, made)];
+                    self.log.note(FindingKind::BufferMisuse, Severity::Error, &parties, Rule::SecondPipe);
+                }
+            }
+            ProbeKind::PipeClosed => _ = self.local.open_pipe.take_if(|open| open.0 == first),
+            ProbeKind::Reserve => {
+                let Some((memory, offset)) = Memory::of_local(first).filter(|_| second > 0) else { return };
+                let holds_data = self.local.written_to[memory as usize] > offset;
+                if holds_data || self.local.buffers.at(first).is_some() {
+                    let severity = if holds_data { Severity::Error } else { Severity::Warning };
+                    let party = here.at(self.local.place(&Region::new(first, second)));
+                    self.log.note(FindingKind::BufferMisuse, severity, &[party], Rule::ReservedArea { holds_data });
+                }
+            }
+        }
+    }
+
+    /// Reports what the text of `probe` says. `None` if the image has no such text.
+    fn report_stated(&mut self, probe: Probe, site: Site) -> Option<()> {
+        let text = self.setup.launch.image.program(self.setup.kind)?.rules().get(&site.pc)?;
+        let ([first, x, y], mut party) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
+        match &text[..] {
+            [operand] => {
+                let rule = Rule::Truncated { operand: operand.clone(), given: first as i64, kept: x as i64 };
+                self.log.error(Kind::TruncatedValue, party, rule);
+            }
+            [kind, severity, rule, found] => {
+                let kind = Kind::all().find(|known| known.name() == &**kind)?;
+                let severity = if &**severity == "error" { Severity::Error } else { Severity::Warning };
+                if found.contains("<bytes>") {
+                    party = party.at(self.local.place(&Region::new(unmarked(x), y)));
+                }
+                let rule = Rule::Stated { rule: rule.clone(), found: found.clone(), values: [x as i64, y as i64] };
+                self.log.note(kind, severity, &[party], rule);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}
