@@ -136,6 +136,7 @@ impl CoreBuilds<'_> {
             for found in kinds.iter().filter_map(|&kind| self.found(&symbol, kind)) {
                 kernel.reads_workspace |= found.work.reads_workspace;
                 kernel.has_tables |= found.uses.has_tables;
+                kernel.batch_mode |= found.batch_mode;
             }
             kernel.notes.clone_from(&notes);
             kernels.push(kernel);

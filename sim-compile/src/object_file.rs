@@ -21,6 +21,8 @@ type Elf<'a> = ElfFile64<'a, LittleEndian>;
 const KEYWORD_SECTION: &str = ".text.aicsim.";
 /// Holds an `aicsim::TaskNote` for each use of the task type macros.
 const NOTE_SECTION: &str = ".aicsim.task";
+/// The alignment that `__schedmode__(1)` gives a kernel.
+const BATCH_ALIGNMENT: u64 = 8;
 /// Points at the kernel that was named with template arguments.
 pub(crate) const CHOICE_SECTION: &str = ".aicsim.choice";
 
@@ -35,6 +37,7 @@ pub(crate) struct CompiledKernel {
     pub symbol: String,
     /// `vector`, `cube` or `mix(a,b)`.
     pub keyword: Option<String>,
+    pub batch_mode: bool,
     /// Its own task type macros, and then those outside any kernel.
     pub notes: Vec<TaskNote>,
     pub work: Requirements,
@@ -107,6 +110,7 @@ pub(crate) fn kernels(object: &[u8]) -> object::Result<Vec<CompiledKernel>> {
             found.push(CompiledKernel {
                 symbol: name.to_owned(),
                 keyword: section.name()?.strip_prefix(KEYWORD_SECTION).map(str::to_owned),
+                batch_mode: section.align() == BATCH_ALIGNMENT,
                 notes: own.chain(shared).map(|&(_, note)| note).collect(),
                 work,
                 uses,

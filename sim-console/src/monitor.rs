@@ -7,7 +7,7 @@ use sim_launch::{Launched, Observers};
 use sim_report::export::Exports;
 use sim_report::style::{ERROR, FAINT, paint};
 use sim_report::{Context, program};
-use sim_runtime::{Monitor, Notice, Runtime, abi};
+use sim_runtime::{HostFinding, Monitor, Notice, Runtime, abi};
 use sim_study::profile::Profiler;
 
 use crate::flags::{DeviceFlags, TERMS};
@@ -58,10 +58,9 @@ struct Reporter {
     failed_calls: Topic,
 }
 
-impl Monitor for Reporter {
-    fn notice(&mut self, notice: Notice) {
+impl Reporter {
+    fn report(&mut self, event: Event) {
         self.observers.progress.running = None;
-        let event = Event::new(notice, &mut self.observers.profiler);
         self.log.iter().for_each(|log| log.write(&Entry::Event(&event)));
         match &event {
             Event::Task(task) => {
@@ -76,7 +75,7 @@ impl Monitor for Reporter {
             }
             Event::Unsupported(message) => self.findings.show(|| format!("{}: {message}", paint(ERROR, "error"))),
             Event::FailedCall(call) => self.failed_calls.show(|| program::failed_call_line(call)),
-            Event::Race(_) => {}
+            Event::Race(_) | Event::Finding(_) => {}
         }
         for finding in self.run.add(&event, &self.setup) {
             self.findings.show(|| Context::of_program(&self.setup, TERMS).text(finding));
@@ -86,6 +85,17 @@ impl Monitor for Reporter {
         if let (Event::Task(Task { work: Work::Kernel(launched), .. }), true) = (event, self.exports.wanted()) {
             self.exported.push(*launched);
         }
+    }
+}
+
+impl Monitor for Reporter {
+    fn notice(&mut self, notice: Notice) {
+        let event = Event::new(notice, &mut self.observers.profiler);
+        self.report(event);
+    }
+
+    fn finding(&mut self, finding: HostFinding) {
+        self.report(Event::Finding(finding));
     }
 
     fn program_ended(&mut self) {

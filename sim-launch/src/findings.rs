@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use sim_core::report::{self, Detail, FindingKind, Party, Report, Severity};
-use sim_runtime::{Hazard, Operation};
+use sim_runtime::{Hazard, HostFinding, Operation};
 
 use crate::kind::Kind;
 use crate::policy::Policy;
@@ -37,6 +37,9 @@ pub enum FindingDetail {
     },
     /// Two operations of a host program race. It has no parties.
     Streams(Hazard),
+    /// The order of a host program's calls has some other fault.
+    #[doc(hidden)]
+    Host(HostFinding),
     /// Not all of the kernel of this name was checked. It has no parties.
     Incomplete(String),
 }
@@ -46,6 +49,7 @@ enum Cause {
     Kernel(report::Cause),
     /// The two operations, and whether each writes.
     Streams(FindingKind, [(Operation, bool); 2]),
+    Host(String),
     Incomplete(String),
 }
 
@@ -130,6 +134,13 @@ impl Findings {
             if uses.iter().all(|it| it.stream.is_some()) { FindingKind::StreamRace } else { FindingKind::HostRace };
         let cause = Cause::Streams(kind, uses.map(|it| (it.operation.clone(), it.writes)));
         self.add(vec![(cause, error(Kind::Engine(kind), FindingDetail::Streams(hazard)))], true, policy)
+    }
+
+    /// The same for another fault of a host program.
+    pub(crate) fn add_host(&mut self, found: HostFinding, policy: &Policy) -> &[Finding] {
+        let (cause, kind) = (Cause::Host(found.cause()), Kind::Engine(found.kind()));
+        let (severity, parties) = (found.severity(), found.parties());
+        self.add(vec![(cause, Finding { severity, parties, ..error(kind, FindingDetail::Host(found)) })], true, policy)
     }
 
     /// One of the engine's findings, from the kernel `name`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sim_core::Options;
 use sim_core::product::Product;
-use sim_runtime::{Hazard, Notice};
+use sim_runtime::{Hazard, HostFinding, Notice};
 use sim_study::profile::Profiler;
 
 use crate::findings::{Finding, Findings};
@@ -28,6 +28,7 @@ pub enum Event {
     FailedCall(FailedCall),
     /// A kernel needed something that the simulator lacks.
     Unsupported(String),
+    Finding(HostFinding),
 }
 
 /// Work that a stream has finished.
@@ -127,7 +128,10 @@ impl ProgramRun {
             Event::Race(hazard) if setup.options.checks => {
                 return self.findings.add_race(hazard.clone(), &setup.policy);
             }
-            Event::Race(_) => {}
+            Event::Finding(found) if setup.options.checks => {
+                return self.findings.add_host(found.clone(), &setup.policy);
+            }
+            Event::Race(_) | Event::Finding(_) => {}
             Event::FailedCall(call) => self.failed_calls.push(call.clone()),
             Event::Unsupported(message) => self.unsupported.push(message.clone()),
         }

@@ -1,10 +1,12 @@
 //! Events: points in a stream that the host can wait for or time, and that order one stream after another.
 
+use std::collections::BTreeMap;
+
 use crate::error::{ensure, error};
 use crate::handle::ContextId;
 use crate::schedule::{Clock, Timestamp, Work};
 use crate::state::{EventState, LastRecord, State};
-use crate::{Event, EventOptions, Result, Runtime, Stream};
+use crate::{Event, EventOptions, HostFinding, Result, Runtime, Stream};
 
 impl Runtime {
     /// A new event, which counts as passed until it is recorded.
@@ -24,10 +26,17 @@ impl Runtime {
 
     /// Forgets the event's record. Waits that are already queued, on `stream` or elsewhere, still hold.
     pub fn reset_event(&self, event: Event, stream: Stream) -> Result<()> {
-        let mut state = self.enter()?;
-        state.uncaptured_stream(self.context, stream)?;
+        let state = &mut *self.enter()?;
+        let found = state.uncaptured_stream(self.context, stream)?;
         state.uncaptured_record(event)?;
-        state.events.get_mut(event)?.latest = LastRecord::Never;
+        let event = state.events.get_mut(event)?;
+        (event.latest, event.reset_on) = (LastRecord::Never, Some(found.number));
+        // On the chip, a wait that the reset overtakes finds nothing to pass.
+        for (waiting, wait) in std::mem::take(&mut event.waits) {
+            if !state.scheduler.comes_after(found.lane, &wait) {
+                state.scheduler.monitor.finding(HostFinding::ResetEvent { waiting, resetting: found.number });
+            }
+        }
         Ok(())
     }
 
@@ -35,6 +44,11 @@ impl Runtime {
     /// joins the capture.
     pub fn wait_event(&self, stream: Stream, event: Event) -> Result<()> {
         self.enter()?.wait_event(self.context, stream, event)
+    }
+
+    /// Whether the event has a record that no reset has undone.
+    pub(crate) fn is_recorded(&self, event: Event) -> Result<bool> {
+        Ok(!matches!(self.enter()?.latest(event)?, LastRecord::Never))
     }
 
     /// Waits for the event's latest record, and returns the first fault before it.
@@ -71,7 +85,7 @@ impl Runtime {
 
 impl State {
     pub fn create_event(&mut self, options: EventOptions) -> Event {
-        self.events.add(EventState { options, latest: LastRecord::Never })
+        self.events.add(EventState { options, latest: LastRecord::Never, waits: BTreeMap::new(), reset_on: None })
     }
 
     /// The event's latest record. One that was captured means nothing once that capture has ended.
@@ -105,7 +119,7 @@ impl State {
         let found = self.own_stream(context, stream)?;
         let timestamp = Timestamp::default();
         let work = Work::Record(timestamp.clone());
-        self.events.get_mut(event)?.latest = match found.capture {
+        let latest = match found.capture {
             Some(model) => {
                 self.check_capturable(event)?;
                 LastRecord::Captured(model, self.models.get_mut(model)?.add(stream, found.number, work, None)?)
@@ -115,6 +129,8 @@ impl State {
                 LastRecord::Queued(self.scheduler.tail(found.lane), timestamp)
             }
         };
+        let event = self.events.get_mut(event)?;
+        (event.latest, event.waits, event.reset_on) = (latest, BTreeMap::new(), None);
         Ok(())
     }
 
@@ -125,8 +141,15 @@ impl State {
             self.check_capturable(event)?;
         }
         match (self.latest(event)?, found.capture) {
-            (LastRecord::Never, _) => {}
-            (LastRecord::Queued(moment, _), None) => self.scheduler.enqueue(found.lane, number, Work::Wait, moment),
+            (LastRecord::Never, _) => {
+                if let Some(resetting) = self.events.get(event)?.reset_on {
+                    self.scheduler.monitor.finding(HostFinding::ResetEvent { waiting: number, resetting });
+                }
+            }
+            (LastRecord::Queued(moment, _), None) => {
+                self.scheduler.enqueue(found.lane, number, Work::Wait, moment);
+                self.events.get_mut(event)?.waits.insert(number, self.scheduler.tail(found.lane));
+            }
             (LastRecord::Queued(..), Some(_)) => {
                 return Err(error!(CaptureDependency, "stream {number} is being captured, and the event was not"));
             }

@@ -108,7 +108,7 @@ impl Runtime {
             ensure!(runs, BadValue, "{name} cannot run on the {} of {}", cores.name(), self.product().name);
         }
         let index = image.kernels.iter().take_while(|kernel| !std::ptr::eq(*kernel, found)).count();
-        Ok(Kernel { image: image.clone(), index })
+        Ok(Kernel { image: image.clone(), index, batch_mode: found.batch_mode })
     }
 
     /// Makes the function `symbol` of an operator library the operator type `name`.

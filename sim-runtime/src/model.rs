@@ -12,8 +12,10 @@ use serde_json::json;
 
 use crate::error::ensure;
 use crate::handle::ContextId;
+use crate::memory::AddressSpace;
+use crate::operand::Operand;
 use crate::schedule::{Clock, Lane, Scheduler, Work};
-use crate::{Address, Result, Stream};
+use crate::{Address, Arguments, HostFinding, Result, Stream};
 
 pub(crate) struct ModelState {
     pub context: ContextId,
@@ -54,6 +56,23 @@ struct Node {
     stream: Stream,
     number: u32,
     work: Work,
+    operands: Vec<Operand>,
+}
+
+impl Node {
+    /// What to run for it on `stream`, after reporting what has become of its memory. `kept` is freed but still usable.
+    fn checked_work(&mut self, stream: u32, kept: &[Address], scheduler: &mut Scheduler) -> Work {
+        let mut is_stale = false;
+        for operand in self.operands.iter_mut().filter(|operand| !kept.contains(&operand.start)) {
+            if let Some(hazard) = operand.freed(stream, &scheduler.memory) {
+                is_stale = true;
+                scheduler.monitor.finding(HostFinding::Freed { hazard, replayed: true });
+            } else if let Some(hazard) = operand.overwritten(stream, &mut scheduler.memory) {
+                scheduler.monitor.finding(HostFinding::Overwritten(hazard));
+            }
+        }
+        if is_stale { Work::Stale(self.work.to_string()) } else { self.work.clone() }
+    }
 }
 
 impl fmt::Display for Node {
@@ -65,7 +84,7 @@ impl fmt::Display for Node {
 impl ModelState {
     pub fn new(origin: Stream, context: ContextId, number: u32, capture: Capture) -> Self {
         let mut graph = DiGraph::new();
-        let root = graph.add_node(Node { stream: origin, number, work: Work::Begin });
+        let root = graph.add_node(Node { stream: origin, number, work: Work::Begin, operands: Vec::new() });
         Self {
             context,
             origin,
@@ -97,13 +116,29 @@ impl ModelState {
     /// Adds `work` behind the rest of `stream`, and behind the event record `awaited`.
     pub fn add(&mut self, stream: Stream, number: u32, work: Work, awaited: Option<NodeIndex>) -> Result<NodeIndex> {
         self.check_valid()?;
-        let node = self.graph.add_node(Node { stream, number, work });
+        let node = self.graph.add_node(Node { stream, number, work, operands: Vec::new() });
         for (before, reason) in [(self.tails.insert(stream, node), "stream"), (awaited, "event")] {
             if let Some(before) = before {
                 self.graph.update_edge(before, node, reason);
             }
         }
         Ok(node)
+    }
+
+    /// Adds `work` behind the rest of `stream`, and notes the memory that it names.
+    pub fn add_work(&mut self, stream: Stream, number: u32, work: Work, memory: &mut AddressSpace) -> Result<()> {
+        let mut operands = Operand::all_of(&work, memory);
+        if let (Work::Copy { extent, .. }, Some(source)) = (&work, operands.iter_mut().find(|it| it.is_pinned_source()))
+        {
+            // What the model itself puts there first does not depend on the host.
+            let mut earlier = self.graph.node_weights().flat_map(|node| &node.operands);
+            if !earlier.any(|operand| operand.writes_into(source)) {
+                source.save(extent.width, extent.source_pitch, memory);
+            }
+        }
+        let node = self.add(stream, number, work, None)?;
+        self.graph[node].operands = operands;
+        Ok(())
     }
 
     /// Refuses a graph in which some stream's work does not lead back to the origin.
@@ -136,7 +171,8 @@ impl ModelState {
                 after.join(&ends[before.index()]);
             }
             let number = if node.number == origin_number { target_number } else { node.number };
-            scheduler.enqueue(lane, number, node.work.clone(), after);
+            let work = self.graph[index].checked_work(number, &self.kept, scheduler);
+            scheduler.enqueue_replayed(lane, number, work, after);
             ends.push(scheduler.tail(lane));
         }
         self.last_run = scheduler.tail(target);
@@ -154,12 +190,20 @@ impl ModelState {
             .to_string()
     }
 
-    pub fn to_json(&self) -> String {
+    pub fn to_json(&self, with_arguments: bool) -> String {
         let task = |index: NodeIndex| {
             let mut after: Vec<_> = self.graph.neighbors_directed(index, Incoming).map(NodeIndex::index).collect();
             after.sort_unstable();
             let node = &self.graph[index];
-            json!({"id": index.index(), "stream": node.number, "name": node.work.to_string(), "after": after})
+            let mut task =
+                json!({"id": index.index(), "stream": node.number, "name": node.work.to_string(), "after": after});
+            if let (Work::Kernel(_, launch), true) = (&node.work, with_arguments) {
+                task["arguments"] = json!(match &launch.arguments {
+                    Arguments::Host(block, _) => block.iter().map(|byte| format!("{byte:02x}")).collect(),
+                    Arguments::Device(address, bytes) => format!("{bytes} bytes at {address}"),
+                });
+            }
+            task
         };
         format!("{:#}\n", json!({"tasks": self.graph.node_indices().map(task).collect::<Vec<_>>()}))
     }

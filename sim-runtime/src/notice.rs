@@ -7,12 +7,20 @@ use serde::{Deserialize, Serialize};
 use sim_core::report::Report;
 use sim_core::{Launch, LaunchError, LaunchId, Observer};
 
-use crate::{AllocationName, Error};
+use crate::{AllocationName, Error, HostFinding};
 
 /// Follows a runtime. Its methods are called with the runtime locked, so they must not call into it.
 pub trait Monitor: Send {
     /// Something finished or went wrong.
     fn notice(&mut self, notice: Notice);
+
+    /// The program's calls have a fault that no [`Notice`] describes in full.
+    #[doc(hidden)]
+    fn finding(&mut self, finding: HostFinding) {
+        if let HostFinding::Freed { hazard, .. } = finding {
+            self.notice(Notice::Hazard(hazard));
+        }
+    }
 
     /// A kernel was handed to the cores. Its [`Notice::Kernel`] will carry the same `id`.
     fn kernel_started(&mut self, _id: LaunchId, _launch: &Launch) {}

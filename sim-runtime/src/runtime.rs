@@ -124,6 +124,7 @@ impl Runtime {
         let bytes = scheduler.memory.retire(address, space)?;
         scheduler
             .record_host_access(Operation::Free, Footprint { read: Vec::new(), written: [address.span(bytes)].into() });
+        scheduler.note_freed(address);
         scheduler.release_later(address);
         Ok(())
     }
@@ -133,6 +134,9 @@ impl Runtime {
         let mut state = self.enter()?;
         let capture = state.own_stream(self.context, stream)?.capture;
         state.scheduler.memory.retire(address, Space::Device)?;
+        if capture.is_none() {
+            state.scheduler.note_freed(address);
+        }
         state.release_after(address, capture)
     }
 

@@ -82,6 +82,10 @@ impl Default for EventOptions {
 pub(crate) struct EventState {
     pub options: EventOptions,
     pub latest: LastRecord,
+    /// The end of each stream's last wait for that record, by the stream's number.
+    pub waits: BTreeMap<u32, Clock>,
+    /// The number of the stream that has reset it since.
+    pub reset_on: Option<u32>,
 }
 
 /// An event's latest record.

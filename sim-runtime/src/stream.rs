@@ -69,10 +69,16 @@ impl Runtime {
 }
 
 impl State {
-    pub fn create_stream(&mut self, context: ContextId) -> Result<Stream> {
+    /// Refuses if the streams that were created, and `reserved` more, are all that the device has.
+    pub fn check_room_for_stream(&self, reserved: usize) -> Result<()> {
         let limit = *self.scheduler.product.host.streams;
         let live = self.streams.values().filter(|stream| !stream.is_default()).count();
-        ensure!(live < limit as usize, OutOfStreams, "all {limit} streams of the device are in use");
+        ensure!(live + reserved < limit as usize, OutOfStreams, "all {limit} streams of the device are in use");
+        Ok(())
+    }
+
+    pub fn create_stream(&mut self, context: ContextId) -> Result<Stream> {
+        self.check_room_for_stream(0)?;
         self.streams_made += 1;
         Ok(self.add_stream(context, self.streams_made))
     }
@@ -130,7 +136,7 @@ impl State {
     pub fn submit_as(&mut self, context: ContextId, stream: Stream, owner: Stream, work: Work) -> Result<()> {
         let (found, number) = (self.own_stream(context, stream)?, self.own_stream(context, owner)?.number);
         match found.capture {
-            Some(model) => self.models.get_mut(model)?.add(stream, number, work, None).map(drop),
+            Some(model) => self.models.get_mut(model)?.add_work(stream, number, work, &mut self.scheduler.memory),
             None => {
                 self.scheduler.enqueue(found.lane, number, work, Clock::default());
                 Ok(())

@@ -12,14 +12,19 @@ const MAX_BLOCKS: u32 = sim_core::Launch::MOST_BLOCKS;
 
 impl Runtime {
     /// Queues a launch on `stream`. A fault comes back from the next synchronisation.
-    pub fn launch(&self, mut launch: KernelLaunch, stream: Stream) -> Result<()> {
+    pub fn launch(&self, launch: KernelLaunch, stream: Stream) -> Result<()> {
+        self.launch_in_mode(launch, None, stream)
+    }
+
+    /// The same, in batch mode or not, whatever the kernel's `__schedmode__` says.
+    pub(crate) fn launch_in_mode(&self, mut launch: KernelLaunch, batch: Option<bool>, stream: Stream) -> Result<()> {
         let mut state = self.enter()?;
         let blocks = launch.blocks;
         ensure!(blocks > 0, InvalidParameter, "a launch needs at least one block");
         ensure!(blocks <= MAX_BLOCKS, BadValue, "a launch has at most {MAX_BLOCKS} blocks, not {blocks}");
         let given = launch.arguments.check(&state.scheduler.memory)?;
         let kernel = match state.functions.get(launch.function)?.clone() {
-            Callable::Kernel(kernel) => kernel,
+            Callable::Kernel(kernel) => Kernel { batch_mode: batch.unwrap_or(kernel.batch_mode), ..kernel },
             Callable::Operator(operator) => {
                 return state.submit(self.context, stream, Work::Operator(operator, Arc::new(launch)));
             }

@@ -35,6 +35,21 @@ impl Runtime {
         state.copy_now(to, from, extent)
     }
 
+    /// Queues a copy of one row to the device, from host memory that is read at once and so can be freed or reused.
+    pub(crate) fn copy_buffered(&self, to: Address, from: Source, extent: Extent, stream: Stream) -> Result<()> {
+        let mut state = self.enter()?;
+        let is_captured = state.own_stream(self.context, stream)?.capture.is_some();
+        ensure!(!is_captured, BadValue, "a copy through the runtime's buffer cannot be captured");
+        state.check_copy(&to.into(), &from, extent)?;
+        let buffer = state.scheduler.memory.reserve_pinned(extent.bytes())?;
+        let queued = state.scheduler.memory.copy(buffer.into(), from, extent).and_then(|footprint| {
+            state.scheduler.record_host_access(Operation::Copy, footprint);
+            state.submit(self.context, stream, Work::Copy { to, from: buffer, extent })
+        });
+        state.scheduler.release_later(buffer);
+        queued
+    }
+
     /// Copies `bytes` to device or pinned memory, as [`copy`](Self::copy) does.
     pub fn write(&self, to: Address, bytes: &[u8]) -> Result<()> {
         self.copy(to.into(), Source::Pageable(bytes), (bytes.len() as u64).into())

@@ -87,6 +87,124 @@ fn missing_synchronisation_is_reported() {
     assert_ended(&launches("", "late-load"), 0, "11\n");
 }
 
+/// The severity and kind of each finding.
+fn verdicts(run: &Run) -> Vec<String> {
+    let verdict = |it: &Value| format!("{} {}", it["severity"].as_str().unwrap(), it["kind"].as_str().unwrap());
+    report(run)["findings"].as_array().unwrap().iter().map(verdict).collect()
+}
+
+#[test]
+fn the_documented_rules_of_the_calls_hold() {
+    let folder = Folder::new();
+    assert_ended(&aicsim_with("exec tests/programs/rules.cpp -- calls", &[&folder.path("")]), 0, "passed\n");
+    assert_ended(&aicsim("exec tests/programs/rules.cpp --product inference -- limits"), 0, "passed\n");
+}
+
+#[test]
+fn a_reset_that_can_overtake_a_wait_is_reported() {
+    let reset = |when| aicsim(&format!("exec tests/programs/rules.cpp --json -- reset-{when}"));
+    for when in ["before", "beside"] {
+        let run = reset(when);
+        assert_eq!(verdicts(&run), ["warning deadlock"]);
+        let message = "stream 1 waits for an event that aclrtResetEvent on stream 2 may have cleared already";
+        assert_eq!(column(&run, "findings", "message"), json!([message]));
+    }
+    assert_eq!(verdicts(&reset("after")), [""; 0]);
+}
+
+fn replay(scenario: &str) -> Run {
+    aicsim(&format!("exec tests/programs/replays.asc --json -- {scenario}"))
+}
+
+#[test]
+fn a_replay_of_freed_memory_is_reported_and_touches_none() {
+    for (scenario, out, user) in [
+        ("source", "507011 0\n", "a copy on stream 1 reads"),
+        ("destination", "507011 0\n", "a copy on stream 1 writes"),
+        ("argument", "507035 7\n", "kernel `pass` on stream 1 reads"),
+        ("argument-busy", "0 7\n", "kernel `pass` on stream 1 reads"),
+        ("indirect", "507035 7\n", "kernel `follow` on stream 1 reads"),
+    ] {
+        let run = replay(scenario);
+        assert_ended(&run, 1, out);
+        assert_eq!(verdicts(&run).last().unwrap(), "error host-race", "{scenario}");
+        let message = format!("in a replay, {user} memory that the host has freed");
+        assert_eq!(column(&run, "findings", "message").as_array().unwrap().last().unwrap(), &message);
+    }
+}
+
+#[test]
+fn a_captured_source_may_be_refilled_but_not_lost() {
+    let run = replay("reused");
+    assert_ended(&run, 0, "0 99\n");
+    assert_eq!(verdicts(&run), ["warning host-race"]);
+    for (scenario, value) in [("refreshed", 8), ("filled-late", 99), ("gap", 7), ("unused", 7)] {
+        let run = replay(scenario);
+        assert_ended(&run, 0, &format!("0 {value}\n"));
+        assert_eq!(verdicts(&run), [""; 0], "{scenario}");
+    }
+}
+
+#[test]
+fn a_verbose_dump_of_a_model_holds_the_kernels_arguments() {
+    let folder = Folder::new();
+    let path = folder.path("model.json");
+    for verbose in [false, true] {
+        let scenario = if verbose { "verbose" } else { "summary" };
+        assert_ended(&replay(&format!("{scenario} {path}")), 0, "0 7\n");
+        assert_eq!(std::fs::read_to_string(&path).unwrap().contains("\"arguments\""), verbose);
+    }
+}
+
+fn barriers(flags: &str, scenario: &str) -> Run {
+    aicsim(&format!("exec tests/programs/barriers.asc {flags} -- {scenario}"))
+}
+
+#[test]
+fn barriers_that_can_each_hold_part_of_the_chip_are_reported() {
+    let several = ["meet lucky 40 40", "meet none 20 20 20", "mixed none 13 13", "flags none 30 30", "soft none 26 26"];
+    for scenario in several {
+        assert_eq!(verdicts(&barriers("--json", scenario)), ["error deadlock"], "{scenario}");
+    }
+    let run = barriers("", "meet none 40 30");
+    assert_ended(&run, 1, "");
+    insta::assert_snapshot!(
+        "shared-cores",
+        run.err[run.err.find("error[").unwrap()..].split("\n\n").next().unwrap(),
+        ""
+    );
+    assert_ended(&barriers("--no-check", "meet none 40 30"), 0, "");
+}
+
+#[test]
+fn barriers_that_cannot_starve_are_quiet() {
+    let ordered = ["meet event 40 40", "meet host 40 40"];
+    let others =
+        ["meet none 24 24", "batch none 40 40", "one-batch none 40 40", "skipped none 40 40", "within none 24 24"];
+    for scenario in ordered.into_iter().chain(others) {
+        let run = barriers("--json", scenario);
+        assert_eq!((run.status, verdicts(&run)), (0, vec![]), "{scenario}");
+    }
+}
+
+#[test]
+fn a_kernel_in_batch_mode_waits_for_all_its_cores() {
+    let second_start = |scenario| column(&barriers("--json", scenario), "launches", "start_us")[1].as_f64().unwrap();
+    assert_eq!(second_start("batch none 24 24"), 0.0);
+    assert!(second_start("batch none 24 25") > 0.0);
+}
+
+#[test]
+fn the_schedule_mode_of_a_launch_overrides_the_kernels() {
+    let folder = Folder::new();
+    let image = folder.path("barriers.o");
+    assert_eq!(aicsim_with("cc tests/programs/barriers.asc -o", &[&image]).status, 0);
+    let run = |kernel, mode| aicsim_with("exec tests/programs/schedule_mode.cpp --json --", &[&image, kernel, mode]);
+    assert_eq!(verdicts(&run("batch", "0")), ["error deadlock"]);
+    let quiet = run("flags", "1");
+    assert_eq!((quiet.status, verdicts(&quiet)), (0, vec![]));
+}
+
 #[test]
 fn a_finding_is_listed_once_and_fails_only_a_program_that_succeeds() {
     let run = launches("--json", "crowd 0");
@@ -131,7 +249,8 @@ fn binaries_and_ai_cpu_operators_load_in_every_way() {
     );
     assert_ended(&run, 1, "passed\n");
     let race = "a blocking memset writes bytes that AI CPU operator `Increase` on stream 2 may not have written yet";
-    assert_eq!(column(&run, "findings", "message"), json!([race]));
+    let freed = "in a replay, AI CPU operator `Increase` on stream 2 reads memory that the host has freed";
+    assert_eq!(column(&run, "findings", "message"), json!([freed, race]));
 }
 
 #[test]

@@ -102,7 +102,7 @@ static void Events()
     aclrtStreamStatus status;
     float milliseconds;
     MUST(aclrtCreateEvent(&start));
-    MUST(aclrtCreateEventWithFlag(&end, ACL_EVENT_TIME_LINE));
+    MUST(aclrtCreateEventWithFlag(&end, ACL_EVENT_TIME_LINE | ACL_EVENT_SYNC));
     int32_t* words = NewWords();
     MUST(aclrtRecordEvent(start, stream));
     MUST(aclrtMemsetAsync(words, 4, 1, 4, stream));

@@ -89,6 +89,7 @@ static void Launches(aclrtBinHandle binary, aclrtStream stream, int32_t* words)
     MUST(aclrtMemcpy(onDevice, sizeof block, &block, sizeof block, ACL_MEMCPY_HOST_TO_DEVICE));
     MUST(aclrtLaunchKernel(combine, 1, onDevice, sizeof block, stream));
     EXPECT(10, Result(words));
+    REFUSED(BAD, "device memory", aclrtLaunchKernel(combine, 1, &block, sizeof block, stream));
     block.factor = 3;
     void* values[] = {&block.out, &block.factor, &block.pair};
     MUST(aclrtLaunchKernelWithArgsArray(combine, 1, stream, nullptr, values));
@@ -116,6 +117,14 @@ static void Launches(aclrtBinHandle binary, aclrtStream stream, int32_t* words)
     aclrtLaunchKernelAttr attribute{ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT, {}};
     attribute.value.timeout = 1;
     aclrtLaunchKernelCfg configuration{&attribute, 1};
+    MUST(aclrtLaunchKernelWithConfig(combine, 1, stream, &configuration, arguments, nullptr));
+    EXPECT(16, Result(words));
+    aclrtLaunchKernelAttr pair[] = {attribute, {ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT_US, {}}};
+    configuration = {pair, 2};
+    REFUSED(BAD, "both", aclrtLaunchKernelWithConfig(combine, 1, stream, &configuration, arguments, nullptr));
+    pair[1] = {ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE, {2}};
+    REFUSED(BAD, "schemMode", aclrtLaunchKernelWithConfig(combine, 1, stream, &configuration, arguments, nullptr));
+    pair[1] = {ACL_RT_LAUNCH_KERNEL_ATTR_ENABLE_PROFILING, {1}};
     MUST(aclrtLaunchKernelWithConfig(combine, 1, stream, &configuration, arguments, nullptr));
     EXPECT(16, Result(words));
 
@@ -158,7 +167,15 @@ static void Operators(const char* listing, std::vector<char> library, aclrtStrea
     launch(function, 1, 0);
     REFUSED(ACL_ERROR_RT_AICPU_EXCEPTION, "returned 3", aclrtSynchronizeStream(stream));
 
-    // The only hazard of this program.
+    // The two hazards of this program. In the first, the operator would crash if it ran.
+    aclmdlRI model;
+    int32_t* freed = NewWords();
+    MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    MUST(aclrtLaunchKernelWithConfig(function, 1, stream, nullptr, Arguments(function, uint8_t{1}, freed), nullptr));
+    MUST(aclmdlRICaptureEnd(stream, &model));
+    MUST(aclrtFree(freed));
+    MUST(aclmdlRIExecuteAsync(model, stream));
+    REFUSED(ACL_ERROR_RT_MODEL_EXECUTE, "freed", aclrtSynchronizeStream(stream));
     launch(function, 1, 1);
     MUST(aclrtMemset(words, 4, 0, 4));
 #ifndef __aarch64__

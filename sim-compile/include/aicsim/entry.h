@@ -22,7 +22,8 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __host_aicore__ __aicore__
 #define __kfc_workspace__
-#define __schedmode__(mode)
+// The section's name is taken by the task type, so batch mode shows in its alignment.
+#define __schedmode__(mode) __attribute__((aligned((mode) == 1 ? 8 : 4)))
 
 #define AICSIM_TEXT(...) #__VA_ARGS__
 #define AICSIM_TASK_KEYWORD(keyword) __attribute__((section(".text.aicsim." keyword)))

@@ -59,6 +59,9 @@ pub struct Kernel {
     /// Whether its project turns off the flush that ends a kernel.
     #[serde(default)]
     pub no_exit_flush: bool,
+    /// Whether it is declared `__schedmode__(1)`, and so starts only when all its cores are free.
+    #[serde(default)]
+    pub batch_mode: bool,
     /// What to know about how it was built, such as the host code that was left out.
     #[serde(default)]
     pub notes: Vec<String>,
@@ -80,6 +83,7 @@ impl Kernel {
             has_tables: false,
             no_auto_sync: false,
             no_exit_flush: false,
+            batch_mode: false,
             notes: Vec::new(),
             passing,
         }

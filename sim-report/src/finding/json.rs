@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 use sim_core::report::{ContestedLine, Detail, Party, Place};
 use sim_isa::image::Frame;
 use sim_launch::{Finding, FindingDetail};
-use sim_runtime::Hazard;
 
 use super::wording::Wording;
 use super::{party, stream};
@@ -31,12 +30,8 @@ pub(super) fn finding(finding: &Finding, wording: Wording) -> Value {
             }
         }
         FindingDetail::Incomplete(name) => value["kernel"] = json!(name),
-        FindingDetail::Streams(Hazard { first, second, bytes, .. }) => {
-            let uses = [first, second]
-                .map(|it| json!({"operation": stream::name(it), "stream": it.stream, "writes": it.writes}));
-            (value["uses"], value["offset"], value["bytes"]) =
-                (json!(uses), json!(bytes.start), json!(bytes.end - bytes.start));
-        }
+        FindingDetail::Streams(hazard) => stream::add_uses(&mut value, hazard),
+        FindingDetail::Host(found) => found.hazard().into_iter().for_each(|it| stream::add_uses(&mut value, it)),
     }
     value
 }

@@ -4,6 +4,7 @@ mod cache;
 mod calls;
 mod context;
 mod fault;
+mod host;
 mod json;
 mod line;
 mod party;
@@ -36,6 +37,7 @@ impl Context<'_> {
         let (parties, detail) = match &finding.detail {
             FindingDetail::Kernel { detail, .. } => (finding.parties.as_slice(), detail),
             FindingDetail::Streams(hazard) => return stream::race(finding.kind, hazard),
+            FindingDetail::Host(found) => return host::word(found),
             FindingDetail::Incomplete(kernel) => return race::incomplete(kernel),
         };
         let mut wording = match detail {

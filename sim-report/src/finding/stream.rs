@@ -1,5 +1,6 @@
 //! The wording of races between the host and a stream, and between streams.
 
+use serde_json::{Value, json};
 use sim_core::report::FindingKind;
 use sim_launch::Kind;
 use sim_runtime::{AllocationName, Hazard, Operation, Space, Use};
@@ -8,6 +9,17 @@ use super::wording::Wording;
 
 pub(super) fn race(kind: Kind, hazard: &Hazard) -> Wording {
     Wording::new(message(hazard), help(kind, hazard)).note(place(hazard))
+}
+
+/// Adds the fields of a hazard to a finding's JSON.
+pub(super) fn add_uses(finding: &mut Value, Hazard { first, second, bytes, .. }: &Hazard) {
+    let uses = [first, second].map(|it| json!({"operation": name(it), "stream": it.stream, "writes": it.writes}));
+    (finding["uses"], finding["offset"], finding["bytes"]) =
+        (json!(uses), json!(bytes.start), json!(bytes.end - bytes.start));
+}
+
+pub(super) fn stream_name(number: u32) -> String {
+    if number == 0 { "the default stream".to_owned() } else { format!("stream {number}") }
 }
 
 pub(super) fn name(party: &Use) -> String {
@@ -21,8 +33,7 @@ pub(super) fn name(party: &Use) -> String {
     let article = if matches!(party.operation, Operation::Copy | Operation::Fill) { "a " } else { "" };
     match party.stream {
         None => format!("a blocking {what}"),
-        Some(0) => format!("{article}{what} on the default stream"),
-        Some(stream) => format!("{article}{what} on stream {stream}"),
+        Some(stream) => format!("{article}{what} on {}", stream_name(stream)),
     }
 }
 
@@ -37,7 +48,9 @@ fn message(Hazard { first, second, .. }: &Hazard) -> String {
     format!("{} {verb} bytes that {} {pending}", name(second), name(first))
 }
 
-fn place(Hazard { allocation: AllocationName { space, number, bytes: size }, bytes, .. }: &Hazard) -> String {
+pub(super) fn place(
+    Hazard { allocation: AllocationName { space, number, bytes: size }, bytes, .. }: &Hazard,
+) -> String {
     let allocation = match (space, number) {
         (_, 0) => "a buffer of the runtime".to_owned(),
         (Space::Device, _) => format!("the program's device allocation number {number}"),

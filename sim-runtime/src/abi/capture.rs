@@ -21,7 +21,7 @@ fn write(path: Text, contents: String) -> Result<()> {
 entry_points!(
     fn aclmdlRICaptureBegin(process: &Process, stream: Nullable<Stream>, mode: i32) -> Result<()> {
         let (stream, mode) = (stream.required()?, capture_mode(mode)?);
-        process.current()?.begin_capture(stream, mode)
+        process.on(Nullable::new(Some(stream)))?.0.begin_capture(stream, mode)
     }
 
     fn aclmdlRICaptureEnd(process: &Process, stream: Nullable<Stream>, model: Out<Nullable<Model>>) -> Result<()> {
@@ -65,8 +65,9 @@ entry_points!(
         process.current()?.destroy_model(model)
     }
 
-    fn aclmdlRIDebugJsonPrint(process: &Process, model: Nullable<Model>, path: Text, _flags: u32) -> Result<()> {
-        write(path, process.current()?.model_json(model.required()?)?)
+    fn aclmdlRIDebugJsonPrint(process: &Process, model: Nullable<Model>, path: Text, flags: u32) -> Result<()> {
+        ensure!(flags <= 1, BadValue, "the flags are {flags:#x}, and must be 0 for a summary or 1 for more");
+        write(path, process.current()?.describe_model(model.required()?, flags == 1)?)
     }
 
     fn aicsimModelWriteDot(process: &Process, model: Nullable<Model>, path: Text) -> Result<()> {

@@ -1,31 +1,24 @@
 //! Start-up, devices, contexts and the last error.
 
 use std::ffi::c_char;
-use std::{fs, ptr};
+use std::ptr;
 
-use half::f16;
 use sim_isa::CoreKind;
 
 use super::call::{LAST_ERROR, LAST_MESSAGE, Status};
 use super::export::entry_points;
 use super::pointer::{Nullable, Out, Text};
-use super::process::{CURRENT_CONTEXT, Process, ProcessState};
+use super::process::{CURRENT_CONTEXT, Process};
 use crate::error::{ensure, error};
 use crate::handle::{ContextId, Handle};
-use crate::{OperatorLibraries, Result, Space};
+use crate::{ErrorCode, Result, Space};
 
 const RUN_MODE_HOST: i32 = 1;
+/// The only `aclrtLastErrLevel`.
+const THREAD_LEVEL: i32 = 0;
 
 fn check_device(id: i64) -> Result<()> {
     ensure!(id == 0, InvalidDevice, "there is no device {id}; the simulated one is device 0");
-    Ok(())
-}
-
-fn open_device(process: &Process, state: &mut ProcessState) -> Result<()> {
-    if let (None, Some(folder)) = (&state.built_in_operators, &process.operator_folder) {
-        // SAFETY: the user named this folder for its libraries to be run.
-        state.built_in_operators = Some(unsafe { OperatorLibraries::load(folder) }?);
-    }
     Ok(())
 }
 
@@ -33,6 +26,7 @@ fn open_device(process: &Process, state: &mut ProcessState) -> Result<()> {
 fn reset_device(process: &Process, id: i32, references: u32) -> Result<()> {
     check_device(id.into())?;
     let mut state = process.state();
+    ensure!(!state.released, NoContext, "the device has been released already; each reset undoes an aclrtSetDevice");
     let Some((context, count)) = state.default_context.take() else { return Ok(()) };
     if count > references {
         state.default_context = Some((context, count - references));
@@ -40,6 +34,7 @@ fn reset_device(process: &Process, id: i32, references: u32) -> Result<()> {
     }
     let outcome = process.root.in_context(context).destroy_context();
     if state.created_contexts.is_empty() {
+        state.released = true;
         for address in std::mem::take(&mut state.allocations) {
             process.root.free(address, Space::Device)?;
         }
@@ -51,9 +46,10 @@ entry_points!(
     fn aclInit(process: &Process, configuration: Text) -> Result<()> {
         let mut state = process.state();
         ensure!(!state.initialized, RepeatedInit, "AscendCL is initialised already");
-        if let Some(path) = configuration.optional_path().filter(|path| !path.as_os_str().is_empty()) {
-            fs::metadata(path).map_err(|cause| error!(InvalidParameter, "cannot read {}: {cause}", path.display()))?;
-        }
+        let path = configuration.optional_path().filter(|path| !path.as_os_str().is_empty());
+        let device = path.map_or(Ok(None), super::configuration::default_device)?;
+        device.map_or(Ok(()), check_device)?;
+        state.has_default_device = device.is_some();
         (state.initialized, state.finalized) = (true, false);
         Ok(())
     }
@@ -61,17 +57,15 @@ entry_points!(
     fn aclFinalize(process: &Process) -> Result<()> {
         let mut state = process.state();
         ensure!(!state.finalized, RepeatedFinalize, "AscendCL is finalised already");
-        (state.initialized, state.finalized) = (false, true);
+        (state.initialized, state.finalized, state.has_default_device) = (false, true, false);
         Ok(())
     }
 
     fn aclrtSetDevice(process: &Process, id: i32) -> Result<()> {
         check_device(id.into())?;
         let mut state = process.state();
-        open_device(process, &mut state)?;
-        let (context, count) = state.default_context.get_or_insert_with(|| (process.root.create_context().context, 0));
+        let (_, count) = process.enter_default_context(&mut state)?;
         *count = count.saturating_add(1);
-        CURRENT_CONTEXT.set(Some(*context));
         Ok(())
     }
 
@@ -104,8 +98,11 @@ entry_points!(
                 1 => i64::from(*product.host.ai_cpus),
                 101 | 102 => cores(CoreKind::Cube) + cores(CoreKind::Coupled),
                 201 => cores(CoreKind::Vector),
-                // The attributes of threads and warps, and whether the device is virtual.
-                202..=204 | 501 => 0,
+                // The attributes of threads, warps and grids, the device's place in a machine, and whether it is virtual.
+                202..=212 | 401..=405 | 407 | 501 => 0,
+                // AI CPU operators may make any system call.
+                406 => 1,
+                408 | 409 => return Err(error!(Unsupported, "no simulated product has the attribute {attribute}")),
                 301 => *product.memory.bytes as i64,
                 302 => *product.l2.bytes as i64,
                 601 => i64::from(*product.npu_arch),
@@ -122,7 +119,8 @@ entry_points!(
         context.set("context", || {
             check_device(id.into())?;
             let mut state = process.state();
-            open_device(process, &mut state)?;
+            process.check_room_for_stream(&state)?;
+            process.open_device(&mut state)?;
             let created = process.root.create_context().context;
             state.created_contexts.insert(created);
             CURRENT_CONTEXT.set(Some(created));
@@ -166,37 +164,16 @@ pub(super) extern "C" fn aclGetRecentErrMsg() -> *const c_char {
 }
 
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtGetLastError(_level: i32) -> Status {
-    LAST_ERROR.take()
+pub(super) extern "C" fn aclrtGetLastError(level: i32) -> Status {
+    if level == THREAD_LEVEL { LAST_ERROR.take() } else { ErrorCode::BadValue as Status }
 }
 
 #[unsafe(no_mangle)]
-pub(super) extern "C" fn aclrtPeekAtLastError(_level: i32) -> Status {
-    LAST_ERROR.get()
+pub(super) extern "C" fn aclrtPeekAtLastError(level: i32) -> Status {
+    if level == THREAD_LEVEL { LAST_ERROR.get() } else { ErrorCode::BadValue as Status }
 }
 
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn aclrtGetSocName() -> *const c_char {
     Process::get().map_or(ptr::null(), |process| process.soc_name.as_ptr())
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclFloat16ToFloat(bits: u16) -> f32 {
-    f16::from_bits(bits).to_f32()
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclFloatToFloat16(value: f32) -> u16 {
-    f16::from_f32(value).to_bits()
-}
-
-#[unsafe(no_mangle)]
-pub(super) extern "C" fn aclDataTypeSize(data_type: i32) -> usize {
-    match data_type {
-        2 | 4 | 12 => 1,
-        1 | 6 | 7 | 27 => 2,
-        0 | 3 | 8 => 4,
-        9..=11 => 8,
-        _ => 0,
-    }
 }

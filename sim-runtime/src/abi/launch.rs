@@ -26,10 +26,21 @@ fn launch(
 ) -> Result<()> {
     let mut launch = KernelLaunch { arguments, ..KernelLaunch::new(function.required()?, blocks, Vec::new()) };
     let lacks = |name| error!(Unsupported, "aicsim does not implement ACL_RT_LAUNCH_KERNEL_ATTR_{name}");
+    let switch = |name, value: u32| {
+        // Only the first byte of the union is the value.
+        ensure!(value as u8 <= 1, BadValue, "{name} is {}, and must be 0 or 1", value as u8);
+        Ok(value as u8 == 1)
+    };
+    let has = |id| settings.iter().any(|setting| setting.id == id);
+    ensure!(!(has(7) && has(8)), BadValue, "a launch cannot have both timeout and timeoutUs");
+    let mut batch_mode = None;
     for &Setting { id, value: [low, high, ..] } in settings {
         match (id, low) {
-            // How blocks are scheduled, prefetched and dumped changes no result.
-            (1 | 5 | 6, _) | (2..=4, 0) => {}
+            (1, _) => batch_mode = Some(switch("schemMode", low)?),
+            // Prefetching, dumping and profiling change no result.
+            (5, _) => _ = switch("isBlockTaskPrefetch", low)?,
+            (6, _) => _ = switch("isDataDump", low)?,
+            (2..=4, 0) | (9, _) => {}
             (2, _) => return Err(error!(Unsupported, "no simulated product has a dynamic unified buffer")),
             (3, _) => return Err(lacks("ENGINE_TYPE")),
             (4, _) => return Err(lacks("BLOCKDIM_OFFSET")),
@@ -40,7 +51,7 @@ fn launch(
     }
     launch.timeout.take_if(|limit| limit.is_zero());
     let (runtime, stream) = process.on(stream)?;
-    runtime.launch(launch, stream)
+    runtime.launch_in_mode(launch, batch_mode, stream)
 }
 
 entry_points!(
@@ -103,11 +114,16 @@ entry_points!(
         size: usize,
         stream: Nullable<Stream>,
     ) -> Result<()> {
-        let arguments = match block.address("argsData") {
-            Ok(address) if process.root.space_of(address) == Some(Space::Device) => {
-                Arguments::Device(address, size as u64)
-            }
-            _ => Arguments::Host(block.host(size, "argsData")?.to_vec(), Vec::new()),
+        let arguments = if size == 0 {
+            Arguments::Host(Vec::new(), Vec::new())
+        } else {
+            let address = block.address("argsData")?;
+            ensure!(
+                process.root.space_of(address) == Some(Space::Device),
+                BadValue,
+                "argsData must be in device memory; aclrtLaunchKernelWithHostArgs takes arguments from the host"
+            );
+            Arguments::Device(address, size as u64)
         };
         launch(process, function, blocks, stream, &[], arguments)
     }

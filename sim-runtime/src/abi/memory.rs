@@ -1,71 +1,40 @@
-//! Allocations, copies and fills.
+//! Allocations.
 
 use super::export::entry_points;
-use super::pointer::{Bytes, Nullable, Out};
+use super::pointer::{Bytes, Out};
 use super::process::Process;
+use super::support::Support;
 use crate::error::ensure;
-use crate::{Address, Destination, Extent, Result, Runtime, Source, Space, Stream};
+use crate::{Address, Result, Space};
 
 /// `aclrtMalloc` rounds a size up to a multiple of this, and then adds this much again.
 const GRANULE: u64 = 32;
+/// The values of `aclrtMemMallocPolicy` that not every product has. Any other value only picks a size of page.
+const PEER_POLICIES: [i32; 4] = [3, 4, 5, 7];
+const GIGABYTE_POLICIES: [i32; 2] = [6, 7];
+/// The last `aclrtMemAttr`, and those that name the same two kinds of memory.
+const LAST_ATTRIBUTE: i32 = 17;
+const PEER_ATTRIBUTES: [i32; 8] = [6, 7, 8, 9, 11, 15, 16, 17];
+const GIGABYTE_ATTRIBUTES: [i32; 4] = [10, 11, 14, 17];
+
+/// Whether the product has memory of this kind.
+fn has_memory(process: &Process, for_peers: bool, in_gigabyte_pages: bool) -> bool {
+    let support = Support::of(process.root.product());
+    (support.peer_memory || !for_peers) && (support.gigabyte_pages || !in_gigabyte_pages)
+}
 
 fn allocate(process: &Process, pointer: Out<Address>, size: usize, padding: u64, policy: i32) -> Result<()> {
     pointer.set("devPtr", || {
         ensure!(size > 0, InvalidParameter, "an allocation cannot have 0 bytes");
-        ensure!((0..=2).contains(&policy), BadValue, "{policy} is no allocation policy");
+        let in_gigabyte_pages = GIGABYTE_POLICIES.contains(&policy);
+        let supported = has_memory(process, PEER_POLICIES.contains(&policy), in_gigabyte_pages);
+        ensure!(supported, Unsupported, "{} lacks the allocation policy {policy}", process.root.product().name);
+        let padding = if in_gigabyte_pages { 0 } else { padding };
         let bytes = (size as u64).checked_next_multiple_of(GRANULE).unwrap_or(u64::MAX).saturating_add(padding);
         let address = process.current()?.allocate(bytes)?;
         process.state().allocations.insert(address);
         Ok(address)
     })
-}
-
-/// Copies between pointers of any kind. `kind` is checked but not obeyed: the direction comes from the pointers.
-fn copy(
-    runtime: &Runtime,
-    mut to: Bytes,
-    from: Bytes,
-    extent: Extent,
-    kind: i32,
-    stream: Option<Stream>,
-) -> Result<()> {
-    ensure!((0..=4).contains(&kind), BadValue, "{kind} is no kind of copy");
-    extent.check()?;
-    if extent.bytes() == 0 {
-        return Ok(());
-    }
-    let (to_address, from_address) = (to.address("dst")?, from.address("src")?);
-    let (to_pageable, from_pageable) =
-        (runtime.space_of(to_address).is_none(), runtime.space_of(from_address).is_none());
-    let read = || from.host(extent.reach(extent.source_pitch) as usize, "src");
-    let staged;
-    let source = match (from_pageable, to_pageable) {
-        (false, _) => Source::Memory(from_address),
-        (true, false) => Source::Pageable(read()?),
-        // The two may overlap.
-        (true, true) => {
-            staged = read()?.to_vec();
-            Source::Pageable(&staged)
-        }
-    };
-    let destination = match to_pageable {
-        true => Destination::Pageable(to.host_mut(extent.reach(extent.destination_pitch) as usize, "dst")?),
-        false => Destination::Memory(to_address),
-    };
-    match stream {
-        Some(stream) => runtime.copy_async(destination, source, extent, stream),
-        None => runtime.copy(destination, source, extent),
-    }
-}
-
-fn one_row(count: usize, limit: usize) -> Result<Extent> {
-    ensure!(count <= limit, BadValue, "the count of {count} bytes is above the destination's size of {limit}");
-    Ok((count as u64).into())
-}
-
-fn rows(sizes: [usize; 4]) -> Extent {
-    let [destination_pitch, source_pitch, width, height] = sizes.map(|size| size as u64);
-    Extent { width, height, destination_pitch, source_pitch }
 }
 
 entry_points!(
@@ -93,72 +62,12 @@ entry_points!(
     }
 
     fn aclrtGetMemInfo(process: &Process, attribute: i32, free: Out<usize>, total: Out<usize>) -> Result<()> {
-        ensure!((0..=1).contains(&attribute), Unsupported, "aicsim knows ACL_DDR_MEM and ACL_HBM_MEM, not {attribute}");
+        ensure!((0..=LAST_ATTRIBUTE).contains(&attribute), BadValue, "{attribute} is no memory attribute");
         let runtime = process.current()?;
-        let bytes = *runtime.product().memory.bytes;
-        free.set("free", || Ok((bytes - runtime.used_bytes()) as usize))?;
+        let exists =
+            has_memory(process, PEER_ATTRIBUTES.contains(&attribute), GIGABYTE_ATTRIBUTES.contains(&attribute));
+        let bytes = if exists { *runtime.product().memory.bytes } else { 0 };
+        free.set("free", || Ok(bytes.saturating_sub(runtime.used_bytes()) as usize))?;
         total.set("total", || Ok(bytes as usize))
-    }
-
-    fn aclrtMemcpy(process: &Process, to: Bytes, limit: usize, from: Bytes, count: usize, kind: i32) -> Result<()> {
-        copy(&process.current()?, to, from, one_row(count, limit)?, kind, None)
-    }
-
-    fn aclrtMemcpyAsync(
-        process: &Process,
-        to: Bytes,
-        limit: usize,
-        from: Bytes,
-        count: usize,
-        kind: i32,
-        stream: Nullable<Stream>,
-    ) -> Result<()> {
-        let (runtime, stream) = process.on(stream)?;
-        copy(&runtime, to, from, one_row(count, limit)?, kind, Some(stream))
-    }
-
-    fn aclrtMemcpy2d(
-        process: &Process,
-        to: Bytes,
-        to_pitch: usize,
-        from: Bytes,
-        from_pitch: usize,
-        width: usize,
-        height: usize,
-        kind: i32,
-    ) -> Result<()> {
-        copy(&process.current()?, to, from, rows([to_pitch, from_pitch, width, height]), kind, None)
-    }
-
-    fn aclrtMemcpy2dAsync(
-        process: &Process,
-        to: Bytes,
-        to_pitch: usize,
-        from: Bytes,
-        from_pitch: usize,
-        width: usize,
-        height: usize,
-        kind: i32,
-        stream: Nullable<Stream>,
-    ) -> Result<()> {
-        let (runtime, stream) = process.on(stream)?;
-        copy(&runtime, to, from, rows([to_pitch, from_pitch, width, height]), kind, Some(stream))
-    }
-
-    fn aclrtMemset(process: &Process, to: Bytes, limit: usize, value: i32, count: usize) -> Result<()> {
-        let address = to.address("devPtr")?;
-        process.current()?.fill(address, value as u8, one_row(count, limit)?.width)
-    }
-
-    fn aclrtMemsetAsync(
-        process: &Process,
-        to: Bytes,
-        limit: usize,
-        value: i32,
-        count: usize,
-        stream: Nullable<Stream>,
-    ) -> Result<()> {
-        let (address, (runtime, stream)) = (to.address("devPtr")?, process.on(stream)?);
-        runtime.fill_async(address, value as u8, one_row(count, limit)?.width, stream)
     }
 );

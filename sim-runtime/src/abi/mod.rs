@@ -9,15 +9,20 @@
 mod binary;
 mod call;
 mod capture;
+mod configuration;
+mod copy;
 mod device;
+mod event;
 mod export;
 mod images;
 mod launch;
 mod memory;
+mod number;
 mod pointer;
 mod process;
 mod stream;
 mod stub;
+mod support;
 mod table;
 
 use std::path::PathBuf;

@@ -5,7 +5,7 @@
 use std::ffi::c_void;
 
 use super::export::{CFunction, Export};
-use super::{binary, capture, device, launch, memory, stream, stub};
+use super::{binary, capture, copy, device, event, launch, memory, number, stream, stub};
 
 /// The name of the array of pointers in [`forwarder_source`], which must be filled from [`function_table`].
 pub const TABLE_SYMBOL: &str = "aicsimFunctions";
@@ -21,6 +21,8 @@ fn exports() -> Vec<Export> {
     let others = written_out! {
         device {
             aclGetRecentErrMsg(), aclrtGetLastError(_), aclrtPeekAtLastError(_), aclrtGetSocName(),
+        }
+        number {
             aclFloat16ToFloat(_), aclFloatToFloat16(_), aclDataTypeSize(_),
         }
         stub {
@@ -28,8 +30,16 @@ fn exports() -> Vec<Export> {
             aicsimGmAlloc(_), aicsimGmFree(_), aicsimSetKernelMode(_), aicsimSetTilingKey(_),
         }
     };
-    let modules =
-        [device::exports, stream::exports, memory::exports, capture::exports, binary::exports, launch::exports];
+    let modules = [
+        device::exports,
+        stream::exports,
+        event::exports,
+        memory::exports,
+        copy::exports,
+        capture::exports,
+        binary::exports,
+        launch::exports,
+    ];
     modules.into_iter().flat_map(|exports| exports()).chain(others).collect()
 }
 

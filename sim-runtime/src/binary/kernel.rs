@@ -47,6 +47,8 @@ impl CoreType {
 pub(crate) struct Kernel {
     pub image: Arc<Image>,
     pub index: usize,
+    /// Whether it starts only when all its cores are free. A launch can override what the image says.
+    pub batch_mode: bool,
 }
 
 impl Kernel {

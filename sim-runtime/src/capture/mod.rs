@@ -37,6 +37,7 @@ impl Runtime {
         let capture = Capture { mode, thread: thread::current().id(), invalidated: false };
         let model = state.models.add(ModelState::new(stream, found.context, found.number, capture));
         state.streams.get_mut(stream)?.capture = Some(model);
+        state.count_models();
         Ok(())
     }
 
@@ -95,7 +96,11 @@ impl Runtime {
 
     /// The model's tasks as JSON, each with the tasks that it waits for.
     pub fn model_json(&self, model: Model) -> Result<String> {
-        Ok(self.enter()?.own_model(self.context, model)?.to_json())
+        self.describe_model(model, false)
+    }
+
+    pub(crate) fn describe_model(&self, model: Model, with_arguments: bool) -> Result<String> {
+        Ok(self.enter()?.own_model(self.context, model)?.to_json(with_arguments))
     }
 
     pub(crate) fn check_capture_support(&self) -> Result<()> {
@@ -152,6 +157,11 @@ impl State {
         let dropped = self.models.remove(model)?;
         dropped.lanes().for_each(|lane| self.scheduler.close_lane(lane));
         dropped.kept.iter().for_each(|&address| self.scheduler.release_later(address));
+        self.count_models();
         Ok(())
+    }
+
+    fn count_models(&mut self) {
+        self.scheduler.freed.set_has_models(self.models.values().next().is_some(), &self.scheduler.memory);
     }
 }

@@ -47,6 +47,11 @@ impl AddressSpace {
         self.insert(purpose, AllocationName { space: Space::Device, number: 0, bytes })
     }
 
+    /// The same for pinned memory.
+    pub fn reserve_pinned(&mut self, bytes: u64) -> Result<Address> {
+        self.insert("", AllocationName { space: Space::Pinned, number: 0, bytes })
+    }
+
     fn insert(&mut self, label: &str, name: AllocationName) -> Result<Address> {
         ensure!(name.bytes > 0, InvalidParameter, "an allocation cannot have 0 bytes");
         let (address, pinned) = match name.space {

@@ -3,16 +3,34 @@
 use sim_core::report::{FindingKind, Report, Severity};
 use sim_core::{Finished, Footprint, Launch, LaunchError, LaunchId};
 
+use super::cores::{self, Holder};
 use super::work::{Progress, RunningKernel, Task};
 use super::{EndedOperation, Lane, Scheduler, Work};
 use crate::binary::{CpuOperator, Kernel};
 use crate::error::error;
-use crate::{Address, Destination, Error, ErrorCode, KernelLaunch, Notice, Operation, Result, Source, Space};
+use crate::{
+    Address, Destination, Error, ErrorCode, HostFinding, KernelLaunch, Notice, Operation, Result, Source, Space,
+};
 
 impl Scheduler {
+    /// Whether the cores let `task` start. A kernel in batch mode waits until all that it needs are free.
+    pub(super) fn has_room(&self, task: &Task) -> bool {
+        let taken = |task: &Task, kind| match &task.work {
+            Work::Kernel(kernel, launch) => u64::from(cores::demand(kernel.entry().task, launch.blocks, kind)),
+            _ => 0,
+        };
+        let fits = |(kind, available): (_, u32)| {
+            let fronts = self.queues.values().filter_map(|queue| queue.front());
+            let started = fronts.filter(|other| !matches!(other.progress, Progress::Queued));
+            let (own, others) = (taken(task, kind), started.map(|other| taken(other, kind)).sum::<u64>());
+            own == 0 || others == 0 || own + others <= available.into()
+        };
+        !matches!(&task.work, Work::Kernel(kernel, _) if kernel.batch_mode) || cores::supply(&self.product).all(fits)
+    }
+
     pub(super) fn start(&mut self, task: &Task) -> Progress {
         Progress::Until(match &task.work {
-            Work::Begin | Work::Wait | Work::Record(_) => self.now,
+            Work::Begin | Work::Wait | Work::Record(_) | Work::Stale(_) => self.now,
             Work::Copy { to, from, extent } => {
                 self.book_copy(self.on_device(*to), self.on_device(*from), extent.bytes())
             }
@@ -43,6 +61,7 @@ impl Scheduler {
                 self.memory.fill(*to, *value, *bytes).map(|footprint| (Operation::Fill, footprint))
             }
             Work::Operator(operator, launch) => self.run_operator(task, operator, launch),
+            Work::Stale(_) => Err(error!(BadValue, "its memory was freed after it was captured")),
         };
         match outcome {
             Ok((operation, footprint)) => self.note(lane, task, operation, footprint),
@@ -53,10 +72,8 @@ impl Scheduler {
     }
 
     fn note(&mut self, lane: Lane, task: &Task, operation: Operation, footprint: Footprint) {
-        let mut clock = task.after.clone();
-        clock.tick(lane);
         let ended = EndedOperation { lane, stream: Some(task.stream), request: task.request, operation, footprint };
-        self.check(ended, &clock);
+        self.check(ended, &task.end_on(lane));
     }
 
     /// Keeps the failure of `task` for the next synchronisation.
@@ -116,6 +133,12 @@ impl Scheduler {
         match self.memory.device.submit(&launch, self.now) {
             Ok(id) => {
                 self.monitor.kernel_started(id, &launch);
+                // Blocks that do not fit on the chip cannot pass a barrier even when they have it to themselves.
+                let fits = |(kind, available)| cores::demand(kernel.entry().task, request.blocks, kind) <= available;
+                let can_hold_part = !kernel.batch_mode && request.blocks > 1 && cores::supply(&self.product).all(fits);
+                if let Some(barriers) = self.barriers.as_mut().filter(|_| can_hold_part) {
+                    barriers.watch(id);
+                }
                 Ok(RunningKernel { id, started: self.now, arguments })
             }
             Err(cause) => {
@@ -129,9 +152,11 @@ impl Scheduler {
 
     /// Simulates the cores up to cycle `until`. Says whether they stopped sooner, because a kernel ended.
     pub(super) fn advance_cores(&mut self, until: u64) -> bool {
-        let finished = match self.monitor.observer() {
-            Some(observer) => self.memory.device.advance(until, observer),
-            None => self.memory.device.advance(until, &mut ()),
+        let mut nobody = ();
+        let observer = self.monitor.observer().unwrap_or(&mut nobody);
+        let finished = match &mut self.barriers {
+            Some(barriers) => self.memory.device.advance(until, &mut barriers.around(observer)),
+            None => self.memory.device.advance(until, observer),
         };
         let Some(finished) = finished else { return false };
         let owns = |task: &Task| matches!(&task.progress, Progress::OnCores(running) if running.id == finished.id);
@@ -151,7 +176,11 @@ impl Scheduler {
             if let Some(error) = fault {
                 self.fail(&task, error);
             }
+            let report = finished.result.as_ref().ok();
+            let freed = report.and_then(|report| self.freed.used_by(&task, report, &finished.footprint));
+            let starved = self.starvation(lane, &task, kernel, finished.id, report);
             self.announce(&task, kernel, Some(finished.id), running.started, finished.result);
+            freed.into_iter().chain(starved).for_each(|finding| self.monitor.finding(finding));
             let mut footprint = finished.footprint;
             footprint.read.extend(launch.arguments.device_range());
             let footprint = footprint.finish();
@@ -159,6 +188,21 @@ impl Scheduler {
             running.arguments.release(&mut self.memory);
         }
         task
+    }
+
+    /// Whether the launch `id`, which has ended, could have waited for ever for cores that other launches hold.
+    fn starvation(
+        &mut self,
+        lane: Lane,
+        task: &Task,
+        kernel: &Kernel,
+        id: LaunchId,
+        report: Option<&Report>,
+    ) -> Option<HostFinding> {
+        let barrier = self.barriers.as_mut()?.take(id, report)?;
+        let (&Task { stream, request, .. }, clock) = (task, task.end_on(lane));
+        let (kernel, task) = (kernel.name().to_owned(), kernel.entry().task);
+        self.holders.add(Holder { kernel, task, barrier, lane, stream, request, clock }, &self.product)
     }
 
     fn announce(

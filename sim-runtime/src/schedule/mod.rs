@@ -1,7 +1,10 @@
 //! Runs queued work in simulated time. Nothing runs until the host waits.
 
+mod barrier;
 mod clock;
+mod cores;
 mod execute;
+mod freed;
 mod hazard;
 mod work;
 
@@ -9,7 +12,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
+use barrier::Barriers;
 pub(crate) use clock::{Clock, Lane};
+use cores::Holders;
+use freed::Freed;
 use hazard::{EndedOperation, History};
 use sim_core::product::Product;
 use sim_core::{Device, Footprint, Options};
@@ -44,6 +50,10 @@ pub(crate) struct Scheduler {
     /// Retired allocations, and what must end before each is released.
     retired: Vec<(Address, Clock)>,
     history: History,
+    pub freed: Freed,
+    /// `None` if checks are off.
+    barriers: Option<Barriers>,
+    holders: Holders,
 }
 
 impl Scheduler {
@@ -63,6 +73,9 @@ impl Scheduler {
             faults: Vec::new(),
             retired: Vec::new(),
             history: History::default(),
+            freed: Freed::default(),
+            barriers: options.checks.then(Barriers::default),
+            holders: Holders::default(),
         }
     }
 
@@ -100,8 +113,24 @@ impl Scheduler {
         self.queued.clone()
     }
 
+    /// Whether the next task on `lane` comes after `moment`.
+    pub fn comes_after(&self, lane: Lane, moment: &Clock) -> bool {
+        let mut next = self.tail(lane);
+        next.join(&self.tails[Lane::HOST.0]);
+        next.covers(moment)
+    }
+
     /// Queues `work` behind the rest of `lane` and behind the moment `after`.
-    pub fn enqueue(&mut self, lane: Lane, stream: u32, work: Work, mut after: Clock) {
+    pub fn enqueue(&mut self, lane: Lane, stream: u32, work: Work, after: Clock) {
+        self.push(lane, stream, work, after, false);
+    }
+
+    /// The same, for the work of a model.
+    pub fn enqueue_replayed(&mut self, lane: Lane, stream: u32, work: Work, after: Clock) {
+        self.push(lane, stream, work, after, true);
+    }
+
+    fn push(&mut self, lane: Lane, stream: u32, work: Work, mut after: Clock, replayed: bool) {
         if let Work::Copy { to, extent, .. } = &work
             && extent.is_dense()
         {
@@ -114,7 +143,7 @@ impl Scheduler {
         self.queued.tick(lane);
         self.requests += 1;
         let owner = (lane, self.queued.get(lane));
-        let task = Task { work, stream, request: self.requests, after, owner, progress: Progress::Queued };
+        let task = Task { work, stream, request: self.requests, after, owner, replayed, progress: Progress::Queued };
         self.queues.entry(lane).or_default().push_back(task);
     }
 
@@ -148,6 +177,13 @@ impl Scheduler {
         }
     }
 
+    /// Notes that the program has freed the allocation at `address`, so that later kernels must not use it.
+    pub fn note_freed(&mut self, address: Address) {
+        if let Some((start, name)) = self.memory.locate(address).filter(|_| self.on_device(address)) {
+            self.freed.add(start, name, self.requests);
+        }
+    }
+
     /// Releases an allocation once the work that is now queued, which may use it, has ended.
     pub fn release_later(&mut self, address: Address) {
         self.retired.push((address, self.everything()));
@@ -157,9 +193,11 @@ impl Scheduler {
     fn reclaim(&mut self) {
         for (address, _) in self.retired.extract_if(.., |(_, users)| self.ended.covers(users)) {
             self.memory.release(address);
+            self.freed.release(address);
         }
         if self.queues.is_empty() {
             self.history.forget(&self.tails[Lane::HOST.0]);
+            self.holders.forget(&self.tails[Lane::HOST.0]);
         }
     }
 
@@ -225,7 +263,7 @@ impl Scheduler {
     /// Starts and ends the tasks that are due. Says whether there were any.
     fn step_lanes(&mut self) -> bool {
         let is_due = |task: &Task| match task.progress {
-            Progress::Queued => self.ended.covers(&task.after),
+            Progress::Queued => self.ended.covers(&task.after) && self.has_room(task),
             Progress::OnCores(_) => false,
             Progress::Until(cycle) => cycle <= self.now,
         };
@@ -237,7 +275,10 @@ impl Scheduler {
         for &(_, lane) in &due {
             self.with_front(lane, |scheduler, mut task| {
                 if let Progress::Queued = task.progress {
-                    task.progress = scheduler.start(&task);
+                    // An earlier task of this round may have taken the cores.
+                    if scheduler.has_room(&task) {
+                        task.progress = scheduler.start(&task);
+                    }
                     return Some(task);
                 }
                 scheduler.end(lane, &task);

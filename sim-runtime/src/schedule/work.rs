@@ -31,6 +31,8 @@ pub(crate) enum Work {
     },
     Kernel(Kernel, Arc<KernelLaunch>),
     Operator(CpuOperator, Arc<KernelLaunch>),
+    /// Stands in for captured work of this description, whose memory has been freed. It fails.
+    Stale(String),
 }
 
 impl fmt::Display for Work {
@@ -43,6 +45,7 @@ impl fmt::Display for Work {
             Self::Fill { bytes, .. } => write!(formatter, "fill {bytes} bytes"),
             Self::Kernel(kernel, launch) => write!(formatter, "{}<<<{}>>>", kernel.name(), launch.blocks),
             Self::Operator(operator, _) => write!(formatter, "{} on the AI CPU", operator.name),
+            Self::Stale(description) => write!(formatter, "{description}"),
         }
     }
 }
@@ -57,7 +60,18 @@ pub(super) struct Task {
     pub after: Clock,
     /// The lane and place that a synchronisation must depend on to return its fault.
     pub owner: (Lane, u64),
+    /// Whether it is part of a model.
+    pub replayed: bool,
     pub progress: Progress,
+}
+
+impl Task {
+    /// The moment at which it ends, as the first task of `lane`.
+    pub fn end_on(&self, lane: Lane) -> Clock {
+        let mut clock = self.after.clone();
+        clock.tick(lane);
+        clock
+    }
 }
 
 pub(super) enum Progress {

@@ -83,6 +83,23 @@ fn freeing_what_a_stream_still_uses_is_reported() {
 }
 
 #[test]
+fn a_kernel_that_is_launched_after_the_free_is_reported_though_the_memory_lingers() {
+    for frees_first in [true, false] {
+        let (runtime, notices) = watched("a2");
+        let ([busy, stream], bump) = (streams(&runtime), kernel(&runtime, "bump"));
+        let (large, words) = (runtime.allocate(1 << 24).unwrap(), runtime.allocate(64).unwrap());
+        runtime.fill_async(large, 0, 1 << 24, busy).unwrap();
+        let free = |now: bool| now.then(|| runtime.free_async(words, stream).unwrap());
+        free(frees_first);
+        launch(&runtime, bump, 1, &[&pointer(words), &1_i32.to_le_bytes()], stream);
+        free(!frees_first);
+        runtime.synchronize().unwrap();
+        let found: Vec<_> = hazards(&notices).into_iter().map(|it| (it.first.operation, it.second.operation)).collect();
+        assert_eq!(found, Vec::from_iter(frees_first.then(|| (Operation::Free, Operation::Kernel("bump".into())))));
+    }
+}
+
+#[test]
 fn pinned_bytes_survive_being_watched() {
     let (runtime, notices) = watched("a2");
     let ([stream], bytes) = (streams(&runtime), 3 << 16);
