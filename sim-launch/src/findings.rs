@@ -3,8 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+<<<<<<< HEAD
 use sim_core::report::{self, Detail, FindingKind, Kind, Party, Report, Rule, Severity, Violation};
 use sim_runtime::{Hazard, Operation};
+=======
+use sim_core::report::{self, Detail, FindingKind, Party, Report, Severity};
+use sim_runtime::{Hazard, HostFinding, Operation};
+>>>>>>> host
 
 use crate::policy::Policy;
 
@@ -39,6 +44,9 @@ pub enum FindingDetail {
     Violation { name: Option<String>, rule: Rule },
     /// Two operations of a host program race. It has no parties.
     Streams(Hazard),
+    /// The order of a host program's calls has some other fault.
+    #[doc(hidden)]
+    Host(HostFinding),
     /// Not all of the kernel of this name was checked. It has no parties.
     Incomplete(String),
 }
@@ -49,6 +57,7 @@ enum Cause {
     Violation(report::ViolationCause),
     /// The two operations, and whether each writes.
     Streams(FindingKind, [(Operation, bool); 2]),
+    Host(String),
     Incomplete(String),
 }
 
@@ -142,6 +151,13 @@ impl Findings {
             if uses.iter().all(|it| it.stream.is_some()) { FindingKind::StreamRace } else { FindingKind::HostRace };
         let cause = Cause::Streams(kind, uses.map(|it| (it.operation.clone(), it.writes)));
         self.add(vec![(cause, error(Kind::Engine(kind), FindingDetail::Streams(hazard)))], true, policy)
+    }
+
+    /// The same for another fault of a host program.
+    pub(crate) fn add_host(&mut self, found: HostFinding, policy: &Policy) -> &[Finding] {
+        let (cause, kind) = (Cause::Host(found.cause()), Kind::Engine(found.kind()));
+        let (severity, parties) = (found.severity(), found.parties());
+        self.add(vec![(cause, Finding { severity, parties, ..error(kind, FindingDetail::Host(found)) })], true, policy)
     }
 
     /// One of the engine's findings, from the kernel `name`.

@@ -26,6 +26,7 @@ mod operator_libraries;
 mod operators;
 mod order;
 mod pages;
+mod rules;
 mod scalar;
 mod source;
 mod studies;

@@ -16,6 +16,13 @@ public:
     {
     }
 
+    // For a tensor whose size can be trusted. Kernels that fill in a TBuffAddr often leave that out.
+    AICSIM_INLINE constexpr PositionField(AscendC::TPosition position, bool hasSize) : PositionField(uint8_t(position))
+    {
+        hasSize_ = hasSize;
+    }
+
+    AICSIM_INLINE constexpr bool HasSize() const { return hasSize_; }
     AICSIM_INLINE constexpr operator uint8_t() const { return position_; }
     AICSIM_INLINE constexpr explicit operator AscendC::TPosition() const { return AscendC::TPosition{position_}; }
     AICSIM_INLINE constexpr uint64_t MarkedWindow() const { return window_; }
@@ -23,6 +30,7 @@ public:
 private:
     uint64_t window_;
     uint8_t position_;
+    bool hasSize_ = false;
 };
 
 } // namespace aicsim
@@ -49,7 +57,7 @@ public:
     AICSIM_INLINE explicit LocalTensor(const TBuffAddr& address) : address_(address) {}
 
     AICSIM_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t size)
-        : address_{BytesOf(size), address, nullptr, static_cast<uint8_t>(position)}
+        : address_{BytesOf(size), address, nullptr, {position, size != 0}}
     {
     }
 
@@ -143,7 +151,8 @@ public:
     AICSIM_INLINE void Declare(uint32_t index = 0) const
     {
         const uint64_t end = address_.logicPos.MarkedWindow() + (address_.bufferAddr + address_.dataLen);
-        aicsim::Declare<use, PrimType>(MarkedAddress() + aicsim::BytesOf<PrimType>(index), end, address_.bufferHandle);
+        aicsim::Declare<use, PrimType>(MarkedAddress() + aicsim::BytesOf<PrimType>(index),
+                                       end & -uint64_t(address_.logicPos.HasSize()), address_.bufferHandle);
     }
 
     TBuffAddr address_;

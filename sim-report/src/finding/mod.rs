@@ -4,6 +4,7 @@ mod cache;
 mod calls;
 mod context;
 mod fault;
+mod host;
 mod json;
 mod line;
 mod party;
@@ -39,6 +40,7 @@ impl Context<'_> {
             FindingDetail::Kernel { detail, .. } => self.word_detail(finding, detail),
             FindingDetail::Violation { rule, .. } => self.violation(rule, parties),
             FindingDetail::Streams(hazard) => stream::race(finding.kind, hazard),
+            FindingDetail::Host(found) => host::word(found),
             FindingDetail::Incomplete(kernel) => race::incomplete(kernel),
         };
         let described = wording.labels.len().min(parties.len());

@@ -61,7 +61,7 @@ constexpr TPosition QueueTarget(TPosition position)
 template <typename T>
 AICSIM_INLINE AscendC::LocalTensor<T> View(TPosition position, Buffer* buffer, uint32_t address, uint32_t bytes)
 {
-    return AscendC::LocalTensor<T>({bytes, address, reinterpret_cast<uint8_t*>(buffer), uint8_t(position)});
+    return AscendC::LocalTensor<T>({bytes, address, reinterpret_cast<uint8_t*>(buffer), {position, true}});
 }
 
 } // namespace aicsim
