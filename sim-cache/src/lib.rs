@@ -18,5 +18,7 @@ pub use dcache::{CacheLine, DCache, LineBytes, Policy, WholeLineWriteBack};
 pub use l2::{L2, Traffic};
 #[doc(hidden)]
 pub use loss::LostBytes;
+#[doc(hidden)]
+pub use memory::Undefined;
 pub use memory::{Allocation, AllocationError, GlobalMemory};
 pub use region::{Region, merge_ranges};

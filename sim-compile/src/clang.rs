@@ -26,6 +26,8 @@ pub(crate) const FLAGS: &[&str] = &[
     // Merging equal code from two branches would leave it with one line number, or none.
     "-mllvm -enable-tail-merge=false -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false",
     "-mllvm -pick-merged-source-locations",
+    // These show `narrowing` the constants that wrap, and the names of parameters and fields.
+    "-fsanitize=implicit-unsigned-integer-truncation,implicit-signed-integer-truncation -fno-discard-value-names",
     "-gdwarf-5 -fstandalone-debug -gno-key-instructions -mllvm -dwarf-linkage-names=Abstract",
     "-Wno-everything -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=200",
     "-ftemplate-backtrace-limit=0 -fmacro-backtrace-limit=0",
@@ -39,6 +41,7 @@ pub(crate) const FLAGS: &[&str] = &[
     "-D_LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_IGNORE",
 ];
 
+const NO_SANITIZER: &str = "-fno-sanitize=all";
 const KEPT_CONTINUATIONS: usize = 24;
 const COMPILER: &str = "the kernel compiler";
 /// Folders in Zig's library.
@@ -89,6 +92,11 @@ impl Clang<'_> {
         Ok(precompiled)
     }
 
+    /// Optimises the LLVM IR in the file `ir`, and compiles it to `object`.
+    pub fn lower(&self, ir: &Path, object: &Path) -> Result<(), Error> {
+        self.run(COMPILER, self.command().args([NO_SANITIZER, "-c", "-xir"]).arg(ir).arg("-o").arg(object))
+    }
+
     /// Links `object` with the routines that clang calls, keeping only what kernels reach.
     pub fn link(&self, object: &Path, flags: &[&str], executable: &Path) -> Result<(), Error> {
         let script = executable.with_extension("ld");
@@ -103,7 +111,10 @@ impl Clang<'_> {
         let object = self.headers.root().join(cache::key(FLAGS) + ".o");
         let source = self.headers.device().join("aicsim/freestanding.h");
         cache::ensure(&object, &|| {
-            self.run(COMPILER, self.command().args(["-fno-builtin", "-c", "-xc++"]).arg(&source).arg("-o").arg(&object))
+            self.run(
+                COMPILER,
+                self.command().args(["-fno-builtin", NO_SANITIZER, "-c", "-xc++"]).arg(&source).arg("-o").arg(&object),
+            )
         })?;
         Ok(object)
     }

@@ -14,6 +14,7 @@ mod headers;
 #[doc(hidden)]
 pub mod host;
 mod inputs;
+mod narrowing;
 mod object_file;
 #[doc(hidden)]
 pub mod operator;

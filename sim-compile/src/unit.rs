@@ -17,7 +17,7 @@ use crate::paths::read;
 use crate::scratch::Scratch;
 use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
 use crate::syntax::preprocessed::Preprocessed;
-use crate::{Diagnostic, Diagnostics, Error, Request, cache, refusal, supplied};
+use crate::{Diagnostic, Diagnostics, Error, Request, cache, narrowing, refusal, supplied};
 
 /// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
 const UNREAD: &str = "byte order mark detected in '";
@@ -168,7 +168,21 @@ impl<'a> Unit<'a> {
 
     /// Compiles it once, and gives the errors.
     fn attempt(&self, refuses_at_once: bool) -> Result<Vec<CompilerError>, Error> {
-        let mut flags: Vec<OsString> = vec!["-c".into(), "-o".into(), self.output("o").into()];
+        let errors = self.translate(&["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"], refuses_at_once)?;
+        if !errors.is_empty() {
+            return Ok(errors);
+        }
+        let ir = self.output("out");
+        cache::store(&ir, narrowing::instrument(&String::from_utf8_lossy(&read(&ir)?)).as_bytes())?;
+        let Err(failure) = self.clang.lower(&ir, &self.output("o")) else { return Ok(errors) };
+        // An error in inline assembly has its place in the source only if one run does all the work.
+        Some(self.translate(&["-c"], refuses_at_once)?).filter(|errors| !errors.is_empty()).ok_or(failure)
+    }
+
+    /// Runs the compiler on the source, as far as `stage` says.
+    fn translate(&self, stage: &[&str], refuses_at_once: bool) -> Result<Vec<CompilerError>, Error> {
+        let mut flags =
+            Vec::from_iter(stage.iter().map(OsString::from).chain(["-o".into(), self.output("out").into()]));
         let (shared, standard, mut prelude) = (self.shared_start()?, self.standard_start(), String::new());
         if self.starts_with_api && !refuses_at_once {
             let base = self.clang.precompile(&shared, None)?;

@@ -62,6 +62,9 @@ pub struct SimulationFlags {
     /// Skip the search for races and cache hazards
     #[arg(long)]
     no_check: bool,
+    /// Fill undefined memory with garbage, which depends on the seed, instead of zeros
+    #[arg(long)]
+    poison: bool,
     /// Stop a launch after this many cycles
     #[arg(long, value_name = "N", value_parser = integer::<u64>)]
     max_cycles: Option<u64>,
@@ -75,6 +78,7 @@ impl SimulationFlags {
         options.exit_flush &= !self.no_exit_flush;
         options.auto_sync &= !self.no_auto_sync;
         options.checks &= !self.no_check;
+        options.poison |= self.poison;
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Options {
     pub exit_flush: bool,
     /// Whether to skip vector and cube arithmetic.
     pub timing_only: bool,
+    /// Whether undefined memory holds garbage, which depends on the seed, instead of zeros.
+    pub poison: bool,
     /// The most cycles that one launch may take.
     pub max_cycles: u64,
 }
@@ -39,6 +41,7 @@ impl Default for Options {
             auto_sync: true,
             exit_flush: true,
             timing_only: false,
+            poison: false,
             max_cycles: 20_000_000_000,
         }
     }

@@ -16,6 +16,7 @@ mod port;
 pub mod product;
 pub mod report;
 mod sites;
+mod taint;
 mod timing;
 
 pub use checker::Footprint;

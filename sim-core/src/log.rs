@@ -21,7 +21,7 @@ pub(crate) struct LocalBuffer {
 }
 
 /// Some bytes, before their buffer has a name.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RawPlace {
     pub memory: Memory,
     /// The offset in a local memory; for GM, the address.
@@ -31,7 +31,7 @@ pub(crate) struct RawPlace {
 }
 
 /// A party to a finding, before its site has source lines.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RawParty {
     pub actor: Actor,
     pub pipe: Pipe,
@@ -147,7 +147,13 @@ impl FindingLog {
     }
 
     #[cold]
-    pub fn note(&mut self, kind: impl Into<Kind>, severity: Severity, parties: &[RawParty], detail: impl Into<Particulars>) {
+    pub fn note(
+        &mut self,
+        kind: impl Into<Kind>,
+        severity: Severity,
+        parties: &[RawParty],
+        detail: impl Into<Particulars>,
+    ) {
         self.entry(kind, severity, parties, detail).1.count += 1;
     }
 

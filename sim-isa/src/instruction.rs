@@ -2,8 +2,10 @@
 
 use crate::cube::{CubeControl, CubeInstruction, CubeSetting};
 use crate::dma::{DmaControl, DmaInstruction, DmaSetting};
+use crate::effect::Effect;
 use crate::encoding::Entry;
 use crate::plan::{Atomic, Plan};
+use crate::restriction::{self, Breach, Indexing};
 use crate::system::SystemInstruction;
 use crate::vector::{VectorControl, VectorInstruction, VectorSetting};
 use crate::{Fault, Memories, Memory};
@@ -14,6 +16,14 @@ pub struct Control {
     vector: VectorControl,
     dma: DmaControl,
     cube: CubeControl,
+}
+
+impl Control {
+    /// Whether stores are atomic, and whether the mask is a count. Both outlive a kernel.
+    #[inline]
+    pub fn modes(&self) -> [bool; 2] {
+        [self.dma.atomic().is_some(), self.vector.counter_mode]
+    }
 }
 
 /// A custom instruction with its operands.
@@ -89,6 +99,39 @@ impl Operation {
         let stores = || plan.accesses.iter().any(|access| access.operand.memory == Memory::Gm && access.usage.writes());
         plan.atomic = self.atomic.filter(|_| stores());
         Ok(())
+    }
+
+    /// The restriction on its operands that it breaks, given its `plan`.
+    #[inline]
+    pub fn breach(&self, plan: &Plan) -> Option<Breach> {
+        match &self.family {
+            Family::Vector(instruction, control) => instruction.breach(control, plan),
+            Family::Dma(DmaInstruction::Move(_), _) => restriction::downward(plan),
+            _ => None,
+        }
+    }
+
+    /// What its offsets lead to, if it is a gather or scatter that is about to run on `ub`.
+    #[inline]
+    pub fn indexing(&self, ub: &[u8]) -> Option<Indexing> {
+        let Family::Vector(instruction, control) = &self.family else { return None };
+        instruction.indexing(control, ub)
+    }
+
+    /// Whether it works under a mask that the kernel has not set.
+    #[inline]
+    pub fn inherits_mask(&self) -> bool {
+        matches!(&self.family, Family::Vector(instruction, control) if !control.is_mask_set && instruction.obeys_mask())
+    }
+
+    /// What it does to values.
+    #[inline]
+    pub fn effect(&self) -> Effect {
+        match &self.family {
+            Family::Vector(instruction, _) => instruction.effect(),
+            Family::Dma(..) => Effect::Moves(None),
+            Family::Cube(instruction, _) => instruction.effect(),
+        }
     }
 
     /// Moves the bytes. The caller has checked that the plan's accesses are aligned and in bounds.

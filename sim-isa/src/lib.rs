@@ -8,6 +8,8 @@ pub mod address;
 pub mod cube;
 #[doc(hidden)]
 pub mod dma;
+#[doc(hidden)]
+pub mod effect;
 mod element;
 mod encoding;
 mod fault;
@@ -17,6 +19,8 @@ mod memories;
 mod pipe;
 pub mod plan;
 mod printf;
+#[doc(hidden)]
+pub mod restriction;
 #[doc(hidden)]
 pub mod scalar;
 mod simd;
@@ -35,6 +39,6 @@ pub use fault::Fault;
 #[doc(hidden)]
 pub use instruction::{Control, Instruction, Operation};
 #[doc(hidden)]
-pub use memories::{GlobalPort, LocalMemories, Memories};
+pub use memories::{GlobalPort, LocalMemories, Memories, poison};
 pub use pipe::{CoreKind, Pipe};
 pub use site::Site;

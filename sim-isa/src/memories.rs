@@ -4,15 +4,36 @@ use crate::Memory;
 
 /// One core's local memories. Each grows when first touched, so an idle core is cheap to create and to clone.
 #[derive(Clone, Debug, Default, Hash)]
-pub struct LocalMemories([Vec<u8>; Memory::LOCAL.len()]);
+pub struct LocalMemories([Vec<u8>; Memory::LOCAL.len()], Option<u64>);
+
+/// Fills `bytes` with garbage that depends only on the `seed` and their `address`.
+pub fn poison(seed: u64, address: u64, bytes: &mut [u8]) {
+    for (chunk, address) in bytes.chunks_mut(16).zip((address..).step_by(16)) {
+        let garbage = xxhash_rust::xxh3::xxh3_128_with_seed(&address.to_le_bytes(), seed);
+        chunk.copy_from_slice(&garbage.to_le_bytes()[..chunk.len()]);
+    }
+}
 
 impl LocalMemories {
+    /// With a `seed`, bytes that are reached from now on start as garbage instead of zeros.
+    pub fn poisoned(self, seed: Option<u64>) -> Self {
+        Self(self.0, seed)
+    }
+
     /// Makes the first `bytes` bytes of `memory` addressable.
     #[inline]
     pub fn reach(&mut self, memory: Memory, bytes: usize) {
-        let held = &mut self.0[memory as usize];
-        if held.len() < bytes {
-            held.resize(bytes.next_multiple_of(512), 0);
+        if self.0[memory as usize].len() < bytes {
+            self.grow(memory, bytes);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, memory: Memory, bytes: usize) {
+        let (held, old) = (self.0[memory as usize].len(), &mut self.0[memory as usize]);
+        old.resize(bytes.next_multiple_of(512), 0);
+        if let Some(seed) = self.1.filter(|_| memory != Memory::Results) {
+            poison(seed, memory.base() + held as u64, &mut old[held..]);
         }
     }
 

@@ -161,5 +161,7 @@ instructions! {
         23 aicsim_note_misuse: Note => NoteMisuse(BrokenRule),
         /// Reports that a copy's length was rounded down.
         24 aicsim_note_truncation: Note => NoteTruncation(Truncation),
+        /// Reports a broken rule of the allocators, after which the launch can go on.
+        25 aicsim_note_excess: Note => NoteExcess(BrokenRule),
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sim_cache::GlobalMemory;
+use sim_core::Device;
 use sim_core::input::unknown;
 use sim_isa::ElementType;
 use sim_isa::image::{Image, Kernel, Layout, Member};
@@ -67,7 +68,7 @@ pub(crate) struct Bound {
 /// Binds one launch's arguments.
 pub(crate) struct Binder<'a> {
     pub image: &'a Image,
-    pub memory: &'a mut GlobalMemory,
+    pub device: &'a mut Device,
     /// Those of earlier launches too.
     pub buffers: &'a mut Vec<Buffer>,
     pub shared: &'a BTreeMap<String, Argument>,
@@ -113,7 +114,7 @@ impl Binder<'_> {
             written.with_context(|| quote(name, &argument.text))?;
         }
         if bound.workspace == 0 && kernel.reads_workspace {
-            bound.workspace = self.memory.allocate("system workspace", self.system_workspace_bytes)?;
+            bound.workspace = self.device.memory_mut().allocate("system workspace", self.system_workspace_bytes)?;
         }
         Ok(bound)
     }
@@ -123,7 +124,12 @@ impl Binder<'_> {
         let Value::Number(number) = value else { return self.address(name, None, value) };
         let user_bytes = number.whole().and_then(|bytes| u64::try_from(bytes).ok()).context("it is not a size")?;
         let shape = Shape::new(ElementType::U8, vec![user_bytes.saturating_add(self.system_workspace_bytes)])?;
-        self.address(name, None, &Value::Buffer(shape, Contents::Generated(Fill::Zeros)))
+        let is_new = find(self.buffers, name).is_err();
+        let address = self.address(name, None, &Value::Buffer(shape, Contents::Generated(Fill::Zeros)))?;
+        if is_new {
+            self.device.undefine(address + self.system_workspace_bytes, user_bytes);
+        }
+        Ok(address)
     }
 
     fn write(&mut self, name: &str, layout: &Layout, value: &Value, slot: &mut [u8]) -> Result<()> {
@@ -201,7 +207,9 @@ impl Binder<'_> {
         }
         let buffer = match value {
             Value::Buffer(shape, contents) => {
-                Buffer::allocate(self.memory, name, shape.clone(), |bytes| contents.fill(name, shape, bytes))?
+                Buffer::allocate(self.device.memory_mut(), name, shape.clone(), |bytes| {
+                    contents.fill(name, shape, bytes)
+                })?
             }
             Value::File(path) => self.load(name, path, pointee)?,
             Value::Struct { fields, .. } => {
@@ -211,7 +219,7 @@ impl Binder<'_> {
                 let mut contents = vec![0; layout.bytes().next_multiple_of(8)];
                 self.write(name, &layout, value, &mut contents[..layout.bytes()])?;
                 let shape = Shape::new(ElementType::U8, vec![contents.len() as u64])?;
-                Buffer::allocate(self.memory, name, shape, |bytes| {
+                Buffer::allocate(self.device.memory_mut(), name, shape, |bytes| {
                     bytes.copy_from_slice(&contents);
                     Ok(())
                 })?
@@ -219,6 +227,9 @@ impl Binder<'_> {
             Value::List(items) => self.tensor_list(name, items)?,
             _ => bail!("a pointer takes a buffer such as f16[1024] or @x.npy, a struct, or null"),
         };
+        if matches!(value, Value::Buffer(_, Contents::Generated(Fill::Undefined))) {
+            self.device.undefine(buffer.address, buffer.shape.bytes());
+        }
         self.buffers.push(buffer.clone());
         Ok(buffer)
     }
@@ -238,10 +249,15 @@ impl Binder<'_> {
         }
         words[0] = 8 * words.len() as u64;
         words.extend(addresses);
-        Buffer::allocate(self.memory, name, Shape::new(ElementType::U64, vec![words.len() as u64])?, |bytes| {
-            bytes.chunks_mut(8).zip(&words).for_each(|(to, word)| to.copy_from_slice(&word.to_le_bytes()));
-            Ok(())
-        })
+        Buffer::allocate(
+            self.device.memory_mut(),
+            name,
+            Shape::new(ElementType::U64, vec![words.len() as u64])?,
+            |bytes| {
+                bytes.chunks_mut(8).zip(&words).for_each(|(to, word)| to.copy_from_slice(&word.to_le_bytes()));
+                Ok(())
+            },
+        )
     }
 
     fn load(&mut self, name: &str, path: &Path, pointee: Option<&Layout>) -> Result<Buffer> {
@@ -253,7 +269,7 @@ impl Binder<'_> {
             let kept = Shape::new(array.scalar, array.dimensions.clone())?;
             self.notes.push(format!("`{name}` was rounded from float64 to {}; {kept}:@FILE keeps it", scalar.name()));
         }
-        Buffer::allocate(self.memory, name, shape, |bytes| array.convert(scalar, bytes))
+        Buffer::allocate(self.device.memory_mut(), name, shape, |bytes| array.convert(scalar, bytes))
     }
 
     fn struct_behind(&self, pointee: Option<&Layout>, fields: &[(String, Value)]) -> Result<Layout> {

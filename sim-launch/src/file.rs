@@ -56,6 +56,7 @@ struct LaunchFile {
     auto_sync: Option<bool>,
     l2: L2State,
     timing_only: bool,
+    poison: bool,
     check: Option<bool>,
     max_cycles: Option<u64>,
     allow: Vec<String>,
@@ -125,6 +126,7 @@ impl LaunchFile {
             arguments: arguments(&self.args, folder)?,
             l2: self.l2,
             outputs: Outputs {
+                inferred: BTreeMap::new(),
                 print: self.print,
                 save: self.save.iter().map(placed).collect(),
                 expect: self.expect.iter().map(placed).map(|(name, path)| (name, DataSource::File(path))).collect(),
@@ -151,7 +153,7 @@ impl LaunchFile {
 
     fn options(&self) -> Options {
         let mut options = Options::default();
-        options.timing_only = self.timing_only;
+        (options.timing_only, options.poison) = (self.timing_only, self.poison);
         options.seed = self.seed.unwrap_or(options.seed);
         options.checks = self.check.unwrap_or(options.checks);
         options.auto_sync = self.auto_sync.unwrap_or(options.auto_sync);

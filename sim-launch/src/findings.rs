@@ -3,15 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
-<<<<<<< HEAD
 use sim_core::report::{self, Detail, FindingKind, Kind, Party, Report, Rule, Severity, Violation};
-use sim_runtime::{Hazard, Operation};
-=======
-use sim_core::report::{self, Detail, FindingKind, Party, Report, Severity};
 use sim_runtime::{Hazard, HostFinding, Operation};
->>>>>>> host
 
 use crate::policy::Policy;
+use crate::unwritten::Unwritten;
 
 /// Something that can go wrong on the chip, within a kernel or between the host and its streams.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +43,9 @@ pub enum FindingDetail {
     /// The order of a host program's calls has some other fault.
     #[doc(hidden)]
     Host(HostFinding),
+    /// Part of an output is undefined. It has no parties.
+    #[doc(hidden)]
+    Unwritten(Unwritten),
     /// Not all of the kernel of this name was checked. It has no parties.
     Incomplete(String),
 }
@@ -59,6 +58,7 @@ enum Cause {
     Streams(FindingKind, [(Operation, bool); 2]),
     Host(String),
     Incomplete(String),
+    Unwritten(String),
 }
 
 fn error(kind: Kind, detail: FindingDetail) -> Finding {
@@ -118,12 +118,7 @@ impl Findings {
     }
 
     /// The findings of a study, whose launches were or were not `completed`, and the kernels that were `unchecked` in part.
-    pub(crate) fn of_study(
-        found: Found,
-        unchecked: &BTreeSet<String>,
-        completed: bool,
-        policy: &Policy,
-    ) -> Self {
+    pub(crate) fn of_study(found: Found, unchecked: &BTreeSet<String>, completed: bool, policy: &Policy) -> Self {
         let mut all = Self::default();
         all.add(gather(None, found, unchecked.iter()), completed, policy);
         all
@@ -155,9 +150,15 @@ impl Findings {
 
     /// The same for another fault of a host program.
     pub(crate) fn add_host(&mut self, found: HostFinding, policy: &Policy) -> &[Finding] {
-        let (cause, kind) = (Cause::Host(found.cause()), Kind::Engine(found.kind()));
+        let (cause, kind) = (Cause::Host(found.cause()), found.kind());
         let (severity, parties) = (found.severity(), found.parties());
         self.add(vec![(cause, Finding { severity, parties, ..error(kind, FindingDetail::Host(found)) })], true, policy)
+    }
+
+    /// The same for an output that is still undefined.
+    pub(crate) fn add_unwritten(&mut self, output: Unwritten, policy: &Policy) {
+        let cause = Cause::Unwritten(output.buffer.clone());
+        self.add(vec![(cause, error(Kind::UnwrittenOutput, FindingDetail::Unwritten(output)))], true, policy);
     }
 
     /// One of the engine's findings, from the kernel `name`.

@@ -34,14 +34,17 @@ pub mod program;
 mod run;
 pub mod study;
 mod trace;
+mod unwritten;
 
 pub use data::Element;
 pub use description::{Description, L2State};
 pub use error::{Error, Refusal, Result};
 pub use findings::{Finding, FindingDetail, Findings};
-pub use sim_core::report::Kind;
 pub use prepare::Prepared;
 pub use run::{Launched, Run};
+pub use sim_core::report::Kind;
+#[doc(hidden)]
+pub use unwritten::Unwritten;
 #[doc(hidden)]
 pub use {
     bind::Buffer, build::Build, description::load_product, error::causes, expect::Expectation, observers::Observers,

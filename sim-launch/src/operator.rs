@@ -96,10 +96,14 @@ impl Description {
         for port in outputs {
             let Some(tensors) = plan.inferred.get(&port.name) else { continue };
             let initial = |Tensor { element, shape, .. }: &Tensor| {
-                let first =
-                    Scalar::Element(*element).read(&port.initial_bits(*element).to_le_bytes()[..element.bytes()]);
-                buffer(*element, shape.clone(), Fill::Constant(first))
+                let first = |bits: u64| Scalar::Element(*element).read(&bits.to_le_bytes()[..element.bytes()]);
+                buffer(
+                    *element,
+                    shape.clone(),
+                    port.initial_bits(*element).map(first).map_or(Fill::Undefined, Fill::Constant),
+                )
             };
+            self.outputs.inferred.insert(port.name.clone(), !port.shape_is_computed);
             let mut buffers = tensors.iter().map(initial).collect::<Result<Vec<_>>>()?;
             self.supply(&port.name, if port.is_list { Value::List(buffers) } else { buffers.remove(0) });
         }
@@ -133,7 +137,7 @@ impl Description {
         self.supply(TILING, buffer(ElementType::U8, vec![tiling.data.len() as u64], Fill::Listed(bytes))?);
         // As a number, so that the kernel's parameter points to the user's part.
         let workspace = match tiling.workspace_bytes.saturating_sub(system_bytes) {
-            0 => buffer(ElementType::U8, vec![tiling.workspace_bytes], Fill::Zeros),
+            0 => buffer(ElementType::U8, vec![tiling.workspace_bytes], Fill::Undefined),
             user_bytes => Ok(Value::Number(Number::Integer(user_bytes.into()))),
         };
         self.supply(WORKSPACE, workspace.context("the workspace that the tiling function asks for")?);

@@ -109,7 +109,7 @@ impl Description {
         for ((spec, image), kernel) in self.launches.iter().zip(&images).zip(kernels) {
             let mut binder = Binder {
                 image,
-                memory: device.memory_mut(),
+                device: &mut device,
                 buffers: &mut buffers,
                 shared: &self.arguments,
                 notes: &mut notes,

@@ -100,6 +100,9 @@ impl Prepared {
             findings.add_launch(report, &self.description.policy);
         }
         let completed = reports.iter().all(|report| report.completed);
+        for output in self.unwritten().filter(|_| completed) {
+            findings.add_unwritten(output, &self.description.policy);
+        }
         let expectations = expected.iter().filter(|_| completed).map(|it| it.check(it.buffer.bytes(memory))).collect();
         let state = printed.iter().map(|buffer| buffer.bytes(memory)).collect();
         let discrepancies = self.description.discrepancies(&findings, [state], false);

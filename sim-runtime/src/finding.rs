@@ -1,14 +1,15 @@
-//! Faults in the order of a program's calls that are not plain races.
+//! Faults in a program's calls that are not plain races.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use sim_core::report::{FindingKind, Party, Severity};
+use sim_core::report::{FindingKind, Kind, Party, Severity};
 use sim_isa::CoreKind;
 
-use crate::Hazard;
+use crate::{AllocationName, Hazard};
 
-/// A fault in the order of a program's calls.
+/// A fault in a program's calls.
 #[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum HostFinding {
@@ -30,6 +31,8 @@ pub enum HostFinding {
     },
     /// An event can be reset before a stream has passed its wait for it.
     ResetEvent { waiting: u32, resetting: u32 },
+    /// A copy to the host takes `count` undefined bytes. The `first` run of them counts from the allocation's start.
+    Unwritten { allocation: AllocationName, first: Range<u64>, count: u64 },
 }
 
 /// A launch whose blocks wait for each other.
@@ -45,16 +48,17 @@ pub struct BarrierLaunch {
 }
 
 impl HostFinding {
-    pub fn kind(&self) -> FindingKind {
+    pub fn kind(&self) -> Kind {
         match self {
-            Self::Freed { .. } | Self::Overwritten(_) => FindingKind::HostRace,
-            Self::SharedCores { .. } | Self::ResetEvent { .. } => FindingKind::Deadlock,
+            Self::Freed { .. } | Self::Overwritten(_) => FindingKind::HostRace.into(),
+            Self::SharedCores { .. } | Self::ResetEvent { .. } => FindingKind::Deadlock.into(),
+            Self::Unwritten { .. } => Kind::UnwrittenOutput,
         }
     }
 
     pub fn severity(&self) -> Severity {
         match self {
-            Self::Freed { .. } | Self::SharedCores { .. } => Severity::Error,
+            Self::Freed { .. } | Self::SharedCores { .. } | Self::Unwritten { .. } => Severity::Error,
             // The new bytes may be the model's first input, and a later record may release the wait.
             Self::Overwritten(_) | Self::ResetEvent { .. } => Severity::Warning,
         }
@@ -70,7 +74,7 @@ impl HostFinding {
     pub fn hazard(&self) -> Option<&Hazard> {
         match self {
             Self::Freed { hazard, .. } | Self::Overwritten(hazard) => Some(hazard),
-            Self::SharedCores { .. } | Self::ResetEvent { .. } => None,
+            Self::SharedCores { .. } | Self::ResetEvent { .. } | Self::Unwritten { .. } => None,
         }
     }
 
@@ -86,6 +90,7 @@ impl HostFinding {
                 format!("cores {kernels:?}")
             }
             Self::ResetEvent { .. } => "reset".to_owned(),
+            Self::Unwritten { allocation, .. } => format!("unwritten {}", allocation.bytes),
         }
     }
 }

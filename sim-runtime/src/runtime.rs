@@ -113,6 +113,12 @@ impl Runtime {
         self.enter()?.scheduler.memory.allocate(Space::Device, bytes)
     }
 
+    /// The same with bytes that count as undefined, as the chip's runtime gives them.
+    pub(crate) fn allocate_undefined(&self, bytes: u64) -> Result<Address> {
+        let memory = &mut self.enter()?.scheduler.memory;
+        memory.allocate(Space::Device, bytes).inspect(|address| memory.device.undefine(address.0, bytes))
+    }
+
     /// Allocates pinned host memory, zeroed and on a page boundary.
     pub fn allocate_pinned(&self, bytes: u64) -> Result<Address> {
         self.enter()?.scheduler.memory.allocate(Space::Pinned, bytes)

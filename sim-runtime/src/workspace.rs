@@ -107,6 +107,7 @@ impl State {
             return Ok((stream, handover, address));
         }
         let address = self.scheduler.memory.reserve("workspace", bytes.max(1))?;
+        self.scheduler.memory.device.undefine(address.0, bytes);
         self.workspace(key)?.buffer = Some((address, bytes));
         if let Some((outgrown, _)) = buffer {
             self.discard(outgrown, key.model)?;

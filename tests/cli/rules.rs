@@ -26,7 +26,9 @@ fn faults(file: &str, kernel: &str, comments: &[&str]) -> Option<String> {
     let is_met = |want: &str| match (want.strip_prefix("y = "), want.split_once(": ")) {
         (_, Some(("refused", text))) => run.status == 2 && run.err.contains(text),
         _ if run.status == 2 => false,
-        (Some(start), _) => run.buffer("y").starts_with(&Vec::from_iter(start.split(' ').map(|it| it.parse().unwrap()))),
+        (Some(start), _) => {
+            run.buffer("y").starts_with(&Vec::from_iter(start.split(' ').map(|it| it.parse().unwrap())))
+        }
         (_, Some((wanted, text))) => {
             let at = found.iter().position(|it| head(it) == wanted && it.to_string().contains(text));
             at.map(|at| found.remove(at)).is_some()
@@ -69,4 +71,4 @@ macro_rules! files {
     };
 }
 
-files!(bounds);
+files!(bounds, operands, order, undefined, wraps);

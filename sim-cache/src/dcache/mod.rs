@@ -68,6 +68,12 @@ impl DCache {
         self.find(address).is_some()
     }
 
+    /// Whether the byte at `address` has been stored to since its line was filled.
+    pub fn is_stored(&self, address: u64) -> bool {
+        let offset = (address - self.line_of(address)) as usize;
+        self.find(address).is_some_and(|(set, way)| self.sets[set].1[way].stored[offset])
+    }
+
     #[inline]
     fn touch(&mut self, address: u64) -> Option<(&mut CacheLine, usize)> {
         let (set, way) = self.find(address)?;

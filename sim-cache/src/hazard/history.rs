@@ -14,7 +14,7 @@ use super::rules::Rules;
 use super::shadow::Shadow;
 use super::tiles::Tiles;
 use super::{Access, AccessKind, Hazard, HazardKind, NewAccess, Origin};
-use crate::order::{Actor, Stamp, View};
+use crate::order::{Actor, FENCE_LANE, Stamp, View};
 use crate::{Policy, Region};
 
 /// A group's members share their instruction, so this many that conflict with an access tell all that there is to say.
@@ -120,7 +120,8 @@ impl History {
     fn group_of(&mut self, NewAccess { access, view, effect, .. }: NewAccess) -> Arc<Group> {
         let Access { kind, stamp, origin, .. } = access;
         self.serial += 1;
-        let record = |release| Record { kind, stamp, origin, effect, serial: self.serial, release };
+        let fences = view.clock.0[FENCE_LANE];
+        let record = |release| Record { kind, stamp, origin, effect, fences, serial: self.serial, release };
         if !kind.is_cached() {
             return Group::of(record(kind.writes().then(|| Arc::new(Release { view: view.clone(), flush: None }))));
         }
@@ -235,7 +236,7 @@ impl Buffer {
     fn shadow_copies_near(&mut self, write: &Region) {
         if self.copied.take_if(|hull| hull.start < write.end() && write.start() < hull.end).is_some() {
             for Access { region, kind, stamp, origin } in self.copies.drain(..) {
-                let group = Group::of(Record { kind, stamp, origin, effect: 0, serial: 0, release: None });
+                let group = Group::of(Record { kind, stamp, origin, effect: 0, fences: 0, serial: 0, release: None });
                 region.runs().for_each(|run| self.reads.insert(&run, &group, 0));
             }
             self.distinct_copies = 0;

@@ -12,6 +12,8 @@ mod tiles;
 
 pub use history::History;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Region;
@@ -86,6 +88,8 @@ pub struct NewAccess<'a> {
     pub fill: Option<&'a Fill>,
     /// Names the operation and type of an atomic, or the bytes of a bypass store with their place.
     pub effect: u64,
+    /// Whether some of its bytes have the same value whether it or a racing DMA access comes first.
+    pub is_indifferent: &'a dyn Fn(Range<u64>) -> bool,
 }
 
 /// The moment from which a block may have held its copy of a line.
@@ -115,6 +119,10 @@ pub enum LineGap {
 pub enum HazardKind {
     /// They touch the same bytes in no order.
     Race,
+    /// The same, where the second is [indifferent](NewAccess::is_indifferent) to that.
+    SameBytes,
+    /// They are in order, and one goes past the DCache, but no `DataSyncBarrier` lies between them.
+    Unfenced,
     /// The first is a cached store whose write-back can erase the second.
     SharedLine(LineGap),
     /// The second can load a copy that is older than the first.

@@ -17,6 +17,8 @@ pub(super) struct Record {
     pub origin: Origin,
     /// See [`NewAccess::effect`](super::NewAccess::effect).
     pub effect: u64,
+    /// How many barriers its core had passed.
+    pub fences: u32,
     /// Tells the order in which records were made.
     pub serial: u64,
     /// A read has none, and a cached store only once it is flushed.

@@ -1,8 +1,8 @@
 //! The rules of the memory model, for one new access against one earlier access.
 //!
 //! A cached store reaches memory in stages ([`Progress`]). Each rule asks how far the earlier write is known to have
-//! come, at the new access and at the fill of its line; the DCache's [`Policy`] says which stages exist. Values are
-//! not compared, so a write-back that restores the same bytes counts too. Atomics of one operation and type do not race
+//! come, at the new access and at the fill of its line; the DCache's [`Policy`] says which stages exist. A
+//! write-back that restores the same bytes counts too. Atomics of one operation and type do not race
 //! with each other, and neither do bypass stores of one value.
 
 use std::ops::Range;
@@ -113,7 +113,13 @@ impl Rules<'_> {
         };
         // While a store is still in its own core's cache, the missing flush is the cause and not a missing flag.
         if overlaps && progress != Progress::Cached && !view.knows(old.stamp) && !self.commutes_with(old) {
-            note(HazardKind::Race, None, false);
+            let shared = bytes.start.max(access.region.start())..bytes.end.min(access.region.end());
+            let kinds = [old.kind, access.kind];
+            let writes_by_dma = kinds.iter().all(|&kind| kind == AccessKind::Write || !kind.writes());
+            let is_harmless = writes_by_dma && (self.new.is_indifferent)(shared);
+            note(if is_harmless { HazardKind::SameBytes } else { HazardKind::Race }, None, false);
+        } else if overlaps && self.lacks_barrier_after(old) {
+            note(HazardKind::Unfenced, None, false);
         }
         if old.kind.writes() && access.kind.writes() {
             if let Some((gap, third, erases_old)) = self.line_gap(old, &bytes, progress) {
@@ -131,6 +137,17 @@ impl Rules<'_> {
             }
         }
         any
+    }
+
+    /// Whether the vendor's tables of coherence ask for a barrier between `old` and the new access, and there is none.
+    fn lacks_barrier_after(&self, old: &Record) -> bool {
+        use AccessKind::{BypassLoad, BypassStore, Load, Store};
+        let is_asked = match (old.kind, self.new.access.kind) {
+            (BypassStore, _) => !self.commutes_with(old),
+            (Load | BypassLoad, BypassStore) | (BypassLoad, Store) => old.stamp.actor == self.new.view.actor,
+            _ => false,
+        };
+        is_asked && !self.new.view.knows(Stamp { lane: FENCE_LANE as u8, count: old.fences + 1, ..old.stamp })
     }
 
     /// Why the write-back of one of the two writes can erase the other, the instruction to blame, and whether it is

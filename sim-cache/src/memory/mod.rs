@@ -1,12 +1,15 @@
 //! Global memory: named allocations at fixed device addresses, copied only when a clone writes to them.
 
 mod storage;
+mod undefined;
 
 use std::hash::{Hash, Hasher};
 use std::io;
 use std::sync::{Arc, OnceLock};
 
+use rangemap::RangeMap;
 use storage::{FixedMap, MAPPED_FROM, Storage};
+pub use undefined::Undefined;
 
 /// Storage starts and ends at multiples of this, so that it holds whole cache lines.
 const ALIGNMENT: u64 = 512;
@@ -44,6 +47,10 @@ pub struct Allocation {
     bytes: u64,
     storage: Arc<Storage>,
     digest: OnceLock<u128>,
+    /// By address.
+    undefined: Arc<RangeMap<u64, Undefined>>,
+    /// Whether a kernel has read any of it.
+    is_read: bool,
 }
 
 impl Allocation {
@@ -155,7 +162,17 @@ impl GlobalMemory {
         let base = self.next;
         let storage = make(base, stored as usize).map_err(|source| AllocationError::Host { asked: bytes, source })?;
         let (address, storage) = (base + shift, Arc::new(storage));
-        self.allocations.push(Allocation { name: name.into(), base, address, bytes, storage, digest: OnceLock::new() });
+        let (digest, undefined, is_read) = Default::default();
+        self.allocations.push(Allocation {
+            name: name.into(),
+            base,
+            address,
+            bytes,
+            storage,
+            digest,
+            undefined,
+            is_read,
+        });
         self.next = (base + stored).next_multiple_of(SPACING) + SPACING;
         self.used += bytes;
         Ok(address)
@@ -200,9 +217,10 @@ impl GlobalMemory {
         allocation.contents().get(address.checked_sub(allocation.address)? as usize..)?.get(..bytes as usize)
     }
 
-    /// The `bytes` bytes at `address`, if one allocation holds them all.
+    /// The `bytes` bytes at `address`, if one allocation holds them all. They count as defined from now on.
     pub fn bytes_mut(&mut self, address: u64, bytes: u64) -> Option<&mut [u8]> {
         self.bytes(address, bytes)?;
+        self.mark(address..address + bytes, None);
         self.stored_mut(address, bytes as usize)
     }
 

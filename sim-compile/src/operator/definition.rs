@@ -71,10 +71,10 @@ impl Definition {
 }
 
 impl Port {
-    /// The bits that each element of an output starts with, if its type is `element`.
-    pub fn initial_bits(&self, element: sim_isa::ElementType) -> u64 {
+    /// The bits that each element of an output starts with, if its type is `element` and it asks for that.
+    pub fn initial_bits(&self, element: sim_isa::ElementType) -> Option<u64> {
         let place = self.types.iter().position(|&declared| declared == DataType::of(element));
-        place.and_then(|place| self.initial_bits.get(place)).or(self.initial_bits.first()).copied().unwrap_or(0)
+        place.and_then(|place| self.initial_bits.get(place)).or(self.initial_bits.first()).copied()
     }
 
     /// The types that it may have in `variant`. None are listed if any will do.

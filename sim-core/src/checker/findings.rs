@@ -10,9 +10,11 @@ use sim_isa::image::Layout;
 use sim_isa::{ElementType, Memory, Site};
 
 use super::Checker;
+use super::severity::is_unordered_line;
 use crate::log::{Key, Particulars, RawFinding, RawParty, RawPlace};
 use crate::report::{
-    Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, Kind, LineGap, LineOwner, Party, Place, Violation,
+    Action, Buffer, ContestedLine, CoreName, Detail, Finding, FindingKind, Kind, LineOwner, Party, Place, Rule,
+    Violation,
 };
 
 /// The fields of a report that the checker fills in.
@@ -24,26 +26,46 @@ pub(crate) struct Verdict {
 
 impl Checker {
     /// The verdict on a launch that has ended. `cores` says where each actor ran.
-    pub fn findings(
-        &mut self,
-        memory: &GlobalMemory,
-        cores: &[CoreName],
-        is_poll: impl Fn(Site) -> bool,
-    ) -> Verdict {
-        let mut raw = self.log.take();
-        // Once a read can overtake its write, which bytes it finds defined is a matter of timing.
-        let overtakes = raw.iter().any(reads_too_early);
-        raw.retain(|it| !(meets_poll(it, &is_poll) || overtakes && it.kind == FindingKind::UninitializedRead));
+    pub fn findings(&mut self, memory: &GlobalMemory, cores: &[CoreName], is_poll: impl Fn(Site) -> bool) -> Verdict {
+        let mut log = std::mem::take(&mut self.log);
+        self.tainted.report(memory, |allocation| self.is_workspace(allocation), &mut log);
+        let mut raw = log.take();
+        raw.retain(|it| !meets_poll(it, &is_poll));
+        self.weigh(&mut raw, cores);
+        let loads =
+            |it: &RawFinding| it.kind == FindingKind::CoreRace && it.parties.iter().any(|it| it.action == Action::Load);
+        let has_racing_load = raw.iter().any(loads);
         fold_races(&mut raw, self.waits.values().next());
+        self.pardon_unanimous_lines(&mut raw, memory, has_racing_load);
         let line_bytes = self.product.dcache_line_bytes();
         let is_racing = |address: u64| {
-            raw.iter().filter(is_unordered_line).any(|it| it.lines.contains(&(address & !(line_bytes - 1))))
+            raw.iter().filter(|it| is_unordered_line(it)).any(|it| it.lines.contains(&(address & !(line_bytes - 1))))
         };
         let lost = self.lost.ranges(memory, is_racing);
         let mut builder = FindingBuilder { checker: self, memory, cores, lost: Vec::new() };
         builder.lost = lost.iter().map(|bytes| builder.whole_elements(bytes)).collect();
         merge_ranges(&mut builder.lost, 0);
         builder.verdict(raw)
+    }
+
+    fn is_workspace(&self, allocation: &Allocation) -> bool {
+        let mut names = [allocation.name()].into_iter().chain(self.parameter_into(allocation).map(|it| it.0));
+        (allocation.address()..allocation.end()).contains(&self.launch.workspace)
+            || names.any(|name| name.to_lowercase().contains("workspace"))
+    }
+
+    /// The name of the first parameter that points into `allocation`, and its element type unless that is a byte.
+    fn parameter_into(&self, allocation: &Allocation) -> Option<(&str, Option<ElementType>)> {
+        let launch = &self.launch;
+        launch.image.kernels[launch.kernel].parameters.iter().find_map(|parameter| {
+            let Layout::Pointer(pointee) = &parameter.layout else { return None };
+            let address = u64::from_le_bytes(*launch.arguments.get(parameter.offset..)?.first_chunk()?);
+            let element = match pointee.as_deref() {
+                Some(Layout::Number(element)) if *element != ElementType::U8 => Some(*element),
+                _ => None,
+            };
+            (allocation.address()..allocation.end()).contains(&address).then_some((parameter.name.as_str(), element))
+        })
     }
 }
 
@@ -124,26 +146,12 @@ impl FindingBuilder<'_> {
 
     fn global_buffer(&self, address: u64) -> Option<Buffer> {
         let allocation = self.memory.allocation_near(address)?;
-        let parameter = self.parameter_into(allocation);
+        let parameter = self.checker.parameter_into(allocation);
         let name =
             Some(allocation.name()).filter(|name| !name.is_empty()).or(parameter.map(|it| it.0)).map(str::to_owned);
         let stated = self.checker.launch.element_types.iter().find(|it| it.0 == allocation.address());
         let element = stated.map(|it| it.1).or(parameter.and_then(|it| it.1));
         Some(Buffer { name, address: allocation.address(), bytes: allocation.len(), element, declared: None })
-    }
-
-    /// The name of the first parameter that points into `allocation`, and its element type unless that is a byte.
-    fn parameter_into(&self, allocation: &Allocation) -> Option<(&str, Option<ElementType>)> {
-        let launch = &self.checker.launch;
-        launch.image.kernels[launch.kernel].parameters.iter().find_map(|parameter| {
-            let Layout::Pointer(pointee) = &parameter.layout else { return None };
-            let address = u64::from_le_bytes(*launch.arguments.get(parameter.offset..)?.first_chunk()?);
-            let element = match pointee.as_deref() {
-                Some(Layout::Number(element)) if *element != ElementType::U8 => Some(*element),
-                _ => None,
-            };
-            (allocation.address()..allocation.end()).contains(&address).then_some((parameter.name.as_str(), element))
-        })
     }
 
     fn whole_elements(&self, bytes: &Range<u64>) -> Range<u64> {
@@ -190,23 +198,19 @@ impl FindingBuilder<'_> {
     }
 }
 
-fn is_unordered_line(raw: &&RawFinding) -> bool {
-    matches!(raw.detail, Particulars::Detail(Detail::SharedLine { gap: LineGap::Unordered, .. }))
-}
-
 /// A poll is meant to meet the write that it waits for.
 fn meets_poll(raw: &RawFinding, is_poll: impl Fn(Site) -> bool) -> bool {
     let polls =
         |it: &RawParty| matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && is_poll(it.site);
-    (raw.kind == FindingKind::CoreRace || raw.detail == Detail::Unflushed { barrier_only: true }.into())
-        && raw.parties.iter().any(polls)
+    let lacks_barrier = [Detail::Unflushed { barrier_only: true }.into(), Rule::Unfenced.into()].contains(&raw.detail);
+    (raw.kind == FindingKind::CoreRace || lacks_barrier) && raw.parties.iter().any(polls)
 }
 
 /// Cached stores to the same bytes race and share a line, which is one cause. The line's finding shows more, and also
 /// stands for the loads of an increment. A race that is left names `any_wait` if its own cores had not waited yet.
 fn fold_races(raw: &mut Vec<RawFinding>, any_wait: Option<&RawParty>) {
     let sites = |it: &RawFinding| BTreeSet::from_iter(it.parties.iter().take(2).map(|party| party.site));
-    let shared: Vec<_> = raw.iter().filter(is_unordered_line).map(sites).collect();
+    let shared: Vec<_> = raw.iter().filter(|it| is_unordered_line(it)).map(sites).collect();
     let is_write =
         |party: &RawParty| matches!(party.action, Action::Store | Action::BypassStore | Action::Write | Action::Atomic);
     let is_folded = |it: &mut RawFinding| {
@@ -219,14 +223,10 @@ fn fold_races(raw: &mut Vec<RawFinding>, any_wait: Option<&RawParty>) {
         };
         !(it.kind == FindingKind::CoreRace && has(Action::Load, false) && has(Action::Store, true))
     });
-    for race in raw.iter_mut().filter(|it| it.kind == FindingKind::CoreRace && it.parties.len() == 2) {
+    for race in raw
+        .iter_mut()
+        .filter(|it| it.detail == Detail::Race.into() && it.kind == FindingKind::CoreRace && it.parties.len() == 2)
+    {
         race.parties.extend(any_wait.filter(|_| race.parties[0].action != Action::Wait));
     }
-}
-
-fn reads_too_early(raw: &RawFinding) -> bool {
-    let [first, second] = raw.parties[..] else { return false };
-    raw.kind == FindingKind::PipeRace
-        && first.place.is_some_and(|place| place.memory != Memory::Gm)
-        && matches!((first.action, second.action), (Action::Write | Action::Store, Action::Read | Action::Load))
 }

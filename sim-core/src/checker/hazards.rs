@@ -7,9 +7,10 @@ use sim_isa::{Memory, Pipe};
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
-use crate::log::{RawParty, RawPlace};
+use crate::log::{Particulars, RawParty, RawPlace};
 use crate::port::pipe_of;
-use crate::report::{Action, ContestedLine, Detail, FindingKind, Place, Severity};
+use crate::product::Feature;
+use crate::report::{Action, ContestedLine, Detail, FindingKind, Place, Rule, Severity};
 use crate::sites::unpack;
 
 impl Checker {
@@ -17,10 +18,13 @@ impl Checker {
     pub fn note_hazards(&mut self, hazards: &[Hazard]) {
         let (line_bytes, mut counted) = (self.product.dcache_line_bytes(), SmallVec::<[_; 4]>::new());
         for hazard in hazards {
+            if !self.counts(hazard) {
+                continue;
+            }
             let line = hazard.first.region.lines(line_bytes).start();
             let (kind, severity, detail) = classify(hazard, line, line_bytes);
             let mut parties = parties(hazard, line_bytes);
-            if kind == FindingKind::CoreRace {
+            if (kind, hazard.kind) == (FindingKind::CoreRace, HazardKind::Race) {
                 parties.extend(
                     [hazard.second, hazard.first].iter().find_map(|it| self.waits.get(&it.stamp.actor)).copied(),
                 );
@@ -35,25 +39,50 @@ impl Checker {
             }
         }
     }
+
+    /// A missing barrier counts if the product has one, and the core has not seen the store land.
+    fn counts(&mut self, Hazard { kind, first, second, .. }: &Hazard) -> bool {
+        let (pair, is_others) = ((second.stamp.actor, first.stamp), first.stamp.actor != second.stamp.actor);
+        let has_landed = self.seen_stores.contains(&pair);
+        if first.kind == AccessKind::BypassStore && is_others && !second.kind.writes() {
+            self.seen_stores.insert(pair);
+        }
+        *kind != HazardKind::Unfenced || self.product.has(Feature::DataSyncBarrier) && !has_landed
+    }
 }
 
-fn classify(hazard: &Hazard, line: u64, line_bytes: u64) -> (FindingKind, Severity, Detail) {
+fn classify(hazard: &Hazard, line: u64, line_bytes: u64) -> (FindingKind, Severity, Particulars) {
     let severity = |barrier_only| if barrier_only { Severity::Warning } else { Severity::Error };
+    let Hazard { first, second, .. } = hazard;
+    let race = if first.stamp.actor == second.stamp.actor { FindingKind::PipeRace } else { FindingKind::CoreRace };
+    let earlier = std::cmp::min_by_key(first, second, |access| access.origin.order);
     match hazard.kind {
-        HazardKind::Race if hazard.first.stamp.actor == hazard.second.stamp.actor => {
-            (FindingKind::PipeRace, Severity::Error, Detail::Race)
+        // A load has its value before the scalar unit issues anything more.
+        HazardKind::Race
+            if race == FindingKind::PipeRace && matches!(earlier.kind, AccessKind::Load | AccessKind::BypassLoad) =>
+        {
+            (race, Severity::Warning, Rule::IssueOrder.into())
         }
-        HazardKind::Race => (FindingKind::CoreRace, Severity::Error, Detail::Race),
-        HazardKind::Stale => (FindingKind::StaleRead, Severity::Error, Detail::Stale),
+        HazardKind::Race => (race, Severity::Error, Detail::Race.into()),
+        HazardKind::SameBytes => (race, Severity::Warning, Rule::SameBytes.into()),
+        HazardKind::Unfenced if first.kind.writes() => {
+            (FindingKind::UnflushedWrite, Severity::Warning, Rule::Unfenced.into())
+        }
+        HazardKind::Unfenced => (race, Severity::Warning, Rule::Unfenced.into()),
+        HazardKind::Stale => (FindingKind::StaleRead, Severity::Error, Detail::Stale.into()),
         HazardKind::Unflushed { barrier_only } => {
-            (FindingKind::UnflushedWrite, severity(barrier_only), Detail::Unflushed { barrier_only })
+            (FindingKind::UnflushedWrite, severity(barrier_only), Detail::Unflushed { barrier_only }.into())
         }
         HazardKind::SharedLine(gap) => {
-            let both_cached = hazard.second.kind == AccessKind::Store;
+            let both_cached = second.kind == AccessKind::Store;
             let kind = if both_cached { FindingKind::FalseSharing } else { FindingKind::WritebackClobber };
             let place = Place { memory: Memory::Gm, address: line, bytes: line_bytes, buffer: None };
             let line = ContestedLine { place, owners: Vec::new(), lost: Vec::new() };
-            (kind, severity(gap == LineGap::NoBarrier), Detail::SharedLine { line, lines: 0, lost_bytes: 0, gap })
+            (
+                kind,
+                severity(gap == LineGap::NoBarrier),
+                Detail::SharedLine { line, lines: 0, lost_bytes: 0, gap }.into(),
+            )
         }
     }
 }

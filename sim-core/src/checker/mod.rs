@@ -6,6 +6,9 @@ mod hazards;
 mod journal;
 mod overflow;
 mod reliance;
+mod same_bytes;
+mod severity;
+mod undefined;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,9 +19,10 @@ use footprint::Tracker;
 pub(crate) use hazards::party;
 pub(crate) use journal::Journal;
 use overflow::CounterHistory;
+use rustc_hash::FxHashSet;
 use sim_cache::LostBytes;
 use sim_cache::hazard::{Hazard, History, NewAccess};
-use sim_cache::order::Actor;
+use sim_cache::order::{Actor, Stamp};
 use sim_isa::Pipe;
 
 use crate::launch::Launch;
@@ -50,6 +54,10 @@ pub(crate) struct Checker {
     /// By the core that waits, and the flag.
     counters: BTreeMap<(Actor, u8), CounterHistory>,
     lost: LostBytes,
+    same_bytes: same_bytes::SameBytes,
+    tainted: undefined::Tainted,
+    /// The bypass stores that each actor has read. It needs no barrier to know that those have landed.
+    seen_stores: FxHashSet<(Actor, Stamp)>,
     footprint: Option<Tracker>,
 }
 
@@ -58,6 +66,7 @@ impl Checker {
         let history = checks.then(|| History::new(product.dcache_policy(), product.dcache_line_bytes()));
         let (sites, (log, counters, lost)) = (Sites::new(launch.image.clone()), Default::default());
         let (journal, reliances, is_incomplete, waits, found, footprint) = Default::default();
+        let (same_bytes, tainted, seen_stores) = Default::default();
         Self {
             log,
             sites,
@@ -72,6 +81,9 @@ impl Checker {
             found,
             counters,
             lost,
+            same_bytes,
+            tainted,
+            seen_stores,
             footprint,
         }
     }
@@ -89,21 +101,34 @@ impl Checker {
     #[inline(always)]
     pub fn consume(&mut self, event: Event, stacks: CallStacks) {
         match event {
-            Event::Accessed { buffer, access: GmAccess { access, view }, fill, effect } => {
+            Event::Accessed { buffer, access: GmAccess { access, view }, fill, effect, keeps } => {
                 self.footprint.iter_mut().for_each(|footprint| footprint.add(access));
                 let Some(history) = &mut self.history else { return };
                 self.sites.learn(stacks, unpack(access.origin.site));
                 fill.iter().for_each(|fill| self.sites.learn(stacks, unpack(fill.origin.site)));
-                let (new, mut found) =
-                    (NewAccess { access: *access, view, fill, effect }, std::mem::take(&mut self.found));
+                let is_indifferent =
+                    &|bytes| if access.kind.writes() { keeps(bytes) } else { self.same_bytes.has_written(view, bytes) };
+                let (new, mut found) = (
+                    NewAccess { access: *access, view, fill, effect, is_indifferent },
+                    std::mem::take(&mut self.found),
+                );
                 self.reliances.check(history, buffer, new, &mut found);
                 history.record(buffer, new, &mut found);
                 if !found.is_empty() {
+                    self.same_bytes.confirm(&mut found);
                     self.note_hazards(&found);
                     found.clear();
                 }
                 self.found = found;
             }
+            Event::Tainted { access: GmAccess { access, .. }, bytes, taint } => {
+                self.sites.learn(stacks, taint.origin.site);
+                self.tainted.add(access, bytes, taint);
+            }
+            Event::Accumulated { access: GmAccess { access, .. }, bytes } if self.history.is_some() => {
+                self.log.error(FindingKind::UninitializedRead, party(access, bytes), Detail::Uninitialized);
+            }
+            Event::Accumulated { .. } => {}
             Event::Flushed { lines, view, origin } => {
                 self.sites.learn(stacks, unpack(origin.site));
                 if let Some(history) = &mut self.history {
@@ -117,6 +142,9 @@ impl Checker {
             }
             Event::WritingBack { line, current } => {
                 self.lost.note_write_back(line, current);
+                if self.orders_cores() {
+                    self.same_bytes.note_write_back(line, current);
+                }
                 self.footprint.iter_mut().for_each(|footprint| footprint.add_stored(line));
             }
             Event::Overwritten(bytes) => self.lost.note_write(bytes),

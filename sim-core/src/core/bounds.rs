@@ -1,28 +1,35 @@
 //! Checks that an access is aligned and stays inside its memory and its buffer.
 
+use std::ops::Range;
+
 use sim_cache::{Allocation, GlobalMemory, Region};
-use sim_isa::plan::{Access, Plan, Usage};
-use sim_isa::{Memory, Pipe, Site};
+use sim_isa::effect::Effect;
+use sim_isa::plan::{Access, Usage};
+use sim_isa::restriction::Indexing;
+use sim_isa::{Memory, Pipe};
 
 use super::context::{Attempt, Context};
-use super::job::region_of;
+use super::job::{Job, region_of};
 use super::local::View;
 use crate::log::{LocalBuffer, RawParty, RawPlace};
-use crate::report::FindingKind::{Misaligned, OutOfBounds};
+use crate::report::FindingKind::{BufferMisuse, Misaligned, OutOfBounds};
 use crate::report::{Action, Detail, Rule, Severity};
 
 /// The runtime rounds each allocation up to this, so a read that stays within it cannot fault.
 const PADDING_BYTES: u64 = 32;
+/// In a kernel with both kinds of core, the vendor keeps this much at the ends of UB and L1.
+const MIXED_RESERVE_BYTES: u64 = 256;
 
 impl Context {
     /// Checks a job's accesses, and makes their local bytes addressable.
     #[inline]
-    pub fn admit(&mut self, plan: &mut Plan, pipe: Pipe, site: Site, at: u64, gm: &GlobalMemory) -> Attempt {
-        let mut global_buffer = None;
-        for access in &mut plan.accesses {
+    pub fn admit(&mut self, job: &mut Job, pipe: Pipe, at: u64, gm: &GlobalMemory) -> Attempt {
+        let (mut global_buffer, site) = (None, job.site);
+        job.overruns.clear();
+        for access in &mut job.plan.accesses {
             let view = self.view_of(access);
             if matches!(access.usage, Usage::MayRead | Usage::MayWrite) && access.operand.memory != Memory::Gm {
-                self.clip(access, view);
+                job.indexed = self.clip(access, view);
             }
             let (region, writes) = (region_of(access), access.usage.writes());
             let action = if writes { Action::Write } else { Action::Read };
@@ -34,18 +41,24 @@ impl Context {
             }
             if access.operand.memory == Memory::Gm {
                 let buffer = self.admit_global(&region, writes, at, gm, party)?;
-                if *global_buffer.get_or_insert(buffer) != buffer {
+                if *global_buffer.get_or_insert(buffer.start) != buffer.start {
                     return Err(self.fail(at, OutOfBounds, party(self), Detail::WildAddress(region.start())));
                 }
-                // Past the allocation it has been reported already.
-                let is_past = |view: &View| view.end() != 0 && region.end() > view.end();
-                if let Some(view) = view.filter(|it| is_past(it) && gm.bytes(region.start(), region.span()).is_some()) {
+                if region.end() > buffer.end {
+                    job.overruns.extend((!writes).then(|| (buffer.end.max(region.start())..region.end(), party(self))));
+                } else if let Some(view) = view.filter(|view| view.end() != 0 && region.end() > view.end()) {
                     self.report_stray(&view, &region, party(self));
                 }
-            } else {
-                self.admit_local(access, &region, view, at, party)?;
+            } else if let Some((surplus, party)) = self.admit_local(access, &region, view, at, party)? {
+                // Surplus lanes and fractals do no harm until they reach a result. Comparisons read whole repeats.
+                let severity = if writes || pipe == Pipe::Mte3 { Severity::Error } else { Severity::Warning };
+                if severity == Severity::Error || job.operation.effect() != Effect::Compares {
+                    self.log.note(OutOfBounds, severity, &[party], Detail::OutsideBuffer { in_padding: false });
+                }
+                job.overruns.extend((severity == Severity::Warning).then_some((surplus, party)));
             }
         }
+        self.local.views.clear();
         Ok(())
     }
 
@@ -75,19 +88,45 @@ impl Context {
                 let place = RawPlace { memory, address, buffer: Some(owner), ..place };
                 self.log.error(OutOfBounds, party.at(place), Rule::OutsideOwnBuffer);
             }
-            None => self.log.warn(OutOfBounds, party.at(place), Rule::PastTensor(region.end().wrapping_sub(view.end()))),
+            None => {
+                self.log.warn(OutOfBounds, party.at(place), Rule::PastTensor(region.end().wrapping_sub(view.end())))
+            }
         }
     }
 
-    /// Narrows what a gather may read to its operand's buffer.
-    fn clip(&self, access: &mut Access, view: Option<View>) {
+    /// Narrows what a gather may read to its operand's buffer, and returns that.
+    fn clip(&self, access: &mut Access, view: Option<View>) -> Option<LocalBuffer> {
         let (memory, region) = (access.operand.memory, region_of(access));
-        let capacity = memory.base() + self.setup.limits.capacities[memory as usize];
-        let limit = self.owner(region.start(), view).map_or(capacity, |it| capacity.min(it.address + it.bytes));
+        let (capacity, owner) =
+            (memory.base() + self.setup.limits.capacities[memory as usize], self.owner(region.start(), view));
+        let limit = owner.map_or(capacity, |it| capacity.min(it.address + it.bytes));
         let bytes = region.end().min(limit).saturating_sub(region.start()).max(1);
         *access = Access { bytes, stride: bytes, rows: 1, ..*access };
+        owner.filter(|_| access.operand.from_tensor)
     }
 
+    /// Checks where the offsets of `job` lead, if it is a gather or scatter that is about to run.
+    #[inline]
+    pub fn admit_offsets(&mut self, job: &Job) {
+        let Some(Indexing { furthest, breach }) = job.operation.indexing(self.local.memories.get(Memory::Ub)) else {
+            return;
+        };
+        if let Some(owner) = job.indexed.filter(|owner| furthest.end > owner.address + owner.bytes) {
+            let scatters = job.plan.accesses.iter().any(|access| access.usage == Usage::MayWrite);
+            let place = RawPlace {
+                memory: Memory::Ub,
+                address: furthest.start,
+                bytes: furthest.end - furthest.start,
+                buffer: Some(owner),
+            };
+            let party = self.party(Pipe::Vector, if scatters { Action::Write } else { Action::Read }, job.site);
+            self.log.error(OutOfBounds, party.at(place), Rule::OutsideOwnBuffer);
+        } else if let Some(breach) = breach {
+            self.report_breach(breach, job.site);
+        }
+    }
+
+    /// Returns the bytes past its buffer, if it has any, with itself as a party.
     #[inline]
     fn admit_local(
         &mut self,
@@ -96,7 +135,7 @@ impl Context {
         view: Option<View>,
         at: u64,
         party: impl Fn(&Self) -> RawParty,
-    ) -> Attempt {
+    ) -> Attempt<Option<(Range<u64>, RawParty)>> {
         let memory = access.operand.memory;
         let (end, capacity) = (region.end() - memory.base(), self.setup.limits.capacities[memory as usize]);
         if end > capacity {
@@ -108,25 +147,24 @@ impl Context {
         if let Some(view) = view {
             if access.usage.writes() && access.usage != Usage::MayWrite {
                 self.local.written_to[memory as usize] = self.local.written_to[memory as usize].max(end);
+                let is_mixed = self.setup.vectors_per_cube > 0 && matches!(memory, Memory::Ub | Memory::L1);
+                if end + MIXED_RESERVE_BYTES > capacity && is_mixed {
+                    self.log.warn(BufferMisuse, party(self), Rule::MixedReserve);
+                }
             }
             if !view.starts_inside() {
                 self.report_stray(&view, &operand, party(self));
-                return Ok(());
+                return Ok(None);
             }
         }
-        if access.operand.from_tensor
-            && let Some(owner) = self.owner(operand.start(), view).filter(|it| region.end() > it.address + it.bytes)
-        {
-            // Surplus lanes and fractals do no harm while they are only computed with.
-            let harmful = access.usage.writes() || party(self).pipe == Pipe::Mte3;
-            let severity = if harmful { Severity::Error } else { Severity::Warning };
+        let owner = access.operand.from_tensor.then(|| self.owner(operand.start(), view)).flatten();
+        Ok(owner.filter(|it| region.end() > it.address + it.bytes).map(|owner| {
             let party = party(self).at(RawPlace { buffer: Some(owner), ..self.local.place(&operand) });
-            self.log.note(OutOfBounds, severity, &[party], Detail::OutsideBuffer { in_padding: false });
-        }
-        Ok(())
+            (region.start().max(owner.address + owner.bytes)..region.end(), party)
+        }))
     }
 
-    /// Returns the address of the allocation that `region` means. A small overrun is reported, and the launch goes on.
+    /// Returns the allocation that `region` means. A small overrun is reported, and the launch goes on.
     #[inline]
     pub fn admit_global(
         &mut self,
@@ -135,7 +173,7 @@ impl Context {
         at: u64,
         gm: &GlobalMemory,
         party: impl Fn(&Self) -> RawParty,
-    ) -> Attempt<u64> {
+    ) -> Attempt<Range<u64>> {
         let Some(buffer) = gm.allocation_near(region.start()) else {
             return Err(self.fail(at, OutOfBounds, party(self), Detail::WildAddress(region.start())));
         };
@@ -149,6 +187,6 @@ impl Context {
             let severity = if in_padding && !writes { Severity::Warning } else { Severity::Error };
             self.log.note(OutOfBounds, severity, &[party(self)], Detail::OutsideBuffer { in_padding });
         }
-        Ok(buffer.address())
+        Ok(buffer.address()..buffer.end())
     }
 }

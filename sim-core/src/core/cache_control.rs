@@ -92,6 +92,8 @@ impl Core {
             self.cx.order.acquire(&answer.learnt);
             let mut word = [0; 8];
             word[..answer.bytes.len()].copy_from_slice(&answer.bytes);
+            let access = self.scalar_access(load.address, load.offset.into(), false);
+            self.fetched = self.cx.shadow_of_global(&access, gm, |_| false);
             return Ok(u64::from_le_bytes(word));
         }
         let access = self.scalar_access(load.address, load.offset.into(), false);

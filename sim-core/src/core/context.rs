@@ -13,6 +13,7 @@ use super::outbox::Outbox;
 use super::scalar_access::ScalarAccess;
 use super::setup::Setup;
 use super::timeline::Timeline;
+use super::wraps::Wraps;
 use crate::log::{FindingLog, RawParty};
 use crate::observer::Moment;
 use crate::port::{GmAccess, Request};
@@ -86,6 +87,7 @@ pub(super) struct Context {
     pub timeline: Timeline,
     pub local: Local,
     pub log: FindingLog,
+    pub wraps: Wraps,
     pub outbox: Outbox,
     pub answer: Option<Answer>,
     /// Why the scalar unit is not running.

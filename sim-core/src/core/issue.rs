@@ -8,11 +8,12 @@ use sim_isa::{Fault, Instruction, Memory, Operation, Pipe};
 
 use super::Core;
 use super::context::{Abort, Attempt, Incomplete, Stall};
-use super::scalar_bus::ScalarBus;
+use super::scalar_bus::{ScalarBus, Shadows};
 use crate::log::LocalBuffer;
 use crate::observer::Moment;
 use crate::port::{Request, SharedMemory};
-use crate::report::{Detail, FindingKind};
+use crate::report::{Detail, FindingKind, Kind, Rule};
+use crate::taint::Taint;
 
 /// The most that one block may print.
 const MOST_OUTPUT_BYTES: usize = 1 << 20;
@@ -23,9 +24,15 @@ impl Core {
     pub(super) fn run_scalar(&mut self, gm: &SharedMemory, until: u64, mut limit: u64) -> Attempt {
         loop {
             let until = until.min(self.cx.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
-            let mut bus = ScalarBus { cx: &mut self.cx, cache: &mut self.cache, pipes: &self.pipes, gm, limit };
+            let shadows = if self.hart.shadows().is_some() { Shadows::Kept(Default::default()) } else { Shadows::Off };
+            let mut bus =
+                ScalarBus { cx: &mut self.cx, cache: &mut self.cache, pipes: &self.pipes, gm, limit, shadows };
             let number = match self.hart.run(&self.code, &mut bus, until) {
                 Stop::Custom(number) => number,
+                Stop::Blocked if matches!(bus.shadows, Shadows::Wanted) => {
+                    self.hart.keep_shadows(false);
+                    continue;
+                }
                 Stop::Blocked | Stop::Limit => return Ok(()),
                 Stop::Returned => return self.exit(),
                 Stop::Illegal(word) => {
@@ -41,6 +48,9 @@ impl Core {
             self.cx.order.position += 1;
             let result = self.execute(number, gm)?;
             self.hart.finish_custom(&self.code, result);
+            if let Some(shadow) = self.fetched.take() {
+                self.hart.shadow_result(shadow);
+            }
             // A query orders nothing, so the accesses of a loop that has one can still share their records.
             let is_query = result.is_some() && table::entry(number).is_some_and(|entry| entry.role == Role::Query);
             self.cx.order.position = if is_query { self.cx.order.position - 1 } else { self.cx.order.position + 1 };
@@ -55,12 +65,16 @@ impl Core {
     /// Returns the instruction's result, if it has one.
     #[inline]
     fn execute(&mut self, number: u32, gm: &SharedMemory) -> Attempt<Option<u64>> {
+        let twin = if self.hart.shadows().is_some() { self.judge_shadows(number, gm).map(Box::new) } else { None };
         let redirected = self.cx.setup.tables.as_ref().and_then(|tables| tables.redirect(number, &self.hart));
         let registers = redirected.as_ref().unwrap_or(self.hart.registers());
         match &Instruction::issue(number, registers, &mut self.control) {
             Ok(Instruction::System(instruction)) => self.execute_system(instruction, gm),
-            Ok(Instruction::Work(operation)) => self.issue_job(number, operation, gm).map(|()| None),
-            Ok(Instruction::Setting) => Ok(None),
+            Ok(Instruction::Work(operation)) => self.issue_job(number, operation, twin, gm).map(|()| None),
+            Ok(Instruction::Setting) => {
+                self.note_setting();
+                Ok(None)
+            }
             Err(fault) => Err(self.raise(*fault)),
         }
     }
@@ -76,18 +90,33 @@ impl Core {
     }
 
     #[inline]
-    fn issue_job(&mut self, instruction: u32, operation: &Operation, gm: &SharedMemory) -> Attempt {
+    fn issue_job(
+        &mut self,
+        instruction: u32,
+        operation: &Operation,
+        twin: Option<Box<(Operation, Taint)>>,
+        gm: &SharedMemory,
+    ) -> Attempt {
         let Some(Role::Work(pipe)) = table::entry(instruction).map(|entry| entry.role) else {
             return Err(self.raise(Fault::UnknownInstruction(instruction)));
         };
         self.wait_for_room(pipe)?;
+        if self.cx.wraps.has_strides() {
+            self.cx.judge_strides(instruction, self.hart.registers(), &self.control);
+        }
         let mut job = self.pipes.new_job(operation);
         operation.plan(&mut job.plan).map_err(|fault| self.raise(fault))?;
         let Some(cost) = self.cx.setup.costs.of(&job.plan.work).filter(|_| pipe != Pipe::Scalar) else {
             return Err(self.fail(FindingKind::IllegalInstruction, Detail::NoSuchUnit));
         };
-        (job.instruction, job.cost, job.site) = (instruction, cost, self.hart.site());
-        self.cx.admit(&mut job.plan, pipe, job.site, self.hart.cycle, &gm.memory)?;
+        (job.instruction, job.cost, job.site, job.twin) = (instruction, cost, self.hart.site(), twin);
+        self.cx.admit(&mut job, pipe, self.hart.cycle, &gm.memory)?;
+        if let Some(breach) = operation.breach(&job.plan) {
+            self.cx.report_breach(breach, job.site);
+        }
+        if operation.inherits_mask() && !job.plan.accesses.is_empty() {
+            self.cx.log.warn(Kind::LeakedState, self.here(), Rule::InheritedMask);
+        }
         self.cx.timeline.counters.bank_conflict_cycles += cost.conflicts;
         self.pipes.issue(pipe, job, self.hart.cycle, &mut self.cx);
         Ok(())
@@ -112,9 +141,13 @@ impl Core {
             Halt(halt) => return Err(self.halt(halt)),
             NoteBuffer(system::LocalBuffer { address, bytes, owner }) => {
                 let (address, site) = (unmarked(address), self.hart.site());
-                self.cx.local.buffers.declare(LocalBuffer { address, bytes, site, element: None }, owner != u64::from(u32::MAX))
+                self.cx
+                    .local
+                    .buffers
+                    .declare(LocalBuffer { address, bytes, site, element: None }, owner != u64::from(u32::MAX))
             }
-            NoteMisuse(system::BrokenRule { rule, subject, amount, limit }) => {
+            NoteMisuse(broken) | NoteExcess(broken) => {
+                let system::BrokenRule { rule, subject, amount, limit } = broken;
                 let memory = Memory::LOCAL.get(usize::from(subject)).copied().unwrap_or(Memory::Ub);
                 self.cx.log.error(
                     FindingKind::BufferMisuse,
@@ -122,7 +155,7 @@ impl Core {
                     Detail::Misuse { rule, memory, amount, limit },
                 );
                 // A limit says that the queue has a tensor to go on with.
-                if rule != system::Misuse::QueueEmpty || limit == 0 {
+                if matches!(instruction, NoteMisuse(_)) && (rule != system::Misuse::QueueEmpty || limit == 0) {
                     return Err(self.cx.end_launch(self.hart.cycle, Abort::Fault));
                 }
             }
@@ -168,6 +201,7 @@ impl Core {
         self.drain(true)?;
         self.flush_at_exit()?;
         self.pipes.flags.report_left_set(&mut self.cx);
+        self.report_modes_left_on();
         self.cx.stall = Some(Stall::Ended);
         self.cx.outbox.send(self.hart.cycle, Request::Exit);
         Ok(())

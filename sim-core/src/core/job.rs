@@ -1,5 +1,7 @@
 //! A job: an instruction that a pipe carries out, from its issue to its completion.
 
+use std::ops::Range;
+
 use sim_cache::Region;
 use sim_cache::hazard::{self, AccessKind, Origin};
 use sim_cache::order::{Clock, Stamp};
@@ -7,9 +9,11 @@ use sim_isa::plan::{Access, Plan};
 use sim_isa::{Memory, Operation, Site};
 
 use super::order::{Order, TENSOR_LANE};
+use crate::log::{LocalBuffer, RawParty};
 use crate::observer::{Moment, SpanId};
 use crate::port::GmAccess;
 use crate::sites::pack;
+use crate::taint::Taint;
 use crate::timing::Cost;
 
 /// An instruction that moves bytes.
@@ -39,6 +43,12 @@ pub(super) struct Job {
     pub stage: Stage,
     /// The GM bytes that it loads, if they were taken when the port served it; otherwise empty.
     pub loaded: Vec<u8>,
+    /// If its scalar is undefined, the same operation with another, and where that comes from.
+    pub twin: Option<Box<(Operation, Taint)>>,
+    /// The bytes that it reads past its buffers, each with the read.
+    pub overruns: Vec<(Range<u64>, RawParty)>,
+    /// The buffer that its offsets must stay in, if it is a gather or scatter.
+    pub indexed: Option<LocalBuffer>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +83,9 @@ impl Job {
             span: SpanId::NONE,
             stage: Stage::Waiting,
             loaded: Vec::new(),
+            twin: None,
+            overruns: Vec::new(),
+            indexed: None,
         }
     }
 

@@ -12,6 +12,8 @@ mod icache;
 mod issue;
 mod job;
 mod local;
+mod modes;
+mod operands;
 mod order;
 mod outbox;
 mod pipes;
@@ -24,6 +26,7 @@ mod stall;
 mod sync;
 mod tables;
 mod timeline;
+mod wraps;
 
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
@@ -37,7 +40,7 @@ pub(crate) use setup::{Limits, Scheduling, Setup};
 use sim_cache::hazard::AccessKind;
 use sim_cache::order::{Actor, Snapshot, Stamp};
 use sim_cache::{CacheLine, DCache, LineBytes, Region};
-use sim_isa::scalar::{Code, Hart};
+use sim_isa::scalar::{Code, Hart, Shadow};
 use sim_isa::{Control, LocalMemories, Pipe};
 pub(crate) use tables::Tables;
 pub(crate) use timeline::Timeline;
@@ -86,8 +89,11 @@ pub(crate) struct Core {
     hart: Hart,
     code: Arc<Code>,
     control: Control,
+    modes: modes::Modes,
     icache: icache::ICache,
     spin: spin::Probe,
+    /// The shadow of the result of the instruction at hand.
+    fetched: Option<Shadow>,
     sub_block: u32,
     output: String,
     /// The instruction at hand has sent its write-backs, and only waits for them.
@@ -108,13 +114,31 @@ impl Core {
         let data = setup.launch.image.program(setup.kind).map_or(&[][..], |program| &program.data);
         let mut hart = Hart::new(data, setup.entry, &setup.call);
         hart.cycle = timeline.scalar_start();
+        if setup.follows_wraps {
+            hart.keep_shadows(true);
+        }
         let (code, spin, outbox) =
             (setup.code.clone(), spin::Probe::new(hart.cycle), outbox::Outbox::new(setup.is_timed()));
         let (order, local) = (order::Order::new(actor, after), local::Local::new(hardware.local, &setup.options));
         let (pipes, cache) = (pipes::Pipes::new(), CacheUnit::new(hardware.dcache));
-        let (control, icache, output, log) = Default::default();
-        let cx = Context { setup, order, timeline, local, log, outbox, answer: None, stall: None, abort: None };
-        Self { hart, code, control, icache, spin, sub_block, output, has_sent: false, last_signal: 0, pipes, cache, cx }
+        let (control, modes, icache, output, log, wraps) = Default::default();
+        let cx = Context { setup, order, timeline, local, log, wraps, outbox, answer: None, stall: None, abort: None };
+        Self {
+            hart,
+            code,
+            control,
+            modes,
+            icache,
+            spin,
+            fetched: None,
+            sub_block,
+            output,
+            has_sent: false,
+            last_signal: 0,
+            pipes,
+            cache,
+            cx,
+        }
     }
 
     /// A copy whose scalar unit does the same. It has no checks, no reports and none of the cube's data.
@@ -131,7 +155,18 @@ impl Core {
             output: String::new(),
             pipes: self.pipes.clone(),
             cache: self.cache.without_checks(),
-            cx: Context { setup, order, timeline, local, log, outbox, answer, stall: *stall, abort: abort.clone() },
+            cx: Context {
+                setup,
+                order,
+                timeline,
+                local,
+                log,
+                wraps: Default::default(),
+                outbox,
+                answer,
+                stall: *stall,
+                abort: abort.clone(),
+            },
             ..*self
         }
     }

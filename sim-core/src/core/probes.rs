@@ -16,7 +16,8 @@ impl Context {
             ProbeKind::Operand => self.local.views.declare(View(probe)),
             ProbeKind::Load | ProbeKind::Store if View(probe).starts_inside() => {}
             ProbeKind::Rule if probe.values[0] == 0 => {}
-            ProbeKind::Narrowed if probe.values[0] == probe.values[1] => {}
+            ProbeKind::Narrowed if probe.values[0] == probe.values[1] && self.wraps.is_idle() => {}
+            ProbeKind::Delivered if self.wraps.is_idle() => {}
             _ => self.judge(probe, site),
         }
     }
@@ -25,7 +26,7 @@ impl Context {
     fn judge(&mut self, probe: Probe, site: Site) {
         let ([first, second, third], here) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
         match probe.kind {
-            ProbeKind::Rule | ProbeKind::Narrowed => _ = self.report_stated(probe, site),
+            ProbeKind::Rule | ProbeKind::Narrowed | ProbeKind::Delivered => _ = self.judge_by_text(probe, site),
             ProbeKind::Operand => {}
             ProbeKind::Load | ProbeKind::Store => {
                 let (view, bytes) = (View(probe), probe.element().map_or(1, |element| element.bytes().max(1) as u64));
@@ -56,15 +57,16 @@ impl Context {
         }
     }
 
-    /// Reports what the text of `probe` says. `None` if the image has no such text.
-    fn report_stated(&mut self, probe: Probe, site: Site) -> Option<()> {
-        let text = self.setup.launch.image.program(self.setup.kind)?.rules().get(&site.pc)?;
+    /// `None` if the image has no text for `probe`.
+    fn judge_by_text(&mut self, probe: Probe, site: Site) -> Option<()> {
+        let setup = self.setup.clone();
+        let text = setup.launch.image.program(setup.kind)?.rules().get(&site.pc)?;
         let ([first, x, y], mut party) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
         match &text[..] {
-            [operand] => {
-                let rule = Rule::Truncated { operand: operand.clone(), given: first as i64, kept: x as i64 };
-                self.log.error(Kind::TruncatedValue, party, rule);
+            [flow, bits] if probe.kind == ProbeKind::Narrowed => {
+                self.wraps.narrow(site, flow, first, bits.parse().ok().filter(|bits| (1..64).contains(bits))?)
             }
+            [flow, operand] => self.deliver(site, flow, operand, first),
             [kind, severity, rule, found] => {
                 let kind = Kind::all().find(|known| known.name() == &**kind)?;
                 let severity = if &**severity == "error" { Severity::Error } else { Severity::Warning };

@@ -1,7 +1,8 @@
 //! Routes the scalar unit's loads and stores to UB, the result registers or the DCache.
 
+use sim_cache::Undefined;
 use sim_isa::address::{GLOBAL_BASE, L2_BYPASS_MARK};
-use sim_isa::scalar::{Bus, Probe};
+use sim_isa::scalar::{Bus, Consequence, Probe, Shadow};
 use sim_isa::{Memory, Pipe, Site};
 
 use super::cached::CacheUnit;
@@ -9,7 +10,17 @@ use super::context::{Abort, Attempt, Context, Incomplete};
 use super::pipes::Pipes;
 use super::scalar_access::ScalarAccess;
 use crate::port::SharedMemory;
-use crate::report::{Action, Detail, FindingKind};
+use crate::report::{Action, Detail, FindingKind, Kind, Rule, Severity};
+use crate::taint::Taint;
+
+/// Whether the hart keeps shadows.
+pub(super) enum Shadows {
+    Off,
+    /// A load was put off, because its bytes are undefined.
+    Wanted,
+    /// With that of the latest load.
+    Kept(Shadow),
+}
 
 pub(super) struct ScalarBus<'a> {
     pub cx: &'a mut Context,
@@ -18,6 +29,7 @@ pub(super) struct ScalarBus<'a> {
     pub gm: &'a SharedMemory,
     /// From this cycle on, the pipes must catch up before memory is touched.
     pub limit: u64,
+    pub shadows: Shadows,
 }
 
 impl Bus for ScalarBus<'_> {
@@ -26,13 +38,15 @@ impl Bus for ScalarBus<'_> {
         let access = ScalarAccess::new(address, bytes, false, site, cycle);
         self.clear_way(&access).ok()?;
         if access.address >= GLOBAL_BASE {
+            self.shadow_global(&access)?;
             return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));
         }
         let (memory, offset) = self.reach_local(&access, address).ok()?;
-        let cx = &mut *self.cx;
-        if !cx.local.note_scalar(memory, offset, &access, &cx.order) {
-            read_undefined(&access, cx).ok()?;
+        if !self.cx.local.note_scalar(memory, offset, &access, &self.cx.order) {
+            self.shadow_local(&access, memory, offset)?;
         }
+        let cx = &mut *self.cx;
+        cx.local.non_finite.iter_mut().for_each(|it| it.note_load(access.address));
         let mut word = [0; 8];
         copy_word(&mut word, &cx.local.memories.get(memory)[offset..], bytes);
         Some((u64::from_le_bytes(word), *cx.setup.product.scalar.ub_load_cycles))
@@ -43,9 +57,12 @@ impl Bus for ScalarBus<'_> {
         let access = ScalarAccess::new(address, bytes, true, site, cycle);
         self.clear_way(&access).ok()?;
         if access.address >= GLOBAL_BASE {
-            return self.cache.access(&access, value, self.cx, self.gm).ok().map(|_| 0);
+            self.cache.access(&access, value, self.cx, self.gm).ok()?;
+            self.follow_overflow(&access, value);
+            return Some(0);
         }
         let (memory, offset) = self.reach_local(&access, address).ok()?;
+        self.follow_overflow(&access, value);
         let cx = &mut *self.cx;
         cx.local.note_scalar(memory, offset, &access, &cx.order);
         copy_word(&mut cx.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes);
@@ -55,6 +72,38 @@ impl Bus for ScalarBus<'_> {
     #[inline(always)]
     fn probe(&mut self, probe: Probe, site: Site) {
         self.cx.probe(probe, site);
+    }
+
+    #[cold]
+    fn overflowed(&mut self, site: Site) {
+        let party = self.cx.party(Pipe::Scalar, Action::Execute, site);
+        self.cx.local.non_finite.iter_mut().for_each(|it| it.in_scalar = Some(party));
+    }
+
+    fn loaded_shadow(&mut self) -> Shadow {
+        if let Shadows::Kept(shadow) = &mut self.shadows { std::mem::take(shadow) } else { Shadow::default() }
+    }
+
+    #[cold]
+    fn follow(&mut self, consequence: Consequence, shadow: Shadow, site: Site) {
+        let cx = &mut *self.cx;
+        match (consequence, cx.local.taint_of(shadow)) {
+            (Consequence::Wraps(address), _) => cx.judge_offset(address, shadow.excess, site, &self.gm.memory),
+            (Consequence::Steers, Some(taint)) => {
+                taint.report(Severity::Error, cx.party(Pipe::Scalar, Action::Execute, site), &mut cx.log)
+            }
+            (Consequence::Stored(address, bytes), Some(taint)) => {
+                let store = ScalarAccess::new(address, bytes, true, site, 0);
+                match Memory::of_local(store.address).zip(cx.local.definedness.as_mut()) {
+                    Some(((memory, offset), definedness)) => {
+                        let real = &cx.local.memories.get(memory)[offset as usize..][..bytes.into()];
+                        definedness.store_word(memory, offset as usize, real, shadow.undefined, taint);
+                    }
+                    None => taint.report_stored(cx.scalar_party(&store), &mut cx.log),
+                }
+            }
+            (_, None) => {}
+        }
     }
 }
 
@@ -70,6 +119,50 @@ fn copy_word(to: &mut [u8], from: &[u8], bytes: u8) {
 }
 
 impl ScalarBus<'_> {
+    /// Hands the shadow of a load to the hart. `None` if that must first be made to keep shadows.
+    fn give(&mut self, shadow: Shadow) -> Option<()> {
+        let is_kept = matches!(self.shadows, Shadows::Kept(_));
+        self.shadows = if is_kept { Shadows::Kept(shadow) } else { Shadows::Wanted };
+        is_kept.then_some(())
+    }
+
+    #[cold]
+    fn shadow_local(&mut self, access: &ScalarAccess, memory: Memory, offset: usize) -> Option<()> {
+        if self.cx.setup.options.timing_only {
+            self.cx.end_launch(access.cycle, Abort::NeedsValues);
+            return None;
+        }
+        let (load, local) = (self.cx.scalar_party(access), &mut self.cx.local);
+        let real = &local.memories.get(memory)[offset..][..access.bytes.into()];
+        let shadow = local.definedness.as_mut()?.load_word(memory, offset, real, load);
+        self.give(shadow)
+    }
+
+    #[inline(never)]
+    fn shadow_global(&mut self, access: &ScalarAccess) -> Option<()> {
+        match self.cx.shadow_of_global(access, self.gm, |address| self.cache.dcache().is_stored(address)) {
+            Some(shadow) => self.give(shadow),
+            None => {
+                self.loaded_shadow();
+                Some(())
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn follow_overflow(&mut self, store: &ScalarAccess, value: u64) {
+        if let Some(watcher) = self.cx.local.non_finite.as_mut().filter(|it| it.in_scalar.is_some())
+            && let Some(origin) = watcher.note_store(store.address..store.address + u64::from(store.bytes), value)
+        {
+            self.cx.log.note(
+                Kind::NonFinite,
+                Severity::Warning,
+                &[origin, self.cx.scalar_party(store)],
+                Rule::NonFinite,
+            );
+        }
+    }
+
     #[inline(always)]
     fn clear_way(&mut self, access: &ScalarAccess) -> Attempt {
         if access.cycle >= self.limit { Err(Incomplete::Waits) } else { self.pipes.admit_scalar(access, self.cx) }
@@ -105,11 +198,29 @@ fn reach_beyond_ub(access: &ScalarAccess, cx: &mut Context) -> Attempt<(Memory, 
     Err(cx.fail(access.cycle, FindingKind::OutOfBounds, cx.scalar_party(access), detail))
 }
 
-#[cold]
-fn read_undefined(access: &ScalarAccess, cx: &mut Context) -> Attempt {
-    if cx.setup.options.timing_only {
-        return Err(cx.end_launch(access.cycle, Abort::NeedsValues));
+impl Context {
+    /// The shadow of a load from GM, if it has undefined bytes that are not `is_stored` in its DCache.
+    #[inline]
+    pub fn shadow_of_global(
+        &mut self,
+        load: &ScalarAccess,
+        gm: &SharedMemory,
+        is_stored: impl Fn(u64) -> bool,
+    ) -> Option<Shadow> {
+        let buffer = gm.memory.allocation_near(load.address).filter(|_| self.local.non_finite.is_some())?;
+        let (end, mut shadow) = (load.address + u64::from(load.bytes), Shadow::default());
+        let past = (end > buffer.end()).then(|| (buffer.end().max(load.address)..end, None));
+        for (bytes, why) in buffer.undefined(load.address..end).map(|(bytes, why)| (bytes, Some(why))).chain(past) {
+            let taint = Taint {
+                is_overrun: why.is_none(),
+                is_computed: why == Some(Undefined::Computed),
+                ..Taint::new(self.scalar_party(load))
+            };
+            shadow.origin = self.local.definedness.as_mut()?.name(taint);
+            bytes
+                .filter(|&address| !is_stored(address))
+                .for_each(|address| shadow.undefined |= 0xff << (8 * (address - load.address)));
+        }
+        (shadow.undefined != 0).then_some(shadow)
     }
-    cx.log.warn(FindingKind::UninitializedRead, cx.scalar_party(access), Detail::Uninitialized);
-    Ok(())
 }

@@ -38,6 +38,8 @@ pub(crate) struct Setup {
     pub code: Arc<Code>,
     /// Whether the code has to come from memory.
     pub is_cold: bool,
+    /// Whether some buffer is large enough for a 32-bit offset to wrap in it.
+    pub follows_wraps: bool,
     pub tables: Option<Arc<Tables>>,
     pub entry: u32,
     pub call: Call,
@@ -75,6 +77,9 @@ impl Limits {
 }
 
 impl Setup {
+    /// A signed 32-bit offset does not reach the end of a buffer of this size.
+    pub const WRAPPING_BYTES: u64 = 1 << 31;
+
     pub fn is_timed(&self) -> bool {
         self.scheduling == Scheduling::Timed
     }

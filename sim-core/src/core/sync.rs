@@ -97,7 +97,10 @@ impl Core {
         }
         let announcement = Announcement::CrossCore { mode, id, epoch: self.cx.order.epoch() };
         if let Some(pipe) = set.pipe.pipe().filter(|&pipe| pipe != Pipe::Scalar) {
-            return self.enqueue(pipe, Task::Announce(announcement)).map(|()| _ = self.cx.order.end_epoch());
+            self.enqueue(pipe, Task::Announce(announcement))?;
+            self.cx.order.end_epoch();
+            self.note_signal(mode, id);
+            return Ok(());
         }
         let party = self.cx.party(Pipe::Scalar, Action::Set, self.hart.site());
         self.cx.log.warn(FindingKind::FlagMisuse, party, Detail::CrossCoreUnavailable { mode, bad_pipe: true });
@@ -114,6 +117,7 @@ impl Core {
             return Err(cx.stall_on(Stall::CrossCore(id)));
         };
         cx.order.acquire(&answer.learnt);
+        self.note_awaited(id);
         Ok(())
     }
 }

@@ -60,10 +60,13 @@ impl Loader {
         let (launch, options) = (Arc::new(launch.clone()), options.for_kernel(kernel));
         let has_cube = layout.siblings(CoreKind::Cube) > 0;
         let is_cold = self.code(image, layout.kinds[0]).is_some_and(|code| port.fetch_code(&code));
+        let follows_wraps =
+            options.checks && port.gm().memory.allocations().iter().any(|it| it.len() >= Setup::WRAPPING_BYTES);
         let setup = |kind: CoreKind| {
             Some(Arc::new(Setup {
                 code: self.code(image, kind)?,
                 is_cold,
+                follows_wraps,
                 tables: find(&self.tables, image, kind),
                 entry: kernel.entries.iter().find(|entry| entry.0 == kind)?.1,
                 launch: launch.clone(),

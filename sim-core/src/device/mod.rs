@@ -80,6 +80,16 @@ impl Device {
         self.port.memory_mut()
     }
 
+    /// Declares that nothing has written the `bytes` at `address`, which are allocated.
+    #[doc(hidden)]
+    pub fn undefine(&mut self, address: u64, bytes: u64) {
+        let (Options { poison, seed, .. }, memory) = (self.options, self.port.memory_mut());
+        if poison && let Some(contents) = memory.bytes_mut(address, bytes) {
+            sim_isa::poison(seed, address, contents);
+        }
+        memory.mark(address..address + bytes, Some(sim_cache::Undefined::Unwritten));
+    }
+
     /// Whether the buffer at `address` holds results that were not computed, because only timing was asked for.
     pub fn is_unknown(&self, address: u64) -> bool {
         self.port.gm().is_unknown(address)
@@ -136,6 +146,17 @@ impl Device {
         Ok(id)
     }
 
+    /// The vendor's launch clears what its library needs there.
+    fn clear_system_workspace(&mut self, start: u64) {
+        let (memory, end) = (self.port.memory_mut(), start.saturating_add(*self.product.host.system_workspace_bytes));
+        for (bytes, _) in Vec::from_iter(memory.undefined(start..end)) {
+            if self.options.poison {
+                memory.bytes_mut(bytes.start, bytes.end - bytes.start).into_iter().for_each(|it| it.fill(0));
+            }
+            memory.mark(bytes, None);
+        }
+    }
+
     fn enqueue(&mut self, launch: &Launch, not_before: u64) -> Result<LaunchId, LaunchError> {
         if !(1..=Launch::MOST_BLOCKS).contains(&launch.blocks) {
             return Err(LaunchError::Blocks(launch.blocks));
@@ -145,6 +166,9 @@ impl Device {
             if self.loader.load_tables(&launch.image, kind, self.port.memory_mut()) {
                 self.watchers.disturb(self.now, None, &mut self.slots);
             }
+        }
+        if kernel.reads_workspace {
+            self.clear_system_workspace(launch.workspace);
         }
         let (layout, setups) = self.loader.load(launch, self.options, &mut self.port)?;
         let (id, layout) = (self.launches.new_id(), Arc::new(layout));

@@ -123,7 +123,8 @@ impl Running {
             |core: &Arc<CoreReport>| CoreReport { start: core.start - start_cycle, ..CoreReport::clone(core) };
         let cores: Vec<_> = self.cores.values().map(relative).collect();
         let cycles = cores.iter().map(|core| core.start + core.cycles).max().unwrap_or(0);
-        let Verdict { findings, violations, lost } = self.checker.findings(memory, &self.started, |site| self.polls.sites.is_poll(site));
+        let Verdict { findings, violations, lost } =
+            self.checker.findings(memory, &self.started, |site| self.polls.sites.is_poll(site));
         let Setup { launch, product, .. } = &*self.setups[0];
         Report {
             kernel: launch.image.kernels[launch.kernel].name.clone(),

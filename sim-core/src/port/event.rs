@@ -9,11 +9,23 @@ use sim_isa::plan::Atomic;
 
 use super::request::{GmAccess, Signal};
 use crate::log::RawParty;
+use crate::taint::Taint;
 
 /// `buffer` is the address of the allocation that is meant, or 0.
 pub(crate) enum Event<'a> {
-    /// GM was read or written. A cached access comes with its line's fill. See `NewAccess` for the `effect`.
-    Accessed { buffer: u64, access: &'a GmAccess, fill: Option<&'a Fill>, effect: u64 },
+    /// GM was read or written. A cached access comes with its line's fill. See `NewAccess` for the `effect`. A DMA
+    /// write `keeps` the bytes that hold its values already.
+    Accessed {
+        buffer: u64,
+        access: &'a GmAccess,
+        fill: Option<&'a Fill>,
+        effect: u64,
+        keeps: &'a dyn Fn(Range<u64>) -> bool,
+    },
+    /// A DMA write stored undefined bytes in these places.
+    Tainted { access: &'a GmAccess, bytes: &'a [Range<u64>], taint: Taint },
+    /// An atomic write was combined with these undefined bytes.
+    Accumulated { access: &'a GmAccess, bytes: Range<u64> },
     /// Lines that were stored to were flushed. Each comes after its buffer.
     Flushed { lines: &'a mut dyn Iterator<Item = (u64, u64)>, view: &'a View, origin: Origin },
     /// The write named `stamp` is about to bring `incoming` to the `current` bytes at `address`, and to no others.

@@ -1,14 +1,15 @@
 //! Moves the bytes of GM.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use sim_cache::order::{Stamp, View};
-use sim_cache::{CacheLine, GlobalMemory, Policy, Region};
+use sim_cache::{CacheLine, GlobalMemory, Policy, Region, Undefined};
 use sim_isa::plan::Atomic;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::event::Event;
-use super::request::{Departure, GmAccess, Request};
+use super::request::{Departure, GmAccess, Request, StoreData};
 
 /// What cores may read while they advance. Only the port changes it.
 #[derive(Clone, Debug)]
@@ -46,8 +47,8 @@ impl SharedMemory {
         let mut effect = 0;
         match request {
             Request::Touched(access, fill) => {
-                let buffer = self.buffer_of(access.access.region.start());
-                return emit(Event::Accessed { buffer, access, fill: Some(fill), effect });
+                let buffer = self.reach(access);
+                return emit(Event::Accessed { buffer, access, fill: Some(fill), effect, keeps: &|_| false });
             }
             &Request::Flushed { ref lines, ref view, origin } => {
                 let lines = &mut lines.iter().map(|&line| (self.buffer_of(line), line));
@@ -74,32 +75,85 @@ impl SharedMemory {
                 effect = xxh3_64_with_seed(bytes, access.region.start());
                 self.announce(access.stamp, view, access.region.start(), bytes, None, emit);
                 self.memory.update(access.region.start(), bytes, <[u8]>::copy_from_slice);
+                self.memory.mark(access.region.start()..access.region.end(), None);
                 emit(Event::Overwritten(access.region.start()..access.region.end()));
             }
-            Request::Commit(_, store) => {
-                let mut contents = &store.bytes[..];
-                effect = store.atomic.map_or(0, |it| (it.operation as u64) << 8 | it.element as u64);
-                if let ([GmAccess { access, view }], &[(address, bytes)]) = (&store.accesses[..], &store.pieces[..]) {
-                    self.announce(access.stamp, view, address, &contents[..bytes], store.atomic, emit);
-                }
-                for &(address, bytes) in &store.pieces {
-                    let incoming = contents.split_off(..bytes).unwrap_or_default();
-                    self.memory.update(address, incoming, |current, incoming| match store.atomic {
-                        Some(atomic) => atomic.combine(current, incoming),
-                        None => current.copy_from_slice(incoming),
-                    });
-                    emit(Event::Overwritten(address..address + bytes as u64));
-                }
-            }
+            Request::Commit(_, store) => return self.commit(store, emit),
             _ => {}
         }
         for access in request.accesses() {
-            let buffer = self.buffer_of(access.access.region.start());
-            if matches!(request, Request::Commit(_, store) if store.unknown) {
-                self.unknown.insert(buffer);
-            }
-            emit(Event::Accessed { buffer, access, fill: None, effect });
+            emit(Event::Accessed { buffer: self.reach(access), access, fill: None, effect, keeps: &|_| false });
         }
+    }
+
+    /// The address of the allocation that `access` means, or 0.
+    #[inline]
+    fn reach(&mut self, GmAccess { access, .. }: &GmAccess) -> u64 {
+        if access.kind.writes() {
+            self.buffer_of(access.region.start())
+        } else {
+            self.memory.note_read(access.region.start())
+        }
+    }
+
+    #[inline]
+    fn commit(&mut self, store: &StoreData, emit: &mut impl FnMut(Event)) {
+        let effect = store.atomic.map_or(0, |it| (it.operation as u64) << 8 | it.element as u64);
+        if let ([GmAccess { access, view }], &[(address, bytes)]) = (&store.accesses[..], &store.pieces[..]) {
+            self.announce(access.stamp, view, address, &store.bytes[..bytes], store.atomic, emit);
+        }
+        for access in &store.accesses {
+            let buffer = self.buffer_of(access.access.region.start());
+            self.unknown.extend(store.unknown.then_some(buffer));
+            let keeps = &|bytes| !store.unknown && self.holds(store, bytes);
+            emit(Event::Accessed { buffer, access, fill: None, effect, keeps });
+        }
+        self.mark(store, emit);
+        for (address, incoming) in store.contents() {
+            self.memory.update(address, incoming, |current, incoming| match store.atomic {
+                Some(atomic) => atomic.combine(current, incoming),
+                None => current.copy_from_slice(incoming),
+            });
+            emit(Event::Overwritten(address..address + incoming.len() as u64));
+        }
+    }
+
+    /// Whether `bytes` have the values that `store` gives them.
+    fn holds(&self, store: &StoreData, bytes: Range<u64>) -> bool {
+        store.contents().all(|(address, incoming)| {
+            let (start, end) = (bytes.start.max(address), bytes.end.min(address + incoming.len() as u64));
+            start >= end || {
+                let part = &incoming[(start - address) as usize..(end - address) as usize];
+                self.memory.stored(start, part.len()) == Some(part)
+            }
+        })
+    }
+
+    /// Notes which of the bytes of `store` are defined after it.
+    #[inline]
+    fn mark(&mut self, store: &StoreData, emit: &mut impl FnMut(Event)) {
+        for access in &store.accesses {
+            let region = access.access.region;
+            if self.memory.undefined(region.start()..region.end()).next().is_none() {
+                continue;
+            }
+            for run in region.runs() {
+                if let Some((bytes, _)) = store.atomic.and_then(|_| self.memory.undefined(run.clone()).next()) {
+                    emit(Event::Accumulated { access, bytes });
+                }
+                self.memory.mark(run, None);
+            }
+        }
+        let (Some((bytes, taint)), Some(access)) = (store.undefined.as_deref(), store.accesses.first()) else { return };
+        // To keep a block's other bytes, a kernel loads them and stores them again.
+        let is_own = |place: crate::log::RawPlace| self.buffer_of(place.address) == self.buffer_of(bytes[0].start);
+        let why = match taint.spoils() {
+            true => Undefined::Computed,
+            false if taint.origin.place.is_some_and(is_own) => Undefined::Unwritten,
+            false => Undefined::Copied,
+        };
+        bytes.iter().for_each(|bytes| self.memory.mark(bytes.clone(), Some(why)));
+        emit(Event::Tainted { access, bytes, taint: *taint });
     }
 
     fn announce(
@@ -122,6 +176,16 @@ impl SharedMemory {
         emit(Event::WritingBack { line, current });
         if !current.is_empty() {
             policy.write_back(line, current);
+        }
+        if self.memory.undefined(line.address..line.address + line.bytes.len() as u64).next().is_some() {
+            let mut start = line.address;
+            for run in line.stored.chunk_by(|one, next| one == next) {
+                let bytes = start..start + run.len() as u64;
+                start = bytes.end;
+                if run[0] {
+                    self.memory.mark(bytes, None);
+                }
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What a core asks of the port, and what it gets back. A request holds all that is needed to serve it.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::slice;
 
 use sim_cache::hazard::{Access, Fill, Origin};
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 
 use crate::log::RawParty;
 use crate::observer::{LineAccess, Moment};
+use crate::taint::Taint;
 use crate::timing::{Cost, Demand};
 
 /// Copying a longer load on the port's one thread would slow streaming kernels.
@@ -57,6 +59,16 @@ pub(crate) struct StoreData {
     pub atomic: Option<Atomic>,
     /// Its values were not computed.
     pub unknown: bool,
+    /// The addresses that get undefined bytes, and where those come from.
+    pub undefined: Option<Box<(Vec<Range<u64>>, Taint)>>,
+}
+
+impl StoreData {
+    /// The address and the contents of each piece.
+    pub fn contents(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        let mut rest = &self.bytes[..];
+        self.pieces.iter().map(move |&(address, bytes)| (address, rest.split_off(..bytes).unwrap_or_default()))
+    }
 }
 
 /// The set of a cross-core flag.

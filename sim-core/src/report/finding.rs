@@ -40,7 +40,7 @@ pub enum FindingKind {
     BufferMisuse,
     /// A copy's length was rounded down.
     TruncatedCopy,
-    /// Bytes that were never written reach the scalar unit or leave the core.
+    /// Bytes that were never written reach a result, or decide a branch or an address.
     UninitializedRead,
     /// An instruction or operand that the chip would reject.
     IllegalInstruction,
@@ -337,7 +337,7 @@ pub enum Detail {
         /// What the counter holds.
         limit: u32,
     },
-    /// `out-of-bounds`: the party's place is not inside its buffer.
+    /// `out-of-bounds`: the first party's place is not inside its buffer. A second party uses what was read there.
     OutsideBuffer {
         /// It only reaches the buffer's padding to 32 bytes.
         in_padding: bool,
@@ -371,7 +371,8 @@ pub enum Detail {
         /// The length that was moved.
         moved: u64,
     },
-    /// `uninitialized-read`: the party's place holds bytes that were never written, or were computed from such.
+    /// `uninitialized-read`: the first party's place holds bytes that were never written, or were computed from such. A
+    /// second party stores what comes of them to GM, or takes a branch or an address from it.
     Uninitialized,
     /// `illegal-instruction`: a custom instruction cannot execute.
     Fault(Fault),

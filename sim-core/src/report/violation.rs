@@ -56,14 +56,37 @@ pub enum Rule {
     SecondPipe,
     /// The first may overwrite its place. If that `holds_data`, the kernel has used it.
     ReservedArea { holds_data: bool },
-    /// The value `given` wraps to `kept` on its way to `operand`.
-    Truncated { operand: Arc<str>, given: i64, kept: i64 },
+    /// The party writes to the end of its memory, which the vendor keeps in mixed kernels.
+    MixedReserve,
+    /// The operands of an instruction break the `rule`. In `found`, `<bytes>` stands for the party's place.
+    Operands { rule: Arc<str>, found: Arc<str> },
+    /// The second cuts the value `given` to `kept`, which the first takes as `operand`. It may have no effect there.
+    Truncated { operand: Arc<str>, given: i64, kept: i64, is_used: bool },
+    /// The party means its place, but its offset has wrapped and lacks so many bytes.
+    WrappedOffset(u64),
+    /// The party turns on the atomic mode, or else counter mode, and the kernel ends with it on.
+    ModeLeftOn { is_atomic: bool },
+    /// The party works under a mask that the kernel has not set.
+    InheritedMask,
+    /// The first sets the cross-core flag `id` in one of the `modes`, while the second's set in the other is open.
+    TwoModes { id: u8, modes: [u8; 2] },
+    /// The two race, but write the same bytes.
+    SameBytes,
+    /// The second can overwrite what the first reads, except that the first is ahead by the order of issue.
+    IssueOrder,
+    /// One of the two goes past the DCache, and no `DataSyncBarrier` lies between them.
+    Unfenced,
+    /// The second, a store to GM, follows the first only by automatic sync.
+    AutoSync,
+    /// The first makes an infinity or a NaN from finite operands, and the second stores it or what comes of it.
+    NonFinite,
 }
 
 impl Rule {
     pub(crate) fn identity(&self) -> RuleIdentity {
         let text = match self {
-            Self::Stated { rule: text, .. } | Self::Truncated { operand: text, .. } => Some(text.clone()),
+            Self::Stated { rule: text, .. } | Self::Operands { rule: text, .. } => Some(text.clone()),
+            Self::Truncated { operand, .. } => Some(operand.clone()),
             _ => None,
         };
         (std::mem::discriminant(self), text)

@@ -29,8 +29,9 @@ use self::fixpipe::ClearUnitFlags;
 use self::job::Job;
 use self::mmad::Product;
 use self::table::*;
+use crate::effect::Effect;
 use crate::plan::{Plan, Work};
-use crate::{Fault, Memories, Memory};
+use crate::{ElementType, Fault, Memories, Memory};
 
 impl CubeInstruction {
     pub(crate) fn plan(&self, control: &CubeControl, plan: &mut Plan) -> Result<(), Fault> {
@@ -44,6 +45,26 @@ impl CubeInstruction {
 
     pub(crate) fn execute(&self, control: &CubeControl, memories: &mut Memories) -> Result<(), Fault> {
         self.with_job(|job| job.execute(control, memories))
+    }
+
+    pub(crate) fn effect(&self) -> Effect {
+        let (from, to) = match *self {
+            Self::Mmad(it) | Self::MmadSparse(it) => (it.a.element, it.c.element),
+            Self::MmadBias(it) => (it.a.element, it.c.element),
+            Self::L0cToGm(it) => (it.src.element, it.dst.element),
+            Self::L0cToL1(it) => (it.src.element, it.dst.element),
+            Self::DrainToUb(it) => (it.src.element, it.dst.element),
+            Self::L0cToUb(it) => (it.src.element, it.dst.element),
+            _ => return Effect::Moves(None),
+        };
+        let is_product = matches!(self, Self::Mmad(_) | Self::MmadSparse(_) | Self::MmadBias(_));
+        // Products of halves are too small to overflow a float.
+        let can_overflow = to.is_float() && (from, to) != (ElementType::F16, ElementType::F32);
+        if is_product || from != to {
+            Effect::Computes { from, to, scalar: 0, can_overflow }
+        } else {
+            Effect::Moves(None)
+        }
     }
 
     /// Calls `work` with what this instruction does.

@@ -105,7 +105,7 @@ impl Transfer {
         }
         let Padding { left, right, filler, .. } = self.padding;
         plan.touch(self.access(self.from, Usage::Read, 0, self.bytes));
-        if let Filler::Chosen(_) = filler {
+        if !matches!(filler, Filler::Unset) {
             plan.touch(self.access(self.to, Usage::Write, 0, left + self.bytes + right));
         } else {
             plan.touch(self.access(self.to, Usage::Write, left, self.bytes));

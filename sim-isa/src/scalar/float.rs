@@ -171,6 +171,25 @@ pub(super) fn execute(op: &MicroOp, registers: &[u64; 256], float_control: u8) -
     })
 }
 
+/// Whether `op` has made an infinity or a NaN from finite operands.
+#[inline(always)]
+pub(super) fn overflows(op: &MicroOp, registers: &[u64; 256], result: u64) -> bool {
+    use Opcode::*;
+    let is_finite = |low, register: u64| {
+        let exponent = [0x7f80_0000, 0x7ff << 52, 0x7c00, 1 << 63][field(op.word, low, 2) as usize];
+        register & exponent != exponent
+    };
+    let operands = || [op.first, op.second].map(|register| registers[register as usize]);
+    !is_finite(25, result)
+        && match op.opcode {
+            Fadd | Fsub | Fmul | Fdiv => operands().into_iter().all(|operand| is_finite(25, operand)),
+            Fsqrt => is_finite(25, operands()[0]),
+            FcvtFloat => is_finite(20, operands()[0]),
+            FcvtFromInteger => true,
+            _ => false,
+        }
+}
+
 fn quad(value: f64) -> Quad {
     Double::from_bits(value.to_bits().into()).convert(&mut false).value
 }

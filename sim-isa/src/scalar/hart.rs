@@ -7,6 +7,7 @@ use super::code::{Code, DISCARD, address_of, index_of};
 use super::decode::FIRST_FLOAT;
 use super::private::PrivateMemory;
 use super::probe::Probe;
+use super::shadow::{Consequence, Shadow, Shadows};
 use crate::Site;
 use crate::address::{CODE_BASE, DATA_BASE, unmarked};
 
@@ -42,6 +43,17 @@ pub trait Bus {
 
     /// Hears of a probe.
     fn probe(&mut self, _probe: Probe, _site: Site) {}
+
+    /// Hears that finite operands gave an infinity or a NaN.
+    fn overflowed(&mut self, _site: Site) {}
+
+    /// The shadow of the value that it has just loaded. Only a hart that keeps shadows asks.
+    fn loaded_shadow(&mut self) -> Shadow {
+        Shadow::default()
+    }
+
+    /// Hears what a value with a shadow has come to.
+    fn follow(&mut self, _consequence: Consequence, _shadow: Shadow, _site: Site) {}
 }
 
 /// Why a hart stopped. Except after `Limit`, [`Hart::site`] is the instruction that stopped it.
@@ -76,6 +88,7 @@ pub struct Hart {
     pub(super) float_control: u8,
     pub(super) memory: PrivateMemory,
     pub(super) calls: CallStack,
+    pub(super) shadows: Option<Box<Shadows>>,
 }
 
 impl Hart {
@@ -94,6 +107,7 @@ impl Hart {
             float_control: 0,
             memory: PrivateMemory::new(&call.stack, data),
             calls: CallStack::default(),
+            shadows: None,
         }
     }
 
@@ -102,6 +116,7 @@ impl Hart {
     pub fn finish_custom(&mut self, code: &Code, result: Option<u64>) {
         if let Some(result) = result {
             self.registers[A0 as usize] = result;
+            self.shadows.iter_mut().for_each(|shadows| shadows.registers[A0 as usize] = Shadow::default());
         }
         self.cycle += code.cycles_before(self.index + 1) - code.cycles_before(self.index);
         self.retired += 1;

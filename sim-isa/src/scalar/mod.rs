@@ -16,6 +16,7 @@ mod opcode;
 mod private;
 mod probe;
 mod run;
+mod shadow;
 #[cfg(test)]
 mod tests;
 
@@ -24,4 +25,5 @@ pub use disassemble::disassemble;
 pub use hart::{Bus, Call, Hart, Stop};
 pub use private::STACK_LIMIT;
 pub use probe::{Probe, ProbeKind, free_words};
+pub use shadow::{Consequence, Shadow};
 pub(crate) use {encode::encode, hart::A0, hart::RA, hart::SP, opcode::Opcode};

@@ -43,8 +43,10 @@ probes! {
     PipeClosed = 6,
     /// On the chip, this call keeps temporaries at this address, in so many bytes; if 0, it needs none.
     Reserve = 7,
-    /// The first value has become the second, on its way into an operand. The text names the operand.
+    /// The first value is narrowed to the second, which has no sign. The text has the flow that it enters, and its bits.
     Narrowed = 8,
+    /// The first value becomes an operand. The text has the flow that it leaves, and the operand's name.
+    Delivered = 9,
 }
 
 /// A probe with its values.
@@ -116,7 +118,9 @@ fn node(word: u32, index: usize) -> Node {
     match decoded.row.format {
         Format::Branch => Node { reads, target, ..plain },
         Format::Jump => Node { target, falls_through: writes != 0, ..plain },
-        Format::JumpRegister if writes == 0 && reads == set_of([super::RA]) => Node { reads: AT_RETURN, ..Node::default() },
+        Format::JumpRegister if writes == 0 && reads == set_of([super::RA]) => {
+            Node { reads: AT_RETURN, ..Node::default() }
+        }
         Format::JumpRegister => Node { reads: Registers::MAX, ..plain },
         Format::Csr | Format::CsrImmediate => Node { reads, writes, ..plain },
         _ => Node { reads, writes, is_pure: writes != 0, ..plain },

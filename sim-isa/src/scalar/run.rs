@@ -11,25 +11,38 @@ use crate::address::{CODE_BASE, DATA_BASE, unmarked};
 
 /// Sign-extends the result of a 32-bit operation.
 #[inline(always)]
-const fn word(value: u32) -> u64 {
+pub(super) const fn word(value: u32) -> u64 {
     value as i32 as u64
 }
 
 /// Zero-extends the low half of a register.
 #[inline(always)]
-const fn low(value: u64) -> u64 {
+pub(super) const fn low(value: u64) -> u64 {
     value as u32 as u64
 }
 
 /// Whether `address` lies in the window that private memory shares with the code, and so in no other memory.
 #[inline(always)]
-fn may_be_private(address: u64) -> bool {
+pub(super) fn may_be_private(address: u64) -> bool {
     (CODE_BASE..2 * DATA_BASE).contains(&unmarked(address))
 }
 
 impl Hart {
     /// Runs until something needs the core, or until a taken branch or jump finds the clock at `until_cycle` or later.
     pub fn run(&mut self, code: &Code, bus: &mut impl Bus, until_cycle: u64) -> Stop {
+        match self.shadows {
+            None => self.interpret::<false>(code, bus, until_cycle).unwrap_or(Stop::Limit),
+            Some(_) => self.run_with_shadows(code, bus, until_cycle),
+        }
+    }
+
+    /// The same, or `None` after one instruction if it `STEPS`.
+    pub(super) fn interpret<const STEPS: bool>(
+        &mut self,
+        code: &Code,
+        bus: &mut impl Bus,
+        until_cycle: u64,
+    ) -> Option<Stop> {
         use Opcode::*;
         let ops = &code.ops[..];
         let mut index = self.index;
@@ -37,7 +50,12 @@ impl Hart {
         let mut cycle_base = self.cycle.wrapping_sub(code.cycles_before(index));
         let mut retired_base = self.retired.wrapping_sub(index as u64);
 
+        let (mut has_begun, mut has_stepped) = (false, false);
         let stop = 'run: loop {
+            if STEPS && std::mem::replace(&mut has_begun, true) {
+                has_stepped = true;
+                break Stop::Limit;
+            }
             let Some(op) = ops.get(index) else { break Stop::Illegal(None) };
 
             // These are macros so that each arm reads only what it needs, and can leave the loop.
@@ -228,7 +246,12 @@ impl Hart {
                 Fadd | Fsub | Fmul | Fdiv | Fsqrt | Fmadd | Fmsub | Fnmsub | Fnmadd | Fsgnj | Fsgnjn | Fsgnjx
                 | Fmin | Fmax | Fle | Flt | Feq | Fclass | FcvtFloat | FcvtToInteger | FcvtFromInteger
                 | FmvToInteger | FmvFromInteger => match float::execute(op, &self.registers, self.float_control) {
-                    Some(result) => result,
+                    Some(result) => {
+                        if float::overflows(op, &self.registers, result) {
+                            bus.overflowed(self.site_of(index));
+                        }
+                        result
+                    }
                     None => break Stop::Illegal(Some(op.word)),
                 },
                 Csrrw | Csrrs | Csrrc | Csrrwi | Csrrsi | Csrrci => {
@@ -251,7 +274,7 @@ impl Hart {
         self.index = index;
         self.cycle = cycle_base.wrapping_add(code.cycles_before(index));
         self.retired = retired_base.wrapping_add(index as u64);
-        stop
+        (!has_stepped).then_some(stop)
     }
 
     /// Keeps the return address and the shadow stack for the jump at `index`. False if calls are nested too deeply.

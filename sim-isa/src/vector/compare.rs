@@ -4,11 +4,13 @@ use super::control::VectorControl;
 use super::job::{Job, require};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BYTES, first_lanes};
 use super::number::{float_of, integer_of, load_floats, load_integers};
+use super::overlap;
 use super::results::Register;
 use super::stream::Stream;
 use super::table::{Comparison, RegisterComparison, Relation, ScalarComparison};
 use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
+use crate::restriction::Breach;
 use crate::simd::vectorised;
 use crate::{ElementType, Fault, Memories, Memory};
 
@@ -131,6 +133,13 @@ impl Relation {
 }
 
 impl Job for Compare {
+    fn overlap(&self) -> Option<Breach> {
+        let (bits, all) = (self.bit_stream(self.dst?), Lanes::all(self.lanes.width, self.lanes.repeats));
+        [&self.left].into_iter().chain(self.right.stream()).find_map(|source| {
+            overlap::across_repeats(overlap::bytes_by_repeat(&bits, all), overlap::bytes_by_repeat(source, self.lanes))
+        })
+    }
+
     fn plan(&self, plan: &mut Plan) {
         let reads = [Some(&self.left), self.right.stream()]
             .map(|stream| stream.map(|stream| stream.plan(&self.lanes, Usage::Read, plan)));

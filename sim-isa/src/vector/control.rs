@@ -11,7 +11,9 @@ pub struct VectorControl {
     /// The low word first. Not a `u128`, whose alignment would pad every queued operation.
     mask: [u64; 2],
     pub(super) scale: u64,
-    counter_mode: bool,
+    pub(crate) counter_mode: bool,
+    /// Until a kernel sets the mask, the chip has what an earlier one left there.
+    pub(crate) is_mask_set: bool,
     /// `None` leaves it to the product.
     saturates_arithmetic: Option<bool>,
     saturates_casts: bool,
@@ -19,13 +21,22 @@ pub struct VectorControl {
 
 impl Default for VectorControl {
     fn default() -> Self {
-        Self { mask: [u64::MAX; 2], scale: 0, counter_mode: false, saturates_arithmetic: None, saturates_casts: true }
+        Self {
+            mask: [u64::MAX; 2],
+            scale: 0,
+            counter_mode: false,
+            is_mask_set: false,
+            saturates_arithmetic: None,
+            saturates_casts: true,
+        }
     }
 }
 
 impl VectorControl {
     #[inline]
     pub(crate) fn apply(&mut self, setting: VectorSetting) -> Result<(), Fault> {
+        use VectorSetting::{CountLanes, LeadingLanes, Mask, ResetMask};
+        self.is_mask_set |= matches!(setting, Mask(_) | CountLanes(_) | ResetMask | LeadingLanes(_));
         match setting {
             VectorSetting::Mask(mask) => self.mask = [mask.low, mask.high],
             VectorSetting::CounterMode => self.counter_mode = true,

@@ -3,9 +3,11 @@
 use super::control::VectorControl;
 use super::job::{Job, require_word};
 use super::lanes::{BLOCK_BYTES, Lanes, REPEAT_BLOCKS, REPEAT_BYTES};
+use super::overlap::{self, Sharing};
 use super::stream::Stream;
 use super::table::{Broadcast, Fill, Unary};
 use crate::plan::{Plan, Usage, VectorClass, Walk, Work};
+use crate::restriction::Breach;
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// `N` bytes of copies of the 16- or 32-bit element in the low bits of `scalar`.
@@ -108,6 +110,13 @@ impl CopyLanes {
 }
 
 impl Job for CopyLanes {
+    fn overlap(&self) -> Option<Breach> {
+        match self.extent {
+            Extent::Masked(lanes) => overlap::lanewise(&self.dst, &self.src, lanes, Sharing::InPlace),
+            Extent::Counted(_) => None,
+        }
+    }
+
     fn plan(&self, plan: &mut Plan) {
         plan.work = match &self.extent {
             Extent::Masked(lanes) => {

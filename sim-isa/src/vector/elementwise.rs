@@ -8,9 +8,11 @@ use super::number::{
     BATCH, Overflow, float_of, integer_of, is_signed, load_floats, load_integers, round_to, store_floats,
     store_integers,
 };
+use super::overlap::{self, Sharing};
 use super::stream::Stream;
 use super::table::{Binary, Conversion, Fill, RightShift, Rounding, Unary, WithScalar};
 use crate::plan::{Plan, Usage};
+use crate::restriction::Breach;
 use crate::simd::{map, vectorised};
 use crate::{ElementType, Fault, Memories, Memory};
 
@@ -231,6 +233,18 @@ fn make_whole_floats(rounding: Rounding, values: &mut [f32]) {
 }
 
 impl Job for Map<'_> {
+    fn overlap(&self) -> Option<Breach> {
+        use Function::*;
+        let mixes_widths = self.function == Accumulate && self.from != self.to;
+        let usual = if mixes_widths { Sharing::Never } else { Sharing::InPlace };
+        let accumulates =
+            matches!(self.function, Add | Subtract | Multiply | Maximum | Minimum | AddRelu | SubtractRelu)
+                && matches!(self.to, ElementType::F16 | ElementType::F32 | ElementType::I32)
+                && self.right.is_some_and(|right| right.repeat_stride == 0 || self.dst.repeat_stride == 0);
+        let sources = [(self.left, usual), (self.right, if accumulates { Sharing::Accumulating } else { usual })];
+        sources.into_iter().find_map(|(source, sharing)| overlap::lanewise(&self.dst, &source?, self.lanes, sharing))
+    }
+
     fn plan(&self, plan: &mut Plan) {
         let mut read =
             |source: &Option<Stream>| source.as_ref().map(|source| source.plan(&self.lanes, Usage::Read, plan));

@@ -3,11 +3,13 @@
 use super::control::VectorControl;
 use super::job::{Job, require};
 use super::lanes::{BLOCK_BYTES, Lanes, MAX_LANES, REPEAT_BLOCKS, REPEAT_BYTES, runs};
+use super::overlap;
 use super::stream::Stream;
 use super::table::{Indexed, IndexedBlocks};
 use crate::address::LOCAL_WINDOW_BITS;
 use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
+use crate::restriction::{APART, Indexing, WHOLE_ITEMS, shared};
 use crate::{ElementType, Fault, Memories, Memory};
 
 /// Makes `bytes` bytes addressable at an `offset` that came from data, if they lie in UB.
@@ -91,6 +93,33 @@ impl Gather {
 }
 
 impl Job for Gather {
+    fn indexing(&self, ub: &[u8]) -> Option<Indexing> {
+        let (size, mut offsets) = (self.items.bytes_of(1) as u64, [0; 4 * MAX_LANES]);
+        let (mut lowest, mut highest, mut stray) = (u64::MAX, 0, None);
+        let mut each_address = |visit: &mut dyn FnMut(u64)| {
+            for (repeat, mask) in self.lanes.each() {
+                self.offsets.fetch(ub, repeat, mask, &mut offsets);
+                let enabled = runs(mask).flat_map(|run| &offsets.as_chunks().0[run]);
+                enabled.for_each(|&offset| visit(self.base.offset + u64::from(u32::from_le_bytes(offset))));
+            }
+        };
+        each_address(&mut |address| {
+            (lowest, highest) = (lowest.min(address), highest.max(address));
+            stray = stray.or((address & (size - 1) != 0).then_some(address));
+        });
+        let mut breach = stray.map(|address| (&WHOLE_ITEMS, address..address + size));
+        let streamed = self.items.start(0) as u64
+            ..(self.items.start(self.lanes.repeats.checked_sub(1)? as usize) + self.items.position(self.lanes.width))
+                as u64;
+        if breach.is_none() && shared(&streamed, &(lowest..highest + size)).is_some() {
+            let streamed: rangemap::RangeSet<_> = overlap::bytes_by_repeat(&self.items, self.lanes).flatten().collect();
+            each_address(&mut |address| {
+                breach = breach.take().or(streamed.contains(&address).then_some((&APART, address..address + size)));
+            });
+        }
+        Some(Indexing { furthest: highest..highest + size, breach })
+    }
+
     fn plan(&self, plan: &mut Plan) {
         if self.lanes.repeats == 0 {
             return;

@@ -1,6 +1,7 @@
 //! The interface behind which each group of vector instructions is written, and the checks that they share.
 
 use crate::plan::Plan;
+use crate::restriction::{Breach, Indexing};
 use crate::{ElementType, Fault, Memories};
 
 /// An instruction whose operands have been checked and resolved against the control registers.
@@ -8,6 +9,16 @@ pub(super) trait Job {
     fn plan(&self, plan: &mut Plan);
 
     fn execute(&self, memories: &mut Memories) -> Result<(), Fault>;
+
+    /// How its destination overlaps a source, if its repeats forbid that.
+    fn overlap(&self) -> Option<Breach> {
+        None
+    }
+
+    /// What its offsets lead to, if it takes any from `ub`.
+    fn indexing(&self, _ub: &[u8]) -> Option<Indexing> {
+        None
+    }
 }
 
 /// `element`, if the instruction exists for it.

@@ -5,12 +5,14 @@ use super::control::VectorControl;
 use super::job::{Job, require_float};
 use super::lanes::{Lanes, MAX_LANES, REPEAT_BLOCKS, REPEAT_BYTES, first_lanes, runs};
 use super::number::{Overflow, load_floats, round_to, store_floats};
+use super::overlap;
 use super::results::Register;
 use super::stream::Stream;
 use super::table::{GroupReduction, Order, RepeatSearch, RepeatSum, Rounding};
 use crate::encoding::Pointer;
 use crate::encoding::space::Ub;
 use crate::plan::{Plan, Usage, VectorClass};
+use crate::restriction::Breach;
 use crate::simd::vectorised;
 use crate::{ElementType, Fault, Memories, Memory};
 
@@ -209,6 +211,14 @@ impl<'a> Reduction<'a> {
 }
 
 impl Job for Reduction<'_> {
+    fn overlap(&self) -> Option<Breach> {
+        let (Output::Groups { dst, .. } | Output::Search { dst, .. }) = &self.output else { return None };
+        overlap::across_repeats(
+            overlap::bytes_by_repeat(dst, self.stored()),
+            overlap::bytes_by_repeat(&self.src, self.lanes),
+        )
+    }
+
     fn plan(&self, plan: &mut Plan) {
         if self.lanes.repeats == 0 {
             return;

@@ -6,11 +6,13 @@ use super::copy::splat;
 use super::gather::reach_indexed;
 use super::job::{Job, require_word};
 use super::lanes::{Lanes, REPEAT_BYTES};
+use super::overlap::{self, Sharing};
 use super::results::Register;
 use super::stream::Stream;
 use super::table::{RegisterSelection, SelectMode, Selection};
 use crate::encoding::{Address, Value};
 use crate::plan::{Plan, Usage, VectorClass};
+use crate::restriction::Breach;
 use crate::simd::vectorised;
 use crate::{ElementType, Fault, Memories, Memory};
 
@@ -78,6 +80,15 @@ fn blend<const N: usize>(bits: [u8; 16], chosen: &mut [u8; REPEAT_BYTES], other:
 }
 
 impl Job for Select {
+    fn overlap(&self) -> Option<Breach> {
+        let mut sources = [&self.first].into_iter().chain(self.second.stream());
+        let each = |stream| overlap::bytes_by_repeat(stream, self.lanes);
+        let has_bits = matches!(self.register, None | Some(SelectMode::Scalar));
+        sources
+            .find_map(|source| overlap::lanewise(&self.dst, source, self.lanes, Sharing::InPlace))
+            .or_else(|| has_bits.then(|| overlap::across_repeats(each(&self.dst), each(&self.bits)))?)
+    }
+
     fn plan(&self, plan: &mut Plan) {
         if self.lanes.repeats == 0 {
             return;

@@ -182,7 +182,7 @@ impl Stream {
     }
 
     /// The separate byte ranges that `mask` covers in one repeat, in rising order.
-    fn pieces(&self, mask: u128) -> SmallVec<[Range<usize>; MAX_LANES]> {
+    pub fn pieces(&self, mask: u128) -> SmallVec<[Range<usize>; MAX_LANES]> {
         let block_lanes = self.block_lanes();
         let overlaid = || self.blocks(mask).fold(0, |all, (_, lanes)| all | lanes);
         let mut pieces = SmallVec::<[Range<usize>; MAX_LANES]>::new();

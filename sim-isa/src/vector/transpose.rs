@@ -1,11 +1,15 @@
 //! Exchanges rows and columns.
 
+use std::ops::Range;
+
 use super::job::{Job, require};
 use super::lanes::{BLOCK_BYTES, Lanes};
+use super::overlap;
 use super::stream::{Dimension, touch_grid};
 use super::table::{BlockLists, Matrices, Square};
 use crate::encoding::Address;
 use crate::plan::{Access, Plan, Usage, VectorClass};
+use crate::restriction::Breach;
 use crate::{ElementType, Fault, Memories, Memory};
 
 const ROWS: usize = 16;
@@ -31,6 +35,11 @@ impl Side {
 
     fn start(&self, row: usize, repeat: usize) -> usize {
         self.origin.offset as usize + (self.blocks[row] + self.skip) as usize + repeat * self.repeat_stride as usize
+    }
+
+    fn bytes_by_repeat(&self, bytes: usize, repeats: u64) -> impl Iterator<Item = Vec<Range<u64>>> {
+        let starts = move |repeat| (0..ROWS).map(move |row| self.start(row, repeat) as u64);
+        (0..repeats as usize).map(move |repeat| starts(repeat).map(|start| start..start + bytes as u64).collect())
     }
 
     /// Evenly spaced blocks go into one grid. Each access starts at its own block, which tells the checker the buffer.
@@ -96,6 +105,11 @@ impl Transpose {
 }
 
 impl Job for Transpose {
+    fn overlap(&self) -> Option<Breach> {
+        let [writes, reads] = [&self.dst, &self.src].map(|side| side.bytes_by_repeat(self.row_bytes(), self.repeats));
+        overlap::across_repeats(writes, reads)
+    }
+
     fn plan(&self, plan: &mut Plan) {
         self.src.plan(Usage::Read, self.row_bytes(), self.repeats, plan);
         self.dst.plan(Usage::Write, self.row_bytes(), self.repeats, plan);

@@ -16,6 +16,8 @@ const BATCH: usize = 4096;
 pub enum Fill {
     /// Zeros.
     Zeros,
+    /// Nothing: the bytes are undefined.
+    Undefined,
     /// One value everywhere.
     Constant(Number),
     /// 0, 1, 2 and so on. Integers wrap around.
@@ -31,7 +33,7 @@ impl Fill {
     pub fn apply(&self, scalar: Scalar, name: &str, bytes: &mut [u8]) -> Result<()> {
         let size = scalar.bytes();
         match self {
-            Self::Zeros => {}
+            Self::Zeros | Self::Undefined => {}
             Self::Constant(number) => {
                 let mut one = vec![0; size];
                 scalar.write(*number, &mut one)?;

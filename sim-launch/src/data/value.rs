@@ -99,15 +99,16 @@ impl<'a> Parser<'a> {
         if self.eat("[") {
             return self.items("]", Self::number).map(Fill::Listed);
         }
-        Ok(match self.word("iota, random, a number, a list or @FILE")? {
+        Ok(match self.word("iota, random, undefined, a number, a list or @FILE")? {
             "iota" => Fill::Iota,
+            "undefined" => Fill::Undefined,
             "random" if self.eat("(") => match self.items(")", Self::number)?[..] {
                 [low, high] => Fill::Random(Some((low, high))),
                 _ => bail!("`random` takes two bounds, as in random(0, 100)"),
             },
             "random" => Fill::Random(None),
             word => Fill::Constant(Number::parse(word).ok_or_else(|| {
-                anyhow!("a buffer is filled with iota, random, a number, a list or @FILE, not with `{word}`")
+                anyhow!("a buffer is filled with iota, random, undefined, a number, a list or @FILE, not with `{word}`")
             })?),
         })
     }

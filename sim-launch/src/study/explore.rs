@@ -77,8 +77,12 @@ impl Prepared {
 
         let outcomes = &exploration.outcomes;
         let completed = outcomes.iter().all(|outcome| outcome.completed);
-        let findings =
-            Findings::of_study((&exploration.findings, &exploration.violations), &exploration.unchecked, completed, &self.description.policy);
+        let findings = Findings::of_study(
+            (&exploration.findings, &exploration.violations),
+            &exploration.unchecked,
+            completed,
+            &self.description.policy,
+        );
         let states = outcomes.iter().map(|outcome| outcome.contents.iter().map(Vec::as_slice).collect());
         let discrepancies = self.description.discrepancies(&findings, states, exploration.is_exhaustive());
         let check = |outcome: &explore::Outcome| {

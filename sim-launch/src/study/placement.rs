@@ -22,7 +22,12 @@ impl Prepared {
     pub fn vary_placement(mut self) -> Result<Placed> {
         self.fill_l2()?;
         let placement = align::placement(&self.device, &self.launches).map_err(anyhow::Error::from)?;
-        let findings = Findings::of_study((&placement.findings, &placement.violations), &placement.unchecked, true, &self.description.policy);
+        let findings = Findings::of_study(
+            (&placement.findings, &placement.violations),
+            &placement.unchecked,
+            true,
+            &self.description.policy,
+        );
         Ok(Placed { prepared: self, placement, findings })
     }
 }

@@ -78,6 +78,18 @@ impl Context<'_> {
             .map_or(uncached.clone(), |flush| format!("{when}, drop the copy with\n{flush},\nor {uncached}"))
     }
 
+    pub(super) fn unfenced(&self, first: &Party, second: &Party) -> Wording {
+        let what = if party::writes(first) { "store to" } else { "load of" };
+        let other = if first.core == second.core { party::pipe(second.pipe) } else { "another core".to_owned() };
+        let message = format!(
+            "the {what} {} can still be under way when {other} {} it",
+            party::bytes_of(first),
+            party::verb(second)
+        );
+        Wording::new(message, format!("put {} after (1)", self.data_barrier()))
+            .note("an access past the DCache is not ordered with others until that barrier")
+    }
+
     pub(super) fn unflushed(&self, store: &Party, read: Option<&Party>, barrier_only: bool) -> Wording {
         let bytes = party::bytes_of(store);
         let reader = match read {

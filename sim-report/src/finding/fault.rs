@@ -176,13 +176,6 @@ pub(super) fn misuse(rule: Misuse, memory: Memory, amount: u64, limit: u64) -> W
     Wording::new(message, help)
 }
 
-pub(super) fn uninitialized(party: &Party) -> Wording {
-    let message =
-        format!("{} reads bytes of {} that hold no defined value", party::pipe(party.pipe), party::holder_of(party));
-    Wording::new(message, "write them first, with `Duplicate` for instance, or read only the part that was written")
-        .note("they were never written, or were computed from such bytes; the chip has an earlier kernel's data there")
-}
-
 pub(super) fn fault(fault: Fault) -> Wording {
     match fault {
         Fault::WrongMemory { expected, address } => {

@@ -1,10 +1,12 @@
-//! The wording of the faults in a host program's order that are not plain races.
+//! The wording of the faults in a host program that are not plain races.
 
 use sim_isa::CoreKind;
 use sim_runtime::{BarrierLaunch, Hazard, HostFinding};
 
-use super::stream::{name, place, stream_name};
+use super::stream::{allocation_name, name, place, stream_name};
+use super::undefined::WRITE_ALL;
 use super::wording::Wording;
+use crate::style::counted;
 
 pub(super) fn word(finding: &HostFinding) -> Wording {
     match finding {
@@ -12,6 +14,14 @@ pub(super) fn word(finding: &HostFinding) -> Wording {
         HostFinding::Overwritten(hazard) => overwritten(hazard),
         HostFinding::SharedCores { launches, kind, available } => shared_cores(launches, *kind, *available),
         HostFinding::ResetEvent { waiting, resetting } => reset_event(*waiting, *resetting),
+        HostFinding::Unwritten { allocation, first, count } => {
+            let message = format!("a copy to the host takes {} with no defined value", counted(*count, "byte"));
+            let place =
+                format!("the first are bytes {}..{} of {}", first.start, first.end, allocation_name(allocation));
+            Wording::new(message, WRITE_ALL)
+                .note(place)
+                .note("memory from aclrtMalloc holds what its last user left there")
+        }
     }
 }
 

@@ -30,6 +30,10 @@ pub(super) fn finding(finding: &Finding, wording: Wording) -> Value {
             }
         }
         FindingDetail::Violation { name, .. } => name.iter().for_each(|name| value["kernel"] = json!(name)),
+        FindingDetail::Unwritten(output) => {
+            (value["buffer"], value["first"], value["elements"]) =
+                (json!(output.buffer), json!(output.first), json!(output.count));
+        }
         FindingDetail::Incomplete(name) => value["kernel"] = json!(name),
         FindingDetail::Streams(hazard) => stream::add_uses(&mut value, hazard),
         FindingDetail::Host(found) => found.hazard().into_iter().for_each(|it| stream::add_uses(&mut value, it)),

@@ -14,6 +14,7 @@ mod snippet;
 mod source;
 mod stream;
 mod sync;
+mod undefined;
 mod wording;
 
 pub use context::Context;
@@ -38,7 +39,8 @@ impl Context<'_> {
         let parties = finding.parties.as_slice();
         let mut wording = match &finding.detail {
             FindingDetail::Kernel { detail, .. } => self.word_detail(finding, detail),
-            FindingDetail::Violation { rule, .. } => self.violation(rule, parties),
+            FindingDetail::Violation { rule, .. } => self.violation(finding.kind, rule, parties),
+            FindingDetail::Unwritten(output) => undefined::unwritten(output),
             FindingDetail::Streams(hazard) => stream::race(finding.kind, hazard),
             FindingDetail::Host(found) => host::word(found),
             FindingDetail::Incomplete(kernel) => race::incomplete(kernel),
@@ -67,6 +69,9 @@ impl Context<'_> {
             Detail::CounterLeft { id, left } => self.counter_left(*id, *left),
             Detail::CrossCoreUnavailable { mode, bad_pipe } => self.cross_core_unavailable(*mode, *bad_pipe),
             Detail::CounterOverflow { id, limit } => sync::counter_overflow(*id, *limit),
+            Detail::OutsideBuffer { .. } if parties.len() > 1 => {
+                undefined::overrun(self.outside_buffer(&parties[0], false), &parties[0], &parties[1])
+            }
             Detail::OutsideBuffer { in_padding } => self.outside_buffer(&parties[0], *in_padding),
             Detail::OutsideMemory { capacity } => fault::outside_memory(&parties[0], *capacity),
             Detail::WildAddress(address) => fault::wild_address(*address),
@@ -74,7 +79,7 @@ impl Context<'_> {
             Detail::Misaligned(alignment) => fault::misaligned(&parties[0], *alignment),
             Detail::Misuse { rule, memory, amount, limit } => fault::misuse(*rule, *memory, *amount, *limit),
             Detail::Truncated { asked, moved } => self.truncated(*asked, *moved),
-            Detail::Uninitialized => fault::uninitialized(&parties[0]),
+            Detail::Uninitialized => undefined::read(&parties[0], parties.get(1)),
             Detail::Fault(fault) => fault::fault(*fault),
             Detail::NoSuchUnit => self.no_such_unit(&parties[0]),
             Detail::IllegalWord(word) => fault::illegal_word(*word),

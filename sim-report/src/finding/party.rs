@@ -5,6 +5,9 @@ use sim_isa::{Memory, Pipe};
 
 use crate::style::counted;
 
+/// What users know of [`Memory::Results`].
+const RESULTS: &str = "the compare mask or a reduction's result";
+
 /// `block 3 on aiv3`.
 pub fn who(party: &Party) -> String {
     format!("block {} on {}", party.block, party.core)
@@ -51,6 +54,7 @@ pub fn holder(place: &Place) -> String {
     match (place.buffer.as_ref().and_then(|buffer| buffer.name.as_ref()), place.memory) {
         (Some(name), Memory::Gm) => format!("`{name}`"),
         (Some(name), memory) => format!("`{name}` in {}", memory.name()),
+        (None, Memory::Results) => RESULTS.to_owned(),
         (None, memory) => memory.name().to_owned(),
     }
 }
@@ -72,7 +76,7 @@ pub fn bytes(place: &Place) -> String {
     let Some((name, element, start)) = named else {
         return match place.memory {
             Memory::Gm => format!("{} at {:#x}", counted(place.bytes, "byte"), place.address),
-            Memory::Results => place.memory.name().to_owned(),
+            Memory::Results => RESULTS.to_owned(),
             memory => format!("bytes {}..{} of {}", place.address, i128::from(place.address) + length, memory.name()),
         };
     };

@@ -48,15 +48,17 @@ fn message(Hazard { first, second, .. }: &Hazard) -> String {
     format!("{} {verb} bytes that {} {pending}", name(second), name(first))
 }
 
-pub(super) fn place(
-    Hazard { allocation: AllocationName { space, number, bytes: size }, bytes, .. }: &Hazard,
-) -> String {
-    let allocation = match (space, number) {
+pub(super) fn allocation_name(AllocationName { space, number, bytes }: &AllocationName) -> String {
+    let name = match (space, number) {
         (_, 0) => "a buffer of the runtime".to_owned(),
         (Space::Device, _) => format!("the program's device allocation number {number}"),
         (Space::Pinned, _) => format!("the program's pinned allocation number {number}"),
     };
-    format!("they meet in bytes {}..{} of {allocation}, which has {size} bytes", bytes.start, bytes.end)
+    format!("{name}, which has {bytes} bytes")
+}
+
+pub(super) fn place(Hazard { allocation, bytes, .. }: &Hazard) -> String {
+    format!("they meet in bytes {}..{} of {}", bytes.start, bytes.end, allocation_name(allocation))
 }
 
 fn help(kind: Kind, hazard: &Hazard) -> &'static str {

@@ -31,7 +31,7 @@ fn allocate(process: &Process, pointer: Out<Address>, size: usize, padding: u64,
         ensure!(supported, Unsupported, "{} lacks the allocation policy {policy}", process.root.product().name);
         let padding = if in_gigabyte_pages { 0 } else { padding };
         let bytes = (size as u64).checked_next_multiple_of(GRANULE).unwrap_or(u64::MAX).saturating_add(padding);
-        let address = process.current()?.allocate(bytes)?;
+        let address = process.current()?.allocate_undefined(bytes)?;
         process.state().allocations.insert(address);
         Ok(address)
     })

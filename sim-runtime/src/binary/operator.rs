@@ -53,6 +53,8 @@ impl CpuOperator {
                 add_changes(&mut footprint.written, start, &old, new);
             }
         }
+        // It runs on the host, so which bytes it wrote with their old values, or through other pointers, is unknown.
+        memory.define(Vec::from_iter(memory.device.memory().allocations().iter().map(|it| it.address()..it.end())));
         (status, footprint)
     }
 

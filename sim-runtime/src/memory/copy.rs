@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use sim_cache::Undefined;
 use sim_core::Footprint;
 
 use super::AddressSpace;
 use crate::error::ensure;
-use crate::{Address, Result};
+use crate::{Address, HostFinding, Result};
 
 /// Where a copy reads.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +91,10 @@ impl AddressSpace {
     /// Moves the bytes of a copy whose extent has been checked.
     pub fn copy(&mut self, to: Destination, from: Source, extent: Extent) -> Result<Footprint> {
         let mut footprint = Footprint::default();
+        let ends = (
+            if let Source::Memory(address) = from { Some(address) } else { None },
+            if let Destination::Memory(address) = to { Some(address) } else { None },
+        );
         let staged;
         let source = match from {
             Source::Pageable(bytes) => bytes,
@@ -115,11 +120,45 @@ impl AddressSpace {
         for (to, from) in rows.take(extent.height as usize) {
             to[..extent.width as usize].copy_from_slice(&from[..extent.width as usize]);
         }
+        self.carry_undefined(ends, extent, &footprint);
         Ok(footprint)
+    }
+
+    /// Within the device a copy's undefined bytes stay so. On their way to the host they are reported.
+    fn carry_undefined(
+        &mut self,
+        (from, to): (Option<Address>, Option<Address>),
+        extent: Extent,
+        footprint: &Footprint,
+    ) {
+        let memory = self.device.memory();
+        let undefined = Vec::from_iter(footprint.read.iter().flat_map(|row| memory.undefined(row.clone())));
+        let to = to.filter(|to| memory.allocation(to.0).is_some());
+        if to.is_some() {
+            self.define(footprint.written.iter().cloned());
+        }
+        let Some(from) = from.filter(|_| !undefined.is_empty() && self.device.options().checks) else { return };
+        if let Some(to) = to {
+            for (bytes, why) in undefined {
+                let (row, column) =
+                    ((bytes.start - from.0) / extent.source_pitch, (bytes.start - from.0) % extent.source_pitch);
+                let start = to.offset(row * extent.destination_pitch + column);
+                self.device.memory_mut().mark(start.span(bytes.end - bytes.start), Some(why));
+            }
+            return;
+        }
+        // What a kernel computed from undefined bytes has been reported with its launch.
+        let runs = undefined.into_iter().filter(|(_, why)| *why != Undefined::Computed).map(|(bytes, _)| bytes);
+        if let Some((first, (start, allocation))) = runs.clone().next().zip(self.locate(from)) {
+            let (first, count) =
+                (first.start - start.0..first.end - start.0, runs.map(|run| run.end - run.start).sum());
+            self.unwritten.push(HostFinding::Unwritten { allocation, first, count });
+        }
     }
 
     pub fn fill(&mut self, to: Address, value: u8, bytes: u64) -> Result<Footprint> {
         self.bytes(to, bytes)?.fill(value);
+        self.define([to.span(bytes)]);
         Ok(Footprint { read: Vec::new(), written: [to.span(bytes)].into() })
     }
 }

@@ -4,6 +4,7 @@ mod copy;
 mod pinned;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub use copy::{Destination, Extent, Source};
 use pinned::Pinned;
@@ -11,7 +12,7 @@ pub(crate) use pinned::page_bytes;
 use sim_core::Device;
 
 use crate::error::{ensure, error};
-use crate::{Address, AllocationName, Hazard, Operation, Result, Space, Use};
+use crate::{Address, AllocationName, Hazard, HostFinding, Operation, Result, Space, Use};
 
 struct Allocation {
     name: AllocationName,
@@ -28,11 +29,13 @@ pub(crate) struct AddressSpace {
     counts: [u64; 2],
     /// The host's loads and stores to bytes that a queued copy was about to fill.
     early_accesses: Vec<Hazard>,
+    /// The undefined bytes that copies have taken to the host.
+    pub unwritten: Vec<HostFinding>,
 }
 
 impl AddressSpace {
     pub fn new(device: Device) -> Self {
-        Self { device, allocations: BTreeMap::new(), counts: [0; 2], early_accesses: Vec::new() }
+        Self { device, allocations: BTreeMap::new(), counts: [0; 2], early_accesses: Vec::new(), unwritten: Vec::new() }
     }
 
     /// Allocates for the program.
@@ -109,12 +112,14 @@ impl AddressSpace {
         Ok(name.space)
     }
 
-    /// The `bytes` bytes at `address`, even if they are retired.
+    /// The `bytes` bytes at `address`, even if they are retired. Whoever writes to them must [define](Self::define) them.
     pub fn bytes(&mut self, address: Address, bytes: u64) -> Result<&mut [u8]> {
         let gone = || error!(BadValue, "the {bytes} bytes at {address} are not allocated");
         let (start, name) = self.locate(address).ok_or_else(gone)?;
         let Some(pinned) = self.allocations.get_mut(&start).and_then(|it| it.pinned.as_mut()) else {
-            return self.device.memory_mut().bytes_mut(address.0, bytes).ok_or_else(gone);
+            let memory = self.device.memory_mut();
+            memory.bytes(address.0, bytes).ok_or_else(gone)?;
+            return memory.stored_mut(address.0, bytes as usize).ok_or_else(gone);
         };
         let offsets = Address(address.0 - start.0).span(bytes);
         self.early_accesses.extend(pinned.end_watches(&offsets).into_iter().map(|(stream, bytes)| Hazard {
@@ -124,6 +129,12 @@ impl AddressSpace {
             bytes,
         }));
         pinned.bytes().get_mut(offsets.start as usize..offsets.end as usize).ok_or_else(gone)
+    }
+
+    /// Notes that `bytes` have been written. Those of the host are always defined.
+    pub fn define(&mut self, bytes: impl IntoIterator<Item = Range<u64>>) {
+        let memory = self.device.memory_mut();
+        bytes.into_iter().for_each(|bytes| memory.mark(bytes, None));
     }
 
     /// Starts to look out for host accesses to pinned bytes that a copy queued on `stream` will fill.

@@ -175,6 +175,7 @@ impl Scheduler {
         for hazard in self.memory.take_early_accesses().into_iter().chain(hazards) {
             self.monitor.notice(Notice::Hazard(hazard));
         }
+        self.memory.unwritten.drain(..).for_each(|finding| self.monitor.finding(finding));
     }
 
     /// Notes that the program has freed the allocation at `address`, so that later kernels must not use it.

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use sim_core::LaunchError;
 
-use super::{Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all, unchecked_in, violations_in};
+use super::{
+    Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all, unchecked_in,
+    violations_in,
+};
 
 /// Runs are made in batches of at most this many, between which progress is reported.
 const LARGEST_BATCH: u64 = 2048;

@@ -17,7 +17,8 @@ use sim_isa::table;
 
 use super::contention::Contention;
 use super::{
-    Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all, unchecked_in, violations_in,
+    Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all, unchecked_in,
+    violations_in,
 };
 
 /// The budgets are looked at once in this many steps.

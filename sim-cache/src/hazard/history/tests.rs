@@ -40,7 +40,7 @@ proptest! {
                 let conflict = (old.kind.writes() || kind.writes()) && old.region.overlap(&region).is_some();
                 conflict && !commute && !view.knows(old.stamp)
             });
-            let new = NewAccess { access, view, fill: None, effect };
+            let new = NewAccess { access, view, fill: None, effect, is_indifferent: &|_| false };
             let mut next = history.clone();
             next.record(0, new, &mut found);
             prop_assert_eq!(!found.is_empty(), races);
@@ -60,7 +60,11 @@ fn tiles_of_one_grid_race_only_where_they_meet() {
         for (actor, region) in (0..).zip([tile(3, 2), tile(0, 0), second]) {
             let (view, stamp) = (&View { actor, ..View::default() }, Stamp { actor, lane: 5, count: 1 });
             let access = Access { region, kind: AccessKind::Write, stamp, origin: Origin::default() };
-            history.record(0, NewAccess { access, view, fill: None, effect: 0 }, &mut found);
+            history.record(
+                0,
+                NewAccess { access, view, fill: None, effect: 0, is_indifferent: &|_| false },
+                &mut found,
+            );
         }
         !found.is_empty()
     };

@@ -28,7 +28,8 @@ AICSIM_INLINE uint32_t Claim(uint32_t& top, uint64_t bytes, uint32_t end)
 {
     const uint32_t address = top;
     if (__builtin_expect(memory != Memory::Gm && CoreHas(memory) && address + bytes > end, 0)) {
-        ReportMisuse(Misuse::MemoryExhausted, bytes, end - address, memory);
+        // The chip checks nothing, so the kernel works for as long as it stays within the memory.
+        aicsim_note_excess(Misuse::MemoryExhausted, uint8_t(memory), bytes, end > address ? end - address : 0);
     }
     top += bytes;
     return address;

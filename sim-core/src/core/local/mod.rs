@@ -4,17 +4,21 @@ mod bitmap;
 mod buffers;
 mod definedness;
 mod gap;
+mod non_finite;
 mod races;
 mod scalar_shadow;
 mod views;
 
 use buffers::Buffers;
 use definedness::Definedness;
+pub(super) use definedness::{differences, other_than};
 pub(super) use gap::Gap;
+use non_finite::NonFinite;
 use races::Races;
 use sim_cache::Region;
 use sim_cache::order::Stamp;
 use sim_isa::plan::Access;
+use sim_isa::scalar::Shadow;
 use sim_isa::{LocalMemories, Memory, Site};
 pub(super) use views::View;
 use views::Views;
@@ -24,6 +28,7 @@ use super::order::Order;
 use super::scalar_access::ScalarAccess;
 use crate::launch::Options;
 use crate::log::{FindingLog, RawPlace};
+use crate::taint::Taint;
 
 #[derive(Clone, Debug)]
 pub(super) struct Local {
@@ -31,6 +36,7 @@ pub(super) struct Local {
     is_lean: bool,
     /// With checks, which bytes were written; with timing only, which were computed.
     pub definedness: Option<Definedness>,
+    pub non_finite: Option<NonFinite>,
     races: Option<Races>,
     pub buffers: Buffers,
     pub views: Views,
@@ -46,9 +52,10 @@ pub(super) struct Local {
 impl Local {
     pub fn new(memories: LocalMemories, options: &Options) -> Self {
         Self {
-            memories,
+            memories: memories.poisoned(options.poison.then_some(options.seed)),
             is_lean: false,
             definedness: (options.checks || options.timing_only).then(|| Definedness::new(!options.timing_only)),
+            non_finite: (options.checks && !options.timing_only).then(NonFinite::default),
             races: options.checks.then(Races::default),
             buffers: Buffers::default(),
             views: Views::default(),
@@ -71,7 +78,15 @@ impl Local {
             memories.reach(memory, self.memories.get(memory).len());
             memories.get_mut(memory)[..self.memories.get(memory).len()].copy_from_slice(self.memories.get(memory));
         }
-        Self { memories, is_lean: true, definedness: None, races: None, buffers: self.buffers.clone(), ..*self }
+        Self {
+            memories,
+            is_lean: true,
+            definedness: None,
+            non_finite: None,
+            races: None,
+            buffers: self.buffers.clone(),
+            ..*self
+        }
     }
 
     /// Whether it has all the memories that `job` needs.
@@ -83,6 +98,12 @@ impl Local {
 
     pub fn is_defined(&self, access: &Access) -> bool {
         self.definedness.as_ref().is_none_or(|it| it.is_defined(access))
+    }
+
+    /// Where the undefined bits of a scalar come from.
+    pub fn taint_of(&self, shadow: Shadow) -> Option<Taint> {
+        let taint = self.definedness.as_ref()?.named(shadow.origin)?;
+        Some(Taint { is_computed: taint.is_computed || shadow.is_computed, ..taint })
     }
 
     #[inline]

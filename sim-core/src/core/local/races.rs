@@ -20,7 +20,7 @@ use crate::core::order::Order;
 use crate::core::scalar_access::ScalarAccess;
 use crate::log::{FindingLog, RawParty};
 use crate::port::pipe_of;
-use crate::report::{Action, Detail, FindingKind, PerPipe, Severity};
+use crate::report::{Action, Detail, FindingKind, PerPipe, Rule, Severity};
 
 /// A log is first rid of repeats at this length.
 const FIRST_COMPACTION: usize = 64;
@@ -105,7 +105,7 @@ impl Races {
                 clock.0[pipe as usize] = stamp.count;
             }
             let new = Side { pipe, writes, site: job.site, position: job.position };
-            self.find_unordered(&region, writes, &clock, |old, bytes| {
+            self.find_unordered(&region, new, &clock, |old, bytes| {
                 report(stamp.actor, [old, new], bytes, buffers, log)
             });
             if memory == Memory::Ub
@@ -137,7 +137,7 @@ impl Races {
         let region = access.region();
         if !gap.holds(region.start(), region.end()) {
             let new = Side { pipe: Pipe::Scalar, writes: access.writes, site: access.site, position: order.position };
-            self.find_unordered(&region, access.writes, &order.clock, |old, bytes| {
+            self.find_unordered(&region, new, &order.clock, |old, bytes| {
                 report(order.actor, [old, new], bytes, buffers, log)
             });
         }
@@ -145,24 +145,30 @@ impl Races {
 
     /// Finds each pipe's latest read and write that conflict with `region` and that `clock` does not know of.
     #[inline]
-    fn find_unordered(&self, region: &Region, writes: bool, clock: &Clock, mut found: impl FnMut(Side, Range<u64>)) {
+    fn find_unordered(&self, region: &Region, new: Side, clock: &Clock, mut found: impl FnMut(Side, Range<u64>)) {
         // Ordering a write after a read also orders it after the write that the read consumed.
         let mut latest_read = 0;
-        for old_writes in [false, true].into_iter().filter(|&old_writes| writes || old_writes) {
+        for old_writes in [false, true].into_iter().filter(|&old_writes| new.writes || old_writes) {
             for &pipe in &Pipe::ALL[1..] {
                 let mut unknown = self.logs[pipe][usize::from(old_writes)].unknown(clock.0[pipe as usize]);
                 let Some((old, bytes)) = unknown.find_map(|old| Some((old, old.region.overlap(region)?))) else {
                     continue;
                 };
-                if !old_writes {
-                    latest_read = old.position.max(latest_read);
-                } else if old.position <= latest_read {
+                let old = Side { pipe, writes: old_writes, site: old.site, position: old.position };
+                if old_writes && old.position <= latest_read {
                     continue;
+                } else if !old_writes && !is_ahead(&old, new.pipe) {
+                    latest_read = old.position.max(latest_read);
                 }
-                found(Side { pipe, writes: old_writes, site: old.site, position: old.position }, bytes);
+                found(old, bytes);
             }
         }
     }
+}
+
+/// Whether `earlier` is a read that has its bytes before a later instruction of `pipe` can write any.
+fn is_ahead(earlier: &Side, pipe: Pipe) -> bool {
+    !earlier.writes && (earlier.pipe == Pipe::Scalar || [earlier.pipe, pipe] == [Pipe::Vector; 2])
 }
 
 #[cold]
@@ -178,5 +184,9 @@ fn report(actor: Actor, mut sides: [Side; 2], bytes: Range<u64>, buffers: &Buffe
         };
         RawParty { actor, pipe, action, site, place }
     });
-    log.note(FindingKind::PipeRace, Severity::Error, &parties, Detail::Race);
+    if is_ahead(&sides[0], sides[1].pipe) {
+        log.note(FindingKind::PipeRace, Severity::Warning, &parties, Rule::IssueOrder);
+    } else {
+        log.note(FindingKind::PipeRace, Severity::Error, &parties, Detail::Race);
+    }
 }

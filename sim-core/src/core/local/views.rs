@@ -1,4 +1,4 @@
-//! What the tensors of the latest calls declare: where they end, and whose buffer they lie in.
+//! What the tensors of the next instruction declare: where they end, and whose buffer they lie in.
 
 use sim_isa::address::{LOCAL_WINDOW_BITS, unmarked};
 use sim_isa::scalar::Probe;
@@ -27,7 +27,7 @@ impl View {
     #[inline(always)]
     pub fn buffer(&self) -> Option<(u64, u64)> {
         let (window, extent) = (self.end() >> LOCAL_WINDOW_BITS << LOCAL_WINDOW_BITS, self.0.values[2]);
-        (extent >> 32 != 0).then_some((window + u64::from(extent as u32), extent >> 32))
+        (extent >> 32 != 0 && self.end() != 0).then_some((window + u64::from(extent as u32), extent >> 32))
     }
 
     /// Whether its first element lies where it may.
@@ -53,10 +53,17 @@ impl Views {
         self.count += 1;
     }
 
+    /// Forgets them, since the next call may use the same addresses through tensors that declare nothing.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
     /// The latest that starts at `address`.
     #[inline]
     pub fn at(&self, address: u64) -> Option<View> {
-        let latest_first = (1..=KEPT).filter_map(|age| self.ring[self.count.wrapping_sub(age) % KEPT].as_ref());
-        latest_first.into_iter().find(|view| view.address() == address).copied()
+        let mut latest_first =
+            (1..=KEPT.min(self.count)).filter_map(|age| self.ring[(self.count - age) % KEPT].as_ref());
+        latest_first.find(|view| view.address() == address).copied()
     }
 }

@@ -5,7 +5,7 @@ use sim_cache::Region;
 use sim_cache::order::Clock;
 use sim_isa::address::GLOBAL_BASE;
 use sim_isa::plan::Plan;
-use sim_isa::{Memory, Pipe};
+use sim_isa::{Memory, Pipe, Site};
 
 use crate::core::job::region_of;
 use crate::core::local::Gap;
@@ -16,10 +16,12 @@ const PIPES: [Pipe; 3] = [Pipe::Vector, Pipe::Mte2, Pipe::Mte3];
 const MOST_ACCESSES: usize = 256;
 
 #[derive(Clone, Copy, Debug)]
-struct Issued {
+pub(super) struct Issued {
     region: Region,
-    serial: u32,
-    writes: bool,
+    pub serial: u32,
+    pub writes: bool,
+    /// `None` for a hull.
+    pub site: Option<Site>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +44,7 @@ impl AutoSync {
 
     /// Notes job `serial`, and returns the job of its own pipe that it must wait for, or 0.
     #[inline]
-    pub fn note_job(&mut self, pipe: Pipe, serial: u32, plan: &Plan) -> u32 {
+    pub fn note_job(&mut self, pipe: Pipe, serial: u32, plan: &Plan, site: Site) -> u32 {
         let Some(index) = PIPES.iter().position(|&covered| covered == pipe) else { return 0 };
         let issued = &mut self.issued[index];
         let (before, mut after) = (issued.len(), 0);
@@ -52,7 +54,7 @@ impl AutoSync {
                 after =
                     last_conflict(&issued[..before], self.vector_drained.max(after), &region, writes).unwrap_or(after);
             }
-            issued.push(Issued { region, serial, writes });
+            issued.push(Issued { region, serial, writes, site: Some(site) });
         }
         if issued.len() > MOST_ACCESSES {
             fold_older(issued);
@@ -62,12 +64,12 @@ impl AutoSync {
     }
 
     /// A job that a scalar access must wait for. If there is none, `gap` shrinks to the addresses for which that holds.
-    pub fn awaited_by_scalar(&self, clock: &Clock, access: &ScalarAccess, gap: &mut Gap) -> Option<(Pipe, u32)> {
+    pub fn awaited_by_scalar(&self, clock: &Clock, access: &ScalarAccess, gap: &mut Gap) -> Option<(Pipe, Issued)> {
         for (pipe, issued) in PIPES.into_iter().zip(&self.issued) {
             let unknown = issued.iter().rev().take_while(|earlier| earlier.serial > clock.0[pipe as usize]);
             for earlier in unknown.filter(|earlier| access.writes || earlier.writes) {
                 if earlier.region.overlap(&access.region()).is_some() {
-                    return Some((pipe, earlier.serial));
+                    return Some((pipe, *earlier));
                 }
                 gap.exclude(&earlier.region);
             }
@@ -84,7 +86,7 @@ fn fold_older(issued: &mut Vec<Issued>) {
         let hull = &mut hulls[usize::from(earlier.writes) + 2 * usize::from(earlier.region.start() >= GLOBAL_BASE)];
         let (old, new) = (hull.map_or(earlier.region, |hull| hull.region), earlier.region);
         let region = (old.start().min(new.start())..old.end().max(new.end())).into();
-        *hull = Some(Issued { region, serial, ..*earlier });
+        *hull = Some(Issued { region, serial, site: None, ..*earlier });
     }
     issued.splice(..older, hulls.into_iter().flatten());
 }

@@ -1,43 +1,15 @@
 //! Completes a job: this is when its bytes move.
 
 use sim_isa::plan::{Usage, Work};
-use sim_isa::{Fault, GlobalPort, LocalMemories, Memories, Memory, Pipe};
+use sim_isa::{Memory, Pipe};
 
 use super::Pipes;
+use super::execute::move_bytes;
 use super::unit_flags::partner;
 use crate::core::context::{Abort, Context};
 use crate::core::job::{Job, Stage};
 use crate::observer::{Activity, Moment};
 use crate::port::{Request, SharedMemory, StoreData, Transfer};
-use crate::report::{Action, Detail, FindingKind};
-
-/// GM as one job sees it: the bytes that it loads, and room for those that it stores.
-struct Window<'a> {
-    start: u64,
-    bytes: &'a [u8],
-    store: &'a mut StoreData,
-}
-
-impl GlobalPort for Window<'_> {
-    #[inline]
-    fn read(&self, address: u64, bytes: usize) -> &[u8] {
-        &self.bytes[(address - self.start) as usize..][..bytes]
-    }
-
-    #[inline]
-    fn write(&mut self, address: u64, bytes: usize) -> &mut [u8] {
-        let store = &mut *self.store;
-        match store.pieces.last_mut() {
-            Some((start, length)) if *start + *length as u64 == address => *length += bytes,
-            _ => store.pieces.push((address, bytes)),
-        }
-        store.filled += bytes;
-        if store.bytes.len() < store.filled {
-            store.bytes.resize(store.filled, 0);
-        }
-        &mut store.bytes[store.filled - bytes..store.filled]
-    }
-}
 
 impl Pipes {
     /// The earliest completion that is known, or `u64::MAX`, and its pipe.
@@ -66,7 +38,7 @@ impl Pipes {
     pub fn committed(&mut self, pipe: Pipe, mut store: Box<StoreData>, at: u64, cx: &Context) -> bool {
         store.accesses.clear();
         store.pieces.clear();
-        (store.filled, store.unknown) = (0, false);
+        (store.filled, store.unknown, store.undefined) = (0, false, None);
         self.spare_stores.push(store);
         if !cx.setup.is_timed() {
             self.states[pipe].jobs[0].stage = Stage::Landed(at);
@@ -118,42 +90,6 @@ impl Pipes {
             self.spare_jobs.push(job);
         }
     }
-}
-
-fn move_bytes(
-    job: &mut Job,
-    pipe: Pipe,
-    store: &mut StoreData,
-    cx: &mut Context,
-    gm: &SharedMemory,
-) -> Result<(), Fault> {
-    let hull = job.loaded_hull.filter(|_| job.loaded.is_empty());
-    let in_place = hull.and_then(|hull| gm.memory.stored(hull.start(), hull.span() as usize));
-    if let (Some(hull), None) = (hull, in_place) {
-        gm.copy_out(&hull, &mut job.loaded);
-    }
-    let (start, bytes) = (job.loaded_hull.map_or(0, |hull| hull.start()), in_place.unwrap_or(&job.loaded));
-    let (ub_bytes, saturates) = (cx.setup.limits.capacities[Memory::Ub as usize] as usize, cx.setup.limits.saturates);
-    let execute = |local: &mut LocalMemories, store: &mut StoreData| {
-        job.operation.execute(&mut Memories { local, global: &mut Window { start, bytes, store }, ub_bytes, saturates })
-    };
-    let local = &mut cx.local;
-    let Some(twin) = local.definedness.as_mut().and_then(|it| it.prepare(&job.plan, &local.memories)) else {
-        execute(&mut local.memories, store)?;
-        local.definedness.iter_mut().for_each(|it| it.define(&job.plan));
-        return Ok(());
-    };
-    // Some source holds undefined bytes. Running again with other values there shows exactly what they reach.
-    let mut twin_store = StoreData::default();
-    let twin_ran = execute(twin, &mut twin_store).is_ok();
-    execute(&mut local.memories, store)?;
-    let source = local.definedness.as_mut().and_then(|it| it.compare(&job.plan, &local.memories));
-    if !twin_ran || twin_store.bytes != store.bytes[..store.filled] {
-        let party = cx.party(pipe, Action::Read, job.site);
-        let party = source.map_or(party, |source| party.at(cx.local.place(&source)));
-        cx.log.warn(FindingKind::UninitializedRead, party, Detail::Uninitialized);
-    }
-    Ok(())
 }
 
 /// With timing only, just plain copies of known bytes into or out of UB are carried out.

@@ -2,6 +2,7 @@
 
 mod auto_sync;
 mod complete;
+mod execute;
 mod flags;
 mod queue;
 mod spares;
@@ -10,7 +11,7 @@ mod unit_flags;
 
 use std::hash::{Hash, Hasher};
 
-use auto_sync::AutoSync;
+use auto_sync::{AutoSync, Issued};
 use flags::Flags;
 pub(super) use queue::{Announcement, Pending, Task};
 use queue::{PipeState, Queued};
@@ -28,9 +29,10 @@ use super::context::{Attempt, Context, Stall};
 use super::job::{Job, Stage, region_of};
 use super::local::Gap;
 use super::scalar_access::ScalarAccess;
+use crate::log::RawParty;
 use crate::observer::Moment;
 use crate::port::{StoreData, Transfer};
-use crate::report::{Awaited, PerPipe};
+use crate::report::{Action, Awaited, FindingKind, PerPipe, Rule, Severity};
 
 #[derive(Clone, Debug)]
 pub(super) struct Pipes {
@@ -101,7 +103,7 @@ impl Pipes {
         let (state, site) = (&mut self.states[pipe], job.site);
         let (mut after, mut synced_epoch) = (0, 0);
         if cx.setup.limits.auto_sync && AutoSync::covers(pipe) {
-            after = self.auto_sync.note_job(pipe, state.issued() + 1, &job.plan);
+            after = self.auto_sync.note_job(pipe, state.issued() + 1, &job.plan, site);
             synced_epoch = cx.order.epoch();
             cx.order.end_epoch();
             cx.local.forget_gaps();
@@ -180,12 +182,20 @@ impl Pipes {
     #[inline(never)]
     fn meet_jobs(&self, access: &ScalarAccess, cx: &mut Context) -> Attempt {
         let mut gap = Gap::around(access.address);
-        while let Some((pipe, serial)) = self.auto_sync.awaited_by_scalar(&cx.order.clock, access, &mut gap) {
+        while let Some((pipe, Issued { serial, writes, site, .. })) =
+            self.auto_sync.awaited_by_scalar(&cx.order.clock, access, &mut gap)
+        {
             if !access.from_tensor {
                 gap.exclude(&access.region());
                 break;
             } else if self.states[pipe].completed < serial {
                 return Err(cx.stall_on(Stall::Job(pipe, serial)));
+            }
+            // The vendor lists the calls that get automatic sync, and `GlobalTensor::SetValue` is not among them.
+            if let Some(site) = site.filter(|_| access.writes && access.address >= GLOBAL_BASE) {
+                let store = cx.scalar_party(access);
+                let copy = RawParty { pipe, action: if writes { Action::Write } else { Action::Read }, site, ..store };
+                cx.log.note(FindingKind::PipeRace, Severity::Warning, &[copy, store], Rule::AutoSync);
             }
             cx.order.learn(&self.states[pipe].clock_after(pipe, serial));
             gap = Gap::around(access.address);
