@@ -34,12 +34,12 @@ impl Prepared {
         inferred.copied().unwrap_or(!is_workspace && (is_asked_for || !allocation.is_read()))
     }
 
-    /// Bytes that were computed from undefined ones are left out, since their launch has reported them.
+    /// Bytes that a kernel has made undefined are left out, since its launch has reported them.
     pub(crate) fn unwritten(&self) -> impl Iterator<Item = Unwritten> {
         self.buffers.iter().filter(|_| self.description.options.checks).filter_map(|buffer| {
             let allocation = self.device.memory().allocation(buffer.address).filter(|it| self.is_output(buffer, it))?;
             let (start, size) = (buffer.address, buffer.shape.scalar().bytes() as u64);
-            let parts = allocation.undefined(start..allocation.end()).filter(|(_, why)| *why != Undefined::Computed);
+            let parts = allocation.undefined(start..allocation.end()).filter(|(_, why)| *why == Undefined::Unwritten);
             let mut runs = Vec::from_iter(
                 parts.map(|(bytes, _)| (bytes.start - start) / size..(bytes.end - start).div_ceil(size)),
             );

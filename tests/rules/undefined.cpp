@@ -30,7 +30,7 @@ CASE(a_result_that_is_overwritten)
     Store(y, Loaded(4096, x), 8);
 }
 
-// want: error uninitialized-read: decide a branch or an address
+// want: error uninitialized-read: decide a branch
 CASE(a_branch)
 {
     if (Ub<int32_t>(0).GetValue(0) > 3) {
@@ -38,7 +38,7 @@ CASE(a_branch)
     }
 }
 
-// want: error uninitialized-read: decide a branch or an address
+// want: error uninitialized-read: decide what `GetValue` touches
 CASE(an_index) { Gm(y).SetValue(0, Gm(x).GetValue(Ub<uint8_t>(0).GetValue(0))); }
 
 // want: error uninitialized-read: decide what `DataCopy` touches

@@ -1,7 +1,7 @@
 // Counts, lengths, strides and offsets that do not fit.
 #include "case.h"
 
-// want: error truncated-value: 320 wraps to 64 on its way into `repeatTime` of `Duplicate`
+// want: error truncated-value: 320 wraps to 64 on its way into `repeatTime`
 CASE(a_parameter) { Duplicate(Ub(0, 32768), 0.0f, 64, Opaque(320), 1, 8); }
 
 // want: quiet

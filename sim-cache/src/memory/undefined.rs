@@ -8,9 +8,9 @@ use super::{Allocation, GlobalMemory};
 /// Why some bytes hold no defined value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
-    /// Nothing has written them.
+    /// Nothing has written them, except with other undefined bytes.
     Unwritten,
-    /// A kernel copied undefined bytes to them.
+    /// A kernel copied undefined bytes over their values.
     Copied,
     /// A kernel computed them from undefined bytes.
     Computed,

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rangemap::RangeMap;
 use sim_cache::hazard::Access;
-use sim_cache::{Allocation, GlobalMemory, Undefined};
+use sim_cache::{Allocation, GlobalMemory};
 
 use super::hazards::party;
-use crate::log::{FindingLog, RawParty};
+use crate::log::{FindingLog, RawParty, RawPlace};
 use crate::taint::Taint;
 
 /// The latest store of undefined bytes to each address.
@@ -22,13 +22,10 @@ impl Tainted {
     /// Those in a workspace matter only if they are read again.
     pub fn report(&self, memory: &GlobalMemory, is_workspace: impl Fn(&Allocation) -> bool, log: &mut FindingLog) {
         for (bytes, &(taint, store)) in self.0.iter() {
-            let left = memory.undefined(bytes.clone()).find(|(_, why)| *why != Undefined::Unwritten);
+            let left = memory.undefined(bytes.clone()).next();
             if let Some((left, _)) = left.filter(|_| !memory.allocation_near(bytes.start).is_some_and(&is_workspace)) {
-                let place = store.place.map(|place| crate::log::RawPlace {
-                    address: left.start,
-                    bytes: left.end - left.start,
-                    ..place
-                });
+                let place =
+                    store.place.map(|place| RawPlace { address: left.start, bytes: left.end - left.start, ..place });
                 taint.report_stored(RawParty { place, ..store }, log);
             }
         }

@@ -89,8 +89,9 @@ impl Bus for ScalarBus<'_> {
         let cx = &mut *self.cx;
         match (consequence, cx.local.taint_of(shadow)) {
             (Consequence::Wraps(address), _) => cx.judge_offset(address, shadow.excess, site, &self.gm.memory),
-            (Consequence::Steers, Some(taint)) => {
-                taint.report(Severity::Error, cx.party(Pipe::Scalar, Action::Execute, site), &mut cx.log)
+            (Consequence::Branch | Consequence::Address, Some(taint)) => {
+                let action = if matches!(consequence, Consequence::Branch) { Action::Execute } else { Action::Read };
+                taint.report(Severity::Error, cx.party(Pipe::Scalar, action, site), &mut cx.log)
             }
             (Consequence::Stored(address, bytes), Some(taint)) => {
                 let store = ScalarAccess::new(address, bytes, true, site, 0);

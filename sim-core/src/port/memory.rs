@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::event::Event;
 use super::request::{Departure, GmAccess, Request, StoreData};
+use crate::log::RawPlace;
 
 /// What cores may read while they advance. Only the port changes it.
 #[derive(Clone, Debug)]
@@ -132,6 +133,10 @@ impl SharedMemory {
     /// Notes which of the bytes of `store` are defined after it.
     #[inline]
     fn mark(&mut self, store: &StoreData, emit: &mut impl FnMut(Event)) {
+        // A copy of undefined bytes does not count as writing an output.
+        let copied = store.undefined.iter().filter(|it| !it.1.spoils()).flat_map(|it| &it.0);
+        let before = copied.flat_map(|bytes| self.memory.undefined(bytes.clone()));
+        let unwritten = Vec::from_iter(before.filter(|(_, why)| *why == Undefined::Unwritten));
         for access in &store.accesses {
             let region = access.access.region;
             if self.memory.undefined(region.start()..region.end()).next().is_none() {
@@ -145,15 +150,14 @@ impl SharedMemory {
             }
         }
         let (Some((bytes, taint)), Some(access)) = (store.undefined.as_deref(), store.accesses.first()) else { return };
+        let why = if taint.spoils() { Undefined::Computed } else { Undefined::Copied };
+        let marks = bytes.iter().map(|bytes| (bytes.clone(), why)).chain(unwritten);
+        marks.for_each(|(bytes, why)| self.memory.mark(bytes, Some(why)));
         // To keep a block's other bytes, a kernel loads them and stores them again.
-        let is_own = |place: crate::log::RawPlace| self.buffer_of(place.address) == self.buffer_of(bytes[0].start);
-        let why = match taint.spoils() {
-            true => Undefined::Computed,
-            false if taint.origin.place.is_some_and(is_own) => Undefined::Unwritten,
-            false => Undefined::Copied,
-        };
-        bytes.iter().for_each(|bytes| self.memory.mark(bytes.clone(), Some(why)));
-        emit(Event::Tainted { access, bytes, taint: *taint });
+        let is_own = |place: RawPlace| self.buffer_of(place.address) == self.buffer_of(bytes[0].start);
+        if taint.spoils() || !taint.origin.place.is_some_and(is_own) {
+            emit(Event::Tainted { access, bytes, taint: *taint });
+        }
     }
 
     fn announce(

@@ -26,8 +26,10 @@ pub struct Shadow {
 /// What a value with a shadow has come to.
 #[derive(Clone, Copy, Debug)]
 pub enum Consequence {
-    /// It decides a branch, or is an address with undefined bits.
-    Steers,
+    /// It decides a branch.
+    Branch,
+    /// It is an address with undefined bits.
+    Address,
     /// It is this address, which has an excess.
     Wraps(u64),
     /// It was stored in so many bytes at this address, outside private memory.
@@ -84,7 +86,7 @@ impl Hart {
             if access.is_some() || op.opcode == Jalr {
                 let base = std::mem::take(&mut shadows.registers[op.first as usize]);
                 if base.undefined != 0 {
-                    bus.follow(Consequence::Steers, base, site);
+                    bus.follow(Consequence::Address, base, site);
                 } else if base.excess != 0 {
                     bus.follow(Consequence::Wraps(address), base, site);
                 }
@@ -114,7 +116,7 @@ impl Hart {
                     let (decider, undefined) = shadows.merged(op);
                     let differs = (operands[0] ^ operands[1]) & !undefined != 0;
                     if undefined != 0 && !(differs && matches!(op.opcode, Beq | Bne)) {
-                        bus.follow(Consequence::Steers, decider, site);
+                        bus.follow(Consequence::Branch, decider, site);
                     }
                     Shadow::default()
                 }

@@ -34,7 +34,8 @@ impl Context<'_> {
             )
             .note("in a kernel with both kinds of core, the vendor's framework keeps those bytes for itself"),
             Rule::Truncated { operand, given, kept, is_used } => {
-                let message = format!("{given} wraps to {kept} on its way into `{operand}` of {}", call(first));
+                let owner = party::call(first).map_or(String::new(), |call| format!(" of `{call}`"));
+                let message = format!("{given} wraps to {kept} on its way into `{operand}`{owner}");
                 let help = "split the work into several calls, or use a wider type or form, such as that by count or \
                             `DataCopyExtParams`";
                 let wording = Wording::new(message, help)

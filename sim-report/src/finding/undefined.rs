@@ -13,7 +13,7 @@ use crate::style::{counted, grouped};
 fn outcome(user: &Party) -> (String, String) {
     match user.action {
         _ if user.place.is_some() => (format!("reach {}", party::bytes_of(user)), party::describe(user)),
-        Action::Execute => ("decide a branch or an address".to_owned(), "what comes of them is used here".to_owned()),
+        Action::Execute => ("decide a branch".to_owned(), "what comes of them is used here".to_owned()),
         _ => {
             (format!("decide what {} touches", call(user)), "what comes of them is an offset or a size here".to_owned())
         }

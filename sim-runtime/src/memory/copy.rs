@@ -147,8 +147,8 @@ impl AddressSpace {
             }
             return;
         }
-        // What a kernel computed from undefined bytes has been reported with its launch.
-        let runs = undefined.into_iter().filter(|(_, why)| *why != Undefined::Computed).map(|(bytes, _)| bytes);
+        // What a kernel made undefined has been reported with its launch.
+        let runs = undefined.into_iter().filter(|(_, why)| *why == Undefined::Unwritten).map(|(bytes, _)| bytes);
         if let Some((first, (start, allocation))) = runs.clone().next().zip(self.locate(from)) {
             let (first, count) =
                 (first.start - start.0..first.end - start.0, runs.map(|run| run.end - run.start).sum());
