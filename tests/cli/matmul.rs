@@ -31,7 +31,9 @@ fn check_direct(product: &str, types: [&str; 3], format: &str, config: &str, col
     let (mut rng, folder) = (Rng::with_seed(bits(element) as u64), Folder::new());
     let unit = (256 / bits(element)).max(16);
     // Only ND lets a transposed block start inside a strip, and four-bit elements never turn on the left.
-    let turns = (0..8).filter(|case| case & 1 == 0 || bits(element) >= 16 || bits(element) == 8 && format == "ND");
+    // On the inference chip, bytes do not either.
+    let bytes_turn = format == "ND" && product != "inference";
+    let turns = (0..8).filter(|case| case & 1 == 0 || bits(element) >= 16 || bits(element) == 8 && bytes_turn);
     for case in turns {
         let (m, n, k) = (rng.usize(1..150), rng.usize(1..150).next_multiple_of(column_unit), 2 * rng.usize(1..100));
         // Rows in UB are whole blocks.

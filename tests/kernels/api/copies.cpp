@@ -46,7 +46,7 @@ extern "C" __global__ __aicore__ void padded_wide(GM_ADDR x, GM_ADDR y)
 extern "C" __global__ __aicore__ void filled_wide(GM_ADDR y)
 {
     Ends<int64_t> ends(y, y);
-    Fill(ends.target[1], 38, -5000000000);
+    InitGlobalMemory(ends.target[1], 38, -5000000000);
     // Generic kernels hold such dead calls.
     if (sizeof(int64_t) == 4) {
         SetAtomicAdd<int64_t>();
@@ -89,7 +89,7 @@ extern "C" __global__ __aicore__ void filled(GM_ADDR x, GM_ADDR y)
     Ends<int32_t> ends(x, y);
     InitOutput(ends.target[1], 10, 7);
     Ends<uint8_t> bytes(x, y);
-    Fill(bytes.target[48], 5, 1);
+    InitGlobalMemory(bytes.target[48], 5, 1);
 }
 
 // The filler after an unpadded burst is not the kernel's to use.

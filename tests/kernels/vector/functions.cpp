@@ -3,7 +3,7 @@
 
 constexpr uint32_t COUNT = 300;
 
-// Half is given a buffer that forces several strips, and float works in place in the free UB.
+// Half is given a buffer that forces several strips, and float works in the free UB.
 template <typename T>
 void Functions(Bench& bench)
 {
@@ -15,8 +15,7 @@ void Functions(Bench& bench)
         if constexpr (sizeof(T) == 2) {                   \
             name(y, x, room, COUNT);                      \
         } else {                                          \
-            Adds(y, x, 0.0f, COUNT);                      \
-            name(y, y);                                   \
+            name(y, x);                                   \
         }                                                 \
         bench.Record(#name, x, y);                        \
     }
@@ -49,16 +48,16 @@ void Functions(Bench& bench)
     UNARY(FasterGeluV2, -6, 6)
 
     const auto a = bench.Random<T>(COUNT, 0.25, 4), b = bench.Random<T>(COUNT, -3, 3);
-#define CALL(name, ...) \
-    __VA_ARGS__;        \
+#define CALL(name, ...)         \
+    __VA_ARGS__;                \
     bench.Record(name, a, b, y)
     CALL("Ln", Log(y, a));
     CALL("Log10", Log10(y, a, COUNT));
     CALL("Exp", Exp<T, 8>(y, b, room, COUNT));
     CALL("Exp", Exp<T, 0>(y, b, COUNT));
     CALL("Silu", Silu(y, b, COUNT));
-    CALL("Silu", Adds(y, b, T(0), COUNT); Swish(y, y, COUNT, T(1)));
-    CALL("Mins", Muls(y, b, T(1), COUNT); ClampMax(y, y, room, T(3), COUNT));
+    CALL("Silu", Swish(y, b, COUNT, T(1)));
+    CALL("Mins", ClampMax(y, b, room, T(3), COUNT));
     CALL("Maxs", ClampMin(y, b, T(3), COUNT));
     CALL("Axpy", Duplicate(y, T(2), COUNT); Axpy(y, b, T(3), room, COUNT));
     CALL("Fmod", Fmod(y, b, a));

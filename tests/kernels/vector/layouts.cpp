@@ -136,7 +136,9 @@ __attribute__((noinline)) void Interpolation(Bench& bench)
     const auto x = bench.Random<half>(48 * 16, 1, 2), weights = bench.Random<half>(48, 1, 2);
     const auto y = bench.Empty<half>(256);
     const auto offsets = bench.Empty<int32_t>(48);
-    Arange(offsets, 47 * 32, -32, 48);
+    Arange(offsets, -47 * 32, 32, 48);
+    PipeBarrier<PIPE_V>();
+    Muls(offsets, offsets, -1, 48);
     for (const bool eachBlock : {false, true}) {
         BilinearInterpolation(y, x, offsets.ReinterpretCast<uint32_t>(), weights, 128, 3, eachBlock, 1, 128, 2, {});
         bench.Record(eachBlock ? "weights by block" : "weights by repeat", x, weights, y);

@@ -41,8 +41,15 @@ __attribute__((noinline)) void Rows(Bench& bench, uint32_t rows, uint32_t column
     bench.Record("row variances", shape, x, second);
     bench.Record("LayerNorm", shape, x, gamma, beta, y);
     const auto mean = bench.Empty<float>(rows), variance = bench.Empty<float>(rows), rstd = bench.Empty<float>(rows);
-    static constexpr LayerNormConfig VARIANCE = {false, false, false, false};
-    LayerNorm<T, T, false, VARIANCE>(y, mean, variance, x, gamma, beta, 0.25f, {rows, columns, pitch}, {});
+    LayerNorm<T, T>(y, mean, rstd, x, gamma, beta, 0.25f, {rows, columns, pitch}, {});
+    bench.Record("LayerNorm", shape, x, gamma, beta, y);
+    // The variance is 1 / rstd^2 - epsilon.
+    Mul(rstd, rstd, rstd, rows);
+    Duplicate(variance, 1.0f, rows);
+    PipeBarrier<PIPE_V>();
+    Div(variance, variance, rstd, rows);
+    PipeBarrier<PIPE_V>();
+    Adds(variance, variance, -0.25f, rows);
     Normalize(y, rstd, mean, variance, x, gamma, beta, room, 0.25f, {rows, columns, pitch});
     bench.Record("LayerNorm", shape, x, gamma, beta, y);
 
@@ -53,9 +60,11 @@ __attribute__((noinline)) void Rows(Bench& bench, uint32_t rows, uint32_t column
     const uint32_t extent[] = {rows, columns};
     ReduceMax<T, Pattern::Reduce::AR>(first, x, room, extent, true);
     bench.Record("row maxima", shape, x, first);
-    const auto line = bench.Empty<T>(columns);
-    ReduceMean<T, Pattern::Reduce::RA>(line, x, extent, true);
-    bench.Record("column means", shape, x, line);
+    if constexpr (sizeof(T) == 4) {
+        const auto line = bench.Empty<T>(columns);
+        ReduceMean<T, Pattern::Reduce::RA>(line, x, extent, true);
+        bench.Record("column means", shape, x, line);
+    }
 
     // Eight longer rows do not fit beside the other tensors.
     if (pitch < 1024) {
@@ -76,7 +85,7 @@ void Broadcasts(Bench& bench, uint32_t rows, uint32_t columns)
     const uint32_t to[] = {rows, columns}, tall[] = {rows, 1}, wide[] = {1, columns};
     Broadcast<T, 2, 1>(y, column, to, tall);
     bench.Record("a column repeated", column, y);
-    if (sizeof(T) > 1 || columns % 32 == 0) {
+    if (columns * sizeof(T) % 32 == 0) {
         BroadCast<T, 2, 0>(y, row, to, wide);
         bench.Record("a row repeated", row, y);
     }
@@ -134,7 +143,9 @@ void Filters(Bench& bench)
     const uint32_t extent[] = {4, 2};
     ReduceAny<uint8_t, Pattern::Reduce::AR>(any, mask, extent, true);
     bench.Record("ReduceAny", mask, any);
-    Arange(y, 2.0f, -0.5f, 80);
+    Arange(y, -2.0f, 0.5f, 80);
+    PipeBarrier<PIPE_V>();
+    Muls(y, y, -1.0f, 80);
     bench.Record("Arange", y);
 }
 

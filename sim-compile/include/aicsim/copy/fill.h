@@ -2,15 +2,23 @@
 #pragma once
 #include "aicsim/copy/data_copy.h"
 #include "aicsim/copy/data_copy_pad.h"
+#include "aicsim/library/rules.h"
 #include "aicsim/memory/arena.h"
 
 namespace aicsim {
+
+// The bits of `value`, repeated to at least a word.
+template <typename T>
+AICSIM_INLINE uint64_t FillPattern(T value)
+{
+    return BitsOf(value) * (sizeof(T) == 1 ? 0x01010101 : sizeof(T) == 2 ? 0x00010001 : 1);
+}
 
 // Fills whole blocks. No instruction has lanes of 8 or 64 bits, so it works on words of 32.
 template <typename T>
 AICSIM_INLINE void FillBlocks(const AscendC::LocalTensor<T>& blocks, T value)
 {
-    const uint64_t bits = BitsOf(value) * (sizeof(T) == 1 ? 0x01010101 : sizeof(T) == 2 ? 0x00010001 : 1);
+    const uint64_t bits = FillPattern(value);
     const auto words = reinterpret_cast<uint32_t*>(Pointer(blocks));
     const uint32_t count = blocks.GetLength() / sizeof(uint32_t);
     aicsim_count_mask(count);
@@ -29,26 +37,31 @@ AICSIM_INLINE void FillBlocks(const AscendC::LocalTensor<T>& blocks, T value)
     aicsim_reset_mask();
 }
 
-} // namespace aicsim
+// The value that the last Fill left in UB, if its stores may still be reading it.
+inline bool isFillPending;
+inline uint64_t pendingFill;
 
-namespace AscendC {
-
-// As documented, the caller must keep later loads into UB behind this call's stores.
-template <typename T>
-AICSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exactly<T> value)
+// With `isOrdered`, later vector work waits for its stores.
+template <bool isOrdered, typename T>
+AICSIM_INLINE void FillGm(const AscendC::GlobalTensor<T>& dst, uint64_t size, T value)
 {
-    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+    using namespace AscendC;
+    if constexpr (HAS_VECTOR_UNIT) {
         constexpr uint32_t longestBurst = 16 * 1024;
-        const uint32_t start = aicsim::unclaimedUb;
-        if (start >= TOTAL_UB_SIZE) {
-            aicsim::ReportMisuse(aicsim::Misuse::MemoryExhausted, ONE_BLK_SIZE, 0);
+        const uint32_t start = unclaimedUb, end = start < TMP_UB_OFFSET ? TMP_UB_OFFSET : TOTAL_UB_SIZE;
+        if (start >= end) {
+            ReportMisuse(Misuse::MemoryExhausted, ONE_BLK_SIZE, 0);
         }
-        const uint32_t room = TOTAL_UB_SIZE - start < longestBurst ? TOTAL_UB_SIZE - start : longestBurst;
-        const uint32_t burst = size * sizeof(T) < room ? aicsim::WholeBlocks(size * sizeof(T)) : room;
+        const uint32_t room = end - start < longestBurst ? end - start : longestBurst;
+        const uint32_t burst = size * sizeof(T) < room ? WholeBlocks(size * sizeof(T)) : room;
         const LocalTensor<T> staging(TPosition::VECCALC, start, burst / sizeof(T));
+        // Staging the same bytes again harms nothing, and the reference asks for no flag then.
+        if (isFillPending && pendingFill == FillPattern(value)) {
+            Order<PIPE_MTE3, PIPE_V>();
+        }
         pipe_barrier(PIPE_V);
-        aicsim::FillBlocks(staging, value);
-        aicsim::Order<PIPE_V, PIPE_MTE3>();
+        FillBlocks(staging, value);
+        Order<PIPE_V, PIPE_MTE3>();
         for (uint64_t done = 0; done < size; done += staging.GetSize()) {
             const uint32_t count = size - done < staging.GetSize() ? size - done : staging.GetSize();
             if constexpr (AICSIM_HAS_DATA_COPY_PAD) {
@@ -57,21 +70,45 @@ AICSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exact
                 DataCopy(dst[done], staging, count);
             }
         }
-        aicsim::Order<PIPE_MTE3, PIPE_V>();
+        isFillPending = !isOrdered;
+        if constexpr (isOrdered) {
+            Order<PIPE_MTE3, PIPE_V>();
+        } else {
+            pendingFill = FillPattern(value);
+        }
     }
 }
 
-// Earlier names.
+} // namespace aicsim
+
+namespace AscendC {
+
+// As documented, the caller must keep later writes to UB behind this call's stores, those of another Fill included.
+template <typename T>
+AICSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exactly<T> value)
+{
+    AICSIM_REQUIRE(AICSIM_HAS_VECTOR_REGISTERS, "Fill of a GlobalTensor");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(T) == 2 || sizeof(T) == 4, "Fill of a GlobalTensor");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        AICSIM_ADVISE((!aicsim::IS_ONE_OF<T, bfloat16_t>), "`T` must be half, float, or an integer of 16 or 32 bits",
+                      "`T` is bfloat16_t", 0, 0);
+        AICSIM_RULE(AICSIM_WARNING("buffer-misuse"), aicsim::unclaimedUb == 0, "`Fill` must come before `InitBuffer`",
+                    "buffers already take <x> bytes of UB", aicsim::unclaimedUb, 0);
+    }
+    aicsim::FillGm<false>(dst, size, value);
+}
+
+// Earlier names. The reference no longer gives their rules, so they take any type and order themselves.
 template <typename T>
 AICSIM_INLINE void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exactly<T> value)
 {
-    Fill(dst, size, value);
+    aicsim::FillGm<true>(dst, size, value);
 }
 
 template <typename T>
 AICSIM_INLINE void InitOutput(const GlobalTensor<T>& dst, uint32_t size, aicsim::Exactly<T> value = 0)
 {
-    Fill(dst, size, value);
+    aicsim::FillGm<true>(dst, size, value);
 }
 
 } // namespace AscendC

@@ -67,7 +67,7 @@ inline void ReGlu(float* y, const float* a, const float* gate, Floats t)
     Mul(y, a, t[0]);
 }
 
-// Kernels leave no room for these calls, so only a call in place takes any.
+// Kernels leave no room for these calls, so only a call in place, which breaks their rule, takes any.
 template <typename T>
 AICSIM_INLINE void SwishInOwnType(T* dst, const T* src, uint32_t count, float beta)
 {
@@ -88,30 +88,37 @@ AICSIM_INLINE auto SwiGLU(float beta)
 
 namespace AscendC {
 
-AICSIM_FLOAT_FUNCTION(Sigmoid, !AICSIM_HAS_PREDICATED_VECTOR, 1)
-AICSIM_FLOAT_FUNCTION(Gelu, lib::IS_OFFERED, 1)
-AICSIM_FLOAT_FUNCTION(FasterGelu, lib::IS_OFFERED, 1)
-AICSIM_FLOAT_FUNCTION(FasterGeluV2, lib::IS_OFFERED, 2)
+AICSIM_FLOAT_FUNCTION(Sigmoid, !AICSIM_HAS_PREDICATED_VECTOR, 1, APART, SCRATCH, Tensor)
+AICSIM_FLOAT_FUNCTION(Gelu, lib::IS_OFFERED, 1, MAY_SHARE, SCRATCH, Local)
+AICSIM_FLOAT_FUNCTION(FasterGelu, lib::IS_OFFERED, 1, MAY_SHARE, SCRATCH, Local)
+AICSIM_FLOAT_FUNCTION(FasterGeluV2, lib::IS_OFFERED, 2, MAY_SHARE, SCRATCH, Local)
 
 template <typename T, bool isReuseSource = false>
 AICSIM_INLINE void Swish(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, uint32_t dataSize, PrimT<T> scalarValue)
 {
     AICSIM_ACCEPT_FLOATS(Swish);
-    AICSIM_COMPOSED(lib::SwishInOwnType(aicsim::Pointer(dst), aicsim::Pointer(src), dataSize, scalarValue))
+    AICSIM_COMPOSED(AICSIM_APART((dstLocal, dst, dataSize), (srcLocal, src, dataSize));
+                    lib::SwishInOwnType(aicsim::Pointer(dst), aicsim::Pointer(src), dataSize, scalarValue))
 }
 
 template <typename T, bool isReuseSource = false>
 AICSIM_INLINE void Silu(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, uint32_t dataSize)
 {
     AICSIM_ACCEPT_FLOATS(Silu);
-    AICSIM_COMPOSED(lib::SwishInOwnType(aicsim::Pointer(dst), aicsim::Pointer(src), dataSize, 1))
+    AICSIM_COMPOSED(AICSIM_APART((dstLocal, dst, dataSize), (srcLocal, src, dataSize));
+                    lib::SwishInOwnType(aicsim::Pointer(dst), aicsim::Pointer(src), dataSize, 1))
 }
 
-#define AICSIM_GATED_CALL(name, supported)                                                                           \
-    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false),                                              \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT),    \
-                        AICSIM_ACCEPT(name, lib::IS_OFFERED, supported);                                             \
-                        lib::MapAsFloats(scratch, 1, lib::CountFor(calCount, src0), lib::name, aicsim::Pointer(dst), \
+#define AICSIM_GATED_RULES()                                                                          \
+    const uint32_t count = lib::CountFor(calCount, src0);                                             \
+    AICSIM_LANEWISE_RULES(AICSIM_APART, false, sizeof(PrimT<T>) < 4 ? 3 : 1, (dstTensor, dst, count), \
+                          (srcTensor0, src0, count), (srcTensor1, src1, count))
+
+#define AICSIM_GATED_CALL(name, supported)                                                                        \
+    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false),                                           \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (AICSIM_CAL_COUNT), \
+                        AICSIM_ACCEPT(name, lib::IS_OFFERED, supported); AICSIM_GATED_RULES();                    \
+                        lib::MapAsFloats(scratch, 1, count, lib::name, aicsim::Pointer(dst),                      \
                                          aicsim::Pointer(src0), aicsim::Pointer(src1)))
 
 AICSIM_GATED_CALL(GeGLU, aicsim::HOLDS_FLOATS<T>)
@@ -120,7 +127,8 @@ AICSIM_GATED_CALL(ReGlu, (aicsim::HOLDS_FLOATS<T> || (AICSIM_HAS_BFLOAT16 && aic
 AICSIM_SCRATCH_CALL(SwiGLU, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1, float beta),
                     (AICSIM_CAL_COUNT), AICSIM_ACCEPT_FLOATS(SwiGLU);
-                    lib::MapAsFloats(scratch, 1, lib::CountFor(calCount, src0), lib::SwiGLU(beta), aicsim::Pointer(dst),
+                    AICSIM_GATED_RULES();
+                    lib::MapAsFloats(scratch, 1, count, lib::SwiGLU(beta), aicsim::Pointer(dst),
                                      aicsim::Pointer(src0), aicsim::Pointer(src1)))
 
 } // namespace AscendC

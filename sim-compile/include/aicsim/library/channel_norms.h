@@ -1,7 +1,6 @@
 // Normalisation across a batch, and across groups of channels.
 #pragma once
-#include "aicsim/library/rows.h"
-#include "aicsim/library/tiling_structs.h"
+#include "aicsim/library/normalise.h"
 
 namespace aicsim::library {
 
@@ -47,8 +46,8 @@ void NormaliseGroups(Scratch scratch, const GroupNormTiling& shape, T* dst, vola
                      const T* src, const volatile T* gamma, const volatile T* beta, float epsilon)
 {
     const Grid grid{shape.n * shape.c, shape.hw, shape.hwAlignSize};
-    AICSIM_CHECK_ARGUMENT(shape.d > 0 && shape.g * shape.d == shape.c,
-                          "GroupNorm: the number of groups must divide the channels");
+    AICSIM_DEMAND_OR_RETURN(shape.d > 0 && shape.g * shape.d == shape.c, "`groupNum` must divide C",
+                            "`groupNum` is <x> and C <y>", shape.g, shape.c);
     // Each has a value for each plane.
     float *centres = scratch.Take<float>(grid.rows), *scales = scratch.Take<float>(grid.rows),
           *shifts = scratch.Take<float>(grid.rows);
@@ -112,6 +111,12 @@ namespace AscendC {
 AICSIM_SCRATCH_CALL(BatchNorm, (typename T, bool isReuseSource = false, bool isBasicBlock = false), AICSIM_NORM_TENSORS,
                     (PrimT<T> epsilon, const BatchNormTiling& tiling), AICSIM_ACCEPT_FLOATS(BatchNorm);
                     using aicsim::Pointer;
+                    AICSIM_NORM_RULES(tiling.originalBLength, "S * H", tiling.meanVarSize, (output, dst, all),
+                                      (inputX, src, all));
+                    AICSIM_MAY_SHARE((output, dst, all), (inputX, src, all));
+                    AICSIM_DEMAND(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0) & (pitch < 2048)),
+                                  "with `isBasicBlock`, B must be a multiple of 8, and S * H of 64 and below 2048",
+                                  "B is <x> and S * H <y>", rows, pitch);
                     lib::NormaliseColumns(scratch, tiling.originalBLength, tiling.meanVarSize, Pointer(dst),
                                           Pointer(mean), Pointer(variance), Pointer(src), Pointer(gamma), Pointer(beta),
                                           epsilon))
@@ -120,6 +125,9 @@ AICSIM_SCRATCH_CALL(GroupNorm, (typename T, bool isReuseSource = false), AICSIM_
                     (PrimT<T> epsilon, const GroupNormTiling& tiling),
                     AICSIM_ACCEPT(GroupNorm, AICSIM_HAS_VECTOR_ACCUMULATOR, aicsim::HOLDS_FLOATS<T>);
                     using aicsim::Pointer;
+                    AICSIM_NORM_RULES(tiling.n * tiling.c, "hwAlignSize", tiling.hwAlignSize, (output, dst, all),
+                                      (inputX, src, all));
+                    AICSIM_REUSES_ONLY_FLOATS(); AICSIM_MAY_SHARE((output, dst, all), (inputX, src, all));
                     lib::NormaliseGroups(scratch, tiling, Pointer(dst), Pointer(mean), Pointer(variance), Pointer(src),
                                          Pointer(gamma), Pointer(beta), epsilon))
 

@@ -18,6 +18,18 @@ AICSIM_INLINE void BilinearInterpolation(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) 
             AICSIM_HALT_UNIMPLEMENTED("BilinearInterpolation with a dstBlkStride above 255");
         }
         constexpr uint32_t LANES = BLOCK_LANES<half>;
+        AICSIM_RULE_RANGE("hRepeat", hRepeat, 1, 255);
+        AICSIM_RULE_RANGE("vRepeat", vRepeat, 1, 255);
+        // With one vertical repeat the offset is unused.
+        AICSIM_RULE_GRADED("illegal-instruction", vRepeat > 1, (vROffset >= 128) & (vROffset < 65535),
+                           "`vROffset` must be 128 to 65534", "`vROffset` is <x>", vROffset, 0);
+        const uint32_t blocks = hRepeat * vRepeat * DEFAULT_BLK_NUM;
+        const uint32_t factors = blocks >> 3 * !repeatMode;
+        // The offsets decide how much of src0 is read, so only its first block is known to be an operand.
+        AICSIM_APART((src0, src0, LANES), (src0Offset, src0Offset, blocks), (src1, src1, factors));
+        AICSIM_APART((src0Offset, src0Offset, blocks), (src1, src1, factors));
+        const library::GivenScratch given{sharedTmpBuffer};
+        AICSIM_SCRATCH_HOLDS(ONE_REPEAT_BYTE_SIZE);
         library::Scratch scratch{sharedTmpBuffer};
         half *gathered = scratch.Take<half>(REPEAT_LANES<half>), *spread = scratch.Take<half>(LANES * LANES);
         const uint32_t repeats = hRepeat * vRepeat, weightsEach = repeatMode ? DEFAULT_BLK_NUM : 1;

@@ -126,8 +126,15 @@ namespace AscendC {
 AICSIM_SCRATCH_CALL(LayerNormGrad, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dx, AICSIM_TENSOR(T) resForGamma, AICSIM_TENSOR(T) dy, AICSIM_TENSOR(T) x,
                      AICSIM_TENSOR(T) variance, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) gamma),
-                    (PrimT<T> epsilon, const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& = {}),
+                    (PrimT<T> epsilon, const LayerNormGradTiling& tiling, const LayerNormGradShapeInfo& info = {}),
                     AICSIM_ACCEPT_FLOATS(LayerNormGrad); using aicsim::Pointer;
+                    AICSIM_TILED_NORM_RULES((outputPdX, dx, all), (resForGamma, resForGamma, all), (inputDy, dy, all),
+                                            (inputX, x, all));
+                    AICSIM_REUSES_ONLY_FLOATS();
+                    AICSIM_MAY_SHARE((outputPdX, dx, all), (inputDy, dy, all), (inputX, x, all));
+                    AICSIM_MAY_SHARE((resForGamma, resForGamma, all), (inputDy, dy, all), (inputX, x, all));
+                    AICSIM_DEMAND(info.dataFormat == DataFormat::ND, "`dataFormat` must be ND",
+                                  "`dataFormat` is format number <x>", info.dataFormat, 0);
                     lib::InputGradient(scratch, lib::GradientGrid(tiling), Pointer(dx), Pointer(resForGamma),
                                        Pointer(dy), Pointer(x), Pointer(variance), Pointer(mean), Pointer(gamma),
                                        epsilon))
@@ -136,19 +143,42 @@ AICSIM_SCRATCH_CALL(LayerNormGradBeta, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dGamma, AICSIM_TENSOR(T) dBeta, AICSIM_TENSOR(T) resForGamma,
                      AICSIM_TENSOR(T) dy),
                     (const LayerNormGradBetaTiling& tiling), AICSIM_ACCEPT_FLOATS(LayerNormGradBeta);
-                    using aicsim::Pointer;
+                    using aicsim::Pointer; AICSIM_REUSES_ONLY_FLOATS();
+                    AICSIM_WHOLE_BLOCKS("hLength", T, tiling.hLength);
+                    const uint64_t all = uint64_t{tiling.bLength} * tiling.sLength * tiling.hLength;
+                    AICSIM_SCRATCH_APART(false, ONE_BLK_SIZE, (resForGamma, resForGamma, all), (inputDy, dy, all));
                     lib::WeightGradients(scratch, lib::GradientGrid(tiling), Pointer(dGamma), Pointer(dBeta),
                                          Pointer(resForGamma), Pointer(dy)))
 
-#define AICSIM_WELFORD_FINALIZE(countsPointer, ...)                                                                 \
-    AICSIM_SCRATCH_CALL(WelfordFinalize, (bool isReuseSource = false),                                              \
-                        (AICSIM_TENSOR(float) mean, AICSIM_TENSOR(float) variance, AICSIM_TENSOR(float) means,      \
-                         AICSIM_TENSOR(float) squares, ##__VA_ARGS__),                                              \
-                        (const WelfordFinalizePara& para), AICSIM_REQUIRE(lib::IS_OFFERED, "WelfordFinalize");      \
-                        lib::JoinLanes(scratch, aicsim::Pointer(mean), aicsim::Pointer(variance),                   \
+#define AICSIM_FINALIZE_RULES(...)                                                             \
+    AICSIM_WHOLE_BLOCKS("abLength", float, para.abLength);                                     \
+    AICSIM_APART((outputMean, mean, 1), __VA_ARGS__);                                          \
+    AICSIM_APART((outputVariance, variance, 1), __VA_ARGS__);                                  \
+    AICSIM_SCRATCH_HOLDS(lib::LeastScratch<float>(para.abLength));                             \
+    AICSIM_SCRATCH_APART(true, lib::LeastScratch<float>(para.abLength), (outputMean, mean, 1), \
+                         (outputVariance, variance, 1), __VA_ARGS__)
+#define AICSIM_FINALIZE_INPUTS (inputMean, means, para.abLength), (inputVariance, squares, para.abLength)
+
+#define AICSIM_HEAD_AND_TAIL_RULES()                                                                        \
+    AICSIM_DEMAND(para.headCountLength + para.tailCountLength == para.abLength,                             \
+                  "`headCountLength` and `tailCountLength` must add up to `abLength`",                      \
+                  "they add up to <x>, and `abLength` is <y>", para.headCountLength + para.tailCountLength, \
+                  para.abLength);                                                                           \
+    AICSIM_DEMAND((para.tailCount != 0) | (para.tailCountLength == 0),                                      \
+                  "if `tailCount` is 0, `tailCountLength` must be 0", "`tailCountLength` is <x>",           \
+                  para.tailCountLength, 0)
+
+#define AICSIM_WELFORD_FINALIZE(rules, countsPointer, ...)                                                     \
+    AICSIM_SCRATCH_CALL(WelfordFinalize, (bool isReuseSource = false),                                         \
+                        (AICSIM_TENSOR(float) mean, AICSIM_TENSOR(float) variance, AICSIM_TENSOR(float) means, \
+                         AICSIM_TENSOR(float) squares, ##__VA_ARGS__),                                         \
+                        (const WelfordFinalizePara& para), AICSIM_REQUIRE(lib::IS_OFFERED, "WelfordFinalize"); \
+                        rules;                                                                                 \
+                        lib::JoinLanes(scratch, aicsim::Pointer(mean), aicsim::Pointer(variance),              \
                                        aicsim::Pointer(means), aicsim::Pointer(squares), countsPointer, para))
 
-AICSIM_WELFORD_FINALIZE(nullptr)
-AICSIM_WELFORD_FINALIZE(aicsim::Pointer(counts), AICSIM_TENSOR(int32_t) counts)
+AICSIM_WELFORD_FINALIZE(AICSIM_FINALIZE_RULES(AICSIM_FINALIZE_INPUTS); AICSIM_HEAD_AND_TAIL_RULES(), nullptr)
+AICSIM_WELFORD_FINALIZE(AICSIM_FINALIZE_RULES(AICSIM_FINALIZE_INPUTS, (counts, counts, para.abLength)),
+                        aicsim::Pointer(counts), AICSIM_TENSOR(int32_t) counts)
 
 } // namespace AscendC

@@ -141,9 +141,6 @@ AICSIM_INLINE void NormaliseAsConfigured(Scratch scratch, const Config& config, 
 {
     job.gamma = config.isNoGamma ? nullptr : job.gamma;
     job.beta = config.isNoBeta ? nullptr : job.beta;
-    if (config.isOnlyOutput) {
-        job.mean = job.variance = job.inverseDeviation = nullptr;
-    }
     NormaliseRows(scratch, {shape.aLength, shape.rLength, shape.rLengthWithPadding}, job);
 }
 
@@ -173,9 +170,41 @@ AICSIM_INLINE void UpdateWelford(Scratch scratch, const AscendC::WelfordUpdatePa
 
 namespace AscendC {
 
+// Defines `rows`, `pitch` and `all`, the elements of the whole matrix. The reference does not say where the scratch
+// may lie, so an overlap with one of the operands is a warning.
+#define AICSIM_NORM_RULES(rowCount, pitchName, rowPitch, ...)                 \
+    const uint64_t rows = (rowCount), pitch = (rowPitch), all = rows * pitch; \
+    AICSIM_WHOLE_BLOCKS(pitchName, T, pitch);                                 \
+    AICSIM_SCRATCH_HOLDS(lib::LeastScratch<T>(pitch));                        \
+    AICSIM_SCRATCH_APART(false, lib::LeastScratch<T>(pitch), __VA_ARGS__)
+#define AICSIM_TILED_NORM_RULES(...)                                                           \
+    AICSIM_NORM_RULES(tiling.bLength * tiling.sLength, "hLength", tiling.hLength, __VA_ARGS__)
+
+#define AICSIM_REUSES_ONLY_FLOATS()                                                             \
+    AICSIM_ADVISE(!isReuseSource || sizeof(PrimT<T>) == 4, "`isReuseSource` is only for float", \
+                  "`isReuseSource` is set for half", 0, 0)
+
+// For the calls on [A, R], which can leave out gamma and beta.
+#define AICSIM_CONFIGURED_NORM_RULES(name)                                                                 \
+    AICSIM_ACCEPT(name, lib::IS_OFFERED, (aicsim::HOLDS_FLOATS<T> && aicsim::HOLDS<U, PrimT<T>, float>));  \
+    AICSIM_REQUIRE(!config.isOnlyOutput, #name " with isOnlyOutput");                                      \
+    AICSIM_NORM_RULES(para.aLength, "rLengthWithPadding", para.rLengthWithPadding, (output, dst, all),     \
+                      (inputX, src, all));                                                                 \
+    AICSIM_DEMAND(para.rLength <= pitch, "`rLength` must be at most `rLengthWithPadding`",                 \
+                  "`rLength` is <x> and `rLengthWithPadding` <y>", para.rLength, pitch);                   \
+    AICSIM_APART((output, dst, all), (inputX, src, all), (gamma, gamma, para.rLength * !config.isNoGamma), \
+                 (beta, beta, para.rLength * !config.isNoBeta));                                           \
+    AICSIM_APART((outputRstd, rstd, rows), (inputX, src, all))
+
 AICSIM_SCRATCH_CALL(RmsNorm, (typename T, bool isBasicBlock = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) gamma),
                     (PrimT<T> epsilon, const RmsNormTiling& tiling), AICSIM_ACCEPT_FLOATS(RmsNorm);
+                    AICSIM_TILED_NORM_RULES((dstLocal, dst, all), (srcLocal, src, all), (gammaLocal, gamma, pitch));
+                    AICSIM_APART((dstLocal, dst, all), (gammaLocal, gamma, pitch));
+                    AICSIM_MAY_SHARE((dstLocal, dst, all), (srcLocal, src, all));
+                    AICSIM_DEMAND(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0) & (pitch < 2048)),
+                                  "with `isBasicBlock`, B * S must be a multiple of 8, and H of 64 and below 2048",
+                                  "B * S is <x> and H <y>", rows, pitch);
                     lib::NormaliseRows<T, T, float>(scratch, lib::NormGrid(tiling),
                                                     {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
                                                      nullptr, epsilon, false}))
@@ -184,6 +213,15 @@ AICSIM_SCRATCH_CALL(LayerNorm, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) variance, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(T) gamma, AICSIM_TENSOR(T) beta),
                     (PrimT<T> epsilon, const LayerNormTiling& tiling), AICSIM_ACCEPT_FLOATS(LayerNorm);
+                    AICSIM_TILED_NORM_RULES((output, dst, all), (inputX, src, all), (gamma, gamma, pitch),
+                                            (beta, beta, pitch));
+                    AICSIM_REUSES_ONLY_FLOATS(); AICSIM_USES_RESERVED_UB();
+                    AICSIM_MAY_SHARE((output, dst, all), (inputX, src, all));
+                    AICSIM_APART((output, dst, all), (gamma, gamma, pitch), (beta, beta, pitch));
+                    AICSIM_APART((outputMean, mean, rows), (inputX, src, all), (gamma, gamma, pitch),
+                                 (beta, beta, pitch));
+                    AICSIM_APART((outputVariance, variance, rows), (inputX, src, all), (gamma, gamma, pitch),
+                                 (beta, beta, pitch));
                     lib::NormaliseRows<T, T, T>(scratch, lib::NormGrid(tiling),
                                                 {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
                                                  aicsim::Pointer(beta), epsilon, true, aicsim::Pointer(mean),
@@ -193,7 +231,10 @@ AICSIM_SCRATCH_CALL(LayerNorm,
                     (typename U, typename T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(float) mean, AICSIM_TENSOR(float) rstd, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(U) gamma, AICSIM_TENSOR(U) beta, float epsilon),
-                    (const LayerNormPara& para, const LayerNormSeparateTiling&), AICSIM_ACCEPT_FLOATS(LayerNorm);
+                    (const LayerNormPara& para, const LayerNormSeparateTiling&),
+                    AICSIM_CONFIGURED_NORM_RULES(LayerNorm);
+                    AICSIM_REQUIRE(config.isOutputRstd, "LayerNorm without isOutputRstd");
+                    AICSIM_APART((outputMean, mean, rows), (inputX, src, all)); AICSIM_USES_RESERVED_UB();
                     lib::NormaliseAsConfigured<T, U>(scratch, config, para,
                                                      {.dst = aicsim::Pointer(dst),
                                                       .src = aicsim::Pointer(src),
@@ -201,16 +242,20 @@ AICSIM_SCRATCH_CALL(LayerNorm,
                                                       .beta = aicsim::Pointer(beta),
                                                       .epsilon = epsilon,
                                                       .mean = aicsim::Pointer(mean),
-                                                      .variance = config.isOutputRstd ? nullptr : aicsim::Pointer(rstd),
-                                                      .inverseDeviation = config.isOutputRstd ? aicsim::Pointer(rstd)
-                                                                                              : nullptr}))
+                                                      .inverseDeviation = aicsim::Pointer(rstd)}))
 
 AICSIM_SCRATCH_CALL(Normalize,
                     (typename U, typename T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(float) rstd, AICSIM_TENSOR(float) mean,
                      AICSIM_TENSOR(float) variance, AICSIM_TENSOR(T) src, AICSIM_TENSOR(U) gamma,
                      AICSIM_TENSOR(U) beta),
-                    (float epsilon, const NormalizePara& para), AICSIM_ACCEPT_FLOATS(Normalize);
+                    (float epsilon, const NormalizePara& para), AICSIM_CONFIGURED_NORM_RULES(Normalize);
+                    AICSIM_REQUIRE(config.reducePattern == ReducePattern::AR, "Normalize with this reducePattern");
+                    AICSIM_DEMAND((config.aLength == -1) | (uint64_t(config.aLength) == rows),
+                                  "`config.aLength` must be -1 or `para.aLength`",
+                                  "`config.aLength` is <x> and `para.aLength` <y>", config.aLength, rows);
+                    AICSIM_APART((output, dst, all), (inputMean, mean, rows), (inputVariance, variance, rows));
+                    AICSIM_APART((outputRstd, rstd, rows), (inputMean, mean, rows), (inputVariance, variance, rows));
                     lib::NormaliseAsConfigured<T, U>(scratch, config, para,
                                                      {.dst = aicsim::Pointer(dst),
                                                       .src = aicsim::Pointer(src),
@@ -226,6 +271,14 @@ AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBa
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) mean, AICSIM_TENSOR(T) variance, AICSIM_TENSOR(T) src,
                      AICSIM_TENSOR(T) gx, AICSIM_TENSOR(T) beta, AICSIM_TENSOR(T) gamma),
                     (PrimT<T> alpha, PrimT<T> epsilon, const DeepNormTiling& tiling), AICSIM_ACCEPT_FLOATS(DeepNorm);
+                    AICSIM_TILED_NORM_RULES((dstLocal, dst, all), (srcLocal, src, all), (gxLocal, gx, all));
+                    AICSIM_REUSES_ONLY_FLOATS();
+                    AICSIM_APART((dstLocal, dst, all * !isReuseSource), (srcLocal, src, all));
+                    AICSIM_DEMAND(tiling.originalHLength <= 2040, "H must be at most 2040", "H is <x>",
+                                  tiling.originalHLength, 0);
+                    AICSIM_DEMAND(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0)),
+                                  "with `isBasicBlock`, B * S must be a multiple of 8 and H of 64",
+                                  "B * S is <x> and H <y>", rows, pitch);
                     lib::NormaliseRows<T, T, T>(scratch, lib::NormGrid(tiling),
                                                 {.dst = aicsim::Pointer(dst),
                                                  .src = aicsim::Pointer(src),
@@ -237,13 +290,29 @@ AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBa
                                                  .residual = aicsim::Pointer(gx),
                                                  .alpha = alpha}))
 
+// With `isInplace`, an output may be its own input.
+#define AICSIM_WELFORD_OUTPUT(name, tensor, ownName, own, otherName, other)                                   \
+    AICSIM_APART((name, tensor, count), (ownName, own, count * !config.isInplace), (otherName, other, count), \
+                 (inputX, src, count));                                                                       \
+    AICSIM_MAY_SHARE((name, tensor, count), (ownName, own, count * config.isInplace))
+
 AICSIM_SCRATCH_CALL(WelfordUpdate,
                     (typename T, typename U, bool isReuseSource = false,
                      const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG),
                     (AICSIM_TENSOR(U) mean, AICSIM_TENSOR(U) variance, AICSIM_TENSOR(U) oldMean,
                      AICSIM_TENSOR(U) oldVariance, AICSIM_TENSOR(T) src),
-                    (const WelfordUpdateParam& para), AICSIM_ACCEPT_FLOATS(WelfordUpdate);
-                    using aicsim::Pointer;
+                    (const WelfordUpdateParam& para), using aicsim::Pointer;
+                    AICSIM_ACCEPT(WelfordUpdate, lib::IS_OFFERED, (aicsim::HOLDS_FLOATS<T> && aicsim::HOLDS<U, float>));
+                    const uint32_t count = para.abComputeLength;
+                    AICSIM_DEMAND(para.rnLength == 1, "`rnLength` must be 1", "`rnLength` is <x>", para.rnLength, 0);
+                    AICSIM_WHOLE_BLOCKS("abLength", T, para.abLength);
+                    AICSIM_DEMAND(count - 1 < para.abLength, "`abComputeLength` must be 1 to `abLength`",
+                                  "`abComputeLength` is <x> and `abLength` <y>", count, para.abLength);
+                    AICSIM_WELFORD_OUTPUT(outputMean, mean, inputMean, oldMean, inputVariance, oldVariance);
+                    AICSIM_WELFORD_OUTPUT(outputVariance, variance, inputVariance, oldVariance, inputMean, oldMean);
+                    AICSIM_LANEWISE_SCRATCH(false, 3, count, (outputMean, mean, count),
+                                            (outputVariance, variance, count), (inputMean, oldMean, count),
+                                            (inputVariance, oldVariance, count), (inputX, src, count));
                     lib::UpdateWelford<config.isInplace>(scratch, para, Pointer(mean), Pointer(variance),
                                                          Pointer(oldMean), Pointer(oldVariance), Pointer(src)))
 

@@ -51,8 +51,15 @@ template <typename T, typename Scale, typename Offset>
 void Quantise(Scratch scratch, uint32_t count, uint32_t columns, int8_t* dst, const T* src, Scale scale, Offset offset)
 {
     AICSIM_ACCEPT(AscendQuant, !AICSIM_HAS_PREDICATED_VECTOR, HOLDS_FLOATS<T>);
-    AICSIM_CHECK_ARGUMENT(count == 0 || (columns > 0 && count % columns == 0),
-                          "AscendQuant: calCount must be a multiple of scaleCount");
+    AICSIM_REQUIRE(AICSIM_HAS_EXTENDED_VECTOR || !std::is_pointer_v<Scale>, "AscendQuant by channel");
+    AICSIM_DEMAND_OR_RETURN(count == 0 || (columns > 0 && count % columns == 0),
+                            "`calCount` must be a multiple of `scaleCount`", "`calCount` is <x> and `scaleCount` <y>",
+                            count, columns);
+    AICSIM_DEMAND(!std::is_pointer_v<Scale> | (columns % 32 == 0), "`scaleCount` must be a multiple of 32",
+                  "`scaleCount` is <x>", columns, 0);
+    // A count that ends inside a block only masks lanes.
+    AICSIM_ADVISE(std::is_pointer_v<Scale> | (count % BLOCK_LANES<T> == 0),
+                  "`calCount` elements must fill whole 32-byte blocks", "`calCount` is <x>", count, 0);
     for (uint32_t start = 0; start < count; start += columns) {
         InStrips<half>(scratch, 2, columns, [&](uint32_t first, Temporaries<half> t) {
             Cast(t[0], src + start + first);
@@ -63,10 +70,15 @@ void Quantise(Scratch scratch, uint32_t count, uint32_t columns, int8_t* dst, co
     }
 }
 
+// Halves need a vector of 64-bit scales, and the wider types a scale that is itself a float.
+template <typename T, typename S, bool isVector>
+constexpr bool DEQUANTISES = (HOLDS<T, half> && HOLDS<S, uint64_t> && isVector) ||
+                             (HOLDS<T, float> && HOLDS<S, float>) ||
+                             (AICSIM_HAS_BFLOAT16 && HOLDS<T, float, bfloat16_t> && HOLDS<S, float, bfloat16_t>);
+
 template <typename T, typename Scale>
 void Dequantise(Scratch scratch, AscendC::DequantParams shape, bool splitsRow, T* dst, const int32_t* src, Scale scale)
 {
-    AICSIM_ACCEPT(AscendDequant, IS_OFFERED, (HOLDS_FLOATS<T> || (AICSIM_HAS_BFLOAT16 && HOLDS<T, bfloat16_t>)));
     const uint32_t columns = shape.calCount;
     if (splitsRow && shape.m == 1 && columns > 0 && columns % BLOCK_LANES<T> == 0 && shape.n % columns == 0) {
         shape = {shape.n / columns, columns, columns};
@@ -119,8 +131,9 @@ template <typename T, typename U, typename Offset>
 void AntiQuantiseParts(Scratch scratch, uint32_t k, uint32_t groups, T* dst, Tensor<U> src, Offset offsets,
                        const T* scales)
 {
-    AICSIM_CHECK_ARGUMENT(groups > 0 && k > 0 && k % (groups * BLOCK_LANES<U>) == 0,
-                          "AscendAntiQuant: with isTranspose, each group of a row must fill whole 32-byte blocks");
+    AICSIM_DEMAND_OR_RETURN(groups > 0 && k > 0 && k % (groups * BLOCK_LANES<U>) == 0,
+                            "with `isTranspose`, each group of the `k` elements must fill whole 32-byte blocks",
+                            "`k` is <x>, in <y> groups", k, groups);
     const auto at = [](auto values, uint32_t part) {
         if constexpr (std::is_pointer_v<decltype(values)>) {
             return LoadElement<T>(reinterpret_cast<uint64_t>(values), part);
@@ -150,7 +163,8 @@ AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const Ascen
     if constexpr (isTranspose) {
         AntiQuantiseParts(scratch, k, groups, Pointer(dst), src, offset, Pointer(scale));
     } else {
-        AICSIM_CHECK_ARGUMENT(groups > 0 && groups <= k, "AscendAntiQuant: the scale must have 1 to k rows");
+        AICSIM_DEMAND_OR_RETURN(groups > 0 && groups <= k, "`scale` must have 1 to `k` rows",
+                                "`scale` has <x> rows, and `k` is <y>", groups, k);
         AntiQuantise(scratch, k, channels, k / groups, Pointer(dst), src, offset, Pointer(scale));
     }
 }
@@ -159,12 +173,14 @@ AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const Ascen
 
 namespace AscendC {
 
-#define AICSIM_QUANT_CALL(parameters, count, columns, scales, offsets)                                         \
+#define AICSIM_QUANT_CALL(parameters, count, columns, scales, offsets, ...)                                    \
     AICSIM_SCRATCH_CALL(                                                                                       \
         AscendQuant,                                                                                           \
         (typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG),  \
         (AICSIM_TENSOR(int8_t) dst, AICSIM_TENSOR(T) src), parameters,                                         \
         const uint32_t all = config.calcCount > 0 ? config.calcCount : lib::CountFor(count, src);              \
+        AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));                                        \
+        __VA_ARGS__;                                                                                           \
         lib::Quantise(scratch, all, config.scaleCount > 0 ? config.scaleCount : columns, aicsim::Pointer(dst), \
                       aicsim::Pointer(src), scales, offsets))
 
@@ -173,26 +189,43 @@ AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, PrimT<T> offset, uint32_t scaleCount 
                    AICSIM_CAL_COUNT),
                   calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), offset)
 AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, AICSIM_TENSOR(T) offset, uint32_t scaleCount = aicsim::library::WHOLE_TENSOR,
-                   uint32_t /* offsetCount */ = 0, AICSIM_CAL_COUNT),
-                  calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), aicsim::Pointer(offset))
+                   uint32_t offsetCount = aicsim::library::WHOLE_TENSOR, AICSIM_CAL_COUNT),
+                  calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), aicsim::Pointer(offset),
+                  AICSIM_DEMAND(offsetCount == scaleCount, "`offsetCount` must equal `scaleCount`",
+                                "`offsetCount` is <x> and `scaleCount` <y>", offsetCount, scaleCount))
 
-#define AICSIM_DEQUANT_FORM(Scale, last, shape, scales)                                                    \
+#define AICSIM_DEQUANT_FORM(Scale, last, shape, scales, ...)                                               \
     AICSIM_SCRATCH_CALL(AscendDequant,                                                                     \
                         (typename T, typename S, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW), \
                         (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(int32_t) src, Scale deqScale), (last),        \
-                        lib::Dequantise(scratch, shape, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW,      \
+                        AICSIM_ACCEPT(AscendDequant, lib::IS_OFFERED,                                      \
+                                      (lib::DEQUANTISES<T, S, std::is_pointer_v<decltype(scales)>>));      \
+                        const DequantParams rows = shape; const uint64_t all = uint64_t{rows.m} * rows.n;  \
+                        AICSIM_APART((dstTensor, dst, all), (srcTensor, src, all)); __VA_ARGS__;           \
+                        lib::Dequantise(scratch, rows, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW,       \
                                         aicsim::Pointer(dst), aicsim::Pointer(src), scales))
 
-AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), DequantParams params, params, aicsim::Pointer(deqScale))
-AICSIM_DEQUANT_FORM(S, DequantParams params, params, deqScale)
+#define AICSIM_DEQUANT_PARAMS_RULES()                                                                             \
+    AICSIM_WHOLE_BLOCKS("n", int32_t, params.n);                                                                  \
+    AICSIM_DEMAND(params.calCount - 1 < params.n, "`calCount` must be 1 to `n`", "`calCount` is <x> and `n` <y>", \
+                  params.calCount, params.n)
+
+AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), DequantParams params, params, aicsim::Pointer(deqScale),
+                    AICSIM_DEQUANT_PARAMS_RULES();
+                    AICSIM_APART((dstTensor, dst, all), (deqScale, deqScale, params.calCount)))
+AICSIM_DEQUANT_FORM(S, DequantParams params, params, deqScale, AICSIM_DEQUANT_PARAMS_RULES())
 AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), AICSIM_CAL_COUNT,
                     (DequantParams{1, lib::CountFor(calCount, src), lib::Least(deqScale.GetSize(), calCount)}),
                     aicsim::Pointer(deqScale))
 
-#define AICSIM_ANTIQUANT_FORM(operands, ...)                                                \
-    AICSIM_SCRATCH_CALL(AscendAntiQuant, (typename U, typename T, bool isTranspose),        \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands), \
-                        (uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}), __VA_ARGS__)
+#define AICSIM_ANTIQUANT_FORM(operands, ...)                                                                       \
+    AICSIM_SCRATCH_CALL(AscendAntiQuant, (typename U, typename T, bool isTranspose),                               \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands),                        \
+                        (uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}),                                    \
+                        const uint32_t all = src.GetSize(); AICSIM_APART((dst, dst, all), (src, src, all));        \
+                        AICSIM_ADVISE(src.GetLength() % ONE_BLK_SIZE == 0, "`src` must fill whole 32-byte blocks", \
+                                      "`src` has <x> bytes", src.GetLength(), 0);                                  \
+                        __VA_ARGS__)
 
 AICSIM_ANTIQUANT_FORM((AICSIM_TENSOR(T) offset, AICSIM_TENSOR(T) scale),
                       lib::AntiQuantiseChannels<isTranspose>(scratch, k, shapeInfo, dst, src, aicsim::Pointer(offset),

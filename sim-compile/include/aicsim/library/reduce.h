@@ -203,8 +203,12 @@ void RunningSumsAlongRows(Scratch scratch, uint32_t rows, uint32_t columns, T* d
 template <const AscendC::CumSumConfig& config, typename T>
 AICSIM_INLINE void RunningSums(Scratch scratch, AscendC::CumSumInfo shape, T* dst, T* lastRow, const T* src)
 {
-    AICSIM_CHECK_ARGUMENT(shape.outter > 0 && shape.inner > 0 && shape.inner % BLOCK_LANES<T> == 0,
-                          "CumSum: the shape must not be empty, and a row must fill whole 32-byte blocks");
+    AICSIM_REQUIRE(config.algorithm == AscendC::CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE,
+                   "CumSum with CUMSUM_ALGORITHM_SKLANSKY");
+    AICSIM_DEMAND_OR_RETURN(shape.outter > 0 && shape.inner > 0, "`outter` and `inner` must be above 0",
+                            "`outter` is <x> and `inner` <y>", shape.outter, shape.inner);
+    AICSIM_DEMAND_OR_RETURN(shape.inner % BLOCK_LANES<T> == 0, "`inner` elements must fill whole 32-byte blocks",
+                            "`inner` is <x>", shape.inner, 0);
     if constexpr (config.isLastAxis) {
         RunningSumsAlongRows(scratch, shape.outter, shape.inner, dst, src);
     } else {
@@ -220,8 +224,29 @@ AICSIM_INLINE void RunningSums(Scratch scratch, AscendC::CumSumInfo shape, T* ds
 
 namespace AscendC {
 
+// A row that fits in one repeat needs no temporaries, unless it `widens`.
+#define AICSIM_ROW_SUM_RULES(widens)                                                                               \
+    const uint64_t all = uint64_t{params.outter} * params.inner;                                                   \
+    AICSIM_WHOLE_BLOCKS("inner", T, params.inner);                                                                 \
+    AICSIM_DEMAND(params.n - 1 < params.inner, "`n` must be 1 to `inner`", "`n` is <x> and `inner` <y>", params.n, \
+                  params.inner);                                                                                   \
+    AICSIM_APART((dstTensor, dst, params.outter), (srcTensor, src, all));                                          \
+    AICSIM_SCRATCH_APART((widens) | (params.n > aicsim::REPEAT_LANES<T>), ONE_BLK_SIZE,                            \
+                         (dstTensor, dst, params.outter), (srcTensor, src, all))
+
+// With `isReuseSource` the vendor's call folds the rows where they lie, so it needs no scratch and can work in place.
+#define AICSIM_PATTERN_RULES()                                                                                        \
+    const uint64_t results = srcShape[aicsim::IS_ONE_OF<Pattern, AscendC::Pattern::Reduce::RA>];                      \
+    const uint64_t rowBytes = aicsim::BytesOf<PrimT<T>>(srcShape[1]);                                                 \
+    const uint64_t all = srcShape[0] * aicsim::WholeBlocks(rowBytes) / sizeof(PrimT<T>);                              \
+    AICSIM_RULE_GRADED("illegal-instruction", rowBytes % ONE_BLK_SIZE != 0, srcInnerPad,                              \
+                       "`srcInnerPad` must be true", "`srcInnerPad` is false, and a row has <x> bytes", rowBytes, 0); \
+    AICSIM_PAIR_APART(isReuseSource, dstTensor, dst, results, srcTensor, src, all);                                   \
+    AICSIM_SCRATCH_APART(!isReuseSource, ONE_BLK_SIZE, (dstTensor, dst, results), (srcTensor, src, all))
+
 AICSIM_SCRATCH_CALL(Sum, (typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const SumParams& params), AICSIM_ACCEPT_FLOATS(Sum);
+                    AICSIM_REQUIRE(reduceDim == -1, "Sum with a reduceDim"); AICSIM_ROW_SUM_RULES(false);
                     lib::ReduceAlongRows<ReduceType::SUM>(scratch, {params.outter, params.n, params.inner},
                                                           aicsim::Pointer(dst), aicsim::Pointer(src)))
 
@@ -229,7 +254,10 @@ AICSIM_SCRATCH_CALL(Mean,
                     (typename T, typename Accumulator = T, bool isReuseSource = false, bool isBasicBlock = false,
                      int32_t reduceDim = -1),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const MeanParams& params),
-                    AICSIM_ACCEPT_FLOATS(Mean);
+                    AICSIM_ACCEPT(Mean, lib::IS_OFFERED,
+                                  (aicsim::HOLDS_FLOATS<T> && aicsim::HOLDS<Accumulator, PrimT<T>, float>));
+                    AICSIM_REQUIRE(reduceDim == -1, "Mean with a reduceDim");
+                    AICSIM_ROW_SUM_RULES(sizeof(Accumulator) > sizeof(T));
                     lib::MeanOfRows<Accumulator>(scratch, {params.outter, params.n, params.inner}, aicsim::Pointer(dst),
                                                  aicsim::Pointer(src)))
 
@@ -238,11 +266,12 @@ AICSIM_SCRATCH_CALL(Mean,
         name, (typename T, typename Pattern, bool isReuseSource = false),                                   \
         (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const uint32_t srcShape[], bool srcInnerPad),        \
         AICSIM_ACCEPT(name with a pattern, AICSIM_HAS_VECTOR_ACCUMULATOR, (aicsim::HOLDS<T, __VA_ARGS__>)); \
+        AICSIM_PATTERN_RULES();                                                                             \
         lib::ReduceByPattern<ReduceType::type, Pattern, averages>(scratch, srcShape, aicsim::Pointer(dst),  \
                                                                   aicsim::Pointer(src)))
 
-AICSIM_PATTERN_REDUCTION(ReduceSum, SUM, false, half, float)
-AICSIM_PATTERN_REDUCTION(ReduceMean, SUM, true, half, float)
+AICSIM_PATTERN_REDUCTION(ReduceSum, SUM, false, float)
+AICSIM_PATTERN_REDUCTION(ReduceMean, SUM, true, float)
 AICSIM_PATTERN_REDUCTION(ReduceMax, MAX, false, half, float)
 AICSIM_PATTERN_REDUCTION(ReduceMin, MIN, false, half, float)
 // These are given only zeros and ones.
@@ -252,17 +281,25 @@ AICSIM_PATTERN_REDUCTION(ReduceAll, MIN, false, uint8_t, float)
 AICSIM_SCRATCH_CALL(ReduceProd, (typename T, typename Pattern, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (const uint32_t srcShape[], bool srcInnerPad),
                     AICSIM_ACCEPT(ReduceProd, AICSIM_HAS_VECTOR_ACCUMULATOR, (aicsim::HOLDS<T, float>));
+                    AICSIM_PATTERN_RULES();
                     lib::MultiplyByPattern<Pattern>(scratch, srcShape, aicsim::Pointer(dst), aicsim::Pointer(src)))
 
 AICSIM_SCRATCH_CALL(ReduceXorSum, (typename T, bool isReuseSource = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src0, AICSIM_TENSOR(T) src1), (uint32_t calCount),
                     AICSIM_ACCEPT(ReduceXorSum, lib::IS_OFFERED, (aicsim::HOLDS<T, int16_t>));
+                    AICSIM_APART((dstTensor, dst, 1), (src0Tensor, src0, calCount), (src1Tensor, src1, calCount));
+                    AICSIM_SCRATCH_HOLDS(lib::LeastScratch<T>(calCount));
+                    AICSIM_SCRATCH_APART(true, lib::LeastScratch<T>(calCount), (dstTensor, dst, 1),
+                                         (src0Tensor, src0, calCount), (src1Tensor, src1, calCount));
                     lib::SumOfXors(scratch, calCount, aicsim::Pointer(dst), aicsim::Pointer(src0),
                                    aicsim::Pointer(src1)))
 
 AICSIM_SCRATCH_CALL(CumSum, (typename T, const CumSumConfig& config = defaultCumSumConfig),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) lastRow, AICSIM_TENSOR(T) src), (const CumSumInfo& info),
                     AICSIM_ACCEPT_FLOATS(CumSum);
+                    const uint64_t all = uint64_t{info.outter} * info.inner;
+                    AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));
+                    AICSIM_SCRATCH_APART(false, ONE_BLK_SIZE, (dstTensor, dst, all), (srcTensor, src, all));
                     lib::RunningSums<config>(scratch, info, aicsim::Pointer(dst), aicsim::Pointer(lastRow),
                                              aicsim::Pointer(src)))
 

@@ -32,6 +32,9 @@ struct TransDataParams {
 
 namespace aicsim::library {
 
+template <typename T>
+constexpr bool IS_RESHAPED = HOLDS_FLOATS<T> || HOLDS_INTEGERS<T>;
+
 // Fills a run of at most one block's length, which may start at any element of `row`.
 template <typename T>
 AICSIM_INLINE void FillRun(T* row, uint32_t first, uint32_t count, T value)
@@ -48,8 +51,11 @@ void PadRows(Scratch scratch, T* dst, const T* src, const AscendC::PadParams& pa
 {
     const uint32_t pitch = CountOf<T>(WholeBlocks(BytesOf<T>(tiling.srcWidth)));
     const uint32_t end = params.leftPad + (pitch == tiling.srcWidth ? tiling.srcOriWidth : tiling.srcWidth);
-    AICSIM_CHECK_ARGUMENT(end + params.rightPad <= pitch && (params.leftPad == 0 || pitch != tiling.srcWidth),
-                          "Pad: the padding must lie within the last 32-byte block of a row");
+    AICSIM_DEMAND_OR_RETURN(end + params.rightPad <= pitch, "a padded row must end within its last 32-byte block",
+                            "the padded row has <x> elements, and the blocks hold <y>", end + params.rightPad, pitch);
+    AICSIM_DEMAND_OR_RETURN(params.leftPad == 0 || pitch != tiling.srcWidth,
+                            "where the rows of `srcTensor` fill whole blocks, `leftPad` must be 0", "`leftPad` is <x>",
+                            params.leftPad, 0);
     // Source rows need not start on a block, so they are gathered.
     int32_t* offsets = scratch.Take<int32_t>(end);
     aicsim_count_mask(end);
@@ -106,6 +112,16 @@ void RegroupChannels(Scratch scratch, const T* planes, const T* blocks, const Sh
     }
 }
 
+// The elements of a shape in NCDHW, with each plane padded to whole blocks, or in the `blocked` format.
+template <AscendC::DataFormat blocked, bool isBlocked, typename Shape>
+AICSIM_INLINE uint64_t ChannelElements(const Shape& ncdhw)
+{
+    using AscendC::Std::get;
+    const auto padded = [](uint64_t count, bool isPadded) { return isPadded ? (count + 15) / 16 * 16 : count; };
+    return padded(get<0>(ncdhw), isBlocked && blocked == AscendC::DataFormat::FRACTAL_Z_3D) *
+           padded(get<1>(ncdhw), isBlocked) * get<2>(ncdhw) * padded(get<3>(ncdhw) * get<4>(ncdhw), !isBlocked);
+}
+
 // With whole fractals in a head, every source is [batch, head, width / 16, sequence, 16], and rows of 16 move whole.
 template <typename T>
 void MoveHeads(T* dst, const T* src, AscendC::TransposeType type, const ConfusionTransposeTiling& tiling)
@@ -141,9 +157,9 @@ template <typename T>
 AICSIM_INLINE void Rearrange(T* dst, const T* src, AscendC::TransposeType type, const ConfusionTransposeTiling& tiling)
 {
     using Type = AscendC::TransposeType;
-    AICSIM_ACCEPT(Transpose with a tiling, IS_OFFERED, HOLDS_WORDS<T>);
-    AICSIM_CHECK_ARGUMENT(type >= Type::TRANSPOSE_NZ2ND_0213 && type <= Type::TRANSPOSE_ND2ND_ONLY,
-                          "Transpose: the chip does not offer this transposeType");
+    AICSIM_ACCEPT(Transpose with a tiling, IS_OFFERED, IS_RESHAPED<T>);
+    AICSIM_DEMAND_OR_RETURN(type >= Type::TRANSPOSE_NZ2ND_0213 && type <= Type::TRANSPOSE_ND2ND_ONLY,
+                            "`transposeType` must be one of the first seven kinds", "`transposeType` is <x>", type, 0);
     type == Type::TRANSPOSE_ND2ND_ONLY ? aicsim_transpose(dst, src, 1, tiling.param1, tiling.param2)
                                        : MoveHeads(dst, src, type, tiling);
     Settle();
@@ -154,12 +170,22 @@ AICSIM_INLINE void Rearrange(T* dst, const T* src, AscendC::TransposeType type, 
 namespace AscendC {
 
 AICSIM_SCRATCH_CALL(Pad, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const PadParams& params),
-                    (const PadTiling& tiling), AICSIM_ACCEPT(Pad, lib::IS_OFFERED, aicsim::HOLDS_WORDS<T>);
+                    (const PadTiling& tiling), AICSIM_ACCEPT(Pad, lib::IS_OFFERED, lib::IS_RESHAPED<T>);
+                    const uint64_t all = uint64_t{tiling.srcHeight} * tiling.srcWidth;
+                    AICSIM_WHOLE_BLOCKS("srcHeight * srcWidth", T, all);
+                    AICSIM_SCRATCH_APART(false, ONE_BLK_SIZE, (dstTensor, dst, all), (srcTensor, src, all));
                     lib::PadRows(scratch, aicsim::Pointer(dst), aicsim::Pointer(src), params, tiling))
 
 // As documented, leftPad has no effect.
 AICSIM_SCRATCH_CALL(UnPad, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src, const UnPadParams& params),
-                    (const UnPadTiling& tiling), AICSIM_ACCEPT(UnPad, lib::IS_OFFERED, aicsim::HOLDS_WORDS<T>);
+                    (const UnPadTiling& tiling), AICSIM_ACCEPT(UnPad, lib::IS_OFFERED, lib::IS_RESHAPED<T>);
+                    AICSIM_WHOLE_BLOCKS("srcWidth", T, tiling.srcWidth);
+                    AICSIM_RULE_GRADED("illegal-instruction", params.rightPad > 0,
+                                       params.rightPad - 1u < aicsim::BLOCK_LANES<T> - 1,
+                                       "`rightPad` must be above 0 and take less than 32 bytes", "`rightPad` is <x>",
+                                       params.rightPad, 0);
+                    AICSIM_ADVISE(params.leftPad < aicsim::BLOCK_LANES<T>, "`leftPad` must take less than 32 bytes",
+                                  "`leftPad` is <x>", params.leftPad, 0);
                     constexpr uint8_t everyLane = 7; uint64_t kept;
                     const GatherMaskParams rows(1, tiling.srcHeight, tiling.srcWidth / aicsim::BLOCK_LANES<T>, 0);
                     GatherMask(dst, src, everyLane, true, tiling.srcWidth - params.rightPad, rows, kept); lib::Settle())
@@ -176,11 +202,20 @@ AICSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& sr
                    "TransData between these formats");
     const aicsim::library::Scratch scratch{sharedTmpBuffer};
     const T *to = aicsim::Pointer(dst), *from = aicsim::Pointer(src);
-    if constexpr (toBlocked) {
-        AICSIM_COMPOSED(lib::RegroupChannels<blocked, true>(scratch, from, to, params.srcLayout.GetShape()))
-    } else {
-        AICSIM_COMPOSED(lib::RegroupChannels<blocked, false>(scratch, to, from, params.dstLayout.GetShape()))
-    }
+    const auto shape = [&] {
+        if constexpr (toBlocked) {
+            return params.srcLayout.GetShape();
+        } else {
+            return params.dstLayout.GetShape();
+        }
+    }();
+    AICSIM_COMPOSED(const lib::GivenScratch given{sharedTmpBuffer};
+                    const uint64_t written = lib::ChannelElements<blocked, toBlocked>(shape);
+                    const uint64_t read = lib::ChannelElements<blocked, !toBlocked>(shape);
+                    AICSIM_APART((dstTensor, dst, written), (srcTensor, src, read));
+                    AICSIM_SCRATCH_APART(true, ONE_BLK_SIZE, (dstTensor, dst, written), (srcTensor, src, read));
+                    lib::RegroupChannels<blocked, toBlocked>(scratch, toBlocked ? from : to, toBlocked ? to : from,
+                                                             shape))
 }
 
 template <const TransDataConfig& config, typename T, typename U, typename S>
@@ -189,9 +224,9 @@ AICSIM_INLINE void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& sr
     TransData<config>(dst, src, LocalTensor<uint8_t>(), params);
 }
 
-#define AICSIM_REARRANGEMENT(name)                                                        \
-    AICSIM_SCRATCH_CALL(name, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), \
-                        (TransposeType type, const ConfusionTransposeTiling& tiling),     \
+#define AICSIM_REARRANGEMENT(name)                                                                \
+    AICSIM_SCRATCH_CALL(name, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src),         \
+                        (TransposeType type, const ConfusionTransposeTiling& tiling),             \
                         lib::Rearrange(aicsim::Pointer(dst), aicsim::Pointer(src), type, tiling))
 
 AICSIM_REARRANGEMENT(Transpose)

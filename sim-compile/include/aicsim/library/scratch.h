@@ -1,5 +1,6 @@
 // Where high-level calls keep their intermediate results.
 #pragma once
+#include "aicsim/library/rules.h"
 #include "aicsim/library/space.h"
 #include "aicsim/memory/arena.h"
 #include "aicsim/vector/vector.h"
@@ -76,25 +77,25 @@ private:
 
 } // namespace aicsim::library
 
-#define AICSIM_LIST(...) __VA_ARGS__
-
 // The body of a high-level call: it starts after all earlier vector work, and leaves every lane enabled.
-#define AICSIM_COMPOSED(...) \
+#define AICSIM_COMPOSED(...)                                                                                 \
     AICSIM_VECTOR(namespace lib = ::aicsim::library; pipe_barrier(PIPE_V); __VA_ARGS__; aicsim_reset_mask())
 
 // Declares a call with and without a sharedTmpBuffer between the parameters `before` and `after`. The lists are in
-// parentheses, and the body may use `scratch`.
+// parentheses, and the body may use `scratch`, and `given` in its rules.
 #define AICSIM_SCRATCH_CALL(name, types, before, after, ...)                                                    \
     template <AICSIM_LIST types>                                                                                \
     AICSIM_INLINE void name(AICSIM_LIST before, const LocalTensor<uint8_t>& sharedTmpBuffer, AICSIM_LIST after) \
     {                                                                                                           \
         [[maybe_unused]] ::aicsim::library::Scratch scratch{sharedTmpBuffer};                                   \
+        [[maybe_unused]] const ::aicsim::library::GivenScratch given{sharedTmpBuffer};                          \
         AICSIM_COMPOSED(__VA_ARGS__)                                                                            \
     }                                                                                                           \
     template <AICSIM_LIST types>                                                                                \
     AICSIM_INLINE void name(AICSIM_LIST before, AICSIM_LIST after)                                              \
     {                                                                                                           \
         [[maybe_unused]] ::aicsim::library::Scratch scratch;                                                    \
+        [[maybe_unused]] const ::aicsim::library::GivenScratch given;                                           \
         AICSIM_COMPOSED(__VA_ARGS__)                                                                            \
     }
 

@@ -39,6 +39,7 @@ template <typename T, bool isFractal = false>
 AICSIM_INLINE Grid SoftMaxGrid(Tensor<T> src, const SoftMaxTiling& tiling, const AscendC::SoftMaxShapeInfo& shape)
 {
     AICSIM_ACCEPT(SoftMax, AICSIM_HAS_EXTENDED_VECTOR, HOLDS_FLOATS<T>);
+    AICSIM_REQUIRE(!isFractal || IS_OFFERED, "SoftMax with isDataFormatNZ");
     Grid grid{shape.srcM, shape.oriSrcK > 0 ? shape.oriSrcK : shape.srcK, shape.srcK};
     if (grid.rows == 0 || grid.pitch == 0) {
         const AscendC::ShapeInfo info = src.GetShapeInfo();
@@ -49,10 +50,28 @@ AICSIM_INLINE Grid SoftMaxGrid(Tensor<T> src, const SoftMaxTiling& tiling, const
             grid = {GetShapeSize(info) / pitch, columns, pitch};
         }
     }
-    AICSIM_CHECK_ARGUMENT(grid.pitch % BLOCK_LANES<T> == 0, "SoftMax: the last axis must fill whole 32-byte blocks");
-    AICSIM_CHECK_ARGUMENT(!isFractal || grid.pitch % AscendC::BLOCK_CUBE == 0,
-                          "SoftMax: with isDataFormatNZ, srcK must be a multiple of 16");
+    AICSIM_DEMAND_OR_RETURN(grid.pitch % BLOCK_LANES<T> == 0, "`srcK` elements must fill whole 32-byte blocks",
+                            "`srcK` is <x>", grid.pitch, 0, Grid{});
+    AICSIM_DEMAND_OR_RETURN(!isFractal || grid.pitch % AscendC::BLOCK_CUBE == 0,
+                            "with `isDataFormatNZ`, `srcK` must be a multiple of 16", "`srcK` is <x>", grid.pitch, 0,
+                            Grid{});
+    AICSIM_DEMAND(grid.columns <= grid.pitch, "`oriSrcK` must be at most `srcK`", "`oriSrcK` is <x> and `srcK` <y>",
+                  grid.columns, grid.pitch);
     return grid;
+}
+
+// The option is not in use on every product, and a constant shape or fractals override it.
+template <typename T, bool isBasicBlock>
+AICSIM_INLINE void CheckBasicBlock(Grid grid)
+{
+    if constexpr (isBasicBlock && IS_OFFERED) {
+        AICSIM_DEMAND((grid.rows % 8 == 0) & (grid.pitch % 64 == 0),
+                      "with `isBasicBlock`, `srcM` must be a multiple of 8 and `srcK` of 64",
+                      "`srcM` is <x> and `srcK` <y>", grid.rows, grid.pitch);
+        AICSIM_ADVISE(((grid.pitch >= REPEAT_LANES<T>) & (grid.pitch < 2048)) | (grid.rows == 0),
+                      "with `isBasicBlock`, `srcK` must take at least 256 bytes and be below 2048", "`srcK` is <x>",
+                      grid.pitch, 0);
+    }
 }
 
 // Whether the rows can be worked on where they lie, with no copy in float.
@@ -177,74 +196,141 @@ namespace AscendC {
     bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
          const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, typename S
 #define AICSIM_SOFTMAX_SHAPE const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}
-#define AICSIM_SOFTMAX_ROWS(isFractal, output, ...)                                          \
-    lib::SoftMaxRows<isFractal>(scratch, lib::SoftMaxGrid<T, isFractal>(src, tiling, shape), \
-                                lib::SoftMaxOutput::output, aicsim::Pointer(dst), aicsim::Pointer(src), __VA_ARGS__)
+
+// Defines `grid`, and `all`, the number of its elements.
+#define AICSIM_SOFTMAX_GRID(isFractal, isBasicBlock)                           \
+    const lib::Grid grid = lib::SoftMaxGrid<T, isFractal>(src, tiling, shape); \
+    const uint64_t all = uint64_t{grid.rows} * grid.pitch;                     \
+    lib::CheckBasicBlock<T, (isBasicBlock) && !(isFractal)>(grid)
+
+// The elements of a statistic of type U, which has a block for each row unless `packing` is dense.
+#define AICSIM_STATISTIC(U, packing) grid.rows * ((packing) == lib::Packing::Dense ? 1 : aicsim::BLOCK_LANES<U>)
+#define AICSIM_SPREAD(U) AICSIM_STATISTIC(U, lib::Packing::Spread)
+
+#define AICSIM_SOFTMAX_SCRATCH(...)                                           \
+    AICSIM_SCRATCH_HOLDS(lib::LeastScratch<T>(grid.pitch));                   \
+    AICSIM_SCRATCH_APART(true, lib::LeastScratch<T>(grid.pitch), __VA_ARGS__)
+
+#define AICSIM_ACCEPT_STATISTICS(name)                                  \
+    AICSIM_REQUIRE_TYPES_IF((aicsim::HOLDS<S, PrimT<T>, float>), #name)
+#define AICSIM_ACCEPT_NO_MODE(name)                                                                      \
+    AICSIM_REQUIRE(config.mode == SoftmaxMode::SOFTMAX_NORMAL, #name " with SOFTMAX_OUTPUT_WITHOUT_BRC")
+
+#define AICSIM_SOFTMAX_ROWS(isFractal, output, ...)                                              \
+    lib::SoftMaxRows<isFractal>(scratch, grid, lib::SoftMaxOutput::output, aicsim::Pointer(dst), \
+                                aicsim::Pointer(src), __VA_ARGS__)
 
 AICSIM_SCRATCH_CALL(SoftMax, (typename T, AICSIM_SOFTMAX_OPTIONS),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(S) sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src),
-                    (AICSIM_SOFTMAX_SHAPE),
+                    (AICSIM_SOFTMAX_SHAPE), AICSIM_ACCEPT_STATISTICS(SoftMax);
+                    AICSIM_ACCEPT_NO_MODE(SoftMax);
+                    AICSIM_SOFTMAX_GRID(isDataFormatNZ, isBasicBlock && config.oriSrcK == 0);
+                    AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));
+                    AICSIM_SOFTMAX_SCRATCH((dstTensor, dst, all), (srcTensor, src, all),
+                                           (sumTensor, sum, AICSIM_SPREAD(S)), (maxTensor, max, AICSIM_SPREAD(S)));
                     AICSIM_SOFTMAX_ROWS(isDataFormatNZ, Quotients,
-                                        lib::SoftMaxStatistics<T, S>{aicsim::Pointer(sum), aicsim::Pointer(max),
-                                                                     lib::PackingOf(config)}))
+                                        lib::SoftMaxStatistics<T, S>{aicsim::Pointer(sum), aicsim::Pointer(max)}))
 
 AICSIM_SCRATCH_CALL(SoftMax,
                     (typename T, bool isReuseSource = false, bool isBasicBlock = false,
                      const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (AICSIM_SOFTMAX_SHAPE),
+                    AICSIM_SOFTMAX_GRID(false, isBasicBlock && config.oriSrcK == 0);
+                    AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));
+                    AICSIM_SOFTMAX_SCRATCH((dstTensor, dst, all), (srcTensor, src, all));
                     AICSIM_SOFTMAX_ROWS(false, Quotients, lib::SoftMaxStatistics<T, T>{}))
 
 AICSIM_SCRATCH_CALL(LogSoftMax, (typename T, bool isReuseSource = false, bool isDataFormatNZ = false),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) sum, AICSIM_TENSOR(T) max, AICSIM_TENSOR(T) src),
-                    (AICSIM_SOFTMAX_SHAPE),
+                    (AICSIM_SOFTMAX_SHAPE), AICSIM_REQUIRE(lib::IS_OFFERED, "LogSoftMax");
+                    AICSIM_SOFTMAX_GRID(isDataFormatNZ, false);
+                    AICSIM_APART((src, src, all), (dst, dst, all), (sum, sum, AICSIM_SPREAD(T)),
+                                 (max, max, AICSIM_SPREAD(T)));
+                    AICSIM_SOFTMAX_SCRATCH((dst, dst, all), (src, src, all), (sum, sum, AICSIM_SPREAD(T)),
+                                           (max, max, AICSIM_SPREAD(T)));
                     AICSIM_SOFTMAX_ROWS(isDataFormatNZ, Logarithms,
                                         lib::SoftMaxStatistics<T, T>{aicsim::Pointer(sum), aicsim::Pointer(max)}))
 
 AICSIM_SCRATCH_CALL(SimpleSoftMax, (typename T, AICSIM_SOFTMAX_OPTIONS),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(S) sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src),
-                    (AICSIM_SOFTMAX_SHAPE),
-                    lib::SimpleSoftMaxRows<isDataFormatNZ>(
-                        scratch, lib::SoftMaxGrid<T, isDataFormatNZ>(src, tiling, shape), aicsim::Pointer(dst),
-                        aicsim::Pointer(src), aicsim::Pointer(sum), aicsim::Pointer(max)))
+                    (AICSIM_SOFTMAX_SHAPE), AICSIM_ACCEPT_STATISTICS(SimpleSoftMax);
+                    AICSIM_ACCEPT_NO_MODE(SimpleSoftMax); AICSIM_SOFTMAX_GRID(isDataFormatNZ, isBasicBlock);
+                    AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));
+                    AICSIM_SCRATCH_APART(true, lib::LeastScratch<T>(grid.pitch), (dstTensor, dst, all),
+                                         (srcTensor, src, all), (inSumTensor, sum, AICSIM_SPREAD(S)),
+                                         (inMaxTensor, max, AICSIM_SPREAD(S)));
+                    lib::SimpleSoftMaxRows<isDataFormatNZ>(scratch, grid, aicsim::Pointer(dst), aicsim::Pointer(src),
+                                                           aicsim::Pointer(sum), aicsim::Pointer(max)))
 
 #define AICSIM_FLASH_TENSORS                                                                          \
     AICSIM_TENSOR(S)                                                                                  \
     sum, AICSIM_TENSOR(S) max, AICSIM_TENSOR(T) src, AICSIM_TENSOR(T) expMax, AICSIM_TENSOR(S) inSum, \
         AICSIM_TENSOR(S) inMax
 
+// Without `isUpdate` the earlier statistics and the correction are unused, and kernels pass any tensor for them.
+#define AICSIM_FLASH_RULES(sumName, inSumName, packing)                                                        \
+    const uint64_t each = AICSIM_STATISTIC(S, packing), earlier = each * isUpdate;                             \
+    AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));                                            \
+    AICSIM_MAY_SHARE((sumName, sum, each), (inSumName, inSum, earlier));                                       \
+    AICSIM_MAY_SHARE((maxTensor, max, each), (inMaxTensor, inMax, earlier));                                   \
+    AICSIM_SOFTMAX_SCRATCH((dstTensor, dst, all), (srcTensor, src, all), (sumName, sum, each),                 \
+                           (maxTensor, max, each), (inSumName, inSum, earlier), (inMaxTensor, inMax, earlier), \
+                           (expMaxTensor, expMax, AICSIM_STATISTIC(T, packing) * isUpdate))
+
 AICSIM_SCRATCH_CALL(SoftmaxFlash, (typename T, bool isReuseSource = false, bool isBasicBlock = false, typename S),
                     (AICSIM_TENSOR(T) dst, AICSIM_FLASH_TENSORS),
                     (const SoftMaxTiling& tiling, bool isUpdate = false, const SoftMaxShapeInfo& shape = {}),
+                    AICSIM_REQUIRE(lib::IS_OFFERED, "SoftmaxFlash");
+                    AICSIM_ACCEPT_STATISTICS(SoftmaxFlash); AICSIM_SOFTMAX_GRID(false, isBasicBlock);
+                    AICSIM_FLASH_RULES(sumTensor, inSumTensor, lib::Packing::Spread);
                     AICSIM_SOFTMAX_ROWS(false, Quotients,
                                         lib::Flash(isUpdate, lib::Packing::Spread, sum, max, expMax, inSum, inMax)))
 
+#define AICSIM_FLASH_V2_RULES()                                                                                      \
+    AICSIM_ACCEPT_STATISTICS(SoftmaxFlashV2);                                                                        \
+    AICSIM_REQUIRE(config.mode == SoftmaxMode::SOFTMAX_NORMAL || (AICSIM_HAS_VECTOR_ACCUMULATOR && !isDataFormatNZ), \
+                   "SoftmaxFlashV2 with SOFTMAX_OUTPUT_WITHOUT_BRC in this format");                                 \
+    AICSIM_SOFTMAX_GRID(isDataFormatNZ, isBasicBlock && config.oriSrcK == 0);                                        \
+    AICSIM_FLASH_RULES(expSumTensor, inExpSumTensor, lib::PackingOf(config))
+
 AICSIM_SCRATCH_CALL(SoftmaxFlashV2, (typename T, bool isUpdate = false, AICSIM_SOFTMAX_OPTIONS),
-                    (AICSIM_TENSOR(T) dst, AICSIM_FLASH_TENSORS), (AICSIM_SOFTMAX_SHAPE),
+                    (AICSIM_TENSOR(T) dst, AICSIM_FLASH_TENSORS), (AICSIM_SOFTMAX_SHAPE), AICSIM_FLASH_V2_RULES();
                     AICSIM_SOFTMAX_ROWS(isDataFormatNZ, Exponentials,
                                         lib::Flash(isUpdate, lib::PackingOf(config), sum, max, expMax, inSum, inMax)))
 
 AICSIM_SCRATCH_CALL(SoftmaxFlashV2, (typename T, bool isUpdate = false, AICSIM_SOFTMAX_OPTIONS),
                     (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(S) outReduceMax, AICSIM_FLASH_TENSORS), (AICSIM_SOFTMAX_SHAPE),
+                    AICSIM_REQUIRE(config.mode != SoftmaxMode::SOFTMAX_NORMAL,
+                                   "SoftmaxFlashV2 with outReduceMax and SOFTMAX_NORMAL");
+                    AICSIM_FLASH_V2_RULES();
+                    AICSIM_SCRATCH_APART(true, lib::LeastScratch<T>(grid.pitch), (outReduceMax, outReduceMax, earlier));
                     AICSIM_SOFTMAX_ROWS(isDataFormatNZ, Exponentials,
                                         lib::Flash(isUpdate, lib::PackingOf(config), sum, max, expMax, inSum, inMax,
                                                    aicsim::Pointer(outReduceMax))))
 
-#define AICSIM_GRADIENT_CALL(name, isFront, ...)                                                                    \
-    AICSIM_SCRATCH_CALL(name, (typename T, bool = false, bool isDataFormatNZ = false),                              \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) grad, AICSIM_TENSOR(T) src), (__VA_ARGS__),         \
-                        lib::SoftMaxGradientRows<isDataFormatNZ>(                                                   \
-                            scratch, lib::SoftMaxGrid<T, isDataFormatNZ>(src, tiling, shape), aicsim::Pointer(dst), \
-                            aicsim::Pointer(grad), aicsim::Pointer(src), isFront))
+// With `isFront`, the result is a block for each row.
+#define AICSIM_GRADIENT_CALL(name, hasBasicBlocks, isFront, ...)                                                       \
+    AICSIM_SCRATCH_CALL(name, (typename T, bool option = false, bool isDataFormatNZ = false),                          \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) grad, AICSIM_TENSOR(T) src), (__VA_ARGS__),            \
+                        AICSIM_SOFTMAX_GRID(isDataFormatNZ, hasBasicBlocks && option);                                 \
+                        const uint64_t whole = all * !(isFront), results = whole + AICSIM_SPREAD(T) * (isFront);       \
+                        AICSIM_MAY_SHARE((dstTensor, dst, whole), (srcTensor, src, all), (gradTensor, grad, all));     \
+                        AICSIM_SOFTMAX_SCRATCH((dstTensor, dst, results), (gradTensor, grad, all),                     \
+                                               (srcTensor, src, all));                                                 \
+                        lib::SoftMaxGradientRows<isDataFormatNZ>(scratch, grid, aicsim::Pointer(dst),                  \
+                                                                 aicsim::Pointer(grad), aicsim::Pointer(src), isFront))
 
-AICSIM_GRADIENT_CALL(SoftmaxGrad, isFront, const SoftMaxTiling& tiling, bool isFront = false,
+AICSIM_GRADIENT_CALL(SoftmaxGrad, false, isFront, const SoftMaxTiling& tiling, bool isFront = false,
                      const SoftMaxShapeInfo& shape = {})
-AICSIM_GRADIENT_CALL(SoftmaxGradFront, true, AICSIM_SOFTMAX_SHAPE)
+AICSIM_GRADIENT_CALL(SoftmaxGradFront, true, true, AICSIM_SOFTMAX_SHAPE)
 
 // Fills with `to` each row whose maximum has the bits `from`, and says whether there was one.
 template <typename T, typename S, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
 AICSIM_INLINE bool AdjustSoftMaxRes(AICSIM_TENSOR(T) result, AICSIM_TENSOR(S) max, uint32_t from, PrimT<T> to,
                                     const SoftMaxShapeInfo& shape)
 {
+    AICSIM_ACCEPT(AdjustSoftMaxRes, aicsim::library::IS_OFFERED, aicsim::HOLDS_FLOATS<S>);
+    AICSIM_REQUIRE(stepSizeMode == 0 || !isDataFormatNZ, "AdjustSoftMaxRes with stepSizeMode and isDataFormatNZ");
     bool found = false;
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         const aicsim::library::Grid grid = aicsim::library::SoftMaxGrid<T, isDataFormatNZ>(result, {}, shape);

@@ -56,8 +56,17 @@ template <bool isUpdate>
 void ShiftedSoftMax(Scratch scratch, half* dst, half* expMax, RunningStatistics out, const half* src,
                     RunningStatistics in, const AscendC::SoftMaxParams& params)
 {
-    AICSIM_CHECK_ARGUMENT(params.srcK >= 512 && params.srcK % 64 == 0 && params.splitMeanCnt == 8,
-                          "SoftmaxFlashV3: rows hold a multiple of 64 elements, at least 512, in 8 parts");
+    AICSIM_DEMAND_OR_RETURN(params.srcK >= 512 && params.srcK % 64 == 0,
+                            "`srcK` must be a multiple of 64, and at least 512", "`srcK` is <x>", params.srcK, 0);
+    AICSIM_DEMAND(params.srcM % 8 == 0, "`srcM` must be a multiple of 8", "`srcM` is <x>", params.srcM, 0);
+    AICSIM_DEMAND(params.oriSrcK == params.srcK, "`oriSrcK` must equal `srcK`", "`oriSrcK` is <x> and `srcK` <y>",
+                  params.oriSrcK, params.srcK);
+    AICSIM_ADVISE(params.oriSrcM == params.srcM, "`oriSrcM` must equal `srcM`", "`oriSrcM` is <x> and `srcM` <y>",
+                  params.oriSrcM, params.srcM);
+    AICSIM_DEMAND(params.splitMeanCnt == 8, "`splitMeanCnt` must be 8", "`splitMeanCnt` is <x>", params.splitMeanCnt,
+                  0);
+    AICSIM_DEMAND(!isUpdate | (params.loopCnt > 0), "with `isUpdate`, `loopCnt` must be at least 1", "`loopCnt` is 0",
+                  0, 0);
     const float gain = params.alpha / (1 - params.alpha);
     float* work = scratch.Take<float>(3 * REPEAT_LANES<float>);
     float* rowMeans = scratch.Take<float>(8 * params.srcM);
@@ -111,6 +120,17 @@ AICSIM_SCRATCH_CALL(SoftmaxFlashV3,
                     (const SoftMaxTiling&, const SoftMaxParams& params), using aicsim::Pointer;
                     AICSIM_ACCEPT(SoftmaxFlashV3, AICSIM_HAS_VECTOR_ACCUMULATOR,
                                   (aicsim::HOLDS<T, half> && aicsim::HOLDS<U, float>));
+                    const uint64_t all = uint64_t{params.srcM} * params.srcK, each = 8 * params.srcM;
+                    const uint64_t earlier = each * isUpdate;
+                    AICSIM_MAY_SHARE((dstTensor, dst, all), (srcTensor, src, all));
+                    AICSIM_MAY_SHARE((meanTensor, mean, each), (inMeanTensor, inMean, earlier));
+                    AICSIM_MAY_SHARE((expSumTensor, sum, each), (inExpSumTensor, inSum, earlier));
+                    AICSIM_MAY_SHARE((maxTensor, max, each), (inMaxTensor, inMax, earlier));
+                    AICSIM_SCRATCH_HOLDS(ONE_REPEAT_BYTE_SIZE);
+                    AICSIM_SCRATCH_APART(true, ONE_REPEAT_BYTE_SIZE, (dstTensor, dst, all), (srcTensor, src, all),
+                                         (meanTensor, mean, each), (expSumTensor, sum, each), (maxTensor, max, each),
+                                         (expMaxTensor, expMax, 2 * earlier), (inMeanTensor, inMean, earlier),
+                                         (inExpSumTensor, inSum, earlier), (inMaxTensor, inMax, earlier));
                     lib::ShiftedSoftMax<isUpdate>(scratch, Pointer(dst), Pointer(expMax),
                                                   {Pointer(mean), Pointer(sum), Pointer(max)}, Pointer(src),
                                                   {Pointer(inMean), Pointer(inSum), Pointer(inMax)}, params))

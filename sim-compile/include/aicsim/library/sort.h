@@ -69,8 +69,15 @@ void TopK(Scratch scratch, const AscendC::TopKInfo& shape, uint32_t k, bool isLa
           const T* src, const int32_t* givenIndices)
 {
     const uint32_t inner = shape.inner, rows = shape.outter;
-    AICSIM_CHECK_ARGUMENT(k >= 1 && k <= inner && inner % RUN_PAIRS == 0 && inner <= (isSmall ? RUN_PAIRS : 4096),
-                          "TopK: inner must be a multiple of 32 from k to 4096, and 32 in small mode");
+    AICSIM_DEMAND_OR_RETURN(inner % RUN_PAIRS == 0 && inner <= (isSmall ? RUN_PAIRS : 4096),
+                            "`inner` must be a multiple of 32 up to 4096, and 32 in small mode", "`inner` is <x>",
+                            shape.inner, 0);
+    AICSIM_DEMAND(uint32_t(shape.n - 1) < inner, "`n` must be 1 to `inner`", "`n` is <x> and `inner` <y>", shape.n,
+                  inner);
+    AICSIM_DEMAND(k - 1 < uint32_t(shape.n), "`k` must be 1 to `n`", "`k` is <x> and `n` <y>", int32_t(k), shape.n);
+    if (k - 1 >= inner) {
+        return;
+    }
     const uint32_t batch = isSmall ? scratch.Fit(TopKSpace(inner), Least(rows, MAX_BATCH_ROWS), 16) : 1;
     T *pairs = scratch.Take<T>(batch * inner * PAIR_LANES<T>), *other = scratch.Take<T>(batch * inner * PAIR_LANES<T>);
     int32_t* const numbers = scratch.Take<int32_t>(givenIndices ? 0 : batch * inner);
@@ -192,7 +199,8 @@ AICSIM_INLINE void Concat(LocalTensor<T>& concat, AICSIM_TENSOR(T) src, AICSIM_T
     AICSIM_ACCEPT_FLOATS(Concat);
     concat = AICSIM_HAS_REGION_PROPOSALS ? tmp : src;
     if constexpr (AICSIM_HAS_REGION_PROPOSALS) {
-        AICSIM_COMPOSED(lib::MakeProposals(aicsim::Pointer(tmp), aicsim::Pointer(src), repeatTime))
+        AICSIM_COMPOSED(AICSIM_RULE_RANGE("repeatTime", repeatTime, 0, 255);
+                        lib::MakeProposals(aicsim::Pointer(tmp), aicsim::Pointer(src), repeatTime))
     }
 }
 
@@ -204,6 +212,7 @@ AICSIM_INLINE void Sort(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) concat, AICSIM_TE
     using aicsim::Pointer;
     if constexpr (AICSIM_HAS_REGION_PROPOSALS) {
         AICSIM_COMPOSED(
+            AICSIM_RULE_RANGE("repeatTime", repeatTime, 0, 255);
             lib::SortProposals(Pointer(dst), Pointer(concat), Pointer(index), Pointer(tmp), repeatTime, isFullSort))
     } else {
         Sort32(dst, concat, index, repeatTime);
@@ -223,6 +232,7 @@ AICSIM_INLINE void Extract(AICSIM_TENSOR(T) dstValue, AICSIM_TENSOR(uint32_t) ds
                            int32_t repeatTime)
 {
     AICSIM_ACCEPT_FLOATS(Extract);
+    AICSIM_VECTOR(AICSIM_RULE_RANGE("repeatTime", repeatTime, 0, 255))
     using aicsim::Pointer;
     if constexpr (AICSIM_HAS_REGION_PROPOSALS) {
         AICSIM_COMPOSED(lib::SplitProposals(Pointer(dstValue), Pointer(dstIndex), Pointer(sorted), repeatTime))
@@ -254,9 +264,22 @@ AICSIM_SCRATCH_CALL(TopK,
                      AICSIM_TENSOR(int32_t) srcIndex, AICSIM_TENSOR(bool) finish),
                     (int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true),
                     AICSIM_ACCEPT_FLOATS(TopK);
-                    lib::TopK<topkMode == TopKMode::TOPK_NSMALL>(scratch, info, k, isLargest, aicsim::Pointer(dstValue),
-                                                                 aicsim::Pointer(dstIndex), aicsim::Pointer(src),
-                                                                 isInitIndex ? aicsim::Pointer(srcIndex) : nullptr);
+                    constexpr bool isSmall = topkMode == TopKMode::TOPK_NSMALL;
+                    AICSIM_REQUIRE(!isSmall || !isHasfinish, "TopK with isHasfinish in small mode");
+                    AICSIM_DEMAND(!AICSIM_HAS_REGION_PROPOSALS | (sizeof(T) == 4) | isInitIndex | (info.inner <= 2048),
+                                  "for half on the inference chip without `isInitIndex`, `inner` must be at most 2048",
+                                  "`inner` is <x>", info.inner, 0);
+                    const uint64_t all = int64_t{info.outter} * info.inner, kept = int64_t{info.outter} * k;
+                    const uint64_t numbered = isInitIndex * (isSmall ? all : info.inner);
+                    AICSIM_APART((dstValueLocal, dstValue, kept), (srcLocal, src, all),
+                                 (srcIndexLocal, srcIndex, numbered));
+                    AICSIM_APART((dstIndexLocal, dstIndex, kept), (srcLocal, src, all),
+                                 (srcIndexLocal, srcIndex, numbered));
+                    AICSIM_EACH(AICSIM_SCRATCH_PAIR, (false, tmpLocal, ONE_REPEAT_BYTE_SIZE),
+                                (dstValueLocal, dstValue, kept), (dstIndexLocal, dstIndex, kept), (srcLocal, src, all));
+                    lib::TopK<isSmall>(scratch, info, k, isLargest, aicsim::Pointer(dstValue),
+                                       aicsim::Pointer(dstIndex), aicsim::Pointer(src),
+                                       isInitIndex ? aicsim::Pointer(srcIndex) : nullptr);
                     isHasfinish ? lib::InvalidateRows(info, k, aicsim::Pointer(dstIndex), finish) : void())
 
 } // namespace AscendC

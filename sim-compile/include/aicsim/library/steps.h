@@ -191,10 +191,26 @@ AICSIM_INLINE uint32_t CountFor(uint32_t calCount, Tensor<T> src)
 
 #define AICSIM_CAL_COUNT uint32_t calCount = ::aicsim::library::WHOLE_TENSOR
 
-// An element-wise call that is computed in float by the function of the same name, with `vectors` temporaries.
-#define AICSIM_FLOAT_FUNCTION(name, available, vectors)                                             \
-    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false, bool = false),               \
-                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (AICSIM_CAL_COUNT),           \
-                        AICSIM_ACCEPT(name, available, aicsim::HOLDS_FLOATS<T>);                    \
-                        lib::MapAsFloats(scratch, vectors, lib::CountFor(calCount, src), lib::name, \
-                                         aicsim::Pointer(dst), aicsim::Pointer(src)))
+// The rules of an element-wise call on `count` elements. `overlap` is AICSIM_APART or one of its relatives, and the
+// next two are as for AICSIM_LANEWISE_SCRATCH.
+#define AICSIM_LANEWISE_RULES(overlap, needsScratch, vectors, output, ...)     \
+    overlap(output, __VA_ARGS__);                                              \
+    AICSIM_LANEWISE_SCRATCH(needsScratch, vectors, count, output, __VA_ARGS__)
+
+// What the vendor's version of a call needs.
+#define AICSIM_NEEDS_NOTHING false
+#define AICSIM_NEEDS_SCRATCH true
+
+// An element-wise call that is computed in float by the function of the same name, with `vectors` temporaries. The
+// reference ends the names of its operands with `suffix`. Further rules may follow.
+#define AICSIM_FLOAT_FUNCTION(name, available, vectors, overlap, needs, suffix, ...)                       \
+    AICSIM_SCRATCH_CALL(name, (typename T, bool isReuseSource = false, bool = false),                      \
+                        (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T) src), (AICSIM_CAL_COUNT),                  \
+                        AICSIM_ACCEPT(name, available, aicsim::HOLDS_FLOATS<T>);                           \
+                        const uint32_t count = lib::CountFor(calCount, src);                               \
+                        AICSIM_LANEWISE_RULES(AICSIM_##overlap, AICSIM_NEEDS_##needs,                      \
+                                              vectors + (sizeof(PrimT<T>) < 4), (dst##suffix, dst, count), \
+                                              (src##suffix, src, count));                                  \
+                        __VA_ARGS__;                                                                       \
+                        lib::MapAsFloats(scratch, vectors, count, lib::name, aicsim::Pointer(dst),         \
+                                         aicsim::Pointer(src)))

@@ -34,6 +34,10 @@ public:
     template <bool sync = true>
     AICSIM_INLINE bool Iterate(bool enPartialSum = false)
     {
+        AICSIM_MATMUL_NOT_DUAL("Iterate");
+        AICSIM_REQUIRE(sync || AICSIM_SPLIT_CORES, "Matmul::Iterate<false>");
+        AICSIM_MATMUL_MODE("Iterate", ITERATE_MODE_NORMAL);
+        CheckPartialSum(job_, enPartialSum);
         // Without waiting, a vector core has all blocks computed into its workspace, and fetches them as they arrive.
         const bool streams = SENDS && !sync && MemoryOf(C::pos) == Memory::Ub;
         const bool isFirst = stage_ == Stage::Fresh;
@@ -70,6 +74,7 @@ public:
     template <bool sync = true>
     AICSIM_INLINE void GetTensorC(const GlobalResult& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false)
     {
+        CheckFetch<sync>(false, enAtomic, enSequentialWrite);
         const Call call{gm.MarkedAddress(), enSequentialWrite ? 0 : GlobalPitch(), enAtomic, false, false, false};
         if (SENDS && isStreaming_) {
             ComputeAgain(call, sync);
@@ -86,6 +91,7 @@ public:
     AICSIM_INLINE void GetTensorC(const LocalResult& local, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                   uint32_t = 0, uint32_t = 0, uint32_t = 0, uint32_t = 0)
     {
+        CheckFetch<sync>(true, enAtomic, enSequentialWrite);
         const uint64_t target = local.MarkedAddress();
         if (SENDS && isStreaming_) {
             const Block block(job_, fetched_);
@@ -143,12 +149,20 @@ public:
     }
 
     AICSIM_INLINE void AsyncGetTensorC(const LocalResult& local) { GetTensorC<false>(local, 0, true); }
-    AICSIM_INLINE void WaitGetTensorC() { Order<PIPE_MTE2, PIPE_V>(); }
+
+    AICSIM_INLINE void WaitGetTensorC()
+    {
+        AICSIM_MATMUL_SPLIT_CALL("WaitGetTensorC");
+        Order<PIPE_MTE2, PIPE_V>();
+    }
 
     template <bool sync = true>
     AICSIM_INLINE void IterateAll(const GlobalResult& gm, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                   bool waitIterateAll = false, bool fakeMsg = false)
     {
+        AICSIM_REQUIRE(sync || !IS_BASIC, "Matmul::IterateAll<false>");
+        AICSIM_MATMUL_MODE("IterateAll", ITERATE_MODE_ALL);
+        CheckOutput(false, enAtomic, enSequentialWrite);
         if (fakeMsg) {
             return;
         }
@@ -169,6 +183,8 @@ public:
     template <bool sync = true>
     AICSIM_INLINE void IterateAll(const LocalResult& local, uint8_t enAtomic = 0)
     {
+        AICSIM_MATMUL_MODE("IterateAll", ITERATE_MODE_ALL);
+        CheckOutput(true, enAtomic, false);
         if (Begin()) {
             const uint64_t target = local.MarkedAddress();
             const uint32_t bytes = Layout::Bytes(job_.m, job_.n), pitch = Layout::Pitch(job_.m, job_.n);
@@ -196,6 +212,7 @@ public:
                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0, bool enPartialSum = false,
                                     uint8_t enAtomic = 0)
     {
+        AICSIM_MATMUL_MODE("IterateBatch", ITERATE_MODE_BATCH);
         const bool givesSizes = first != 0 && (SERVED || !AICSIM_SPLIT_CORES) && second != 0;
         if (givesSizes) {
             this->SetBatchNum(first, second);
@@ -205,6 +222,7 @@ public:
         }
         const uint64_t target = result.MarkedAddress();
         const bool fetches = SENDS && IsIn(Memory::Ub, target);
+        AICSIM_DEMAND(sync | !fetches, "`IterateBatch` into UB must wait, with `sync` true", "`sync` is false", 0, 0);
         fetches ? AwaitFetches() : void();
         const uint64_t reached = fetches ? client.MirrorOf(target, BatchBytes()) : target;
         RunBatch(reached, 0, enSequentialWrite || fetches, strideA, strideB, givesSizes ? enAtomic : second,
@@ -221,6 +239,9 @@ public:
     AICSIM_INLINE void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0)
     {
+        AICSIM_MATMUL_SPLIT_CALL("IterateNBatch");
+        AICSIM_MATMUL_OPTION("IterateNBatch", isNBatch);
+        AICSIM_MATMUL_MODE("IterateNBatch", ITERATE_MODE_N_BATCH);
         AICSIM_CHECK_ARGUMENT(workspace_ != 0, "Matmul: IterateNBatch needs SetWorkspace first");
         this->SetBatchNum(batchA, batchB);
         for (uint32_t loop = 0; loop < batchLoop; ++loop) {
@@ -235,6 +256,7 @@ public:
     template <bool sync = true>
     AICSIM_INLINE GlobalResult GetBatchTensorC(uint32_t, uint32_t, bool = false)
     {
+        AICSIM_MATMUL_SPLIT_CALL("GetBatchTensorC");
         WaitIterateBatch();
         fetchAt_ += BatchBytes();
         return TensorAt(fetchAt_ - BatchBytes());
@@ -282,6 +304,14 @@ private:
         bool keepsSums = false;
     };
 
+    template <bool sync>
+    AICSIM_INLINE static void CheckFetch(bool isLocal, uint8_t enAtomic, bool enSequentialWrite)
+    {
+        AICSIM_REQUIRE(sync || AICSIM_SPLIT_CORES, "Matmul::GetTensorC<false>");
+        AICSIM_MATMUL_OPTION("GetTensorC", enableGetTensorC);
+        CheckOutput(isLocal, enAtomic, enSequentialWrite);
+    }
+
     AICSIM_INLINE static bool IsDualMaster()
     {
         return SERVED && OPTIONS.enableMixDualMaster && aicsim_vectors_per_cube() > 0;
@@ -312,6 +342,7 @@ private:
     AICSIM_INLINE bool Begin()
     {
         if constexpr (HAS_CUBE_UNIT || SENDS) {
+            RefuseUnlistedKinds<A, B, C, CONFIG, Callbacks>();
             this->Prepare();
         }
         stage_ = Stage::Fresh;
@@ -331,8 +362,10 @@ private:
     // One Iterate<false> stands for all blocks, so a fetch that finds no sums computes the next ones.
     AICSIM_INLINE void CatchUp()
     {
-        if (runsAhead_ && !holdsSums_) {
-            Iterate<false>();
+        if constexpr (AICSIM_SPLIT_CORES) {
+            if (runsAhead_ && !holdsSums_) {
+                Iterate<false>();
+            }
         }
     }
 
@@ -413,10 +446,15 @@ private:
     {
         const TCubeTiling& t = tiling_;
         const uint32_t lefts = this->leftBatches_, rights = this->rightBatches_, batches = Most(lefts, rights);
-        AICSIM_CHECK_ARGUMENT(lefts > 0 && rights > 0 && batches % Least(lefts, rights) == 0,
-                              "Matmul: one batch size must be a multiple of the other");
+        RefuseUnlistedBatches<A, B, C, CONFIG>();
+        AICSIM_DEMAND_OR_RETURN(lefts > 0 && rights > 0 && batches % Least(lefts, rights) == 0,
+                                "one of `batchA` and `batchB` must be a multiple of the other",
+                                "`batchA` is <x> and `batchB` <y>", lefts, rights);
         const uint32_t summed = Summed(), outputs = batches / summed;
-        AICSIM_CHECK_ARGUMENT(batches % summed == 0, "Matmul: a batch that sums over G must hold whole groups");
+        AICSIM_DEMAND_OR_RETURN(batches % summed == 0, "a batch that sums over G must hold whole groups",
+                                "the batch has <x> matrices, and a group <y>", batches, summed);
+        AICSIM_DEMAND((!QUANTISES<typename Cube::Sum, DstT>) | (job_.quantised == Quantisation::None),
+                      "a batch cannot be quantised", "`SetQuantScalar` or `SetQuantVector` was called", 0, 0);
         this->Restart(true, true);
         if (Begin()) {
             Job job = job_;

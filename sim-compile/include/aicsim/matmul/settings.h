@@ -2,6 +2,7 @@
 #pragma once
 #include "aicsim/matmul/batch.h"
 #include "aicsim/matmul/mailbox.h"
+#include "aicsim/matmul/rules.h"
 
 namespace aicsim::matmul {
 
@@ -25,23 +26,22 @@ public:
         SetSteps(job_.left, t.depthA1, t.stepM, t.stepKa);
         SetSteps(job_.right, t.depthB1, t.stepN, t.stepKb);
         SetSingleShape(t.singleCoreM, t.singleCoreN, t.singleCoreK);
-        SetOrgShape(t.M ? t.M : job_.m, t.N ? t.N : job_.n, t.Ka ? t.Ka : job_.k, t.Kb ? t.Kb : job_.k);
+        SetWholeShape(t.M ? t.M : job_.m, t.N ? t.N : job_.n, t.Ka ? t.Ka : job_.k, t.Kb ? t.Kb : job_.k, 0);
         SetBatchNum(Most(t.BatchNum, 1), Most(t.BatchNum, 1));
     }
 
-    AICSIM_INLINE void Init(const void* tiling, AscendC::TPipe* = nullptr) { Init(static_cast<const TCubeTiling*>(tiling)); }
+    AICSIM_INLINE void Init(const void* tiling, AscendC::TPipe* = nullptr)
+    {
+        Init(static_cast<const TCubeTiling*>(tiling));
+    }
     AICSIM_INLINE void Init(decltype(nullptr), AscendC::TPipe* = nullptr) { Init(static_cast<TCubeTiling*>(nullptr)); }
 
     AICSIM_INLINE void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }
 
     AICSIM_INLINE void SetOrgShape(int m, int n, int ka, int kb, int kc = 0)
     {
-        tiling_.M = m;
-        tiling_.N = n;
-        tiling_.Ka = ka;
-        tiling_.Kb = kb;
-        resultColumns_ = kc;
-        Restart(true, true);
+        AICSIM_MATMUL_OPTION("SetOrgShape", enableSetOrgShape);
+        SetWholeShape(m, n, ka, kb, kc);
     }
 
     AICSIM_INLINE void SetSingleShape(int m, int n, int k)
@@ -54,6 +54,7 @@ public:
 
     AICSIM_INLINE void SetTail(int m = -1, int n = -1, int k = -1)
     {
+        AICSIM_MATMUL_OPTION("SetTail", enableSetTail);
         SetSingleShape(m == -1 ? job_.m : m, n == -1 ? job_.n : n, k == -1 ? job_.k : k);
     }
 
@@ -79,6 +80,8 @@ public:
     template <typename Tensor>
     AICSIM_INLINE void SetBias(const Tensor& bias)
     {
+        AICSIM_ADVISE(ToMatmulConfig(CONFIG).enableSetBias, "`SetBias` needs `enableSetBias` in the MatmulConfig",
+                      "the MatmulConfig leaves out `SetBias`, so no bias is added", 0, 0);
         if constexpr (ToMatmulConfig(CONFIG).enableSetBias) {
             job_.bias = Reachable(bias, AICSIM_BIAS_BYTES == 0);
             job_.biasInL1 = IsIn(Memory::L1, job_.bias);
@@ -90,6 +93,7 @@ public:
 
     AICSIM_INLINE void SetQuantScalar(uint64_t word)
     {
+        AICSIM_MATMUL_OPTION("SetQuantScalar", enableQuantVector);
         job_.quantisation = word;
         job_.quantised = Quantisation::Scalar;
     }
@@ -97,6 +101,7 @@ public:
     template <typename Tensor>
     AICSIM_INLINE void SetQuantVector(const Tensor& words)
     {
+        AICSIM_MATMUL_OPTION("SetQuantVector", enableQuantVector);
         job_.quantisation = Reachable(words);
         job_.quantised = IsIn(Memory::L1, job_.quantisation) ? Quantisation::ColumnsInL1 : Quantisation::ColumnsInGm;
     }
@@ -109,11 +114,33 @@ public:
 
     AICSIM_INLINE void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& indices)
     {
+        AICSIM_MATMUL_SPLIT_CALL("SetSparseIndex");
+        AICSIM_REQUIRE(!SENDS && ToMatmulConfig(CONFIG).doMultiDataLoad,
+                       "Matmul::SetSparseIndex, other than on a cube core with the MDL template,");
         job_.indices = indices.MarkedAddress();
     }
-    AICSIM_INLINE void SetHF32(bool enabled = false, int32_t mode = 0) { job_.hf32 = enabled ? 1 + (mode == 1) : 0; }
-    AICSIM_INLINE void SetUserDefInfo(uint64_t tilingPtr) { job_.userInfo = tilingPtr; }
-    AICSIM_INLINE void SetSelfDefineData(uint64_t dataPtr) { job_.userData = dataPtr; }
+
+    AICSIM_INLINE void SetHF32(bool enabled = false, int32_t mode = 0)
+    {
+        // Kernels for several products call it everywhere, to turn the mode off.
+        AICSIM_ADVISE(AICSIM_SPLIT_CORES | !enabled, "`enableHF32` is only for a2 and a3", "`enableHF32` is set", 0, 0);
+        AICSIM_RULE_RANGE("transMode", mode * enabled, 0, 1);
+        job_.hf32 = enabled ? 1 + (mode == 1) : 0;
+    }
+
+    AICSIM_INLINE void SetUserDefInfo(uint64_t tilingPtr)
+    {
+        AICSIM_MATMUL_NOT_DUAL("SetUserDefInfo");
+        job_.userInfo = tilingPtr;
+    }
+
+    AICSIM_INLINE void SetSelfDefineData(uint64_t dataPtr)
+    {
+        AICSIM_MATMUL_NOT_DUAL("SetSelfDefineData");
+        AICSIM_MATMUL_OPTION("SetSelfDefineData", enableSetDefineData);
+        job_.userData = dataPtr;
+    }
+
     AICSIM_INLINE void SetSubBlockIdx(uint8_t index) { subBlock_ = index; }
     AICSIM_INLINE uint8_t GetSubBlockIdx() const { return subBlock_; }
     // The temporaries in UB need no more room than all calls have.
@@ -122,12 +149,16 @@ public:
     template <typename T>
     AICSIM_INLINE void SetWorkspace(const AscendC::GlobalTensor<T>& workspace)
     {
+        AICSIM_MATMUL_SPLIT_CALL("SetWorkspace");
+        AICSIM_MATMUL_NOT_DUAL("SetWorkspace");
         workspace_ = workspace.MarkedAddress();
     }
 
     template <typename T>
     AICSIM_INLINE void SetWorkspace(const T* workspace, int)
     {
+        AICSIM_MATMUL_SPLIT_CALL("SetWorkspace");
+        AICSIM_MATMUL_NOT_DUAL("SetWorkspace");
         workspace_ = TENSOR_MARK | reinterpret_cast<uint64_t>(workspace);
     }
 
@@ -170,6 +201,11 @@ protected:
         constexpr bool leftInUb = MemoryOf(A::pos) == Memory::Ub, rightInUb = MemoryOf(B::pos) == Memory::Ub;
         job_.left.pitch = PitchOf<A>(job_.left, leftInUb ? job_.m : tiling_.M, leftInUb ? job_.k : tiling_.Ka);
         job_.right.pitch = PitchOf<B>(job_.right, rightInUb ? job_.n : tiling_.N, rightInUb ? job_.k : tiling_.Kb);
+        CheckTiling<A, B>(tiling_);
+        CheckFactor<A, CONFIG>(job_.left, job_.m, job_.k);
+        CheckFactor<B, CONFIG>(job_.right, job_.n, job_.k);
+        AICSIM_DEMAND((job_.bias == 0) | (tiling_.isBias != 0), "`SetBias` needs a tiling whose `isBias` is 1",
+                      "a bias is set, and `isBias` is 0", 0, 0);
         job_.right.batchStride = tiling_.N;
         job_.l1Floor = unclaimedL1 * (SENDS ? AscendC::GetSubBlockNum() : 1);
         job_.position = {};
@@ -197,6 +233,16 @@ private:
 
     AICSIM_INLINE static int32_t Fixed(int32_t fixed, int32_t given) { return fixed == -1 ? given : fixed; }
 
+    AICSIM_INLINE void SetWholeShape(int m, int n, int ka, int kb, int kc)
+    {
+        tiling_.M = m;
+        tiling_.N = n;
+        tiling_.Ka = ka;
+        tiling_.Kb = kb;
+        resultColumns_ = kc;
+        Restart(true, true);
+    }
+
     AICSIM_INLINE static void SetSteps(Factor& factor, int32_t depth, int32_t step, int32_t stepK)
     {
         factor.depth = depth;
@@ -214,6 +260,12 @@ private:
     template <typename Tensor>
     AICSIM_INLINE void SetLeft(const Tensor& tensor, bool transposed)
     {
+        constexpr uint32_t bits = BITS_OF<typename A::T>;
+        AICSIM_DEMAND(!transposed | A::isTrans, "`isTransposeA` needs ISTRANS in the MatmulType of A",
+                      "`isTransposeA` is set, and ISTRANS is not", 0, 0);
+        AICSIM_DEMAND(!transposed | (bits > 8) | (bits == 8 && AICSIM_HAS_WIDE_CUBE),
+                      "`isTransposeA` is not for int4b_t, nor on the inference chip for int8_t",
+                      "`isTransposeA` is set for elements of <x> bits", bits, 0);
         SetFactor<A>(job_.left, tensor, !transposed);
         Restart(true, false);
     }
@@ -221,6 +273,8 @@ private:
     template <typename Tensor>
     AICSIM_INLINE void SetRight(const Tensor& tensor, bool transposed)
     {
+        AICSIM_DEMAND(!transposed | B::isTrans, "`isTransposeB` needs ISTRANS in the MatmulType of B",
+                      "`isTransposeB` is set, and ISTRANS is not", 0, 0);
         SetFactor<B>(job_.right, tensor, transposed);
         Restart(false, true);
     }
