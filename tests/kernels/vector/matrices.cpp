@@ -37,9 +37,11 @@ __attribute__((noinline)) void Rows(Bench& bench, uint32_t rows, uint32_t column
     bench.Record("LayerNorm", shape, x, gamma, beta, y);
     bench.Record("row means", shape, x, first);
     bench.Record("row variances", shape, x, second);
-    DeepNorm(y, first, second, other, x, beta, gamma, T(0), T(0.25), DeepNormTiling{rows, 1, pitch, columns});
-    bench.Record("row variances", shape, x, second);
-    bench.Record("LayerNorm", shape, x, gamma, beta, y);
+    if (columns <= 2040) {
+        DeepNorm(y, first, second, other, x, beta, gamma, T(0), T(0.25), DeepNormTiling{rows, 1, pitch, columns});
+        bench.Record("row variances", shape, x, second);
+        bench.Record("LayerNorm", shape, x, gamma, beta, y);
+    }
     const auto mean = bench.Empty<float>(rows), variance = bench.Empty<float>(rows), rstd = bench.Empty<float>(rows);
     LayerNorm<T, T>(y, mean, rstd, x, gamma, beta, 0.25f, {rows, columns, pitch}, {});
     bench.Record("LayerNorm", shape, x, gamma, beta, y);

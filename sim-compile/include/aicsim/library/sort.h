@@ -248,6 +248,9 @@ AICSIM_INLINE void MrgSort(AICSIM_TENSOR(T) dst, const MrgSortSrcList<T>& sortLi
 {
     AICSIM_ACCEPT_FLOATS(MrgSort);
     AICSIM_VECTOR(
+        AICSIM_RULE_RANGE("repeatTime", repeatTime, 1, 255);
+        AICSIM_DEMAND((validBit == 3) | (validBit == 7) | (validBit == 15), "`validBit` must be 0b11, 0b111 or 0b1111",
+                      "`validBit` is <x>", validBit, 0);
         aicsim::IssueMerge(dst, sortList, {elementCountList, isExhaustedSuspension, validBit, uint16_t(repeatTime)}))
     if constexpr (isExhaustedSuspension) {
         const uint64_t counts = aicsim::ReadResult(aicsim::ResultRegister::MergedCounts);
@@ -265,7 +268,8 @@ AICSIM_SCRATCH_CALL(TopK,
                     (int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true),
                     AICSIM_ACCEPT_FLOATS(TopK);
                     constexpr bool isSmall = topkMode == TopKMode::TOPK_NSMALL;
-                    AICSIM_REQUIRE(!isSmall || !isHasfinish, "TopK with isHasfinish in small mode");
+                    AICSIM_DEMAND(!isSmall || !isHasfinish, "in small mode, `isHasfinish` must be false",
+                                  "`isHasfinish` is set", 0, 0);
                     AICSIM_DEMAND(!AICSIM_HAS_REGION_PROPOSALS | (sizeof(T) == 4) | isInitIndex | (info.inner <= 2048),
                                   "for half on the inference chip without `isInitIndex`, `inner` must be at most 2048",
                                   "`inner` is <x>", info.inner, 0);

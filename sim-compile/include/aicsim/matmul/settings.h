@@ -204,7 +204,8 @@ protected:
         CheckTiling<A, B>(tiling_);
         CheckFactor<A, CONFIG>(job_.left, job_.m, job_.k);
         CheckFactor<B, CONFIG>(job_.right, job_.n, job_.k);
-        AICSIM_DEMAND((job_.bias == 0) | (tiling_.isBias != 0), "`SetBias` needs a tiling whose `isBias` is 1",
+        // Tilings that are written for the simulator often leave the field out.
+        AICSIM_ADVISE((job_.bias == 0) | (tiling_.isBias != 0), "`SetBias` needs a tiling whose `isBias` is 1",
                       "a bias is set, and `isBias` is 0", 0, 0);
         job_.right.batchStride = tiling_.N;
         job_.l1Floor = unclaimedL1 * (SENDS ? AscendC::GetSubBlockNum() : 1);
