@@ -1,4 +1,4 @@
-// The rules of the Matmul object, on the core that has the cube.
+// The rules of the Matmul object.
 #include "case.h"
 #include "lib/matmul_intf.h"
 
@@ -81,6 +81,12 @@ CASE(calls_are_compiled_out)
     product.SetSelfDefineData(0);
     product.Iterate();
     product.GetTensorC(Gm(y));
+}
+
+// want: error illegal-instruction: needs `enableSetTail`
+VECTORS_CASE(message_is_compiled_out)
+{
+    Matmul<InGm<half>, InGm<half>, InGm<float>, InGm<float>, LEAN>().SetTail(32, 32, 32);
 }
 
 // want: quiet

@@ -221,7 +221,7 @@ AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), AICSIM_CAL_COUNT,
 #define AICSIM_ANTIQUANT_FORM(operands, ...)                                                                       \
     AICSIM_SCRATCH_CALL(AscendAntiQuant, (typename U, typename T, bool isTranspose),                               \
                         (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands),                        \
-                        (uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}),                                    \
+                        ([[maybe_unused]] uint32_t k, [[maybe_unused]] const AntiQuantShapeInfo& shapeInfo = {}),  \
                         const uint32_t all = src.GetSize(); AICSIM_APART((dst, dst, all), (src, src, all));        \
                         AICSIM_ADVISE(src.GetLength() % ONE_BLK_SIZE == 0, "`src` must fill whole 32-byte blocks", \
                                       "`src` has <x> bytes", src.GetLength(), 0);                                  \
