@@ -53,3 +53,11 @@ constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 } // namespace AscendC
+
+// What a kernel may use of each memory. Mixed kernels leave the end of UB and of L1 to the runtime.
+constexpr uint64_t ASC_UB_SIZE = AICSIM_UB_BYTES - (AICSIM_SPLIT_CORES ? 256 : 0);
+constexpr uint64_t ASC_L1_SIZE = AICSIM_L1_BYTES - (AICSIM_SPLIT_CORES ? 256 : 0);
+constexpr uint64_t ASC_L0A_SIZE = AICSIM_L0A_BYTES;
+constexpr uint64_t ASC_L0B_SIZE = AICSIM_L0B_BYTES;
+constexpr uint64_t ASC_L0C_SIZE = AICSIM_L0C_BYTES;
+constexpr uint64_t ASC_BT_SIZE = AICSIM_BIAS_BYTES;

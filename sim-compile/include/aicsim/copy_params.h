@@ -1,6 +1,6 @@
 // The parameters of copies. They have constructors, so that a braced list picks its overload by its length.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 
 namespace AscendC {
 
@@ -8,8 +8,9 @@ namespace AscendC {
 struct DataCopyParams {
     AICSIM_INLINE constexpr DataCopyParams() : DataCopyParams(1, 0, 0, 0) {}
 
-    AICSIM_INLINE constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t sourceGap, uint16_t targetGap)
-        : blockCount(count), blockLen(length), srcStride(sourceGap), dstStride(targetGap)
+    AICSIM_INLINE constexpr DataCopyParams(uint16_t blockCount, uint16_t blockLen, uint16_t srcStride,
+                                           uint16_t dstStride)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride)
     {
     }
 
@@ -29,9 +30,9 @@ struct DataCopyParams {
 struct DataCopyExtParams {
     constexpr DataCopyExtParams() = default;
 
-    AICSIM_INLINE constexpr DataCopyExtParams(uint16_t count, uint32_t length, uint32_t sourceGap, uint32_t targetGap,
-                                              uint32_t reserved)
-        : blockCount(count), blockLen(length), srcStride(sourceGap), dstStride(targetGap), rsv(reserved)
+    AICSIM_INLINE constexpr DataCopyExtParams(uint16_t blockCount, uint32_t blockLen, uint32_t srcStride,
+                                              uint32_t dstStride, uint32_t rsv)
+        : blockCount(blockCount), blockLen(blockLen), srcStride(srcStride), dstStride(dstStride), rsv(rsv)
     {
     }
 
@@ -46,8 +47,8 @@ template <typename T>
 struct DataCopyPadExtParams {
     constexpr DataCopyPadExtParams() = default;
 
-    AICSIM_INLINE constexpr DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
-        : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value)
+    AICSIM_INLINE constexpr DataCopyPadExtParams(bool isPad, uint8_t leftPadding, uint8_t rightPadding, T paddingValue)
+        : isPad(isPad), leftPadding(leftPadding), rightPadding(rightPadding), paddingValue(paddingValue)
     {
     }
 
@@ -66,8 +67,9 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 struct SliceInfo {
     constexpr SliceInfo() = default;
 
-    AICSIM_INLINE constexpr SliceInfo(uint32_t start, uint32_t end, uint32_t gap, uint32_t burst, uint32_t extent = 0)
-        : startIndex(start), endIndex(end), stride(gap), burstLen(burst), shapeValue(extent)
+    AICSIM_INLINE constexpr SliceInfo(uint32_t startIndex, uint32_t endIndex, uint32_t stride, uint32_t burstLen,
+                                      uint32_t shapeValue = 0)
+        : startIndex(startIndex), endIndex(endIndex), stride(stride), burstLen(burstLen), shapeValue(shapeValue)
     {
     }
 

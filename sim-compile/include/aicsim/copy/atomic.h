@@ -32,6 +32,7 @@ namespace AscendC {
 template <typename T>
 AICSIM_INLINE void SetAtomicType()
 {
+    AICSIM_REQUIRE(AICSIM_HAS_ATOMICS_16_BIT, "SetAtomicType");
     AICSIM_REQUIRE_TYPES_IF(aicsim::HAS_ATOMICS_ON<T>, "SetAtomicType");
     aicsim::SelectAtomicType<T>();
 }

@@ -35,6 +35,7 @@ namespace AscendC {
 template <typename T>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params)
 {
+    AICSIM_REQUIRE_TYPES_IF(aicsim::IS_KNOWN_TYPE<T>, "DataCopy");
     if (aicsim::MemoryOf(dst) != aicsim::Memory::Ub) {
         aicsim::CubeCopy(dst, src, params);
     } else if constexpr (aicsim::HAS_VECTOR_UNIT) {
@@ -46,6 +47,7 @@ AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
 template <typename T>
 AICSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params)
 {
+    AICSIM_REQUIRE_TYPES_IF(aicsim::IS_KNOWN_TYPE<T>, "DataCopy");
     if (aicsim::MemoryOf(src) != aicsim::Memory::Ub) {
         if constexpr (aicsim::HAS_CUBE_UNIT) {
             aicsim::CubeCopy(dst, src, params);
@@ -59,10 +61,14 @@ AICSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& sr
 template <typename T, typename U>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params)
 {
+    AICSIM_REQUIRE_TYPES_IF(aicsim::IS_KNOWN_TYPE<T>, "DataCopy");
     if (aicsim::MemoryOf(dst) != aicsim::Memory::Ub || aicsim::MemoryOf(src) != aicsim::Memory::Ub) {
         aicsim::CubeCopy(dst, src, params);
     } else if constexpr (aicsim::HAS_VECTOR_UNIT) {
-        AICSIM_CHECK_ARGUMENT(sizeof(PrimT<T>) == sizeof(PrimT<U>), "DataCopy within UB cannot convert its elements");
+        AICSIM_MUST(!aicsim::IS_200I, "200i-500 has no `DataCopy` within UB: use `Copy`",
+                    "`DataCopy` within UB is not available on this product", 0);
+        AICSIM_MUST(sizeof(PrimT<T>) == sizeof(PrimT<U>), "within UB, `dst` and `src` must hold the same type",
+                    "`DataCopy` within UB cannot convert its elements", 0);
         copy_ubuf_to_ubuf(aicsim::Pointer(dst), aicsim::Pointer(src), 0, params.blockCount, params.blockLen,
                           params.srcStride, params.dstStride);
     }

@@ -14,6 +14,7 @@ public:
         for (uint32_t i = 0; i < dimensions; ++i) {
             index_[i] = slices[i].startIndex;
             extent_[i] = slices[i].shapeValue != 0 ? slices[i].shapeValue : shape.shape[i];
+            Check(slices[i], extent_[i], i == 0);
         }
     }
 
@@ -42,6 +43,22 @@ public:
     }
 
 private:
+    AICSIM_INLINE void Check(const AscendC::SliceInfo& slice, uint32_t extent, bool isInnermost) const
+    {
+        AICSIM_RULE(AICSIM_ERROR("illegal-instruction"), slice.startIndex <= slice.endIndex,
+                    "a slice's `startIndex` must not be above its `endIndex`",
+                    "`startIndex` is <x> and `endIndex` is <y>", slice.startIndex, slice.endIndex);
+        AICSIM_RULE(AICSIM_ERROR("illegal-instruction"), (slice.endIndex <= extent) | (extent == 0),
+                    "a slice's `endIndex` must not be above its `shapeValue`",
+                    "`endIndex` is <x> and `shapeValue` is <y>", slice.endIndex, extent);
+        AICSIM_MUST(isInnermost | (slice.burstLen == 1), "a slice's `burstLen` must be 1 after the first dimension",
+                    "`burstLen` is <x>", slice.burstLen);
+        const uint64_t span = uint64_t{slice.endIndex} - slice.startIndex + 1;
+        AICSIM_MUST(!isInnermost | ((span + slice.stride) % (uint64_t{burstElements_} + slice.stride) == 0),
+                    "a slice's first dimension must end with a whole burst",
+                    "the <x> elements from `startIndex` to `endIndex` do not end with a whole burst", span);
+    }
+
     const AscendC::SliceInfo* slices_;
     uint32_t dimensions_;
     uint32_t burstElements_;
@@ -57,6 +74,8 @@ template <typename T, template <typename> class Target, template <typename> clas
 AICSIM_INLINE void DataCopy(const Target<T>& dst, const Source<T>& src, const SliceInfo dstSliceInfo[],
                             const SliceInfo srcSliceInfo[], uint32_t dimValue = 1)
 {
+    AICSIM_REQUIRE(aicsim::IS_A2_OR_A3 || aicsim::IS_INFERENCE, "DataCopy with SliceInfo");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(PrimT<T>) < 8, "DataCopy with SliceInfo");
     AICSIM_CHECK_ARGUMENT(dimValue >= 1 && dimValue <= K_MAX_DIM, "DataCopy: a slice has 1 to 8 dimensions");
     AICSIM_CHECK_ARGUMENT(srcSliceInfo[0].burstLen > 0 && srcSliceInfo[0].burstLen == dstSliceInfo[0].burstLen,
                           "DataCopy: both slices need the same burstLen, above 0");

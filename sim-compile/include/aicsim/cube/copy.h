@@ -1,7 +1,7 @@
 // The forms of DataCopy that reach the cube's memories or change a matrix's layout.
 #pragma once
 #include "aicsim/copy_params.h"
-#include "aicsim/cube/copy_params.h"
+#include "aicsim/cube/rules.h"
 
 namespace aicsim {
 
@@ -58,6 +58,7 @@ AICSIM_INLINE void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::G
                             const AscendC::DataCopyParams& runs)
 {
     if constexpr (HAS_CUBE_UNIT) {
+        AICSIM_LISTED(!IS_200I, "`DataCopy` from GM to L1", "products other than 200i-500");
         copy_gm_to_cbuf(Pointer(dst), Pointer(src), 0, runs.blockCount, runs.blockLen, runs.srcStride, runs.dstStride);
     } else {
         RequestCopy(dst, src, runs);
@@ -69,6 +70,8 @@ AICSIM_INLINE void CubeCopy(const AscendC::GlobalTensor<T>& dst, const AscendC::
                             const AscendC::DataCopyParams& runs)
 {
     if constexpr (HAS_CUBE_UNIT) {
+        AICSIM_MUST(IS_A2_OR_A3, "only a2 and a3 have a `DataCopy` from L1 to GM",
+                    "the product has no path from L1 to GM", 0);
         copy_cbuf_to_gm(Pointer(dst), Pointer(src), 0, runs.blockCount, runs.blockLen, runs.srcStride, runs.dstStride);
     }
 }
@@ -89,13 +92,21 @@ AICSIM_INLINE void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::L
     } else if constexpr (HAS_CUBE_UNIT) {
         if (to == Memory::Bias) {
             constexpr bool widens = IS_ONE_OF<AscendC::PrimT<U>, half> && IS_ONE_OF<AscendC::PrimT<T>, float>;
+            constexpr bool keeps = __is_same(T, U) && IS_ONE_OF<AscendC::PrimT<T>, float, int32_t>;
+            AICSIM_MUST(widens || sizeof(AscendC::PrimT<T>) == sizeof(AscendC::PrimT<U>),
+                        "the only conversion into the bias table is from half to float",
+                        "`dst` and `src` hold types of different widths", 0);
+            AICSIM_LISTED_TYPE(widens || keeps || sizeof(AscendC::PrimT<T>) != sizeof(AscendC::PrimT<U>), "dst",
+                               "float or int32_t in the bias table");
             copy_cbuf_to_bt(Pointer(dst), Pointer(src), widens, count, length, srcGap, dstGap);
         } else if (to == Memory::Fixpipe) {
+            AICSIM_LISTED_TYPE((IS_ONE_OF<AscendC::PrimT<T>, uint64_t>), "dst", "uint64_t in the FixPipe buffer");
             copy_cbuf_to_fbuf(Pointer(dst), Pointer(src), count, length, srcGap, dstGap);
         } else if constexpr (HAS_VECTOR_UNIT) {
             if (to == Memory::Ub) {
                 copy_cbuf_to_ubuf(Pointer(dst), Pointer(src), 0, count, length, srcGap, dstGap);
             } else {
+                AICSIM_LISTED(IS_INFERENCE, "`DataCopy` from UB to L1", "a2, a3 and inference");
                 copy_ubuf_to_cbuf(Pointer(dst), Pointer(src), 0, count, length, srcGap, dstGap);
             }
         } else {
@@ -147,14 +158,17 @@ template <typename T>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& shape)
 {
     AICSIM_REQUIRE(AICSIM_HAS_ND_TO_NZ, "DataCopy with Nd2NzParams");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(PrimT<T>) < 8 && aicsim::IS_KNOWN_TYPE<T>, "DataCopy with Nd2NzParams");
     const auto *to = aicsim::BytePairedPointer(dst), *from = aicsim::BytePairedPointer(src);
     if (aicsim::MemoryOf(dst) == aicsim::Memory::Ub) {
         if constexpr (aicsim::HAS_VECTOR_UNIT) {
+            aicsim::CheckNdToNz<PrimT<T>>(shape, aicsim::Memory::Ub);
             copy_gm_to_ubuf_multi_nd2nz(to, from, 0, shape.ndNum, shape.nValue, shape.dValue, shape.srcNdMatrixStride,
                                         shape.srcDValue, shape.dstNzC0Stride, shape.dstNzNStride,
                                         shape.dstNzMatrixStride);
         }
     } else if constexpr (aicsim::HAS_CUBE_UNIT) {
+        aicsim::CheckNdToNz<PrimT<T>>(shape, aicsim::Memory::L1);
         copy_gm_to_cbuf_multi_nd2nz(to, from, 0, shape.ndNum, shape.nValue, shape.dValue, shape.srcNdMatrixStride,
                                     shape.srcDValue, shape.dstNzC0Stride, shape.dstNzNStride, shape.dstNzMatrixStride);
     } else {
@@ -167,6 +181,10 @@ AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src
 {
     AICSIM_REQUIRE(AICSIM_SPLIT_CORES, "DataCopy from UB with Nd2NzParams");
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        AICSIM_MUST(shape.ndNum == 1, "from UB to L1, `ndNum` must be 1", "`ndNum` is <x>", shape.ndNum);
+        AICSIM_FIELD_RANGE(shape, nValue, 1, 16384);
+        AICSIM_FIELD_RANGE(shape, dValue, 1, 65535);
+        aicsim::CheckNdToNz<PrimT<T>>(shape, aicsim::Memory::L1);
         aicsim::RequestCopy(dst, src, shape);
     }
 }
@@ -193,6 +211,9 @@ AICSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& sr
 {
     AICSIM_REQUIRE(AICSIM_HAS_ND_TO_NZ, "DataCopy with Nz2NdParamsFull");
     AICSIM_REQUIRE_TYPES_IF(sizeof(PrimT<T>) == 2 || sizeof(PrimT<T>) == 4, "DataCopy with Nz2NdParamsFull");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        aicsim::CheckNzToNd(shape);
+    }
     constexpr uint32_t rowBlocks = BLOCK_CUBE * sizeof(PrimT<T>) / ONE_BLK_SIZE;
     const uint32_t pitch = shape.dstDStride * sizeof(PrimT<T>);
     AICSIM_CHECK_ARGUMENT(pitch % ONE_BLK_SIZE == 0, "DataCopy: dstDStride must be a whole number of 32-byte blocks");
@@ -238,8 +259,11 @@ template <typename T, typename U>
 AICSIM_INLINE void BroadCastVecToMM(const LocalTensor<T>& dst, const LocalTensor<U>& src, int32_t blockCount,
                                     uint8_t blockLen, uint8_t srcGap, uint8_t dstGap)
 {
-    AICSIM_REQUIRE(AICSIM_CORE_COUPLED && !AICSIM_HAS_FIXPIPE, "BroadCastVecToMM");
-    AICSIM_REQUIRE_TYPE("BroadCastVecToMM", PrimT<T>, half, float, int32_t);
+    AICSIM_REQUIRE(AICSIM_CORE_COUPLED && aicsim::IS_INFERENCE, "BroadCastVecToMM");
+    AICSIM_REQUIRE_TYPES_IF((aicsim::IS_ONE_OF<PrimT<T>, half, float, int32_t> && __is_same(PrimT<T>, PrimT<U>)),
+                            "BroadCastVecToMM");
+    AICSIM_RULE_RANGE("blockCount", blockCount, 1, 255);
+    AICSIM_RULE_RANGE("blockLen", blockLen, 1, 255);
     broadcast_ub_to_cc(aicsim::Pointer(dst), aicsim::Pointer(src), blockCount, blockLen, srcGap, dstGap);
 }
 

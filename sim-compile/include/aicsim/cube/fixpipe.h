@@ -8,6 +8,18 @@ namespace aicsim {
 // How many columns' quantisation words the FixPipe buffer's first bank holds.
 constexpr uint32_t QUANTISED_COLUMNS = 256;
 
+template <typename T>
+AICSIM_INLINE Memory TargetOf(const AscendC::GlobalTensor<T>&)
+{
+    return Memory::Gm;
+}
+
+template <typename T>
+AICSIM_INLINE Memory TargetOf(const AscendC::LocalTensor<T>& dst)
+{
+    return MemoryOf(dst);
+}
+
 template <typename T, typename U, typename... Operands>
 AICSIM_INLINE void Drain(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<U>& src, Operands... rest)
 {
@@ -36,8 +48,14 @@ AICSIM_INLINE void DrainAsSet(const Destination& dst, const AscendC::LocalTensor
         if (!AICSIM_SPLIT_CORES && (move.clipReluPre != 0 || move.eltWiseOp != 0)) {
             AICSIM_HALT_UNIMPLEMENTED("DataCopy with clipReluPre or eltWiseOp");
         }
+        // L1 takes fractals, whatever is asked for.
+        const bool rowMajor = move.nz2ndEn & (TargetOf(dst) != Memory::L1);
+        CheckDrain<typename Destination::PrimType>(move, TargetOf(dst), rowMajor, move.channelSplit);
+        AICSIM_FIELD_RANGE(move, reluPre, 0, 1);
+        AICSIM_SHOULD((move.clipReluPre | move.eltWiseOp) == 0, "only 200i-500 has `clipReluPre` and `eltWiseOp`",
+                      "`clipReluPre` or `eltWiseOp` is set, and is ignored", 0);
         Drain(dst, src, move.nSize, move.mSize, move.dstStride, move.srcStride, move.unitFlag, move.quantPre,
-              move.reluPre != 0, move.channelSplit, move.nz2ndEn);
+              move.reluPre != 0, move.channelSplit, rowMajor);
     }
 }
 
@@ -82,6 +100,35 @@ AICSIM_INLINE void DrainMatrix(const Destination& dst, const AscendC::LocalTenso
     }
 }
 
+// A kernel's own Fixpipe, with or without a tensor of quantisation `words`.
+template <typename Destination, typename U, typename... Words>
+AICSIM_INLINE void CheckedFixpipe(const Destination& dst, const AscendC::LocalTensor<U>& src,
+                                  const AscendC::FixpipeParamsV220& move, bool wantsRows, const Words&... words)
+{
+    const Memory target = TargetOf(dst);
+    // L1 takes fractals, whatever is asked for.
+    const bool rowMajor = wantsRows && target != Memory::L1;
+    if constexpr (HAS_CUBE_UNIT) {
+        CheckDrain<typename Destination::PrimType>(move, target, rowMajor, move.isChannelSplit);
+        AICSIM_LISTED(IS_A2_OR_A3 | (target != Memory::L1), "`Fixpipe` to L1", "a2 and a3");
+        if (rowMajor) {
+            CheckMatrixStrides(move);
+        }
+        const bool isScaled = (move.quantPre == DEQF16) | (move.quantPre == REQ8) | (move.quantPre == QF322B8_PRE);
+        CheckQuantisationWord(move.deqScalar * isScaled);
+    }
+    DrainMatrix(dst, src, words..., move, rowMajor);
+}
+
+template <const AscendC::FixpipeConfig& config, typename Destination>
+AICSIM_INLINE bool WantsRows(const Destination& dst)
+{
+    AICSIM_REQUIRE(config.format != AscendC::CO2Layout::COLUMN_MAJOR, "Fixpipe with CO2Layout::COLUMN_MAJOR");
+    AICSIM_MUST(!IS_200I | config.isToUB | (TargetOf(dst) != Memory::Ub),
+                "to reach UB, `config` must have `isToUB` set", "`dst` lies in UB, and `isToUB` is false", 0);
+    return config.format == AscendC::CO2Layout::ROW_MAJOR;
+}
+
 template <typename To, typename From>
 AICSIM_INLINE AscendC::FixpipeParamsV220 AsMatrix(const AscendC::FixpipeParams<From>& bursts)
 {
@@ -104,24 +151,24 @@ namespace AscendC {
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                  \
     AICSIM_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& move)      \
     {                                                                                                               \
-        aicsim::DrainMatrix(dst, src, move, config.format == CO2Layout::ROW_MAJOR);                                 \
+        aicsim::CheckedFixpipe(dst, src, move, aicsim::WantsRows<config>(dst));                                     \
     }                                                                                                               \
     template <typename T, typename U, const FixpipeConfig& config = CFG_ROW_MAJOR, typename S = uint64_t>           \
     AICSIM_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& words,        \
                                const FixpipeParamsV220& move)                                                       \
     {                                                                                                               \
-        aicsim::DrainMatrix(dst, src, words, move, config.format == CO2Layout::ROW_MAJOR);                          \
+        aicsim::CheckedFixpipe(dst, src, move, aicsim::WantsRows<config>(dst), words);                              \
     }                                                                                                               \
     template <typename T, typename U, typename S>                                                                   \
     AICSIM_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParams<S>& bursts)     \
     {                                                                                                               \
-        aicsim::DrainMatrix(dst, src, aicsim::AsMatrix<PrimT<T>>(bursts), bursts.nz2ndParams.nz2ndEn);              \
+        aicsim::CheckedFixpipe(dst, src, aicsim::AsMatrix<PrimT<T>>(bursts), bursts.nz2ndParams.nz2ndEn);           \
     }                                                                                                               \
     template <typename T, typename U, typename S>                                                                   \
     AICSIM_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& words, \
                                const FixpipeParams<S>& bursts)                                                      \
     {                                                                                                               \
-        aicsim::DrainMatrix(dst, src, words, aicsim::AsMatrix<PrimT<T>>(bursts), bursts.nz2ndParams.nz2ndEn);       \
+        aicsim::CheckedFixpipe(dst, src, aicsim::AsMatrix<PrimT<T>>(bursts), bursts.nz2ndParams.nz2ndEn, words);    \
     }                                                                                                               \
     template <typename T, typename U>                                                                               \
     AICSIM_INLINE void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& move) \
@@ -137,6 +184,7 @@ AICSIM_LAZY AICSIM_INLINE void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcN
 {
     AICSIM_REQUIRE(AICSIM_HAS_FIXPIPE, "SetFixpipeNz2ndFlag");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        aicsim::CheckMatrixStrides(Nz2NdParams(true, ndNum, srcNdStride, dstNdStride));
         set_nd_para(ndNum | uint64_t{srcNdStride} << 16 | uint64_t{dstNdStride} << 32);
     }
 }
@@ -145,6 +193,7 @@ AICSIM_LAZY AICSIM_INLINE void SetFixpipePreQuantFlag(uint64_t config)
 {
     AICSIM_REQUIRE(AICSIM_HAS_FIXPIPE, "SetFixpipePreQuantFlag");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        aicsim::CheckQuantisationWord(config);
         set_quant_pre(config);
     }
 }
@@ -154,6 +203,9 @@ AICSIM_INLINE void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFl
 {
     AICSIM_REQUIRE(AICSIM_HAS_FIXPIPE && !setRelu, "SetFixPipeConfig");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        AICSIM_SHOULD(isUnitFlag | (aicsim::MemoryOf(preData) == aicsim::Memory::Fixpipe),
+                      "the quantisation tensor must lie in the FixPipe buffer",
+                      "the tensor lies in another memory, and only its offset counts", 0);
         set_fpc(preData.GetPhyAddr() / aicsim::FIXPIPE_UNIT_BYTES << 8);
         if (isUnitFlag) {
             aicsim_clear_unit_flags();

@@ -1,6 +1,26 @@
 // LoadData for whole fractals, and constant fills.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
+
+namespace aicsim {
+
+// The types that LoadData moves as whole fractals. Four-bit elements only leave L1.
+template <typename T, bool fromL1>
+constexpr bool LOADS_FRACTALS = IS_ONE_OF<T, int4b_t> ? fromL1 && (IS_A2_OR_A3 || IS_INFERENCE)
+                                                      : IS_KNOWN_TYPE<T> && sizeof(T) <= (AICSIM_HAS_WIDE_CUBE ? 4 : 2);
+
+template <typename Params>
+AICSIM_INLINE void CheckFractalLoad(const Params& load, bool fromGm, Memory target)
+{
+    AICSIM_MUST(!fromGm | !load.ifTranspose, "`ifTranspose` must be false in a load from GM",
+                "`ifTranspose` is true, but a load from GM does not transpose", 0);
+    AICSIM_SHOULD((load.addrMode == 0) | (target == Memory::L1), "`addrMode` must be 0 except from GM to L1",
+                  "`addrMode` is <x>", load.addrMode);
+    AICSIM_MUST(!IS_TRAINING | (load.dstGap == 0) | (load.repeatTimes <= 1) | (target != Memory::L1),
+                "on training `dstGap` must be 0 from GM to L1", "`dstGap` is <x>", load.dstGap);
+}
+
+} // namespace aicsim
 
 namespace AscendC {
 
@@ -75,7 +95,9 @@ template <typename T>
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& load)
 {
     AICSIM_REQUIRE(AICSIM_L0A_BYTES, "LoadData");
+    AICSIM_REQUIRE_TYPES_IF((aicsim::LOADS_FRACTALS<PrimT<T>, true>), "LoadData");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        aicsim::CheckFractalLoad(load, false, aicsim::MemoryOf(dst));
         const auto *to = aicsim::Pointer(dst), *from = aicsim::Pointer(src);
         if (aicsim::MemoryOf(dst) == aicsim::Memory::L0b) {
             load_cbuf_to_cb(to, from, load.startIndex, load.repeatTimes, load.srcStride, load.dstGap, 0,
@@ -91,7 +113,9 @@ template <typename T>
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& load)
 {
     AICSIM_REQUIRE(AICSIM_L0A_BYTES, "LoadData");
+    AICSIM_REQUIRE_TYPES_IF((aicsim::LOADS_FRACTALS<PrimT<T>, false>), "LoadData from GM");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        aicsim::CheckFractalLoad(load, true, aicsim::MemoryOf(dst));
         const auto *to = aicsim::Pointer(dst), *from = aicsim::Pointer(src);
         const uint16_t start = load.startIndex, stride = load.srcStride;
         if (aicsim::MemoryOf(dst) == aicsim::Memory::L0a) {
@@ -115,7 +139,11 @@ AICSIM_INLINE void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalT
                                          const LoadData2dTransposeParams& load)
 {
     AICSIM_REQUIRE(AICSIM_HAS_WIDE_CUBE, "LoadDataWithTranspose");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(PrimT<T>) < 8, "LoadDataWithTranspose");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        AICSIM_LISTED_TYPE((!aicsim::IS_ONE_OF<PrimT<T>, int16_t, uint16_t>), "src", "half or bfloat16_t, at 16 bits");
+        AICSIM_MUST((aicsim::BITS_OF<PrimT<T>> > 4) | (aicsim::MemoryOf(dst) == aicsim::Memory::L0b),
+                    "int4b_t can be transposed only into L0B", "`dst` holds int4b_t and is not in L0B", 0);
         const auto *to = aicsim::Pointer(dst), *from = aicsim::Pointer(src);
         if (aicsim::MemoryOf(dst) == aicsim::Memory::L0b) {
             load_cbuf_to_cb_transpose(to, from, load.startIndex, load.repeatTimes, load.srcStride, load.dstGap,
@@ -132,8 +160,9 @@ AICSIM_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTens
                                       const LoadData2DParams& load)
 {
     AICSIM_REQUIRE(AICSIM_HAS_SPARSE_CUBE, "LoadDataWithSparse");
-    AICSIM_REQUIRE_TYPE("LoadDataWithSparse", PrimT<T>, int8_t);
+    AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, int8_t) && __is_same(PrimT<U>, uint8_t), "LoadDataWithSparse");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        AICSIM_MUST(!load.ifTranspose, "a sparse load cannot transpose", "`ifTranspose` is true, and is ignored", 0);
         load_cbuf_to_cb_sp(aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(idx), load.startIndex,
                            load.repeatTimes);
     }
@@ -143,8 +172,10 @@ template <typename T, typename U = PrimT<T>>
 AICSIM_INLINE void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& fill)
 {
     AICSIM_REQUIRE(AICSIM_L0A_BYTES, "Fill");
-    AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, U) && (sizeof(U) == 2 || (sizeof(U) == 4 && AICSIM_HAS_WIDE_CUBE)),
-                            "Fill");
+    constexpr bool isListed = AICSIM_HAS_WIDE_CUBE  ? sizeof(U) == 2 || sizeof(U) == 4
+                              : aicsim::IS_TRAINING ? aicsim::IS_ONE_OF<U, half>
+                                                    : aicsim::IS_ONE_OF<U, half, int16_t, uint16_t>;
+    AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, U) && isListed, "Fill");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
         const aicsim::Memory memory = aicsim::MemoryOf(dst);
         // Older cubes fill one fractal in each repeat, with no gap.

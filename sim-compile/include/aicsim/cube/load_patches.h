@@ -1,6 +1,31 @@
 // LoadData in its image-to-column forms, and the registers that they read.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
+
+namespace aicsim {
+
+AICSIM_INLINE void SetImageShape(uint16_t l1H, uint16_t l1W, const uint8_t* padList, bool isLeft)
+{
+    const uint64_t pads = padList[0] | padList[1] << 8 | padList[2] << 16 | uint32_t{padList[3]} << 24;
+    const uint64_t config = l1W | uint64_t{l1H} << 16 | pads << 32;
+    if constexpr (HAS_CUBE_UNIT) {
+        AICSIM_RULE_RANGE("l1H", l1H, 0, 32767);
+        AICSIM_RULE_RANGE("l1W", l1W, 0, 32767);
+        isLeft ? set_fmatrix(config) : set_fmatrix_b(config);
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void SetImagePadding(T value)
+{
+    constexpr uint32_t bits = BITS_OF<T> < 32 ? BITS_OF<T> : 32;
+    constexpr uint32_t lane = ~uint32_t{0} >> (32 - bits);
+    if constexpr (HAS_CUBE_UNIT) {
+        set_padding((BitsOf(value) & lane) * (~uint32_t{0} / lane));
+    }
+}
+
+} // namespace aicsim
 
 namespace AscendC {
 
@@ -96,11 +121,8 @@ struct LoadDataRepeatParam {
 
 AICSIM_INLINE void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE], const FmatrixMode& mode)
 {
-    const uint64_t pads = padList[0] | padList[1] << 8 | padList[2] << 16 | uint32_t{padList[3]} << 24;
-    const uint64_t config = l1W | uint64_t{l1H} << 16 | pads << 32;
-    if constexpr (aicsim::HAS_CUBE_UNIT) {
-        mode == FmatrixMode::FMATRIX_LEFT ? set_fmatrix(config) : set_fmatrix_b(config);
-    }
+    AICSIM_LISTED(!aicsim::IS_TRAINING, "`SetFmatrix`", "products after training");
+    aicsim::SetImageShape(l1H, l1W, padList, mode == FmatrixMode::FMATRIX_LEFT);
 }
 
 AICSIM_INLINE void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[PAD_SIZE])
@@ -111,24 +133,27 @@ AICSIM_INLINE void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t
 template <typename T>
 AICSIM_INLINE void SetLoadDataPaddingValue(const T padValue)
 {
-    constexpr uint32_t bits = aicsim::BITS_OF<T> < 32 ? aicsim::BITS_OF<T> : 32;
-    constexpr uint32_t lane = ~uint32_t{0} >> (32 - bits);
-    if constexpr (aicsim::HAS_CUBE_UNIT) {
-        set_padding((aicsim::BitsOf(padValue) & lane) * (~uint32_t{0} / lane));
-    }
+    AICSIM_LISTED(!aicsim::IS_TRAINING, "`SetLoadDataPaddingValue`", "products after training");
+    AICSIM_LISTED_TYPE(sizeof(T) <= (AICSIM_HAS_WIDE_CUBE ? 4 : 2), "padValue", "a type that the cube can load");
+    aicsim::SetImagePadding(padValue);
 }
 
 AICSIM_LAZY AICSIM_INLINE void SetLoadDataRepeat(const LoadDataRepeatParam& repeat)
 {
     AICSIM_REQUIRE(AICSIM_HAS_WIDE_CUBE, "SetLoadDataRepeat");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        AICSIM_FIELD_RANGE(repeat, repeatMode, 0, 1);
         set_l3d_rpt(repeat.repeatStride | uint64_t{repeat.repeatTime} << 16 | uint64_t{repeat.repeatMode} << 24);
     }
 }
 
 AICSIM_INLINE void SetLoadDataBoundary(uint32_t boundaryValue)
 {
+    AICSIM_LISTED(aicsim::IS_A2_OR_A3 || aicsim::IS_INFERENCE, "`SetLoadDataBoundary`", "a2, a3 and inference");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        AICSIM_MUST(!aicsim::IS_A2_OR_A3 | (boundaryValue == 0) | (boundaryValue >= 1024),
+                    "on a2 and a3, `boundaryValue` must be 0 or at least 1024",
+                    "`boundaryValue` is <x>", boundaryValue);
         set_l1_3d_size(boundaryValue);
     }
 }
@@ -141,17 +166,55 @@ template <const AscendC::IsResetLoad3dConfig& config, typename Params>
 AICSIM_INLINE void SetFeatureMap(const Params& load)
 {
     if constexpr (config.isSetFMatrix) {
-        AscendC::SetFmatrix(load.l1H, load.l1W, load.padList, AscendC::FmatrixMode::FMATRIX_LEFT);
+        SetImageShape(load.l1H, load.l1W, load.padList, true);
     }
     if constexpr (config.isSetPadding) {
-        AscendC::SetLoadDataPaddingValue(load.padValue);
+        SetImagePadding(load.padValue);
+    }
+}
+
+template <typename T>
+AICSIM_INLINE void CheckPatchStrip(const AscendC::LoadData3DParamsV1<T>& load)
+{
+    AICSIM_FIELD_RANGE(load, c1Index, 0, 4095);
+    AICSIM_FIELD_RANGE(load, fetchFilterW, 0, 254);
+    AICSIM_FIELD_RANGE(load, fetchFilterH, 0, 254);
+    AICSIM_FIELD_RANGE(load, leftTopW, -255, 32767);
+    AICSIM_FIELD_RANGE(load, leftTopH, -255, 32767);
+    AICSIM_FIELD_RANGE(load, strideW, 1, 63);
+    AICSIM_FIELD_RANGE(load, strideH, 1, 63);
+    AICSIM_FIELD_RANGE(load, filterW, 1, 255);
+    AICSIM_FIELD_RANGE(load, filterH, 1, 255);
+    AICSIM_FIELD_RANGE(load, dilationFilterW, 1, 255);
+    AICSIM_FIELD_RANGE(load, dilationFilterH, 1, 255);
+    AICSIM_FIELD_RANGE(load, repeatMode, 0, 1);
+    AICSIM_FIELD_RANGE(load, repeatTime, 1, 255);
+    AICSIM_FIELD_RANGE(load, cSize, 0, 1);
+    AICSIM_STRIDE_RANGE(load.repeatTime > 1, load, jumpStride, 1, 127);
+}
+
+template <typename T>
+AICSIM_INLINE void CheckPatches(uint8_t strideW, uint8_t strideH, uint16_t mStartPt, uint16_t channelSize)
+{
+    if constexpr (HAS_CUBE_UNIT) {
+        AICSIM_RULE_RANGE("strideW", strideW, 0, 63);
+        AICSIM_RULE_RANGE("strideH", strideH, 0, 63);
+        AICSIM_RULE_RANGE("mStartPt", mStartPt, 0, 32767);
+        const uint32_t rest = channelSize % CountOf<T>(AscendC::ONE_BLK_SIZE), least = BITS_OF<T> == 4 ? 8 : 4;
+        AICSIM_MUST(((rest & (rest - 1)) == 0) & (rest % least == 0),
+                    "past whole blocks, `channelSize` must leave 0, 4, 8 or 16 channels, or 0, 8, 16 or 32 of int4b_t",
+                    "`channelSize` is <x>", channelSize);
     }
 }
 
 template <typename T, typename... Operands>
 AICSIM_INLINE void LoadPatches(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, Operands... rest)
 {
-    AICSIM_REQUIRE(AICSIM_L0A_BYTES, "LoadData");
+    using Element = AscendC::PrimT<T>;
+    AICSIM_REQUIRE(AICSIM_L0A_BYTES && !IS_TRAINING, "LoadData with LoadData3DParamsV2");
+    AICSIM_REQUIRE_TYPES_IF((IS_ONE_OF<Element, int4b_t, int8_t, uint8_t, half> ||
+                             (AICSIM_HAS_WIDE_CUBE && IS_ONE_OF<Element, bfloat16_t, int32_t, uint32_t, float>)),
+                            "LoadData with LoadData3DParamsV2");
     if constexpr (HAS_CUBE_UNIT) {
         MemoryOf(dst) == Memory::L0b ? img2colv2_cbuf_to_cb(Pointer(dst), Pointer(src), rest...)
                                      : img2colv2_cbuf_to_ca(Pointer(dst), Pointer(src), rest...);
@@ -163,6 +226,7 @@ AICSIM_INLINE void LoadPatchStrip(const AscendC::LocalTensor<T>& dst, const Asce
                                   Operands... rest)
 {
     AICSIM_REQUIRE(AICSIM_L0A_BYTES && !AICSIM_HAS_WIDE_CUBE, "LoadData with LoadData3DParamsV1");
+    AICSIM_REQUIRE_TYPE("LoadData with LoadData3DParamsV1", AscendC::PrimT<T>, int8_t, uint8_t, half);
     MemoryOf(dst) == Memory::L0b ? img2col_cbuf_to_cb(Pointer(dst), Pointer(src), rest...)
                                  : img2col_cbuf_to_ca(Pointer(dst), Pointer(src), rest...);
 }
@@ -175,6 +239,7 @@ template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAUL
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV1<U>& load)
 {
     aicsim::SetFeatureMap<config>(load);
+    aicsim::CheckPatchStrip(load);
     aicsim::LoadPatchStrip(dst, src, load.fetchFilterW, load.fetchFilterH, load.leftTopW, load.leftTopH, load.c1Index,
                            load.strideW, load.strideH, load.filterW, load.filterH, load.dilationFilterW,
                            load.dilationFilterH, load.jumpStride, load.repeatMode, load.repeatTime, load.cSize);
@@ -184,6 +249,7 @@ template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAUL
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& load)
 {
     aicsim::SetFeatureMap<config>(load);
+    aicsim::CheckPatches<PrimT<T>>(load.strideW, load.strideH, load.mStartPt, load.channelSize);
     aicsim::LoadPatches(dst, src, load.kExtension, load.mExtension, load.kStartPt, load.mStartPt, load.strideW,
                         load.strideH, load.filterW, load.filterH, load.dilationFilterW, load.dilationFilterH,
                         load.filterSizeW, load.filterSizeH, load.enTranspose, load.fMatrixCtrl, load.channelSize);
@@ -193,6 +259,7 @@ template <typename T>
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& load)
 {
     const uint64_t window = load.extConfig, filter = load.filterConfig;
+    aicsim::CheckPatches<PrimT<T>>(uint8_t(filter), uint8_t(filter >> 8), uint16_t(window >> 48), load.channelSize);
     aicsim::LoadPatches(dst, src, window, window >> 16, window >> 32, window >> 48, filter, filter >> 8, filter >> 16,
                         filter >> 24, filter >> 32, filter >> 40, load.filterSizeW, load.filterSizeH, load.enTranspose,
                         load.fMatrixCtrl, load.channelSize);

@@ -1,6 +1,6 @@
 // The matrix product and its modes.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 
 namespace AscendC {
 
@@ -48,10 +48,24 @@ constexpr bool CanMultiply()
         return __is_same(A, B) && (IS_ONE_OF<A, half> || (AICSIM_HAS_WIDE_CUBE && IS_ONE_OF<A, bfloat16_t, float>));
     }
     if (IS_ONE_OF<C, int32_t> && __is_same(A, B) && IS_ONE_OF<A, int8_t, int4b_t>) {
-        return true;
+        return !IS_TRAINING || IS_ONE_OF<A, int8_t>;
     }
-    const bool isUnsigned = IS_ONE_OF<A, uint8_t> && IS_ONE_OF<B, int8_t, uint8_t> && IS_ONE_OF<C, int32_t, uint32_t>;
+    // Only the first training chip has unsigned sums, for a product of two unsigned matrices.
+    using Sum = std::conditional_t<IS_TRAINING && IS_ONE_OF<B, uint8_t>, uint32_t, int32_t>;
+    const bool isUnsigned = IS_ONE_OF<A, uint8_t> && IS_ONE_OF<B, int8_t, uint8_t> && IS_ONE_OF<C, Sum>;
     return !AICSIM_HAS_WIDE_CUBE && (isUnsigned || (IS_ONE_OF<C, half> && __is_same(A, C) && __is_same(B, C)));
+}
+
+AICSIM_INLINE void CheckProductModes(const AscendC::MmadParams& shape)
+{
+    AICSIM_MUST((AICSIM_BIAS_BYTES > 0) | !shape.cmatrixSource,
+                "on inference and training `cmatrixSource` must be false", "`cmatrixSource` is true", 0);
+    AICSIM_MUST(!IS_200I | !shape.kDirectionAlign, "on 200i-500 `kDirectionAlign` must be false",
+                "`kDirectionAlign` is true", 0);
+    AICSIM_MUST(!IS_200I | (shape.unitFlag == 0), "on 200i-500 `unitFlag` must be 0", "`unitFlag` is <x>",
+                shape.unitFlag);
+    AICSIM_MUST(!shape.disableGemv | (shape.m != 1), "`disableGemv` must be false, because only later chips have it",
+                "`disableGemv` is ignored, so the left matrix is read as one row", 0);
 }
 
 AICSIM_INLINE bool StartsFromZero(const AscendC::MmadParams& shape)
@@ -73,6 +87,7 @@ AICSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, con
         if (!AICSIM_HAS_WIDE_CUBE && (shape.fmOffset || shape.enSsparse || shape.enWinogradA || shape.enWinogradB)) {
             AICSIM_HALT_UNIMPLEMENTED("Mmad with fmOffset, enSsparse or enWinograd");
         }
+        aicsim::CheckProductModes(shape);
         mad(aicsim::SumsPointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), shape.m, shape.k, shape.n,
             AICSIM_HAS_FIXPIPE ? shape.unitFlag : 0, shape.kDirectionAlign, shape.cmatrixSource,
             aicsim::StartsFromZero(shape));
@@ -85,12 +100,13 @@ AICSIM_INLINE void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, con
                         const LocalTensor<V>& bias, const MmadParams& shape)
 {
     AICSIM_REQUIRE(AICSIM_BIAS_BYTES, "Mmad with a bias");
-    AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, PrimT<V>), "Mmad with a bias");
+    AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, PrimT<V>) && !__is_same(PrimT<U>, int4b_t), "Mmad with a bias");
     if (aicsim::StartsFromZero(shape) || aicsim::MemoryOf(bias) == aicsim::Memory::L0c) {
         MmadParams plain = shape;
         plain.cmatrixSource = false;
         Mmad(dst, fm, filter, plain);
     } else if constexpr (aicsim::HAS_CUBE_UNIT) {
+        aicsim::CheckProductModes(shape);
         mad_bias(aicsim::SumsPointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), aicsim::Pointer(bias),
                  shape.m, shape.k, shape.n, shape.unitFlag, shape.kDirectionAlign);
     }
@@ -103,6 +119,8 @@ AICSIM_INLINE void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U
     AICSIM_REQUIRE(AICSIM_HAS_SPARSE_CUBE, "MmadWithSparse");
     AICSIM_REQUIRE_TYPES_IF(__is_same(PrimT<T>, int32_t) && __is_same(PrimT<U>, int8_t), "MmadWithSparse");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
+        AICSIM_SHOULD(!shape.kDirectionAlign, "in a sparse product `kDirectionAlign` must be false",
+                      "`kDirectionAlign` is true, and is ignored", 0);
         mad_sp(aicsim::SumsPointer(dst), aicsim::Pointer(fm), aicsim::Pointer(filter), shape.m, shape.k, shape.n,
                shape.unitFlag, false, shape.cmatrixSource, aicsim::StartsFromZero(shape));
     }

@@ -77,6 +77,9 @@ AICSIM_INLINE void DumpTensor(const Tensor& tensor, uint32_t desc, uint32_t dump
     if (!aicsim::PRINTS || !aicsim::CoreHas(memory)) {
         return;
     }
+    AICSIM_LISTED(!aicsim::IS_TRAINING, "`DumpTensor`", "products after training");
+    AICSIM_SHOULD(aicsim::BytesOf<T>(dumpSize) <= 30 * 1024, "by default one dump may hold at most 30 KB",
+                  "the dump has <x> bytes, so the chip would not print it", aicsim::BytesOf<T>(dumpSize));
     pipe_barrier(PIPE_ALL);
     printf("DumpTensor: desc=%u, addr=%x, data_type=%s, position=%s, dump_size=%u\n", desc, tensor.GetPhyAddr(),
            aicsim::TypeName<T>(), names[static_cast<uint8_t>(memory)], dumpSize);

@@ -135,6 +135,9 @@ public:
     template <HardEvent event>
     AICSIM_INLINE static void ReleaseEventID(TEventID id)
     {
+        AICSIM_RULE(AICSIM_WARNING("flag-misuse"), aicsim::EventPool::IsTaken(event, id & 31),
+                    "`id` must come from `AllocEventID` for the same event, and be released once",
+                    "event ID <x> is released but not allocated", id, 0);
         aicsim::EventPool::Release(event, id);
     }
 
@@ -148,9 +151,10 @@ public:
 
     // The SPM buffer is room in GM for what does not fit in UB. Its offsets count bytes.
     template <typename T>
-    AICSIM_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t)
+    AICSIM_INLINE void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize)
     {
-        spill_ = workspace.template ReinterpretCast<uint8_t>();
+        AICSIM_REQUIRE(!aicsim::IS_200I, "TPipe::InitSpmBuffer");
+        spill_.SetGlobalBuffer(reinterpret_cast<uint8_t*>(workspace.GetPhyAddr(0)), bufferSize);
     }
 
     AICSIM_LAZY AICSIM_INLINE void InitSpmBuffer(int32_t)

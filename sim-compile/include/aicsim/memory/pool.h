@@ -11,7 +11,15 @@ class TBufPool {
 public:
     static constexpr TPosition POSITION = pos;
 
-    AICSIM_INLINE TBufPool() {}
+    AICSIM_INLINE TBufPool()
+    {
+        AICSIM_LISTED(!aicsim::IS_200I, "`TBufPool`", "products other than 200i-500");
+        AICSIM_RULE(AICSIM_WARNING("buffer-misuse"), bufIDSize <= 16, "`bufIDSize` must be at most 16",
+                    "`bufIDSize` is <x>", bufIDSize, 0);
+        AICSIM_RULE(AICSIM_WARNING("buffer-misuse"), MEMORY == aicsim::Memory::Ub || MEMORY == aicsim::Memory::L1,
+                    "a `TBufPool` must lie in UB or L1", "the pool lies in another memory than UB or L1", 0, 0);
+    }
+
     AICSIM_INLINE ~TBufPool() { aicsim::Settle(records_, records_ + everUsed_); }
 
     template <typename Queue>
@@ -37,6 +45,7 @@ public:
     template <typename Pool>
     AICSIM_INLINE bool InitBufPool(Pool& pool, uint32_t len)
     {
+        CheckMemoryOf<Pool>();
         pool.Cover(aicsim::Claim<MEMORY>(top_, aicsim::WholeBlocks(len), end_), len);
         return true;
     }
@@ -57,9 +66,15 @@ public:
     }
 
     AICSIM_INLINE uint32_t GetCurAddr() const { return top_; }
-    AICSIM_INLINE void SetCurAddr(uint32_t address) { top_ = address; }
-    AICSIM_INLINE TBufHandle GetBufHandle(uint8_t index) { return reinterpret_cast<TBufHandle>(records_ + index); }
+    AICSIM_INLINE void SetCurAddr(uint32_t curAddr) { top_ = curAddr; }
     AICSIM_INLINE uint32_t GetCurBufSize() const { return used_; }
+
+    AICSIM_INLINE TBufHandle GetBufHandle(uint8_t offset)
+    {
+        AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), offset < bufIDSize, "`offset` must be below the pool's `BUFID_SIZE`",
+                    "`offset` is <x>, and the pool has <y> buffers", offset, bufIDSize);
+        return reinterpret_cast<TBufHandle>(records_ + offset);
+    }
 
     AICSIM_INLINE void SetCurBufSize(uint32_t buffers)
     {
@@ -80,6 +95,7 @@ public:
     template <typename Pool>
     AICSIM_INLINE bool ShareWith(Pool& pool, uint32_t len) const
     {
+        CheckMemoryOf<Pool>();
         if (len > end_ - start_) {
             aicsim::ReportMisuse(aicsim::Misuse::ViewTooLarge, len, end_ - start_);
         }
@@ -89,6 +105,14 @@ public:
 
 private:
     static constexpr aicsim::Memory MEMORY = aicsim::MemoryOf(pos);
+
+    template <typename Pool>
+    AICSIM_INLINE static void CheckMemoryOf()
+    {
+        AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), aicsim::MemoryOf(Pool::POSITION) == MEMORY,
+                    "a pool must lie in the memory of the pool that it shares or is cut from",
+                    "the two pools lie in different memories", 0, 0);
+    }
 
     aicsim::Buffer records_[bufIDSize];
     uint32_t used_ = 0;
@@ -107,7 +131,7 @@ public:                                                                         
     AICSIM_INLINE void Reset() { aicsimPool_.Reset(); }                                                          \
     AICSIM_INLINE uint32_t GetCurAddr() const { return aicsimPool_.GetCurAddr(); }                               \
     AICSIM_INLINE void SetCurAddr(uint32_t address) { aicsimPool_.SetCurAddr(address); }                         \
-    AICSIM_INLINE AscendC::TBufHandle GetBufHandle(uint8_t index) { return aicsimPool_.GetBufHandle(index); }    \
+    AICSIM_INLINE AscendC::TBufHandle GetBufHandle(uint8_t offset) { return aicsimPool_.GetBufHandle(offset); }  \
     AICSIM_INLINE uint32_t GetCurBufSize() const { return aicsimPool_.GetCurBufSize(); }                         \
     AICSIM_INLINE void SetCurBufSize(uint32_t count) { aicsimPool_.SetCurBufSize(count); }                       \
     AICSIM_INLINE void Cover(uint32_t address, uint32_t len) { aicsimPool_.Cover(address, len); }                \

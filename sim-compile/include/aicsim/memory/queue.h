@@ -1,6 +1,6 @@
 // Queues, which pass buffers from the pipe that fills them to the pipe that uses them, and back.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 #include "aicsim/memory/buffer.h"
 
 namespace aicsim {
@@ -90,26 +90,15 @@ public:
     template <typename T>
     AICSIM_INLINE LocalTensor<T> AllocTensor()
     {
-        if (__builtin_expect(cursor_ == nullptr, 0)) {
-            aicsim::ReportMisuse(aicsim::Misuse::NotInitialised);
-        }
-        Buffer* buffer = cursor_;
-        while (__builtin_expect(buffer->state != Buffer::FREE, 0)) {
-            buffer = buffer->sibling;
-            if (buffer == cursor_) {
-                aicsim::ReportMisuse(aicsim::Misuse::NoFreeBuffer, 0, buffers_);
-            }
-        }
-        cursor_ = buffer->sibling;
-        buffer->state = Buffer::ALLOCATED;
-        buffer->Await<FREED>();
-        return View<T>(buffer);
+        CheckForm<false>();
+        return View<T>(Take());
     }
 
     template <typename T>
     AICSIM_INLINE void AllocTensor(LocalTensor<T>& tensor)
     {
-        tensor = AllocTensor<T>();
+        CheckForm<true>();
+        tensor = View<T>(Take());
     }
 
     // As on the chip, the tensor may come from another queue or from a TBuf.
@@ -128,6 +117,7 @@ public:
     template <typename T>
     AICSIM_INLINE LocalTensor<T> DeQue()
     {
+        CheckForm<false>();
         return View<T>(Pop<FILLED>());
     }
 
@@ -136,12 +126,14 @@ public:
     template <typename T>
     AICSIM_INLINE void DeQue(LocalTensor<T>& tensor)
     {
-        tensor = DeQue<T>();
+        CheckForm<true>();
+        tensor = View<T>(Pop<FILLED>());
     }
 
     template <TPosition from, TPosition to, typename T>
     AICSIM_INLINE LocalTensor<T> DeQue()
     {
+        CheckForm<false>();
         return View<T>(Pop<aicsim::StageEvent(from, to)>());
     }
 
@@ -169,6 +161,7 @@ public:
 
     AICSIM_INLINE bool HasIdleBuffer() const
     {
+        CheckQuery();
         const Buffer* buffer = cursor_;
         for (uint32_t i = 0; i < buffers_; ++i, buffer = buffer->sibling) {
             if (buffer->state == Buffer::FREE) {
@@ -178,9 +171,14 @@ public:
         return false;
     }
 
-    AICSIM_INLINE bool VacantInQue() const { return depth == 0 || queued_ < depth; }
-    AICSIM_INLINE bool HasTensorInQue() const { return queued_ > 0; }
-    AICSIM_INLINE int32_t GetTensorCountInQue() const { return queued_; }
+    AICSIM_INLINE bool VacantInQue() const { return GetTensorCountInQue() < depth || depth == 0; }
+    AICSIM_INLINE bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
+
+    AICSIM_INLINE int32_t GetTensorCountInQue() const
+    {
+        CheckQuery();
+        return queued_;
+    }
 
     // With these two, a kernel's own pool places each buffer.
     AICSIM_INLINE void InitStartBufHandle(TBufHandle handle, uint8_t num, uint32_t len)
@@ -188,10 +186,10 @@ public:
         Adopt(&aicsim::BufferOf(handle), num, 0, len);
     }
 
-    AICSIM_INLINE void InitBufHandle(const void*, uint32_t index, TBufHandle handle, uint32_t address, uint32_t len)
+    AICSIM_INLINE void InitBufHandle(const void*, uint32_t index, TBufHandle handle, uint32_t curPoolAddr, uint32_t len)
     {
         Buffer& buffer = (&aicsim::BufferOf(handle))[index];
-        buffer.address = address;
+        buffer.address = curPoolAddr;
         buffer.bytes = len;
     }
 
@@ -202,6 +200,15 @@ public:
             if constexpr (mask != 0 && AICSIM_CORE_COUPLED) {
                 AICSIM_UNIMPLEMENTED("a queue that converts between ND and NZ");
             }
+        } else if constexpr (std::is_convertible_v<decltype(mask), const TQueConfig*>) {
+            const uint32_t number = mask->bufferNumber, length = mask->bufferLen;
+            AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), (number == 0) | (number == count),
+                        "`bufferNumber` in a `TQueConfig` must be 0 or the `num` of `InitBuffer`",
+                        "`bufferNumber` is <x> and `num` is <y>", number, count);
+            // Buffers that are placed by hand have no length yet, and the others' is rounded up.
+            AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), (length == 0) | (bytes == 0) | (bytes - length < ONE_BLK_SIZE),
+                        "`bufferLen` in a `TQueConfig` must be 0 or the `len` of `InitBuffer`",
+                        "`bufferLen` is <x>, and each buffer has <y> bytes", length, bytes);
         }
         for (uint32_t i = 0; i < count; ++i) {
             Buffer* sibling = &records[i + 1 < count ? i + 1 : 0];
@@ -224,6 +231,42 @@ private:
         return aicsim::View<T>(POSITION, buffer, buffer->address, buffer->bytes);
     }
 
+    template <bool isInPlace>
+    AICSIM_INLINE static void CheckForm()
+    {
+        AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), isInPlace || depth != 0,
+                    "the forms of `AllocTensor` and `DeQue` that return a tensor need a `depth` above 0",
+                    "the queue's `depth` is 0, and this form returns a tensor", 0, 0);
+        AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), !isInPlace || depth == 0,
+                    "the forms of `AllocTensor` and `DeQue` that fill in a tensor need a `depth` of 0",
+                    "the queue's `depth` is <x>, and this form fills in a tensor", depth, 0);
+    }
+
+    AICSIM_INLINE static void CheckQuery()
+    {
+        AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), depth != 0 && dst != TPosition::TSCM,
+                    "a queue of `depth` 0 and a `TSCM` cannot be asked what they hold",
+                    "this queue keeps no count of its tensors", 0, 0);
+    }
+
+    AICSIM_INLINE Buffer* Take()
+    {
+        if (__builtin_expect(cursor_ == nullptr, 0)) {
+            aicsim::ReportMisuse(aicsim::Misuse::NotInitialised);
+        }
+        Buffer* buffer = cursor_;
+        while (__builtin_expect(buffer->state != Buffer::FREE, 0)) {
+            buffer = buffer->sibling;
+            if (buffer == cursor_) {
+                aicsim::ReportMisuse(aicsim::Misuse::NoFreeBuffer, 0, buffers_);
+            }
+        }
+        cursor_ = buffer->sibling;
+        buffer->state = Buffer::ALLOCATED;
+        buffer->Await<FREED>();
+        return buffer;
+    }
+
     AICSIM_INLINE static Buffer& Held(TBufHandle handle)
     {
         Buffer& buffer = aicsim::BufferOf(handle);
@@ -238,7 +281,7 @@ private:
     AICSIM_INLINE bool Push(TBufHandle handle)
     {
         Buffer& buffer = Held(handle);
-        if (__builtin_expect(!VacantInQue(), 0)) {
+        if (__builtin_expect(depth != 0 && queued_ >= depth, 0)) {
             aicsim::ReportMisuse(aicsim::Misuse::QueueFull, 0, depth);
         }
         if (depth == 1 || queued_ == 0) {
@@ -287,7 +330,7 @@ class TQue : public TQueBind<aicsim::QueueSource(pos), aicsim::QueueTarget(pos),
 template <TPosition pos, int32_t depth = 1, auto mask = 0>
 using TSCM = TQueBind<pos, TPosition::TSCM, depth, mask>;
 
-// One buffer with no synchronisation. As on the chip, a view may be longer than the buffer: only accesses are checked.
+// One buffer with no synchronisation. As on the chip, a view that is longer than the buffer is still given.
 template <TPosition pos = TPosition::LCM>
 class TBuf {
 public:
@@ -300,14 +343,22 @@ public:
     }
 
     template <typename T>
-    AICSIM_INLINE LocalTensor<T> Get(uint32_t size) const
+    AICSIM_INLINE LocalTensor<T> Get(uint32_t len) const
     {
-        return GetWithOffset<T>(size, 0);
+        return GetWithOffset<T>(len, 0);
     }
 
     template <typename T>
     AICSIM_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) const
     {
+        if constexpr (aicsim::CoreHas(aicsim::MemoryOf(pos))) {
+            const uint64_t end = bufOffset + aicsim::BytesOf<PrimT<T>>(size);
+            AICSIM_RULE(AICSIM_WARNING("buffer-misuse"), (end <= bytes_) | (record_ == nullptr),
+                        "a tensor from `Get` or `GetWithOffset` must lie within the length given to `InitBuffer`",
+                        "the tensor ends at byte <x> of a `TBuf` that has <y>", end, bytes_);
+            AICSIM_RULE(AICSIM_WARNING("misaligned"), bufOffset % ONE_BLK_SIZE == 0,
+                        "`bufOffset` must be a multiple of 32", "`bufOffset` is <x>", bufOffset, 0);
+        }
         return aicsim::View<T>(pos, record_, address_ + bufOffset, aicsim::BytesOf<PrimT<T>>(size));
     }
 
@@ -334,14 +385,15 @@ public:
     {
     }
 
-    AICSIM_INLINE void InitStartBufHandle(TBufHandle handle, uint8_t, uint32_t len)
+    AICSIM_INLINE void InitStartBufHandle(TBufHandle handle, uint8_t num, uint32_t len)
     {
+        AICSIM_RULE(AICSIM_WARNING("buffer-misuse"), num == 1, "for a `TBuf`, `num` must be 1", "`num` is <x>", num, 0);
         InitBufHandle(nullptr, 0, handle, 0, len);
     }
 
-    AICSIM_INLINE void InitBufHandle(const void*, uint32_t, TBufHandle handle, uint32_t address, uint32_t len)
+    AICSIM_INLINE void InitBufHandle(const void*, uint32_t, TBufHandle handle, uint32_t curPoolAddr, uint32_t len)
     {
-        Adopt(&aicsim::BufferOf(handle), 1, address, len);
+        Adopt(&aicsim::BufferOf(handle), 1, curPoolAddr, len);
     }
 
     // Not part of the vendor's API: see TQueBind::Adopt.

@@ -1,6 +1,6 @@
 // The scalar unit's data cache: flushing it, filling it and going around it.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
@@ -25,6 +25,7 @@ template <typename T, CacheLine extent, DcciDst destination, template <typename>
 AICSIM_INLINE void DataCacheCleanAndInvalid(const Tensor<T>& dst)
 {
     AICSIM_REQUIRE(AICSIM_HAS_FLUSH_DESTINATION, "DataCacheCleanAndInvalid with a DcciDst");
+    AICSIM_REQUIRE(destination != DcciDst::CACHELINE_ATOMIC, "DataCacheCleanAndInvalid with CACHELINE_ATOMIC");
     dcci(aicsim::Pointer(dst), extent == CacheLine::ENTIRE_DATA_CACHE, static_cast<uint8_t>(destination));
 }
 
@@ -39,6 +40,7 @@ template <typename T>
 AICSIM_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& src, T cacheOffset)
 {
     AICSIM_REQUIRE(AICSIM_HAS_FLUSH, "DataCachePreload");
+    AICSIM_LISTED_TYPE((aicsim::IS_ONE_OF<T, int16_t, int64_t>), "cacheOffset", "int16_t or int64_t");
     dc_preload(aicsim::Pointer(src), cacheOffset);
 }
 
@@ -59,9 +61,19 @@ AICSIM_INLINE void WriteGmByPassDCache(T* address, aicsim::Exactly<T> value)
 }
 
 // Fetching instructions takes no time in the model, so a preload is complete at once.
-AICSIM_INLINE void ICachePreLoad(int64_t) {}
-#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
-AICSIM_INLINE int64_t GetICachePreloadStatus() { return 0; }
+AICSIM_INLINE void ICachePreLoad(int64_t preFetchLen)
+{
+    AICSIM_LISTED(aicsim::IS_A2_OR_A3 || aicsim::IS_INFERENCE, "`ICachePreLoad`", "a2, a3 and inference");
+    AICSIM_SHOULD(!AICSIM_SPLIT_CORES | (uint64_t(preFetchLen) < (AICSIM_CORE_CUBE ? 16 : 8)),
+                  "on a2 and a3, `preFetchLen` must be below 16 on a cube core and below 8 on a vector core",
+                  "`preFetchLen` is <x>", preFetchLen);
+}
+
+AICSIM_INLINE int64_t GetICachePreloadStatus()
+{
+    AICSIM_LISTED(aicsim::IS_A2_OR_A3, "`GetICachePreloadStatus`", "a2 and a3");
+    return 0;
+}
 
 } // namespace AscendC
 

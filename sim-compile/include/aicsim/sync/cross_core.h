@@ -1,5 +1,6 @@
 // Synchronisation between cores through the hardware's counters.
 #pragma once
+#include "aicsim/argument_rules.h"
 #include "aicsim/sync/events.h"
 
 namespace AscendC {
@@ -21,6 +22,8 @@ AICSIM_INLINE void CrossCoreSetFlag(uint16_t flagId)
     AICSIM_REQUIRE(AICSIM_HAS_CROSS_CORE_FLAGS, "CrossCoreSetFlag");
     AICSIM_REQUIRE(modeId <= 2, "CrossCoreSetFlag with a mode above 2");
     AICSIM_REQUIRE(pipe != PIPE_S && pipe != PIPE_ALL, "CrossCoreSetFlag on PIPE_S or PIPE_ALL");
+    AICSIM_RULE(AICSIM_WARNING("flag-misuse"), flagId <= 15, "`flagId` must be 0 to 15",
+                "`flagId` is <x>, so flag <y> is set", flagId, flagId & 15);
     ffts_cross_core_sync(pipe, GetffstMsg(modeId, flagId));
 }
 

@@ -1,5 +1,6 @@
 // Synchronisation between vector cores through 32-byte slots in GM, which they write and poll by DMA.
 #pragma once
+#include "aicsim/argument_rules.h"
 #include "aicsim/core.h"
 #include "aicsim/sync/events.h"
 
@@ -81,8 +82,14 @@ AICSIM_INLINE uint32_t VectorCoreCount() { return AscendC::GetBlockNum() * Ascen
 
 AICSIM_INLINE uint32_t EventSlot(bool isAIVOnly, int32_t block, int32_t event)
 {
-    return AscendC::GetBlockNum() * (isAIVOnly ? 1 : 2) * event + block;
+    const int64_t cores = AscendC::GetBlockNum() * (isAIVOnly ? 1 : 2);
+    AICSIM_RULE(AICSIM_ERROR("flag-misuse"), uint64_t(block) < uint64_t(cores),
+                "`blockIdx` must be below the number of cores", "`blockIdx` is <x>, and there are <y> cores", block,
+                cores);
+    return cores * event + block;
 }
+
+constexpr bool HAS_TURNS = AICSIM_HAS_SOFT_SYNC && !IS_TRAINING;
 
 // The turn that blocks pass on. Their workspace starts with unknown contents, so this is no common value.
 constexpr int32_t TURN = 0x5475726e;
@@ -101,6 +108,11 @@ AICSIM_INLINE void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const Local
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         const aicsim::SyncSlots slots(gmWorkspace, ubWorkspace);
         const uint32_t cores = usedCores != 0 ? usedCores : aicsim::VectorCoreCount();
+        AICSIM_RULE(AICSIM_ERROR("flag-misuse"), cores <= aicsim::VectorCoreCount(),
+                    "`usedCores` must be at most the number of vector cores in the launch", "`usedCores` is <x>",
+                    usedCores, 0);
+        AICSIM_SHOULD(isAIVOnly, "with a workspace, `isAIVOnly` must be true",
+                      "`isAIVOnly` is false, but only vector cores wait here", 0);
         pipe_barrier(PIPE_ALL);
         const int32_t arrivals = slots.Read(GetBlockIdx()) + 1;
         slots.Write(GetBlockIdx(), arrivals);
@@ -138,20 +150,28 @@ public:
         : arrivers_(arriveSize), waiters_(waitSize)
     {
         AICSIM_REQUIRE(AICSIM_HAS_CROSS_CORE_FLAGS && pipeMode == PipeMode::MTE3_MODE, "this GroupBarrier");
+        AICSIM_RULE(AICSIM_WARNING("misaligned"), uint64_t(groupWorkspace) % 512 == 0,
+                    "`groupWorkspace` must be a multiple of 512",
+                    "`groupWorkspace` is <x> bytes past a multiple of 512", uint64_t(groupWorkspace) % 512, 0);
         workspace_.SetGlobalBuffer(reinterpret_cast<int32_t*>(groupWorkspace));
     }
 
     AICSIM_INLINE void Arrive(uint32_t arriveIndex)
     {
         if constexpr (aicsim::HAS_VECTOR_UNIT) {
+            AICSIM_RULE(AICSIM_ERROR("flag-misuse"), arriveIndex < arrivers_,
+                        "`arriveIndex` must be below `arriveSize`", "`arriveIndex` is <x> and `arriveSize` is <y>",
+                        arriveIndex, arrivers_);
             pipe_barrier(PIPE_ALL);
             Slots().Write(arriveIndex, ++arrivals_);
         }
     }
 
-    AICSIM_INLINE void Wait(uint32_t)
+    AICSIM_INLINE void Wait([[maybe_unused]] uint32_t waitIndex)
     {
         if constexpr (aicsim::HAS_VECTOR_UNIT) {
+            AICSIM_RULE(AICSIM_ERROR("flag-misuse"), waitIndex < waiters_, "`waitIndex` must be below `waitSize`",
+                        "`waitIndex` is <x> and `waitSize` is <y>", waitIndex, waiters_);
             Slots().AwaitArrivals(arrivers_, ++waits_);
         }
     }
@@ -177,7 +197,11 @@ private:
 AICSIM_LAZY AICSIM_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspace,
                                                              const LocalTensor<int32_t>& ubWorkspace)
 {
-    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "InitDetermineComputeWorkspace");
+    AICSIM_REQUIRE(aicsim::HAS_TURNS, "InitDetermineComputeWorkspace");
+    if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        const uint64_t bytes = (GetBlockNum() + 1) * ONE_BLK_SIZE;
+        AICSIM_RULE_ROOM(AICSIM_ERROR, "ubWorkspace", ubWorkspace, bytes, "32 bytes for each block, and 32 more");
+    }
     aicsim::hasHadTurn = false;
     if (aicsim::HAS_VECTOR_UNIT && GetBlockIdx() == 0) {
         pipe_barrier(PIPE_ALL);
@@ -188,7 +212,7 @@ AICSIM_LAZY AICSIM_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<
 AICSIM_LAZY AICSIM_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& gmWorkspace,
                                             const LocalTensor<int32_t>& ubWorkspace)
 {
-    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "WaitPreBlock");
+    AICSIM_REQUIRE(aicsim::HAS_TURNS, "WaitPreBlock");
     if (aicsim::HAS_VECTOR_UNIT && (GetBlockIdx() > 0 || aicsim::hasHadTurn)) {
         aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(GetBlockIdx(), aicsim::TURN, true);
     } else if (aicsim::HAS_VECTOR_UNIT) {
@@ -201,7 +225,7 @@ AICSIM_LAZY AICSIM_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& gmWorks
 AICSIM_LAZY AICSIM_INLINE void NotifyNextBlock(const GlobalTensor<int32_t>& gmWorkspace,
                                                const LocalTensor<int32_t>& ubWorkspace)
 {
-    AICSIM_REQUIRE(AICSIM_HAS_SOFT_SYNC, "NotifyNextBlock");
+    AICSIM_REQUIRE(aicsim::HAS_TURNS, "NotifyNextBlock");
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         pipe_barrier(PIPE_ALL);
         const uint32_t next = (GetBlockIdx() + 1) % aicsim::VectorCoreCount();

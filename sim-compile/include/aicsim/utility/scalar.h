@@ -1,6 +1,6 @@
 // Arithmetic on the scalar unit: the compiler's built-in functions, and the API over them.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 
 // <math.h> would take names such as exp and cos from kernels, so the few things that they expect of it are here.
 #ifndef INFINITY
@@ -15,6 +15,11 @@ namespace aicsim {
 // Admits a call on numbers only. The empty pack that follows them makes any other overload the better one.
 template <size_t extraArguments, typename... Ts>
 using IfNumbers = std::enable_if_t<extraArguments == 0 && (std::is_convertible_v<Ts, double> && ...), int>;
+
+AICSIM_INLINE void CheckScalarHelper()
+{
+    AICSIM_LISTED(IS_A2_OR_A3 || IS_INFERENCE, "this scalar call", "a2, a3 and inference");
+}
 
 // RISC-V's conversions saturate as the chip's do, but give a NaN the largest value.
 #define AICSIM_TO_INT32(value, rounding)                                       \
@@ -95,17 +100,30 @@ AICSIM_INLINE constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCei
 template <int countValue>
 AICSIM_INLINE int64_t GetBitCount(uint64_t valueIn)
 {
+    AICSIM_REQUIRE(countValue == 0 || countValue == 1, "GetBitCount for a value other than 0 or 1");
+    aicsim::CheckScalarHelper();
     return countValue == 0 ? bcnt0(valueIn) : bcnt1(valueIn);
 }
 
 template <int countValue>
 AICSIM_INLINE int64_t GetSFFValue(uint64_t valueIn)
 {
+    AICSIM_REQUIRE(countValue == 0 || countValue == 1, "GetSFFValue for a value other than 0 or 1");
+    aicsim::CheckScalarHelper();
     return countValue == 0 ? sff0(valueIn) : sff1(valueIn);
 }
 
-AICSIM_INLINE int64_t CountLeadingZero(uint64_t valueIn) { return clz(valueIn); }
-AICSIM_INLINE int64_t CountBitsCntSameAsSignBit(int64_t valueIn) { return sflbits(valueIn); }
+AICSIM_INLINE int64_t CountLeadingZero(uint64_t valueIn)
+{
+    aicsim::CheckScalarHelper();
+    return clz(valueIn);
+}
+
+AICSIM_INLINE int64_t CountBitsCntSameAsSignBit(int64_t valueIn)
+{
+    aicsim::CheckScalarHelper();
+    return sflbits(valueIn);
+}
 
 template <typename T, typename U, RoundMode roundMode>
 AICSIM_INLINE U Cast(T valueIn)
@@ -114,6 +132,7 @@ AICSIM_INLINE U Cast(T valueIn)
     constexpr bool toInteger = aicsim::IS_ONE_OF<U, int32_t> && roundMode != RoundMode::CAST_ODD &&
                                roundMode != RoundMode::CAST_TRUNC && roundMode != RoundMode::CAST_NONE;
     AICSIM_REQUIRE_TYPES_IF((aicsim::IS_ONE_OF<T, float> && (toHalf || toInteger)), "a scalar Cast in this mode");
+    aicsim::CheckScalarHelper();
     switch (roundMode) {
         case RoundMode::CAST_ODD: return conv_f322f16o(valueIn);
         case RoundMode::CAST_ROUND: return conv_f322s32a(valueIn);
@@ -126,6 +145,7 @@ AICSIM_INLINE U Cast(T valueIn)
 AICSIM_LAZY AICSIM_INLINE bfloat16_t ToBfloat16(const float& value)
 {
     AICSIM_REQUIRE(AICSIM_HAS_BFLOAT16, "ToBfloat16");
+    AICSIM_LISTED(aicsim::IS_A2_OR_A3, "a scalar conversion to bfloat16_t", "a2 and a3");
     return static_cast<bfloat16_t>(value);
 }
 

@@ -27,9 +27,11 @@ constexpr bool NARROWS = RECTIFIES<U> && (HOLDS<U, float> ? HOLDS<T, half> : HOL
 template <typename T, bool byCount>
 constexpr bool COMBINES = HOLDS_BITS<T> || (AICSIM_HAS_VECTOR_ACCUMULATOR && (byCount || HOLDS_INTEGERS<T>));
 
-template <bool isOr, typename T, typename... Rest>
+template <bool isOr, bool byCount, typename T, typename... Rest>
 AICSIM_INLINE void CombineBits(T* dst, T* src0, Rest... rest)
 {
+    AICSIM_SHOULD(byCount || HOLDS_BITS<T>, "with a mask, `And` and `Or` take only int16_t and uint16_t",
+                  "the operands hold another type than int16_t or uint16_t", 0);
     const auto halves = [](T* pointer) { return reinterpret_cast<uint16_t*>(pointer); };
     isOr ? vor(halves(dst), halves(src0), rest...) : vand(halves(dst), halves(src0), rest...);
 }
@@ -39,6 +41,33 @@ AICSIM_INLINE void ShiftRightPlainly(Operands... operands)
 {
     vshr(operands..., false);
 }
+
+template <typename T>
+AICSIM_INLINE T CheckedShift(T scalarValue)
+{
+    AICSIM_MUST(uint64_t(scalarValue) <= BITS_OF<T>,
+                "`scalarValue` must be 0 to 16 for 16-bit elements, and 0 to 32 for 32-bit", "`scalarValue` is <x>",
+                scalarValue);
+    return scalarValue;
+}
+
+template <bool isRight, typename T, typename... Rest>
+AICSIM_INLINE void Shift(T* dst, T* src, Exactly<T> bits, Rest... rest)
+{
+    isRight ? vshr(dst, src, CheckedShift(bits), rest..., false) : vshl(dst, src, CheckedShift(bits), rest...);
+}
+
+template <typename... Operands>
+AICSIM_INLINE void AddDequantised(Operands... operands)
+{
+    UseReservedUb();
+    vadddeqrelu(operands...);
+}
+
+// 200i-500 accumulates integers too, but does not widen.
+template <typename T, typename U>
+constexpr bool ADDS_PRODUCTS =
+    AICSIM_HAS_PREDICATED_VECTOR ? IS_ONE_OF<T, U> && (HOLDS_FLOATS<T> || HOLDS_INTEGERS<T>) : ACCUMULATES<T, U>;
 
 } // namespace aicsim
 
@@ -60,8 +89,8 @@ AICSIM_BINARY_CALL(Mul, T, vmul, true, aicsim::HOLDS_NUMBERS<T>)
 AICSIM_BINARY_CALL(Div, T, vdiv, true, aicsim::HOLDS_FLOATS<T>)
 AICSIM_BINARY_CALL(Max, T, vmax, true, aicsim::HOLDS_NUMBERS<T>)
 AICSIM_BINARY_CALL(Min, T, vmin, true, aicsim::HOLDS_NUMBERS<T>)
-AICSIM_BINARY_CALL(And, T, aicsim::CombineBits<false>, true, (aicsim::COMBINES<T, BY_COUNT>))
-AICSIM_BINARY_CALL(Or, T, aicsim::CombineBits<true>, true, (aicsim::COMBINES<T, BY_COUNT>))
+AICSIM_BINARY_CALL(And, T, (aicsim::CombineBits<false, BY_COUNT>), true, (aicsim::COMBINES<T, BY_COUNT>))
+AICSIM_BINARY_CALL(Or, T, (aicsim::CombineBits<true, BY_COUNT>), true, (aicsim::COMBINES<T, BY_COUNT>))
 
 AICSIM_BINARY_CALL(AddRelu, T, vaddrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::RECTIFIES<T>)
 AICSIM_BINARY_CALL(SubRelu, T, vsubrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::RECTIFIES<T>)
@@ -72,10 +101,8 @@ AICSIM_BINARY_CALL(MulCast, U, vmul, AICSIM_HAS_EXTENDED_VECTOR,
 AICSIM_BINARY_CALL(FusedMulAdd, T, vmadd, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_FLOATS<T>)
 AICSIM_BINARY_CALL(MulAddRelu, T, vmaddrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_FLOATS<T>)
 AICSIM_BINARY_CALL(FusedMulAddRelu, T, vmaddrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_FLOATS<T>)
-AICSIM_BINARY_CALL(MulAddDst, U, vmla, AICSIM_HAS_EXTENDED_VECTOR,
-                   (aicsim::ACCUMULATES<T, U> ||
-                    (AICSIM_HAS_PREDICATED_VECTOR && aicsim::HOLDS_INTEGERS<T> && aicsim::IS_ONE_OF<T, U>)))
-AICSIM_BINARY_CALL(AddDeqRelu, U, vadddeqrelu, AICSIM_HAS_VECTOR_REGISTERS,
+AICSIM_BINARY_CALL(MulAddDst, U, vmla, AICSIM_HAS_EXTENDED_VECTOR, (aicsim::ADDS_PRODUCTS<T, U>))
+AICSIM_BINARY_CALL(AddDeqRelu, U, aicsim::AddDequantised, AICSIM_HAS_VECTOR_REGISTERS,
                    (aicsim::HOLDS<T, half> && aicsim::HOLDS<U, int32_t>))
 
 template <bool isSetMask>
@@ -91,25 +118,27 @@ AICSIM_SCALAR_CALL(Muls, vmuls, true, aicsim::TAKES_SCALARS<T>)
 AICSIM_SCALAR_CALL(Maxs, vmaxs, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_NUMBERS<T>)
 AICSIM_SCALAR_CALL(Mins, vmins, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_NUMBERS<T>)
 AICSIM_SCALAR_CALL(LeakyRelu, vlrelu, AICSIM_HAS_EXTENDED_VECTOR, aicsim::HOLDS_FLOATS<T>)
-AICSIM_SCALAR_CALL(ShiftLeft, vshl, AICSIM_HAS_VECTOR_SHIFTS, aicsim::HOLDS_INTEGERS<T>)
-AICSIM_SCALAR_CALL(ShiftRight, aicsim::ShiftRightPlainly, AICSIM_HAS_VECTOR_SHIFTS, aicsim::HOLDS_INTEGERS<T>)
+AICSIM_SCALAR_CALL(ShiftLeft, aicsim::Shift<false>, AICSIM_HAS_VECTOR_SHIFTS, aicsim::HOLDS_INTEGERS<T>)
+AICSIM_SCALAR_CALL(ShiftRight, aicsim::Shift<true>, AICSIM_HAS_VECTOR_SHIFTS, aicsim::HOLDS_INTEGERS<T>)
 AICSIM_SCALAR_FORMS(Axpy, U, U, vaxpy, true, (aicsim::ACCUMULATES<T, U>))
 
 template <typename T, bool isSetMask = true>
-AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalar,
+AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalarValue,
                               aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn)
 {
     AICSIM_ACCEPT(ShiftRight, AICSIM_HAS_VECTOR_SHIFTS, aicsim::HOLDS_INTEGERS<T>);
-    AICSIM_MASKED(
-        isSetMask, T, mask,
-        vshr(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params), roundEn))
+    AICSIM_MASKED(isSetMask, T, mask,
+                  AICSIM_MUST(!aicsim::IS_200I | !roundEn, "on 200i-500 `roundEn` must be false",
+                              "`roundEn` is true", 0);
+                  vshr(aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::CheckedShift(scalarValue), repeatTime,
+                       AICSIM_UNARY_STRIDES(params), roundEn))
 }
 
 template <typename T, typename U, bool isSetMask = true>
-AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar,
+AICSIM_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalarValue,
                               aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn)
 {
-    ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeatTime, params, roundEn);
+    ShiftRight<T, isSetMask>(dst, src, scalarValue, mask, repeatTime, params, roundEn);
 }
 
 } // namespace AscendC

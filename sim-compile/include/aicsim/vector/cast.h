@@ -28,7 +28,8 @@ constexpr uint8_t CastModes(bool extended, bool complete, bool widensInt4)
     } else if constexpr (IS_ONE_OF<From, bfloat16_t>) {
         return pair(IS_ONE_OF<To, int32_t> && complete, NAMED) | pair(IS_ONE_OF<To, float> && complete, NONE);
     } else if constexpr (IS_ONE_OF<From, int32_t>) {
-        return pair(IS_ONE_OF<To, int16_t> && extended, NONE) | pair(IS_ONE_OF<To, half> && extended, ANY) |
+        return pair(IS_ONE_OF<To, int16_t> && extended, NONE) |
+               pair(IS_ONE_OF<To, half> && extended, complete && !widensInt4 ? NONE : ANY) |
                pair(IS_ONE_OF<To, float>, complete ? ANY : NONE) | pair(IS_ONE_OF<To, int64_t> && complete, NONE);
     } else if constexpr (IS_ONE_OF<From, float>) {
         return pair(IS_ONE_OF<To, half>, ODD | (complete ? ANY : NONE)) | pair(IS_ONE_OF<To, int32_t>, NAMED) |
@@ -46,9 +47,19 @@ AICSIM_INLINE void IssueCast(To* dst, From* src, AscendC::RoundMode mode, uint8_
     constexpr uint8_t offered =
         CastModes<To, From>(AICSIM_HAS_EXTENDED_VECTOR, AICSIM_HAS_BFLOAT16, AICSIM_HAS_VECTOR_ACCUMULATOR);
     AICSIM_REFUSE_UNLESS(offered != 0, "Cast does not support this pair of data types on ", "");
-    AICSIM_CHECK_ARGUMENT(offered >> static_cast<uint8_t>(mode) & 1,
-                          "Cast: " AICSIM_PRODUCT " does not offer this roundMode for these data types");
+    AICSIM_MUST(offered >> static_cast<uint8_t>(mode) & 1,
+                "`roundMode` must be one that the reference lists for the pair of types on the product",
+                "the product does not offer this roundMode for these data types", 0);
     vconv(dst, src, repeatTime, AICSIM_UNARY_STRIDES(params), mode);
+}
+
+template <typename To, typename From>
+AICSIM_INLINE void CheckWholeBytes(LaneMask lanes)
+{
+    if constexpr (HOLDS<To, int4b_t> || HOLDS<From, int4b_t>) {
+        AICSIM_MUST(lanes.HasWholePairs(), "with int4b_t, `count` or `mask` must cover whole pairs of elements",
+                    "`count` or `mask` covers half of a byte of int4b_t", 0);
+    }
 }
 
 template <bool isVecDeq, typename To, typename From>
@@ -78,6 +89,7 @@ template <typename T, typename U>
 AICSIM_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode roundMode, uint32_t count)
 {
     constexpr UnaryRepeatParams dense{1, 1, aicsim::DENSE_STRIDE<T, U>, aicsim::DENSE_STRIDE<U, T>};
+    AICSIM_VECTOR(aicsim::CheckWholeBytes<T, U>(count))
     AICSIM_COUNTED(true, count, aicsim::IssueCast(aicsim::Pointer(dst), aicsim::Pointer(src), roundMode, 1, dense))
 }
 
@@ -86,6 +98,7 @@ AICSIM_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, Ro
                         aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)
 {
     using Lane = aicsim::Wider<T, U>;
+    AICSIM_VECTOR(if constexpr (isSetMask) aicsim::CheckWholeBytes<T, U>(mask))
     AICSIM_MASKED(isSetMask, Lane, mask,
                   aicsim::IssueCast(aicsim::Pointer(dst), aicsim::Pointer(src), roundMode, repeatTime, params))
 }
@@ -109,12 +122,15 @@ struct VdeqInfo {
 AICSIM_LAZY AICSIM_INLINE void SetDeqScale(half scale)
 {
     AICSIM_REQUIRE(AICSIM_HAS_EXTENDED_VECTOR, "SetDeqScale");
+    AICSIM_LISTED(AICSIM_HAS_VECTOR_REGISTERS, "`SetDeqScale`", "a2, a3 and inference");
     AICSIM_VECTOR(set_deqscale(aicsim::BitsOf(scale)))
 }
 
 AICSIM_LAZY AICSIM_INLINE void SetDeqScale(float scale, int16_t offset, bool signMode)
 {
     AICSIM_REQUIRE(AICSIM_HAS_VECTOR_REGISTERS, "SetDeqScale");
+    AICSIM_RULE(AICSIM_WARNING("truncated-value"), (offset >= -256) & (offset < 512), "`offset` must fit in 9 bits",
+                "`offset` is <x>, and only its low 9 bits count", offset, 0);
     AICSIM_VECTOR(set_deqscale(aicsim::ScaleEntry(scale, offset, signMode)))
 }
 

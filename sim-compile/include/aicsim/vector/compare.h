@@ -14,14 +14,18 @@ constexpr bool COMPARES_WITH_SCALARS =
 template <typename T>
 AICSIM_INLINE void CheckRelation(AscendC::CMPMODE mode)
 {
-    AICSIM_CHECK_ARGUMENT(HOLDS_FLOATS<T> || AICSIM_HAS_PREDICATED_VECTOR || mode == AscendC::CMPMODE::EQ,
-                          "Compare: int32_t can only be compared with CMPMODE::EQ");
+    AICSIM_MUST((HOLDS_FLOATS<T> || AICSIM_HAS_PREDICATED_VECTOR) | (mode == AscendC::CMPMODE::EQ),
+                "on a2 and a3, `cmpMode` must be `CMPMODE::EQ` for int32_t",
+                "int32_t is compared in another mode than `CMPMODE::EQ`", 0);
 }
 
 // A comparison by count leaves out a last repeat that is not full.
 template <typename T>
-AICSIM_INLINE constexpr uint32_t InWholeRepeats(uint32_t count)
+AICSIM_INLINE uint32_t InWholeRepeats(uint32_t count)
 {
+    AICSIM_RULE(AICSIM_WARNING("truncated-value"), count % REPEAT_LANES<T> == 0,
+                "the `count` elements of a comparison must fill a multiple of 256 bytes",
+                "`count` is <x>, so the last <y> elements are not compared", count, count % REPEAT_LANES<T>);
     return count / REPEAT_LANES<T> * REPEAT_LANES<T>;
 }
 
@@ -31,14 +35,27 @@ AICSIM_INLINE void IssueSelect(T* dst, U* bits, T* src0, T* src1, Exactly<T> sca
                                uint8_t repeatTime, const AscendC::BinaryRepeatParams& params)
 {
     AICSIM_REQUIRE_TYPES_IF(HOLDS_FLOATS<T>, "Select");
-    AICSIM_CHECK_ARGUMENT(AICSIM_HAS_EXTENDED_VECTOR || mode == AscendC::SELMODE::VSEL_CMPMASK_SPR,
-                          "Select: " AICSIM_PRODUCT " offers only SELMODE::VSEL_CMPMASK_SPR");
-    AICSIM_PROBE(Reserve, AscendC::TMP_UB_OFFSET, AscendC::TMP_UB_SIZE * (mode != AscendC::SELMODE::VSEL_CMPMASK_SPR));
     pipe_barrier(PIPE_V);
     aicsim_select(dst, bits, src0, src1, scalar, repeatTime, AICSIM_BINARY_STRIDES(params), mode);
 }
 
+// What holds for a kernel's own selections, and not for those inside other calls.
+template <typename U>
+AICSIM_INLINE void CheckSelection(AscendC::SELMODE mode)
+{
+    const bool isPlain = mode == AscendC::SELMODE::VSEL_CMPMASK_SPR;
+    AICSIM_LISTED_TYPE((HOLDS<U, uint8_t, uint16_t, uint32_t, uint64_t>), "selMask", "unsigned integers");
+    AICSIM_MUST(!IS_TRAINING | isPlain, "on training `selMode` must be `VSEL_CMPMASK_SPR`", "`selMode` is <x>", mode);
+    if constexpr (IS_A2_OR_A3 || IS_INFERENCE) {
+        UseReservedUb(!isPlain);
+    }
+}
+
 } // namespace aicsim
+
+// Runs the statements under the mask of a comparison into a tensor, which only some products take notice of.
+#define AICSIM_COMPARING(setsMask, T, mask, ...) \
+    AICSIM_VECTOR(if constexpr (setsMask) mask.template Set<T, AICSIM_HAS_PREDICATED_VECTOR>(); __VA_ARGS__)
 
 namespace AscendC {
 
@@ -47,10 +64,11 @@ AICSIM_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0
                            CMPMODE cmpMode, aicsim::LaneMask mask, uint8_t repeatTime, const BinaryRepeatParams& params)
 {
     AICSIM_REQUIRE_TYPES_IF(aicsim::COMPARES<T>, "Compare");
-    AICSIM_MASKED(isSetMask, T, mask, aicsim::CheckRelation<T>(cmpMode);
-                  vcmpv(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), repeatTime,
-                        params.src0BlkStride, params.src1BlkStride, params.src0RepStride, params.src1RepStride, cmpMode,
-                        AICSIM_HAS_PREDICATED_VECTOR))
+    AICSIM_LISTED_TYPE((aicsim::HOLDS<U, int8_t, uint8_t>), "dst", "int8_t or uint8_t");
+    AICSIM_COMPARING(isSetMask, T, mask, aicsim::CheckRelation<T>(cmpMode);
+                     vcmpv(aicsim::Pointer(dst), aicsim::Pointer(src0), aicsim::Pointer(src1), repeatTime,
+                           params.src0BlkStride, params.src1BlkStride, params.src0RepStride, params.src1RepStride,
+                           cmpMode, AICSIM_HAS_PREDICATED_VECTOR))
 }
 
 template <typename T, typename U>
@@ -71,22 +89,23 @@ AICSIM_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src
         vcmp(aicsim::Pointer(src0), aicsim::Pointer(src1), params.src0BlkStride, params.src1BlkStride, cmpMode))
 }
 
-#define AICSIM_SCALAR_COMPARISON(name)                                                                              \
-    template <typename T, typename U, bool isSetMask = true>                                                        \
-    AICSIM_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE cmpMode, \
-                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)             \
-    {                                                                                                               \
-        AICSIM_ACCEPT(name, AICSIM_HAS_EXTENDED_VECTOR, aicsim::COMPARES_WITH_SCALARS<T>);                          \
-        AICSIM_MASKED(isSetMask, T, mask, aicsim::CheckRelation<T>(cmpMode);                                        \
-                      vcmpvs(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, params.srcBlkStride,   \
-                             params.srcRepStride, cmpMode, AICSIM_HAS_PREDICATED_VECTOR))                           \
-    }                                                                                                               \
-    template <typename T, typename U>                                                                               \
-    AICSIM_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE cmpMode, \
-                            uint32_t count)                                                                         \
-    {                                                                                                               \
-        AICSIM_COUNTED(true, aicsim::InWholeRepeats<T>(count),                                                      \
-                       name<T, U, false>(dst, src, scalar, cmpMode, MASK_PLACEHOLDER, 1, {}))                       \
+#define AICSIM_SCALAR_COMPARISON(name)                                                                               \
+    template <typename T, typename U, bool isSetMask = true>                                                         \
+    AICSIM_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE cmpMode,  \
+                            aicsim::LaneMask mask, uint8_t repeatTime, const UnaryRepeatParams& params)              \
+    {                                                                                                                \
+        AICSIM_ACCEPT(name, AICSIM_HAS_EXTENDED_VECTOR, aicsim::COMPARES_WITH_SCALARS<T>);                           \
+        AICSIM_LISTED_TYPE((aicsim::HOLDS<U, uint8_t>), "dst", "uint8_t");                                           \
+        AICSIM_COMPARING(isSetMask, T, mask, aicsim::CheckRelation<T>(cmpMode);                                      \
+                         vcmpvs(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, params.srcBlkStride, \
+                                params.srcRepStride, cmpMode, AICSIM_HAS_PREDICATED_VECTOR))                         \
+    }                                                                                                                \
+    template <typename T, typename U>                                                                                \
+    AICSIM_INLINE void name(const LocalTensor<U>& dst, const LocalTensor<T>& src, PrimT<T> scalar, CMPMODE cmpMode,  \
+                            uint32_t count)                                                                          \
+    {                                                                                                                \
+        AICSIM_COUNTED(true, aicsim::InWholeRepeats<T>(count),                                                       \
+                       name<T, U, false>(dst, src, scalar, cmpMode, MASK_PLACEHOLDER, 1, {}))                        \
     }
 
 AICSIM_SCALAR_COMPARISON(Compares)
@@ -102,7 +121,8 @@ AICSIM_INLINE void SetCmpMask(const LocalTensor<T>& src)
 template <typename T>
 AICSIM_INLINE void GetCmpMask(const LocalTensor<T>& dst)
 {
-    AICSIM_REQUIRE(AICSIM_HAS_VECTOR_REGISTERS, "GetCmpMask");
+    AICSIM_ACCEPT(GetCmpMask, AICSIM_HAS_VECTOR_REGISTERS, sizeof(PrimT<T>) < 8);
+    AICSIM_VECTOR(AICSIM_RULE_ROOM(AICSIM_WARNING, "dst", dst, 128, "128 bytes"))
     AICSIM_VECTOR(get_cmpmask(aicsim::Pointer(dst)))
 }
 
@@ -111,20 +131,24 @@ AICSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMa
                           const LocalTensor<T>& src1, SELMODE selMode, aicsim::LaneMask mask, uint8_t repeatTime,
                           const BinaryRepeatParams& params)
 {
-    AICSIM_CHECK_ARGUMENT(selMode != SELMODE::VSEL_TENSOR_SCALAR_MODE,
-                          "Select: SELMODE::VSEL_TENSOR_SCALAR_MODE needs a scalar as src1");
-    AICSIM_MASKED(isSetMask, T, mask,
+    AICSIM_VECTOR(AICSIM_MUST(selMode != SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                              "with a tensor as `src1`, `selMode` must not be `VSEL_TENSOR_SCALAR_MODE`",
+                              "`VSEL_TENSOR_SCALAR_MODE` needs a scalar as `src1`", 0))
+    AICSIM_MASKED(isSetMask, T, mask, aicsim::CheckSelection<U>(selMode);
                   aicsim::IssueSelect(aicsim::Pointer(dst), aicsim::Pointer(selMask), aicsim::Pointer(src0),
                                       aicsim::Pointer(src1), {}, selMode, repeatTime, params))
 }
 
 template <typename T, typename U, bool isSetMask = true>
 AICSIM_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-                          PrimT<T> src1, SELMODE, aicsim::LaneMask mask, uint8_t repeatTime,
+                          PrimT<T> src1, SELMODE selMode, aicsim::LaneMask mask, uint8_t repeatTime,
                           const BinaryRepeatParams& params)
 {
     AICSIM_REQUIRE(AICSIM_HAS_EXTENDED_VECTOR, "Select with a scalar");
-    AICSIM_MASKED(isSetMask, T, mask,
+    AICSIM_VECTOR(AICSIM_SHOULD(selMode == SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                                "with a scalar as `src1`, `selMode` must be `VSEL_TENSOR_SCALAR_MODE`",
+                                "`selMode` is <x>, and `src1` is a scalar", selMode))
+    AICSIM_MASKED(isSetMask, T, mask, aicsim::CheckSelection<U>(SELMODE::VSEL_TENSOR_SCALAR_MODE);
                   aicsim::IssueSelect(aicsim::Pointer(dst), aicsim::Pointer(selMask), aicsim::Pointer(src0),
                                       aicsim::Pointer(src0), src1, SELMODE::VSEL_TENSOR_SCALAR_MODE, repeatTime,
                                       params))

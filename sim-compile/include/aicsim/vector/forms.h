@@ -79,24 +79,24 @@ constexpr bool MOVES = HOLDS_WORDS<T> && (AICSIM_HAS_BFLOAT16 || !HOLDS<T, bfloa
     }
 
 // `Source` is the type parameter of the source, and `U` that of the scalar.
-#define AICSIM_SCALAR_FORMS(name, Source, U, intrinsic, available, supported)                                        \
-    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                               \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const PrimT<U>& scalar,       \
-                            const int32_t& count)                                                                    \
-    {                                                                                                                \
-        AICSIM_ACCEPT(name, available, supported);                                                                   \
-        constexpr uint8_t srcStride = aicsim::DENSE_STRIDE<Source, T>;                                               \
-        AICSIM_COUNTED(isSetMask, count,                                                                             \
-                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, 1, 1, 1, 8, srcStride))         \
-    }                                                                                                                \
-    template <AICSIM_TYPES_##U, AICSIM_MASK_OPTIONS>                                                                 \
-    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const PrimT<U>& scalar,       \
-                            Mask mask, uint8_t repeatTime, const UnaryRepeatParams& params)                          \
-    {                                                                                                                \
-        AICSIM_ACCEPT(name, available, supported);                                                                   \
-        AICSIM_MASKED(                                                                                               \
-            isSetMask, T, mask,                                                                                      \
-            intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalar, repeatTime, AICSIM_UNARY_STRIDES(params))) \
+#define AICSIM_SCALAR_FORMS(name, Source, U, intrinsic, available, supported)                                       \
+    template <AICSIM_TYPES_##U, bool isSetMask = true>                                                              \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const PrimT<U>& scalarValue, \
+                            const int32_t& count)                                                                   \
+    {                                                                                                               \
+        AICSIM_ACCEPT(name, available, supported);                                                                  \
+        constexpr uint8_t srcStride = aicsim::DENSE_STRIDE<Source, T>;                                              \
+        AICSIM_COUNTED(isSetMask, count,                                                                            \
+                       intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalarValue, 1, 1, 1, 8, srcStride))   \
+    }                                                                                                               \
+    template <AICSIM_TYPES_##U, AICSIM_MASK_OPTIONS>                                                                \
+    AICSIM_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const PrimT<U>& scalarValue, \
+                            Mask mask, uint8_t repeatTime, const UnaryRepeatParams& params)                         \
+    {                                                                                                               \
+        AICSIM_ACCEPT(name, available, supported);                                                                  \
+        AICSIM_MASKED(isSetMask, T, mask,                                                                           \
+                      intrinsic(aicsim::Pointer(dst), aicsim::Pointer(src), scalarValue, repeatTime,                \
+                                AICSIM_UNARY_STRIDES(params)))                                                      \
     }
 
 // The second pair is chosen only where a kernel spells out the scalar's type.

@@ -11,6 +11,13 @@ constexpr bool GATHERS =
                                  : MOVES<T>;
 
 template <typename T>
+constexpr bool SCATTERS = AICSIM_HAS_PREDICATED_VECTOR ? GATHERS<T> : HOLDS<T, uint16_t, half, uint32_t, float>;
+
+template <typename T>
+constexpr bool GATHERS_BLOCKS =
+    AICSIM_HAS_PREDICATED_VECTOR ? HOLDS_WORDS<T> || HOLDS<T, int8_t, uint8_t, int64_t> : HOLDS<T, uint16_t, uint32_t>;
+
+template <typename T>
 AICSIM_INLINE const uint8_t* BytesInto(const AscendC::LocalTensor<T>& tensor, uint32_t offset)
 {
     return reinterpret_cast<const uint8_t*>(tensor.MarkedAddress() + offset);
@@ -21,7 +28,9 @@ template <typename T>
 AICSIM_INLINE uint32_t IssueCompaction(T* dst, T* src, const void* bits, uint8_t pattern, bool counts, uint32_t count,
                                        AscendC::GatherMaskParams& params)
 {
-    AICSIM_ACCEPT(GatherMask, AICSIM_HAS_EXTENDED_VECTOR, MOVES<T>);
+    AICSIM_ACCEPT(GatherMask, AICSIM_HAS_EXTENDED_VECTOR,
+                  (MOVES<T> && (IS_A2_OR_A3 || !HOLDS<T, bfloat16_t>)));
+    AICSIM_SHOULD(!counts | (count > 0), "if `reduceMode` is true, `mask` must be at least 1", "`mask` is 0", 0);
     if (counts && !AICSIM_HAS_VECTOR_COPY) {
         // Here the count covers all repeats, which is one long repeat if they follow each other.
         const bool follow = params.src0RepeatStride == 8 * params.src0BlockStride && pattern != 0;
@@ -66,7 +75,7 @@ template <typename T, bool isSetMask = true>
 AICSIM_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
                            uint32_t dstBaseAddr, aicsim::LaneMask mask, uint8_t repeatTime, uint8_t srcRepStride)
 {
-    AICSIM_ACCEPT(Scatter, AICSIM_HAS_SCATTER, aicsim::GATHERS<T>);
+    AICSIM_ACCEPT(Scatter, AICSIM_HAS_SCATTER, aicsim::SCATTERS<T>);
     AICSIM_MASKED(isSetMask, T, mask,
                   vscatter(aicsim::Pointer(src), aicsim::Pointer(dstOffset), aicsim::BytesInto(dst, dstBaseAddr),
                            srcRepStride, repeatTime))
@@ -85,7 +94,7 @@ template <typename T>
 AICSIM_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,
                            uint8_t repeatTime, const GatherRepeatParams& params)
 {
-    AICSIM_ACCEPT(Gatherb, AICSIM_HAS_VECTOR_COPY, aicsim::HOLDS_WORDS<T> || AICSIM_HAS_PREDICATED_VECTOR);
+    AICSIM_ACCEPT(Gatherb, AICSIM_HAS_VECTOR_COPY, aicsim::GATHERS_BLOCKS<T>);
     AICSIM_VECTOR(vgatherb(aicsim::Pointer(dst), aicsim::Pointer(offset), aicsim::Pointer(src), params.dstRepStride,
                            params.dstBlkStride, repeatTime))
 }
@@ -98,6 +107,8 @@ AICSIM_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& s
                               bool reduceMode, uint32_t mask, GatherMaskParams params, uint64_t& rsvdCnt)
 {
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
+        AICSIM_LISTED_TYPE((aicsim::HOLDS<U, aicsim::UnsignedLike<PrimT<T>>>), "src1Pattern",
+                           "unsigned integers as wide as the elements");
         const uint32_t lanes = aicsim::IssueCompaction(aicsim::Pointer(dst), aicsim::Pointer(src0),
                                                        aicsim::Pointer(src1Pattern), 0, reduceMode, mask, params);
         rsvdCnt = lanes > 0 && params.repeatTimes > 0 ? aicsim::ReadResult(aicsim::ResultRegister::KeptCount) : 0;

@@ -1,6 +1,6 @@
 // The mask, which says what lanes a vector instruction works on.
 #pragma once
-#include "aicsim/vector/params.h"
+#include "aicsim/vector/mask_rules.h"
 
 namespace aicsim {
 
@@ -18,9 +18,13 @@ public:
     }
 
     // T is the widest type of the call. Only 16-bit lanes need the second word, so a kernel may leave it out.
-    template <typename T>
+    // A call that takes no notice of its mask is not `isChecked`.
+    template <typename T, bool isChecked = true>
     AICSIM_INLINE void Set() const
     {
+        if constexpr (isChecked) {
+            Check<T>();
+        }
         if (isCount_) {
             aicsim_leading_mask(count_);
         } else {
@@ -28,7 +32,24 @@ public:
         }
     }
 
+    // Whether the two lanes of each pair are both on or both off.
+    AICSIM_INLINE bool HasWholePairs() const
+    {
+        const auto isPaired = [](uint64_t word) { return ((word ^ word >> 1) & AscendC::FULL_MASK / 3) == 0; };
+        return isCount_ ? count_ % 2 == 0 : int(isPaired(words_[0])) & int(isPaired(words_[1]));
+    }
+
 private:
+    template <typename T>
+    AICSIM_INLINE void Check() const
+    {
+        if (isCount_) {
+            CheckLeadingMask<T>(count_);
+        } else if (__builtin_object_size(words_, 2) >= 2 * sizeof(uint64_t)) {
+            CheckMaskBits<T>(words_[1], words_[0]);
+        }
+    }
+
     const uint64_t* words_ = nullptr;
     uint64_t count_ = 0;
     bool isCount_ = true;
@@ -67,19 +88,37 @@ AICSIM_LAZY AICSIM_INLINE void SetMaskCount()
     AICSIM_VECTOR(set_mask_count())
 }
 
-AICSIM_INLINE void SetMaskNorm() { AICSIM_VECTOR(set_mask_norm()) }
-AICSIM_INLINE void ResetMask() { AICSIM_VECTOR(set_vector_mask(FULL_MASK, FULL_MASK)) }
+AICSIM_INLINE void SetMaskNorm()
+{
+    AICSIM_LISTED(AICSIM_HAS_EXTENDED_VECTOR, "`SetMaskNorm`", "products after training");
+    AICSIM_VECTOR(set_mask_norm())
+}
+
+AICSIM_INLINE void ResetMask()
+{
+    AICSIM_LISTED(AICSIM_HAS_EXTENDED_VECTOR, "`ResetMask`", "products after training");
+    AICSIM_VECTOR(set_vector_mask(FULL_MASK, FULL_MASK))
+}
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 AICSIM_INLINE void SetVectorMask(uint64_t maskHigh, uint64_t maskLow)
 {
+    if constexpr (mode == MaskMode::NORMAL) {
+        AICSIM_VECTOR(aicsim::CheckMaskBits<T>(maskHigh, maskLow))
+    } else {
+        AICSIM_VECTOR(
+            AICSIM_SHOULD(maskHigh == 0, "in counter mode `maskHigh` must be 0", "`maskHigh` is <x>", maskHigh))
+    }
     AICSIM_VECTOR(set_vector_mask(maskHigh, maskLow))
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
-AICSIM_INLINE void SetVectorMask(int32_t length)
+AICSIM_INLINE void SetVectorMask(int32_t len)
 {
-    const uint32_t lanes = length;
+    if constexpr (mode == MaskMode::NORMAL) {
+        AICSIM_VECTOR(aicsim::CheckLeadingMask<T>(len))
+    }
+    const uint32_t lanes = len;
     AICSIM_VECTOR(mode == MaskMode::NORMAL ? aicsim_leading_mask(lanes) : set_vector_mask(0, lanes))
 }
 

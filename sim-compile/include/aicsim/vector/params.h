@@ -1,15 +1,15 @@
 // The strides of vector calls, all in 32-byte blocks.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 
 namespace AscendC {
 
 struct UnaryRepeatParams {
     AICSIM_INLINE constexpr UnaryRepeatParams() {}
-    AICSIM_INLINE constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat,
-                                              uint8_t srcRepeat, bool highHalf = false)
-        : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat),
-          halfBlock(highHalf)
+    AICSIM_INLINE constexpr UnaryRepeatParams(uint16_t dstBlkStride, uint16_t srcBlkStride, uint8_t dstRepStride,
+                                              uint8_t srcRepStride, bool halfBlock = false)
+        : dstBlkStride(dstBlkStride), srcBlkStride(srcBlkStride), dstRepStride(dstRepStride),
+          srcRepStride(srcRepStride), halfBlock(halfBlock)
     {
     }
 
@@ -25,10 +25,10 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
     AICSIM_INLINE constexpr BinaryRepeatParams() {}
-    AICSIM_INLINE constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block,
-                                               uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat)
-        : dstBlkStride(dstBlock), src0BlkStride(src0Block), src1BlkStride(src1Block), dstRepStride(dstRepeat),
-          src0RepStride(src0Repeat), src1RepStride(src1Repeat)
+    AICSIM_INLINE constexpr BinaryRepeatParams(uint8_t dstBlkStride, uint8_t src0BlkStride, uint8_t src1BlkStride,
+                                               uint8_t dstRepStride, uint8_t src0RepStride, uint8_t src1RepStride)
+        : dstBlkStride(dstBlkStride), src0BlkStride(src0BlkStride), src1BlkStride(src1BlkStride),
+          dstRepStride(dstRepStride), src0RepStride(src0RepStride), src1RepStride(src1RepStride)
     {
     }
 
@@ -45,9 +45,9 @@ struct BinaryRepeatParams {
 
 struct CopyRepeatParams {
     AICSIM_INLINE constexpr CopyRepeatParams() {}
-    AICSIM_INLINE constexpr CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat,
-                                             uint16_t srcRepeat)
-        : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat)
+    AICSIM_INLINE constexpr CopyRepeatParams(uint16_t dstStride, uint16_t srcStride, uint16_t dstRepeatSize,
+                                             uint16_t srcRepeatSize)
+        : dstStride(dstStride), srcStride(srcStride), dstRepeatSize(dstRepeatSize), srcRepeatSize(srcRepeatSize)
     {
     }
 
@@ -59,8 +59,8 @@ struct CopyRepeatParams {
 
 struct BrcbRepeatParams {
     AICSIM_INLINE constexpr BrcbRepeatParams() {}
-    AICSIM_INLINE constexpr BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat)
-        : dstBlkStride(dstBlock), dstRepStride(dstRepeat)
+    AICSIM_INLINE constexpr BrcbRepeatParams(uint16_t dstBlkStride, uint16_t dstRepStride)
+        : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride)
     {
     }
 
@@ -71,8 +71,8 @@ struct BrcbRepeatParams {
 
 struct GatherRepeatParams {
     AICSIM_INLINE constexpr GatherRepeatParams() {}
-    AICSIM_INLINE constexpr GatherRepeatParams(uint8_t dstBlock, uint16_t dstRepeat)
-        : dstBlkStride(dstBlock), dstRepStride(dstRepeat)
+    AICSIM_INLINE constexpr GatherRepeatParams(uint8_t dstBlkStride, uint16_t dstRepStride)
+        : dstBlkStride(dstBlkStride), dstRepStride(dstRepStride)
     {
     }
 
@@ -83,9 +83,10 @@ struct GatherRepeatParams {
 
 struct GatherMaskParams {
     AICSIM_INLINE constexpr GatherMaskParams() {}
-    AICSIM_INLINE constexpr GatherMaskParams(uint8_t src0Block, uint16_t repeats, uint16_t src0Repeat,
-                                             uint8_t src1Repeat)
-        : src0BlockStride(src0Block), repeatTimes(repeats), src0RepeatStride(src0Repeat), src1RepeatStride(src1Repeat)
+    AICSIM_INLINE constexpr GatherMaskParams(uint8_t src0BlockStride, uint16_t repeatTimes, uint16_t src0RepeatStride,
+                                             uint8_t src1RepeatStride)
+        : src0BlockStride(src0BlockStride), repeatTimes(repeatTimes), src0RepeatStride(src0RepeatStride),
+          src1RepeatStride(src1RepeatStride)
     {
     }
 

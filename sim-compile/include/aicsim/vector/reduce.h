@@ -40,6 +40,8 @@ AICSIM_INLINE void FinishReduction(T* dst, T* work, uint32_t count, bool storesI
     volatile T* results = dst;
     results[0] = *static_cast<volatile T*>(work);
     if (storesIndex) {
+        AICSIM_RULE(AICSIM_ERROR("truncated-value"), (sizeof(T) > 2) | (index <= UINT16_MAX),
+                    "with half elements the index must be at most 65535", "the index is <x>", index, 0);
         results[1] = FromBits<T>(index);
     }
     PublishScalarStores();
@@ -65,6 +67,7 @@ template <AscendC::ReduceType type, typename T>
 AICSIM_INLINE void ReduceMasked(T* dst, T* src, T* work, LaneMask mask, uint32_t repeats, uint32_t stride,
                                 bool findsIndex)
 {
+    AICSIM_RULE_RANGE("srcRepStride", int32_t(stride), 0, 65535);
     if (repeats == 0) {
         return;
     }
@@ -82,6 +85,23 @@ AICSIM_INLINE void ReduceMasked(T* dst, T* src, T* work, LaneMask mask, uint32_t
     }
     const uint32_t index = best.lane / REPEAT_LANES<T> * stride * BLOCK_LANES<T> + best.lane % REPEAT_LANES<T>;
     FinishReduction<type>(dst, work, repeats, findsIndex, index);
+}
+
+// The chip keeps a value and an index for each repeat, and with `calIndex` each later pass has room of its own.
+template <typename T>
+AICSIM_INLINE void CheckSearch(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                               const AscendC::LocalTensor<T>& work, uint32_t repeats, bool calIndex)
+{
+    constexpr uint32_t block = AscendC::ONE_BLK_SIZE, pair = 2 * sizeof(AscendC::PrimT<T>);
+    const uint32_t second = GroupsOf(2 * repeats, REPEAT_LANES<T>);
+    const uint32_t laterBlocks = GroupsOf(second * pair, block) + (second > 1);
+    const bool isFree = (repeats <= 1) | (work.MarkedAddress() == src.MarkedAddress());
+    const uint64_t bytes = (GroupsOf(repeats * pair, block) + laterBlocks * calIndex) * block * !isFree;
+    AICSIM_RULE_ROOM(AICSIM_ERROR, "sharedTmpBuffer", work, bytes,
+                     "two elements for each repeat, and with `calIndex` those of the later passes too");
+    AICSIM_RULE(AICSIM_WARNING("misaligned"), !calIndex | (dst.GetPhyAddr() % pair == 0),
+                "with `calIndex`, `dst` must start at a multiple of two elements", "`dst` starts at byte <x> of UB",
+                dst.GetPhyAddr(), 0);
 }
 
 // Adds the repeats up in order, and needs no work space.
@@ -130,6 +150,7 @@ AICSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& sr
                             const LocalTensor<T>& sharedTmpBuffer, int32_t count, bool calIndex = false)           \
     {                                                                                                              \
         AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, #name);                                                        \
+        AICSIM_VECTOR(aicsim::CheckSearch(dst, src, sharedTmpBuffer, count / aicsim::REPEAT_LANES<T>, calIndex))   \
         AICSIM_VECTOR(aicsim::ReduceCounted<type>(aicsim::Pointer(dst), aicsim::Pointer(src),                      \
                                                   aicsim::Pointer(sharedTmpBuffer), count, calIndex))              \
     }                                                                                                              \
@@ -139,6 +160,7 @@ AICSIM_INLINE void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& sr
                             int32_t srcRepStride, bool calIndex = false)                                           \
     {                                                                                                              \
         AICSIM_REQUIRE_TYPES_IF(aicsim::REDUCES<T>, #name);                                                        \
+        AICSIM_VECTOR(aicsim::CheckSearch(dst, src, sharedTmpBuffer, repeatTime, calIndex))                        \
         AICSIM_VECTOR(aicsim::ReduceMasked<type>(aicsim::Pointer(dst), aicsim::Pointer(src),                       \
                                                  aicsim::Pointer(sharedTmpBuffer), mask, repeatTime, srcRepStride, \
                                                  calIndex))                                                        \

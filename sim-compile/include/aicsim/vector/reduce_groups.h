@@ -24,9 +24,17 @@ constexpr uint8_t REDUCE_ORDERS = AICSIM_HAS_VECTOR_ACCUMULATOR  ? 0xf
 
 AICSIM_INLINE uint8_t CheckedRepeats(int32_t repeatTime)
 {
-    AICSIM_CHECK_ARGUMENT(static_cast<uint32_t>(repeatTime) <= AscendC::MAX_REPEAT_TIMES,
-                          "a reduction's repeatTime must be 0 to 255");
-    return repeatTime;
+    AICSIM_RULE_RANGE("repeatTime", repeatTime, 0, 255);
+    return static_cast<uint8_t>(repeatTime);
+}
+
+AICSIM_INLINE void CheckReductionStrides(int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
+{
+    AICSIM_RULE_RANGE("dstRepStride", dstRepStride, 0, 65535);
+    AICSIM_RULE_RANGE("srcBlkStride", srcBlkStride, 0, 65535);
+    AICSIM_RULE_RANGE("srcRepStride", srcRepStride, 0, 65535);
+    AICSIM_MUST(!IS_TRAINING | (dstRepStride != 0), "on training `dstRepStride` must not be 0",
+                "`dstRepStride` is 0", 0);
 }
 
 template <AscendC::ReduceType type, typename T>
@@ -64,9 +72,10 @@ AICSIM_INLINE void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>&
                                 ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)
 {
     AICSIM_REQUIRE_TYPES_IF((aicsim::REDUCES<U> && aicsim::IS_ONE_OF<T, U>), "ReduceRepeat (WholeReduce)");
-    AICSIM_CHECK_ARGUMENT(aicsim::REDUCE_ORDERS >> static_cast<uint8_t>(order) & 1,
-                          "ReduceRepeat (WholeReduce): " AICSIM_PRODUCT " does not offer this ReduceOrder");
-    AICSIM_MASKED(isSetMask, U, mask,
+    AICSIM_MUST((type == ReduceType::SUM) | (aicsim::REDUCE_ORDERS >> static_cast<uint8_t>(order) & 1),
+                "`order` must be one that the reference lists for the product",
+                "the product does not offer this `ReduceOrder`", 0);
+    AICSIM_MASKED(isSetMask, U, mask, aicsim::CheckReductionStrides(dstRepStride, srcBlkStride, srcRepStride);
                   aicsim::ReduceEachRepeat<type>(aicsim::Pointer(dst), aicsim::Pointer(src),
                                                  aicsim::CheckedRepeats(repeatTime), dstRepStride, srcBlkStride,
                                                  srcRepStride, static_cast<Order_t>(order)))
@@ -77,7 +86,7 @@ AICSIM_INLINE void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<
                                    int32_t repeatTime, int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
 {
     AICSIM_REQUIRE_TYPES_IF((aicsim::REDUCES<U> && aicsim::IS_ONE_OF<T, U>), "ReduceDataBlock (BlockReduce)");
-    AICSIM_MASKED(isSetMask, U, mask,
+    AICSIM_MASKED(isSetMask, U, mask, aicsim::CheckReductionStrides(dstRepStride, srcBlkStride, srcRepStride);
                   aicsim::ReduceEachBlock<type>(aicsim::Pointer(dst), aicsim::Pointer(src),
                                                 aicsim::CheckedRepeats(repeatTime), dstRepStride, srcBlkStride,
                                                 srcRepStride))
@@ -89,7 +98,7 @@ AICSIM_INLINE void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U
 {
     AICSIM_REQUIRE(type == ReduceType::SUM, "ReducePairElem for a maximum or minimum");
     AICSIM_REQUIRE_TYPES_IF((aicsim::REDUCES<U> && aicsim::IS_ONE_OF<T, U>), "ReducePairElem (PairReduceSum)");
-    AICSIM_MASKED(isSetMask, U, mask,
+    AICSIM_MASKED(isSetMask, U, mask, aicsim::CheckReductionStrides(dstRepStride, srcBlkStride, srcRepStride);
                   vcpadd(aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::CheckedRepeats(repeatTime), dstRepStride,
                          srcBlkStride, srcRepStride, AICSIM_HAS_PREDICATED_VECTOR))
 }
@@ -139,6 +148,7 @@ AICSIM_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<
     AICSIM_INLINE void extreme(T& value)                                                     \
     {                                                                                        \
         AICSIM_ACCEPT(extreme, AICSIM_HAS_VECTOR_REGISTERS, aicsim::HOLDS_FLOATS<T>);        \
+        AICSIM_LISTED(aicsim::IS_INFERENCE, "`" #extreme "` without an index", "inference"); \
         value = aicsim::FromBits<T>(aicsim::ReadResult(aicsim::ResultRegister::Extreme));    \
     }                                                                                        \
     template <typename T>                                                                    \

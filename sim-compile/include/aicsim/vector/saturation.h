@@ -48,6 +48,7 @@ template <int8_t startBit, int8_t endBit>
 AICSIM_INLINE int64_t GetCtrlSpr()
 {
     AICSIM_REQUIRE(AICSIM_HAS_VECTOR_ACCUMULATOR, "GetCtrlSpr");
+    AICSIM_REQUIRE(startBit >= 0 && startBit <= endBit && endBit <= 63, "GetCtrlSpr for bits outside 0 to 63");
     return get_ctrl() >> startBit & FULL_MASK >> (63 - (endBit - startBit));
 }
 

@@ -24,9 +24,10 @@ struct TransposeParamsExt {
     uint16_t nSize, cSize, hSize, wSize;
     TransposeType transposeType;
 
-    AICSIM_INLINE constexpr TransposeParamsExt(uint16_t n = 0, uint16_t c = 0, uint16_t h = 0, uint16_t w = 0,
-                                               TransposeType type = TransposeType::TRANSPOSE_ND2ND_B16)
-        : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type)
+    AICSIM_INLINE constexpr TransposeParamsExt(uint16_t nSize = 0, uint16_t cSize = 0, uint16_t hSize = 0,
+                                               uint16_t wSize = 0,
+                                               TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16)
+        : nSize(nSize), cSize(cSize), hSize(hSize), wSize(wSize), transposeType(transposeType)
     {
     }
 };
@@ -36,10 +37,11 @@ struct TransDataTo5HDParams {
     uint8_t repeatTimes;
     uint16_t dstRepStride, srcRepStride;
 
-    AICSIM_INLINE constexpr TransDataTo5HDParams(bool dstHigh = false, bool srcHigh = false, uint8_t repeats = 1,
-                                                 uint16_t dstRepeat = 0, uint16_t srcRepeat = 0)
-        : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRepeat),
-          srcRepStride(srcRepeat)
+    AICSIM_INLINE constexpr TransDataTo5HDParams(bool dstHighHalf = false, bool srcHighHalf = false,
+                                                 uint8_t repeatTimes = 1, uint16_t dstRepStride = 0,
+                                                 uint16_t srcRepStride = 0)
+        : dstHighHalf(dstHighHalf), srcHighHalf(srcHighHalf), repeatTimes(repeatTimes), dstRepStride(dstRepStride),
+          srcRepStride(srcRepStride)
     {
     }
 };
@@ -51,6 +53,29 @@ namespace aicsim {
 template <typename T>
 constexpr bool TRANSPOSES = HOLDS<T, int8_t, uint8_t, int16_t, uint16_t, half> ||
                             (AICSIM_HAS_EXTENDED_VECTOR && HOLDS<T, int32_t, uint32_t, float>);
+
+template <typename T>
+AICSIM_INLINE void CheckChannelMove(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                                    const AscendC::LocalTensor<uint8_t>& work,
+                                    const AscendC::TransposeParamsExt& params, bool toChannelsLast)
+{
+    const uint64_t plane = uint64_t{params.hSize} * params.wSize;
+    AICSIM_MUST(!IS_200I, "on 200i-500 `transposeType` must be `TRANSPOSE_ND2ND_B16`",
+                "the product does not offer this `transposeType`", 0);
+    AICSIM_FIELD_RANGE(params, cSize, 0, 4095);
+    AICSIM_MUST((plane % BLOCK_LANES<T> == 0) & (plane <= 4095),
+                "`hSize * wSize` must be at most 4095 and fill whole 32-byte blocks", "`hSize * wSize` is <x>", plane);
+    if constexpr (IS_A2_OR_A3) {
+        constexpr uint32_t size = sizeof(AscendC::PrimT<T>), tileBytes = size == 1 ? 1024 : 512;
+        const uint64_t bytes = params.nSize * params.cSize * plane * size;
+        const uint64_t tiles = params.cSize + 2 + (params.cSize - 1) * !toChannelsLast;
+        const uint64_t workBytes = tiles * tileBytes * (bytes > 0);
+        AICSIM_RULE_ROOM(AICSIM_ERROR, "sharedTmpBuffer", work, workBytes,
+                         "`cSize + 2` tiles to NHWC and `2 * cSize + 1` to NCHW, of 512 bytes or 1024 for 8-bit types");
+        AICSIM_RULE_APART("sharedTmpBuffer", work.MarkedAddress(), workBytes, "src", src.MarkedAddress(), bytes);
+        AICSIM_RULE_APART("sharedTmpBuffer", work.MarkedAddress(), workBytes, "dst", dst.MarkedAddress(), bytes);
+    }
+}
 
 // `dst(row)` and `src(row)` give addresses. Their block numbers travel packed, and what else they hold in common
 // travels once, so that the checker still sees a mark, a wrong memory or a misalignment.
@@ -83,22 +108,26 @@ AICSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 }
 
 template <typename T>
-AICSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,
-                             const TransposeParamsExt& params)
+AICSIM_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                             const LocalTensor<uint8_t>& sharedTmpBuffer, const TransposeParamsExt& params)
 {
-    AICSIM_ACCEPT(Transpose with TransposeParamsExt, AICSIM_HAS_EXTENDED_VECTOR, aicsim::TRANSPOSES<T>);
+    AICSIM_ACCEPT(Transpose with TransposeParamsExt, AICSIM_HAS_EXTENDED_VECTOR,
+                  aicsim::TRANSPOSES<T> && (!aicsim::IS_200I || sizeof(PrimT<T>) == 2));
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         const uint32_t channels = params.cSize, plane = params.hSize * params.wSize;
         const bool toChannelsLast = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
         if (toChannelsLast || params.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW) {
-            AICSIM_CHECK_ARGUMENT(plane % aicsim::BLOCK_LANES<T> == 0 && plane <= 4095,
-                                  "Transpose: hSize * wSize must be at most 4095 and fill whole 32-byte blocks");
+            aicsim::CheckChannelMove(dst, src, sharedTmpBuffer, params, toChannelsLast);
             pipe_barrier(PIPE_V);
             aicsim_transpose(aicsim::Pointer(dst), aicsim::Pointer(src), params.nSize,
                              toChannelsLast ? channels : plane, toChannelsLast ? plane : channels);
         } else if (params.transposeType != TransposeType::TRANSPOSE_TYPE_NONE) {
             AICSIM_CHECK_ARGUMENT(params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16,
                                   "Transpose: the chip does not offer this transposeType");
+            AICSIM_LISTED_TYPE((aicsim::HOLDS<T, uint16_t>), "src", "uint16_t for `TRANSPOSE_ND2ND_B16`");
+            AICSIM_RULE(AICSIM_WARNING("illegal-instruction"), (params.hSize == 16) & (params.wSize == 16),
+                        "for `TRANSPOSE_ND2ND_B16`, `hSize` and `wSize` must be 16",
+                        "`hSize` is <x> and `wSize` is <y>", params.hSize, params.wSize);
             vtranspose(aicsim::Pointer(dst), aicsim::Pointer(src));
         }
     }
