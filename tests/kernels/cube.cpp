@@ -15,6 +15,22 @@ __aicore__ inline GlobalTensor<T> Global(GM_ADDR address)
     return tensor;
 }
 
+// On inference, bytes become fractals only on their way into UB.
+template <typename T>
+__aicore__ inline void LoadFractals(const LocalTensor<T>& l1, GM_ADDR matrix, const Nd2NzParams& shape)
+{
+    if constexpr (HAS_FIXPIPE || sizeof(T) > 1) {
+        DataCopy(l1, Global<T>(matrix), shape);
+    } else {
+        TBuf<> staging;
+        GetTPipePtr()->InitBuffer(staging, l1.GetLength());
+        DataCopy(staging.Get<int8_t>(), Global<int8_t>(matrix), shape);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(l1.template ReinterpretCast<int8_t>(), staging.Get<int8_t>(), l1.GetLength());
+        PipeBarrier<PIPE_ALL>();
+    }
+}
+
 template <typename T, typename Sum, uint32_t BITS = 8 * sizeof(T)>
 __aicore__ inline void Multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, uint16_t m, uint16_t n, uint16_t k)
 {
@@ -33,8 +49,8 @@ __aicore__ inline void Multiply(GM_ADDR a, GM_ADDR b, GM_ADDR c, uint16_t m, uin
     pipe.InitBuffer(co1, 1, bands * strips * 1024);
 
     LocalTensor<T> aL1 = a1.AllocTensor<T>(), bL1 = b1.AllocTensor<T>();
-    DataCopy(aL1, Global<T>(a), Nd2NzParams(1, m, row, 0, row, bands * SIDE, 1, 0));
-    DataCopy(bL1, Global<T>(b), Nd2NzParams(1, n, row, 0, row, strips * SIDE, 1, 0));
+    LoadFractals(aL1, a, Nd2NzParams(1, m, row, 0, row, bands * SIDE, 1, 0));
+    LoadFractals(bL1, b, Nd2NzParams(1, n, row, 0, row, strips * SIDE, 1, 0));
     a1.EnQue(aL1);
     b1.EnQue(bL1);
     aL1 = a1.DeQue<T>();

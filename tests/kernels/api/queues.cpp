@@ -66,7 +66,9 @@ extern "C" __global__ __aicore__ void in_place(GM_ADDR x, GM_ADDR y)
         DataCopy(b, a, TILE);
         in.FreeTensor(a);
         out.EnQue(b);
-        Store(out, y, tile);
+        out.DeQue(b);
+        DataCopy(TileOf(y, tile), b, TILE);
+        out.FreeTensor(b);
     }
 }
 

@@ -93,7 +93,7 @@ void Masks(Bench& bench)
     }
     TransDataTo5HD(to, from, {});
     record("Transpose");
-    Transpose(y, x, {}, {1, 16, 4, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
+    Transpose(y, x, bench.Empty<uint8_t>(18 * 512), {1, 16, 4, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
     record("Transpose");
 }
 
