@@ -144,7 +144,8 @@ void Reductions(Bench& bench, uint32_t repeats)
 {
     using Index = aicsim::UnsignedLike<T>;
     constexpr uint32_t lanes = 256 / sizeof(T);
-    const auto x = bench.Random<T>(repeats * lanes, -1, 1), work = bench.Empty<T>(repeats), y = bench.Empty<T>(2);
+    const auto x = bench.Random<T>(repeats * lanes, -1, 1), y = bench.Empty<T>(2);
+    const auto work = bench.Empty<T>(2 * repeats + 64);
     const auto found = bench.Empty<float>(2);
     const auto search = [&](const char* name) {
         found.SetValue(0, y.GetValue(0));

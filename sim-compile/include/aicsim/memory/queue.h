@@ -200,7 +200,7 @@ public:
             if constexpr (mask != 0 && AICSIM_CORE_COUPLED) {
                 AICSIM_UNIMPLEMENTED("a queue that converts between ND and NZ");
             }
-        } else if constexpr (std::is_convertible_v<decltype(mask), const TQueConfig*>) {
+        } else if constexpr (std::is_pointer_v<decltype(mask)>) {
             const uint32_t number = mask->bufferNumber, length = mask->bufferLen;
             AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), (number == 0) | (number == count),
                         "`bufferNumber` in a `TQueConfig` must be 0 or the `num` of `InitBuffer`",
