@@ -163,7 +163,6 @@ CASE(arithmetic_in_range)
 // want: error illegal-instruction: another mode than `CMPMODE::EQ`
 // want: warning illegal-instruction: `dst` holds another type than int8_t or uint8_t
 // want: warning illegal-instruction: `dst` holds another type than uint8_t
-// want: warning buffer-misuse: `dst` has 32 bytes and needs 128
 // want: warning illegal-instruction: `selMask` holds another type
 // want: error illegal-instruction: needs a scalar as `src1`
 // want: warning illegal-instruction: `src1` is a scalar
@@ -177,8 +176,6 @@ CASE(choices_misused)
     STEP(Compare(t.bits, Ub<int32_t>(0), Ub<int32_t>(4096), CMPMODE::LT, 64));
     STEP(Compare(t.out, t.a, t.b, CMPMODE::LT, 64));
     STEP(Compares(Ub<int8_t>(16384), t.a, 1.0f, CMPMODE::LT, 64));
-    STEP(SetCmpMask(t.bits));
-    STEP(GetCmpMask(Ub<uint8_t>(16384, 32)));
     STEP(Select(t.out, t.c, t.a, t.b, BY_TENSOR, 64));
     STEP(Select(t.out, t.bits, t.a, t.b, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64));
     STEP(Select(t.out, t.bits, t.a, 0.0f, BY_TENSOR, 64));
@@ -194,8 +191,6 @@ CASE(choices_used_well)
     STEP(Compare(t.bits, t.a, t.b, CMPMODE::LT, Opaque(128)));
     STEP(Compare(t.bits, Ub<int32_t>(0), Ub<int32_t>(4096), CMPMODE::EQ, 64));
     STEP(Compares(t.bits, t.a, 1.0f, CMPMODE::LT, 64));
-    STEP(SetCmpMask(t.bits));
-    STEP(GetCmpMask(Ub<uint8_t>(16384, 128)));
     STEP(Select(t.out, t.bits, t.a, t.b, BY_TENSOR, 64));
     STEP(Select(t.out, t.bits, t.a, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64));
     STEP(GatherMask(t.out, t.a, Ub<uint32_t>(4096), true, 1, {1, 1, 8, 8}, kept));

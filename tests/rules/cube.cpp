@@ -46,11 +46,11 @@ CASE(strides_that_are_not_used)
     STEP(DataCopy(Gm(y), Loaded(0, x), Nz2NdParamsFull(1, 2, 32, 0, 2, 32, 0)));
 }
 
-__aicore__ inline void LoadPatches(const Cube& cube, uint16_t channelSize, uint8_t strideW)
+__aicore__ inline void LoadPatches(const Cube& cube, uint16_t channelSize, uint8_t strideW, bool enSmallK)
 {
     STEP(LoadData(cube.left, cube.l1,
                   LoadData3DParamsV2<half>({0, 0, 0, 0}, 16, 1, channelSize, 16, 16, 0, 0, strideW, 1, 1, 1, 1, 1,
-                                           false, false, 0)));
+                                           false, enSmallK, 0)));
 }
 
 // want: error illegal-instruction: a load from GM does not transpose
@@ -59,6 +59,7 @@ __aicore__ inline void LoadPatches(const Cube& cube, uint16_t channelSize, uint8
 // want: error illegal-instruction: holds int4b_t and is not in L0B
 // want: error illegal-instruction: `channelSize` is 28
 // want: error illegal-instruction: `strideW` is 64
+// want: warning illegal-instruction: `enSmallK` is true
 // want: error illegal-instruction: `l1W` is 32768
 // want: error illegal-instruction: `repeatMode` is 2
 // want: error illegal-instruction: `boundaryValue` is 1023
@@ -76,7 +77,7 @@ CUBE_CASE(loads_misused)
     STEP(LoadDataWithTranspose(At<int16_t>(TPosition::A2), At<int16_t>(TPosition::A1), {0, 1, 1, 0, 0}));
     STEP(LoadDataWithTranspose(At<int4b_t>(TPosition::A2), At<int4b_t>(TPosition::A1), {0, 1, 1, 0, 0}));
     STEP(LoadDataWithSparse(At<int8_t>(TPosition::B2), bytes, At<uint8_t>(TPosition::B1), {0, 1, 0, 0, 0, true, 0}));
-    LoadPatches(cube, 28, 64);
+    LoadPatches(cube, 28, 64, true);
     SetFmatrix(1, 32768, pads, FmatrixMode::FMATRIX_LEFT);
     SetLoadDataRepeat({0, 1, 2});
     SetLoadDataBoundary(1023);
@@ -92,7 +93,7 @@ CUBE_CASE(loads_used_well)
     STEP(LoadData(cube.l1, Gm<half>(x), LoadData2DParams(1, 2, 1, 0, 0, false, 1)));
     STEP(LoadData(cube.left, cube.l1, LoadData2DParams(0, 1, 1, 0, 0, true, 0)));
     STEP(LoadDataWithTranspose(At<int4b_t>(TPosition::B2), At<int4b_t>(TPosition::B1), {0, 1, 1, 0, 0}));
-    LoadPatches(cube, 24, 63);
+    LoadPatches(cube, 24, 63, false);
     SetLoadDataRepeat({0, 1, 1});
     SetLoadDataBoundary(1024);
     STEP(DataCopy(At<float>(TPosition::C2), At(TPosition::C1), 32));

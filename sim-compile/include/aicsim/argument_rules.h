@@ -11,8 +11,8 @@
 #define AICSIM_FIELD_RANGE(params, field, low, high) AICSIM_RULE_RANGE(#field, (params).field, low, high)
 
 // The same for a stride, which means nothing unless it `isUsed`.
-#define AICSIM_STRIDE_RANGE(isUsed, params, field, low, high)                                          \
-    AICSIM_MUST(!(isUsed) | (uint64_t((params).field) - (low) <= uint64_t(high) - (low)),              \
+#define AICSIM_STRIDE_RANGE(isUsed, params, field, low, high)                                         \
+    AICSIM_MUST(!(isUsed) | (uint64_t((params).field) - (low) <= uint64_t(high) - (low)),             \
                 "`" #field "` must be " #low " to " #high " where it is used", "`" #field "` is <x>", \
                 (params).field)
 
@@ -25,8 +25,8 @@
     AICSIM_SHOULD(isListed, "`" name "` must hold " types, "`" name "` holds another type than " types, 0)
 
 // The local `tensor`, which the reference calls `name`, has room for `bytes`. `amount` is that number in words.
-#define AICSIM_RULE_ROOM(level, name, tensor, bytes, amount)                                                    \
-    AICSIM_RULE(level("buffer-misuse"), ::aicsim::HasRoom(tensor, bytes), "`" name "` must hold " amount,       \
+#define AICSIM_RULE_ROOM(name, tensor, bytes, amount)                                                            \
+    AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), ::aicsim::HasRoom(tensor, bytes), "`" name "` must hold " amount, \
                 "`" name "` has <x> bytes and needs <y>", (tensor).GetLength(), bytes)
 
 namespace aicsim {

@@ -9,13 +9,13 @@ namespace aicsim {
 constexpr uint32_t QUANTISED_COLUMNS = 256;
 
 template <typename T>
-AICSIM_INLINE Memory TargetOf(const AscendC::GlobalTensor<T>&)
+AICSIM_INLINE Memory DestinationOf(const AscendC::GlobalTensor<T>&)
 {
     return Memory::Gm;
 }
 
 template <typename T>
-AICSIM_INLINE Memory TargetOf(const AscendC::LocalTensor<T>& dst)
+AICSIM_INLINE Memory DestinationOf(const AscendC::LocalTensor<T>& dst)
 {
     return MemoryOf(dst);
 }
@@ -49,8 +49,8 @@ AICSIM_INLINE void DrainAsSet(const Destination& dst, const AscendC::LocalTensor
             AICSIM_HALT_UNIMPLEMENTED("DataCopy with clipReluPre or eltWiseOp");
         }
         // L1 takes fractals, whatever is asked for.
-        const bool rowMajor = move.nz2ndEn & (TargetOf(dst) != Memory::L1);
-        CheckDrain<typename Destination::PrimType>(move, TargetOf(dst), rowMajor, move.channelSplit);
+        const bool rowMajor = move.nz2ndEn & (DestinationOf(dst) != Memory::L1);
+        CheckDrain<typename Destination::PrimType>(move, DestinationOf(dst), rowMajor, move.channelSplit);
         AICSIM_FIELD_RANGE(move, reluPre, 0, 1);
         AICSIM_SHOULD((move.clipReluPre | move.eltWiseOp) == 0, "only 200i-500 has `clipReluPre` and `eltWiseOp`",
                       "`clipReluPre` or `eltWiseOp` is set, and is ignored", 0);
@@ -105,7 +105,7 @@ template <typename Destination, typename U, typename... Words>
 AICSIM_INLINE void CheckedFixpipe(const Destination& dst, const AscendC::LocalTensor<U>& src,
                                   const AscendC::FixpipeParamsV220& move, bool wantsRows, const Words&... words)
 {
-    const Memory target = TargetOf(dst);
+    const Memory target = DestinationOf(dst);
     // L1 takes fractals, whatever is asked for.
     const bool rowMajor = wantsRows && target != Memory::L1;
     if constexpr (HAS_CUBE_UNIT) {
@@ -124,7 +124,7 @@ template <const AscendC::FixpipeConfig& config, typename Destination>
 AICSIM_INLINE bool WantsRows(const Destination& dst)
 {
     AICSIM_REQUIRE(config.format != AscendC::CO2Layout::COLUMN_MAJOR, "Fixpipe with CO2Layout::COLUMN_MAJOR");
-    AICSIM_MUST(!IS_200I | config.isToUB | (TargetOf(dst) != Memory::Ub),
+    AICSIM_MUST(!IS_200I | config.isToUB | (DestinationOf(dst) != Memory::Ub),
                 "to reach UB, `config` must have `isToUB` set", "`dst` lies in UB, and `isToUB` is false", 0);
     return config.format == AscendC::CO2Layout::ROW_MAJOR;
 }

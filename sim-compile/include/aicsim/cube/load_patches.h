@@ -194,12 +194,14 @@ AICSIM_INLINE void CheckPatchStrip(const AscendC::LoadData3DParamsV1<T>& load)
 }
 
 template <typename T>
-AICSIM_INLINE void CheckPatches(uint8_t strideW, uint8_t strideH, uint16_t mStartPt, uint16_t channelSize)
+AICSIM_INLINE void CheckPatches(uint8_t strideW, uint8_t strideH, uint16_t mStartPt, uint16_t channelSize,
+                                bool enSmallK)
 {
     if constexpr (HAS_CUBE_UNIT) {
         AICSIM_RULE_RANGE("strideW", strideW, 0, 63);
         AICSIM_RULE_RANGE("strideH", strideH, 0, 63);
         AICSIM_RULE_RANGE("mStartPt", mStartPt, 0, 32767);
+        AICSIM_SHOULD(!enSmallK, "`enSmallK` must be false", "`enSmallK` is true, and is ignored", 0);
         const uint32_t rest = channelSize % CountOf<T>(AscendC::ONE_BLK_SIZE), least = BITS_OF<T> == 4 ? 8 : 4;
         AICSIM_MUST(((rest & (rest - 1)) == 0) & (rest % least == 0),
                     "past whole blocks, `channelSize` must leave 0, 4, 8 or 16 channels, or 0, 8, 16 or 32 of int4b_t",
@@ -249,7 +251,7 @@ template <typename T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAUL
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& load)
 {
     aicsim::SetFeatureMap<config>(load);
-    aicsim::CheckPatches<PrimT<T>>(load.strideW, load.strideH, load.mStartPt, load.channelSize);
+    aicsim::CheckPatches<PrimT<T>>(load.strideW, load.strideH, load.mStartPt, load.channelSize, load.enSmallK);
     aicsim::LoadPatches(dst, src, load.kExtension, load.mExtension, load.kStartPt, load.mStartPt, load.strideW,
                         load.strideH, load.filterW, load.filterH, load.dilationFilterW, load.dilationFilterH,
                         load.filterSizeW, load.filterSizeH, load.enTranspose, load.fMatrixCtrl, load.channelSize);
@@ -259,7 +261,8 @@ template <typename T>
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& load)
 {
     const uint64_t window = load.extConfig, filter = load.filterConfig;
-    aicsim::CheckPatches<PrimT<T>>(uint8_t(filter), uint8_t(filter >> 8), uint16_t(window >> 48), load.channelSize);
+    aicsim::CheckPatches<PrimT<T>>(uint8_t(filter), uint8_t(filter >> 8), uint16_t(window >> 48), load.channelSize,
+                                   load.enSmallK);
     aicsim::LoadPatches(dst, src, window, window >> 16, window >> 32, window >> 48, filter, filter >> 8, filter >> 16,
                         filter >> 24, filter >> 32, filter >> 40, load.filterSizeW, load.filterSizeH, load.enTranspose,
                         load.fMatrixCtrl, load.channelSize);

@@ -200,7 +200,7 @@ AICSIM_LAZY AICSIM_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<
     AICSIM_REQUIRE(aicsim::HAS_TURNS, "InitDetermineComputeWorkspace");
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         const uint64_t bytes = (GetBlockNum() + 1) * ONE_BLK_SIZE;
-        AICSIM_RULE_ROOM(AICSIM_ERROR, "ubWorkspace", ubWorkspace, bytes, "32 bytes for each block, and 32 more");
+        AICSIM_RULE_ROOM("ubWorkspace", ubWorkspace, bytes, "32 bytes for each block, and 32 more");
     }
     aicsim::hasHadTurn = false;
     if (aicsim::HAS_VECTOR_UNIT && GetBlockIdx() == 0) {

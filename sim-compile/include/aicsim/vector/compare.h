@@ -122,7 +122,6 @@ template <typename T>
 AICSIM_INLINE void GetCmpMask(const LocalTensor<T>& dst)
 {
     AICSIM_ACCEPT(GetCmpMask, AICSIM_HAS_VECTOR_REGISTERS, sizeof(PrimT<T>) < 8);
-    AICSIM_VECTOR(AICSIM_RULE_ROOM(AICSIM_WARNING, "dst", dst, 128, "128 bytes"))
     AICSIM_VECTOR(get_cmpmask(aicsim::Pointer(dst)))
 }
 

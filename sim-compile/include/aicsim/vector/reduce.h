@@ -97,7 +97,7 @@ AICSIM_INLINE void CheckSearch(const AscendC::LocalTensor<T>& dst, const AscendC
     const uint32_t laterBlocks = GroupsOf(second * pair, block) + (second > 1);
     const bool isFree = (repeats <= 1) | (work.MarkedAddress() == src.MarkedAddress());
     const uint64_t bytes = (GroupsOf(repeats * pair, block) + laterBlocks * calIndex) * block * !isFree;
-    AICSIM_RULE_ROOM(AICSIM_ERROR, "sharedTmpBuffer", work, bytes,
+    AICSIM_RULE_ROOM("sharedTmpBuffer", work, bytes,
                      "two elements for each repeat, and with `calIndex` those of the later passes too");
     AICSIM_RULE(AICSIM_WARNING("misaligned"), !calIndex | (dst.GetPhyAddr() % pair == 0),
                 "with `calIndex`, `dst` must start at a multiple of two elements", "`dst` starts at byte <x> of UB",

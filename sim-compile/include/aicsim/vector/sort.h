@@ -58,10 +58,11 @@ AICSIM_INLINE void CheckMerge(const AscendC::MrgSortSrcList<T>& src, const Ascen
     AICSIM_MUST(!AICSIM_HAS_REGION_PROPOSALS | (params.repeatTimes > 0),
                 "for `MrgSort4`, `repeatTimes` must be 1 to 255", "`repeatTimes` is 0", 0);
     const uint64_t bytes = lengths[0] * (AICSIM_HAS_REGION_PROPOSALS ? 8 * sizeof(AscendC::PrimT<T>) : 8);
-    const uint64_t first = src.src1.GetPhyAddr();
+    const uint64_t starts[] = {src.src1.GetPhyAddr(), src.src2.GetPhyAddr(), src.src3.GetPhyAddr(),
+                               src.src4.GetPhyAddr()};
     const bool areAlike = (lengths[1] == lengths[0]) & (third == lengths[0]) & (fourth == lengths[0]);
-    const bool follow = (src.src2.GetPhyAddr() == first + bytes) & (src.src3.GetPhyAddr() == first + 2 * bytes) &
-                        (src.src4.GetPhyAddr() == first + 3 * bytes);
+    const bool follow =
+        (starts[1] == starts[0] + bytes) & (starts[2] == starts[1] + bytes) & (starts[3] == starts[2] + bytes);
     AICSIM_MUST((params.repeatTimes <= 1) | (areAlike & follow & !params.ifExhaustedSuspension),
                 "`repeatTimes` above 1 needs four valid lists of one length in a row, and no `ifExhaustedSuspension`",
                 "`repeatTimes` is <x>, and these lists cannot repeat", params.repeatTimes);

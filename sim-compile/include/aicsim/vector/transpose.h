@@ -70,7 +70,7 @@ AICSIM_INLINE void CheckChannelMove(const AscendC::LocalTensor<T>& dst, const As
         const uint64_t bytes = params.nSize * params.cSize * plane * size;
         const uint64_t tiles = params.cSize + 2 + (params.cSize - 1) * !toChannelsLast;
         const uint64_t workBytes = tiles * tileBytes * (bytes > 0);
-        AICSIM_RULE_ROOM(AICSIM_ERROR, "sharedTmpBuffer", work, workBytes,
+        AICSIM_RULE_ROOM("sharedTmpBuffer", work, workBytes,
                          "`cSize + 2` tiles to NHWC and `2 * cSize + 1` to NCHW, of 512 bytes or 1024 for 8-bit types");
         AICSIM_RULE_APART("sharedTmpBuffer", work.MarkedAddress(), workBytes, "src", src.MarkedAddress(), bytes);
         AICSIM_RULE_APART("sharedTmpBuffer", work.MarkedAddress(), workBytes, "dst", dst.MarkedAddress(), bytes);
