@@ -26,8 +26,8 @@ struct Claimed {
     TBuf<> all;
 };
 
-constexpr UnaryRepeatParams DENSE;
-constexpr auto BY_TENSOR = SELMODE::VSEL_TENSOR_TENSOR_MODE;
+inline constexpr UnaryRepeatParams DENSE;
+inline constexpr auto BY_TENSOR = SELMODE::VSEL_TENSOR_TENSOR_MODE;
 
 #if __NPU_ARCH__ == 2201 && !defined(REFUSED)
 
@@ -527,6 +527,7 @@ CASE(right_on_200i)
 // want: warning buffer-misuse: `Brcb`
 // want: warning buffer-misuse: `DataCopy`
 // want: error illegal-instruction: the elements have 8 bits
+// want: warning illegal-instruction: a copy of bfloat16_t is not documented
 // want: error illegal-instruction: `modeNumber` is 6
 // want: error illegal-instruction: `repeatTimes` is 0
 // want: error illegal-instruction: `cmatrixSource` is true
@@ -539,6 +540,7 @@ CASE(not_on_inference)
     const uint16_t lengths[] = {1, 1, 1, 1};
     STEP(Brcb(t.out, t.a, 1, {}));
     STEP(DataCopy(At<int8_t>(TPosition::A1), Gm<int8_t>(x), Nd2NzParams(1, 16, 32, 0, 32, 16, 1, 0)));
+    STEP(DataCopy(Ub<bfloat16_t>(16384), Gm<bfloat16_t>(x), 16));
     STEP(ProposalExtract(t.out, t.a, 1, 6));
     STEP(MrgSort4(t.out, {t.a, t.b, t.c, t.c[64]}, {lengths, false, 15, 0}));
     Multiply([](MmadParams& shape) { shape.cmatrixSource = true; });
@@ -633,14 +635,14 @@ CASE(refused_on_200i)
 
 // with: -D REFUSED --product inference
 // want: refused: Scatter does not support this data type
-// want: refused: DataCopy does not support this data type
+// want: refused: BroadCastVecToMM does not support this data type
 // want: refused: LoadData from GM does not support this data type
 // want: refused: LoadData3DParamsV2 does not support this data type
 // want: refused: Mmad does not support this data type
 CASE(refused_on_inference)
 {
     Scatter(Ub<int32_t>(0), Ub<int32_t>(4096), Ub<uint32_t>(8192), 0, 1);
-    DataCopy(Ub<bfloat16_t>(0), Gm<bfloat16_t>(x), 16);
+    BroadCastVecToMM(At<float>(TPosition::CO1), Ub<half>(0), 1, 1, 0, 0);
     LoadData(At<float>(TPosition::A1), Gm(x), LoadData2DParams());
     LoadData(At<float>(TPosition::A2), At<float>(TPosition::A1), LoadData3DParamsV2<float>());
     Mmad(At<uint32_t>(TPosition::CO1), At<uint8_t>(TPosition::A2), At<uint8_t>(TPosition::B2), {});

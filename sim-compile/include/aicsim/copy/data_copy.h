@@ -17,6 +17,13 @@ void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>&
 template <typename T, typename U>
 void CubeCopy(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, uint32_t count);
 
+// Not a refusal, because the vendor's own operators copy bfloat16_t on the products that cannot compute with it.
+template <typename T>
+AICSIM_INLINE void CheckCopiedType()
+{
+    AICSIM_LISTED(IS_KNOWN_TYPE<T>, "a copy of bfloat16_t", "a2, a3 and 200i-500");
+}
+
 // One burst of the whole blocks that `count` elements fill. The chip drops the rest without a word.
 template <typename T, typename Tensor>
 AICSIM_INLINE AscendC::DataCopyParams OneBurst(const Tensor& local, uint32_t count)
@@ -35,7 +42,7 @@ namespace AscendC {
 template <typename T>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params)
 {
-    AICSIM_REQUIRE_TYPES_IF(aicsim::IS_KNOWN_TYPE<T>, "DataCopy");
+    aicsim::CheckCopiedType<T>();
     if (aicsim::MemoryOf(dst) != aicsim::Memory::Ub) {
         aicsim::CubeCopy(dst, src, params);
     } else if constexpr (aicsim::HAS_VECTOR_UNIT) {
@@ -47,7 +54,7 @@ AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
 template <typename T>
 AICSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params)
 {
-    AICSIM_REQUIRE_TYPES_IF(aicsim::IS_KNOWN_TYPE<T>, "DataCopy");
+    aicsim::CheckCopiedType<T>();
     if (aicsim::MemoryOf(src) != aicsim::Memory::Ub) {
         if constexpr (aicsim::HAS_CUBE_UNIT) {
             aicsim::CubeCopy(dst, src, params);
@@ -61,7 +68,7 @@ AICSIM_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& sr
 template <typename T, typename U>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params)
 {
-    AICSIM_REQUIRE_TYPES_IF(aicsim::IS_KNOWN_TYPE<T>, "DataCopy");
+    aicsim::CheckCopiedType<T>();
     if (aicsim::MemoryOf(dst) != aicsim::Memory::Ub || aicsim::MemoryOf(src) != aicsim::Memory::Ub) {
         aicsim::CubeCopy(dst, src, params);
     } else if constexpr (aicsim::HAS_VECTOR_UNIT) {
