@@ -93,7 +93,7 @@ void Masks(Bench& bench)
     }
     TransDataTo5HD(to, from, {});
     record("Transpose");
-    Transpose(y, x, {}, {1, 16, 4, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
+    Transpose(y, x, bench.Empty<uint8_t>(18 * 512), {1, 16, 4, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
     record("Transpose");
 }
 
@@ -144,7 +144,8 @@ void Reductions(Bench& bench, uint32_t repeats)
 {
     using Index = aicsim::UnsignedLike<T>;
     constexpr uint32_t lanes = 256 / sizeof(T);
-    const auto x = bench.Random<T>(repeats * lanes, -1, 1), work = bench.Empty<T>(repeats), y = bench.Empty<T>(2);
+    const auto x = bench.Random<T>(repeats * lanes, -1, 1), y = bench.Empty<T>(2);
+    const auto work = bench.Empty<T>(2 * repeats + 64);
     const auto found = bench.Empty<float>(2);
     const auto search = [&](const char* name) {
         found.SetValue(0, y.GetValue(0));
