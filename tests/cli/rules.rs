@@ -71,4 +71,4 @@ macro_rules! files {
     };
 }
 
-files!(bounds, operands, order, undefined, wraps);
+files!(basic, bounds, cube, library, matmul, operands, order, undefined, wraps);

@@ -2,11 +2,6 @@
 #pragma once
 #include "aicsim/base.h"
 
-// A rule whose breach can change a result or fault on the chip, and one whose breach is harmless.
-#define AICSIM_MUST(holds, rule, found, x) AICSIM_RULE(AICSIM_ERROR("illegal-instruction"), holds, rule, found, x, 0)
-#define AICSIM_SHOULD(holds, rule, found, x) \
-    AICSIM_RULE(AICSIM_WARNING("illegal-instruction"), holds, rule, found, x, 0)
-
 // The range of a field of a struct of parameters.
 #define AICSIM_FIELD_RANGE(params, field, low, high) AICSIM_RULE_RANGE(#field, (params).field, low, high)
 

@@ -23,27 +23,35 @@
 //
 // `rule` is the restriction as the manual and the finding's help give it. `found` says what the call was given, with <x>
 // and <y> for the two values; or with <bytes>, for the y bytes at the address x. Neither text may hold any of ~%{|}"\.
-#define AICSIM_RULE(level, holds, rule, found, x, y)                                                              \
-    do {                                                                                                          \
-        const bool aicsimIsBroken = !(holds);                                                                     \
-        if (!__builtin_constant_p(aicsimIsBroken) || aicsimIsBroken) {                                            \
-            AICSIM_PROBE_WITH(AICSIM_PROBE_TEXT(level "~" rule "~" found), ::aicsim::Probe::Rule, 0, aicsimIsBroken, x, y); \
-        }                                                                                                         \
+#define AICSIM_RULE(...) AICSIM_RULE_BY(Rule, __VA_ARGS__)
+#define AICSIM_RULE_BY(probe, level, holds, rule, found, x, y)                                      \
+    do {                                                                                            \
+        const bool aicsimIsBroken = !(holds);                                                       \
+        if (!__builtin_constant_p(aicsimIsBroken) || aicsimIsBroken) {                              \
+            AICSIM_PROBE_WITH(AICSIM_PROBE_TEXT(level "~" rule "~" found), ::aicsim::Probe::probe, 0, \
+                              aicsimIsBroken, x, y);                                                \
+        }                                                                                           \
     } while (false)
 
 // What can change a result is an error, and what breaks a rule harmlessly is a warning.
 #define AICSIM_ERROR(kind) kind "~error"
 #define AICSIM_WARNING(kind) kind "~warning"
 
+// A rule on an argument, as an error and as a warning. After `found` come x and perhaps y.
+#define AICSIM_MUST(...) AICSIM_ON_ARGUMENT(AICSIM_ERROR, __VA_ARGS__, 0, )
+#define AICSIM_SHOULD(...) AICSIM_ON_ARGUMENT(AICSIM_WARNING, __VA_ARGS__, 0, )
+#define AICSIM_ON_ARGUMENT(level, holds, rule, found, x, y, ...) \
+    AICSIM_RULE(level("illegal-instruction"), holds, rule, found, x, y)
+
 // The commonest rule: the integer `value`, which the reference calls `name`, lies in `low` to `high`. Both are literals.
-#define AICSIM_RULE_RANGE(name, value, low, high)                                                   \
-    AICSIM_RULE(AICSIM_ERROR("illegal-instruction"), uint64_t(value) - (low) <= uint64_t(high) - (low), \
-                "`" name "` must be " #low " to " #high, "`" name "` is <x>", value, 0)
+#define AICSIM_RULE_RANGE(name, value, low, high)                                                       \
+    AICSIM_MUST(uint64_t(value) - (low) <= uint64_t(high) - (low), "`" name "` must be " #low " to " #high, \
+                "`" name "` is <x>", value)
 
 // The `firstBytes` at the address `first` and the `secondBytes` at `second` have no byte in common.
-#define AICSIM_RULE_APART(firstName, first, firstBytes, secondName, second, secondBytes)                          \
-    AICSIM_RULE(AICSIM_ERROR("operand-overlap"), ::aicsim::AreApart(uint64_t(first), firstBytes, uint64_t(second), secondBytes), \
-                "`" firstName "` and `" secondName "` must not overlap",                                          \
+#define AICSIM_RULE_APART(firstName, first, firstBytes, secondName, second, secondBytes)                      \
+    AICSIM_RULE(AICSIM_ERROR("operand-overlap"), ::aicsim::AreApart(first, firstBytes, second, secondBytes), \
+                "`" firstName "` and `" secondName "` must not overlap",                                      \
                 "`" firstName "`, which is <bytes>, overlaps `" secondName "`", first, firstBytes)
 
 namespace aicsim {

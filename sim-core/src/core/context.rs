@@ -88,6 +88,8 @@ pub(super) struct Context {
     pub local: Local,
     pub log: FindingLog,
     pub wraps: Wraps,
+    /// Whether the mask is in counter mode.
+    pub is_counting: bool,
     pub outbox: Outbox,
     pub answer: Option<Answer>,
     /// Why the scalar unit is not running.

@@ -122,7 +122,19 @@ impl Core {
         let (order, local) = (order::Order::new(actor, after), local::Local::new(hardware.local, &setup.options));
         let (pipes, cache) = (pipes::Pipes::new(), CacheUnit::new(hardware.dcache));
         let (control, modes, icache, output, log, wraps) = Default::default();
-        let cx = Context { setup, order, timeline, local, log, wraps, outbox, answer: None, stall: None, abort: None };
+        let cx = Context {
+            setup,
+            order,
+            timeline,
+            local,
+            log,
+            wraps,
+            is_counting: false,
+            outbox,
+            answer: None,
+            stall: None,
+            abort: None,
+        };
         Self {
             hart,
             code,
@@ -162,6 +174,7 @@ impl Core {
                 local,
                 log,
                 wraps: Default::default(),
+                is_counting: self.cx.is_counting,
                 outbox,
                 answer,
                 stall: *stall,

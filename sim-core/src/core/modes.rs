@@ -16,7 +16,9 @@ pub(super) struct Modes {
 impl Core {
     #[inline]
     pub(super) fn note_setting(&mut self) {
-        for (site, is_on) in self.modes.turned_on.iter_mut().zip(self.control.modes()) {
+        let modes = self.control.modes();
+        self.cx.is_counting = modes[1];
+        for (site, is_on) in self.modes.turned_on.iter_mut().zip(modes) {
             *site = is_on.then(|| site.unwrap_or(self.hart.site()));
         }
     }

@@ -15,7 +15,8 @@ impl Context {
         match probe.kind {
             ProbeKind::Operand => self.local.views.declare(View(probe)),
             ProbeKind::Load | ProbeKind::Store if View(probe).starts_inside() => {}
-            ProbeKind::Rule if probe.values[0] == 0 => {}
+            ProbeKind::Rule | ProbeKind::MaskRule if probe.values[0] == 0 => {}
+            ProbeKind::MaskRule if self.is_counting => {}
             ProbeKind::Narrowed if probe.values[0] == probe.values[1] && self.wraps.is_idle() => {}
             ProbeKind::Delivered if self.wraps.is_idle() => {}
             _ => self.judge(probe, site),
@@ -26,7 +27,9 @@ impl Context {
     fn judge(&mut self, probe: Probe, site: Site) {
         let ([first, second, third], here) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
         match probe.kind {
-            ProbeKind::Rule | ProbeKind::Narrowed | ProbeKind::Delivered => _ = self.judge_by_text(probe, site),
+            ProbeKind::Rule | ProbeKind::MaskRule | ProbeKind::Narrowed | ProbeKind::Delivered => {
+                _ = self.judge_by_text(probe, site)
+            }
             ProbeKind::Operand => {}
             ProbeKind::Load | ProbeKind::Store => {
                 let (view, bytes) = (View(probe), probe.element().map_or(1, |element| element.bytes().max(1) as u64));

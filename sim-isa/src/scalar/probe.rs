@@ -3,6 +3,8 @@
 //! A probe reads any three registers and changes nothing. It takes no time, and neither does an instruction whose result
 //! only probes use, so a kernel's cycles are those that it would have without its checks.
 
+use rustc_hash::FxHashMap;
+
 use super::decode::{decode, field};
 use super::opcode::Format;
 use crate::ElementType;
@@ -47,6 +49,8 @@ probes! {
     Narrowed = 8,
     /// The first value becomes an operand. The text has the flow that it leaves, and the operand's name.
     Delivered = 9,
+    /// As `Rule`, for one that does not hold in counter mode.
+    MaskRule = 10,
 }
 
 /// A probe with its values.
@@ -96,6 +100,8 @@ struct Node {
     /// Whether its result is all that it is there for.
     is_pure: bool,
     falls_through: bool,
+    /// The offset from the stack pointer that it loads from or stores to.
+    slot: Option<i32>,
     target: Option<usize>,
 }
 
@@ -123,6 +129,9 @@ fn node(word: u32, index: usize) -> Node {
         }
         Format::JumpRegister => Node { reads: Registers::MAX, ..plain },
         Format::Csr | Format::CsrImmediate => Node { reads, writes, ..plain },
+        Format::Load | Format::Store if decoded.sources[0] == Some(super::SP) => {
+            Node { reads, writes, is_pure: writes != 0, slot: Some(decoded.immediate), ..plain }
+        }
         _ => Node { reads, writes, is_pure: writes != 0, ..plain },
     }
 }
@@ -147,14 +156,40 @@ pub fn free_words(code: &[u32]) -> Vec<bool> {
     if !code.iter().any(|&word| kind_of(word).is_some()) {
         return vec![false; code.len()];
     }
-    let nodes: Vec<_> = code.iter().enumerate().map(|(index, &word)| node(word, index)).collect();
+    let mut nodes: Vec<_> = code.iter().enumerate().map(|(index, &word)| node(word, index)).collect();
     // A result that nothing at all uses is there for its effect, as that of a volatile load is.
     let used = live_after(&nodes, |_, _| false);
-    let is_free = |index: usize, needed: Registers| {
-        let Node { writes, is_probe, is_pure, .. } = nodes[index];
-        is_probe || is_pure && used[index] & writes != 0 && needed & writes == 0
-    };
-    live_after(&nodes, is_free).into_iter().enumerate().map(|(index, needed)| is_free(index, needed)).collect()
+    loop {
+        let is_free = |index: usize, needed: Registers| {
+            let Node { writes, is_probe, is_pure, .. } = nodes[index];
+            is_probe || is_pure && used[index] & writes != 0 && needed & writes == 0
+        };
+        let needed = live_after(&nodes, is_free).into_iter().enumerate();
+        let free = Vec::from_iter(needed.map(|(index, needed)| is_free(index, needed)));
+        let spills = idle_spills(code, &nodes, &free);
+        if spills.is_empty() {
+            return free;
+        }
+        spills.into_iter().for_each(|index| nodes[index].is_probe = true);
+    }
+}
+
+/// The stores that are not `free` yet, to stack slots that only free loads read.
+fn idle_spills(code: &[u32], nodes: &[Node], free: &[bool]) -> Vec<usize> {
+    let opens_frame = |word| decode(word).is_some_and(|it| it.destination == Some(super::SP) && it.immediate < 0);
+    let frames = code.iter().scan(0, |frame, &word| {
+        *frame += u32::from(opens_frame(word));
+        Some(*frame)
+    });
+    let slots = frames.zip(nodes).enumerate().filter_map(|(index, (frame, node))| Some((index, (frame, node.slot?))));
+    let (loads, stores): (Vec<_>, Vec<_>) = slots.partition(|&(index, _)| nodes[index].writes != 0);
+    let mut is_idle = FxHashMap::default();
+    loads.into_iter().for_each(|(index, slot)| *is_idle.entry(slot).or_insert(true) &= free[index]);
+    stores
+        .into_iter()
+        .filter(|(index, slot)| !free[*index] && is_idle.get(slot) == Some(&true))
+        .map(|it| it.0)
+        .collect()
 }
 
 #[cfg(test)]
@@ -176,6 +211,11 @@ mod tests {
             (encode(Lw, 29, [5, 0], 0), false),
             (encode(Addi, 5, [5, 0], -1), false),
             (encode(Bne, 0, [5, 0], -28), false),
+            (encode(Addi, 6, [5, 0], 2), true),
+            (encode(Sd, 0, [2, 6], 8), true),
+            (encode(Sd, 0, [2, 5], 16), false),
+            (encode(Ld, 7, [2, 0], 8), true),
+            (probe(7), true),
             (encode(Jalr, 0, [1, 0], 0), false),
         ];
         assert_eq!(free_words(&words.map(|it| it.0)), words.map(|it| it.1));

@@ -32,7 +32,7 @@ fn what_the_simulator_lacks_is_refused_as_its_own_limit() {
 }
 
 #[test]
-fn a_rounding_mode_that_the_types_lack_stops_the_launch() {
+fn a_rounding_mode_that_the_types_lack_is_an_error() {
     let run = run("a2", "Cast(b, f, RoundMode::CAST_NONE, 64)");
     assert_ne!(run.status, 0);
     assert!((run.out + &run.err).contains("does not offer this roundMode"));

@@ -90,7 +90,7 @@ AICSIM_INLINE void Fill(const GlobalTensor<T>& dst, uint64_t size, aicsim::Exact
     AICSIM_REQUIRE(AICSIM_HAS_VECTOR_REGISTERS, "Fill of a GlobalTensor");
     AICSIM_REQUIRE_TYPES_IF(sizeof(T) == 2 || sizeof(T) == 4, "Fill of a GlobalTensor");
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
-        AICSIM_ADVISE((!aicsim::IS_ONE_OF<T, bfloat16_t>), "`T` must be half, float, or an integer of 16 or 32 bits",
+        AICSIM_SHOULD((!aicsim::IS_ONE_OF<T, bfloat16_t>), "`T` must be half, float, or an integer of 16 or 32 bits",
                       "`T` is bfloat16_t", 0, 0);
         AICSIM_RULE(AICSIM_WARNING("buffer-misuse"), aicsim::unclaimedUb == 0, "`Fill` must come before `InitBuffer`",
                     "buffers already take <x> bytes of UB", aicsim::unclaimedUb, 0);

@@ -68,21 +68,21 @@ AICSIM_INLINE void Broadcast(Scratch scratch, T* typedDst, const T* typedSrc, co
     const auto src = reinterpret_cast<const Bits*>(typedSrc);
     const uint32_t rows = dimensions == 2 ? to[0] : 1, columns = to[dimensions - 1];
     const bool copies = from[axis] == to[axis];
-    AICSIM_DEMAND_OR_RETURN(copies || from[axis] == 1, "along `axis`, `srcShape` must be 1 or equal `dstShape`",
-                            "along `axis`, `srcShape` is <x> and `dstShape` <y>", from[axis], to[axis]);
-    AICSIM_DEMAND_OR_RETURN(dimensions == 1 || from[1 - axis] == to[1 - axis],
-                            "`srcShape` and `dstShape` may differ only along `axis`",
-                            "along the other axis, `srcShape` is <x> and `dstShape` <y>", from[1 - axis], to[1 - axis]);
+    AICSIM_MUST_OR_RETURN(copies || from[axis] == 1, "along `axis`, `srcShape` must be 1 or equal `dstShape`",
+                          "along `axis`, `srcShape` is <x> and `dstShape` <y>", from[axis], to[axis]);
+    AICSIM_MUST_OR_RETURN(dimensions == 1 || from[1 - axis] == to[1 - axis],
+                          "`srcShape` and `dstShape` may differ only along `axis`",
+                          "along the other axis, `srcShape` is <x> and `dstShape` <y>", from[1 - axis], to[1 - axis]);
     // Operators broadcast other types of these sizes, and only bits move.
-    AICSIM_ADVISE((HOLDS<T, int8_t, uint8_t, half, float>), "`T` must be int8_t, uint8_t, half or float",
+    AICSIM_SHOULD((HOLDS<T, int8_t, uint8_t, half, float>), "`T` must be int8_t, uint8_t, half or float",
                   "`T` is another type of <x> bytes", sizeof(T), 0);
     const bool isRepeated = (dimensions == 2) & !copies;
-    AICSIM_DEMAND(!isRepeated | (axis == 1) | (columns % BLOCK_LANES<T> == 0),
-                  "with `dim` 2 and `axis` 0, `srcShape[1]` elements must fill whole 32-byte blocks",
-                  "`srcShape[1]` is <x>", columns, 0);
-    AICSIM_DEMAND(AICSIM_HAS_VECTOR_COPY | !isRepeated | (axis == 0) | (rows % BLOCK_LANES<T> == 0),
-                  "on the inference chip with `dim` 2 and `axis` 1, `srcShape[0]` elements must fill whole blocks",
-                  "`srcShape[0]` is <x>", rows, 0);
+    AICSIM_MUST(!isRepeated | (axis == 1) | (columns % BLOCK_LANES<T> == 0),
+                "with `dim` 2 and `axis` 0, `srcShape[1]` elements must fill whole 32-byte blocks",
+                "`srcShape[1]` is <x>", columns, 0);
+    AICSIM_MUST(AICSIM_HAS_VECTOR_COPY | !isRepeated | (axis == 0) | (rows % BLOCK_LANES<T> == 0),
+                "on the inference chip with `dim` 2 and `axis` 1, `srcShape[0]` elements must fill whole blocks",
+                "`srcShape[0]` is <x>", rows, 0);
     if (!copies && axis == dimensions - 1) {
         return RepeatColumn(scratch, dst, src, rows, columns);
     }
@@ -126,7 +126,7 @@ AICSIM_BROADCAST_CALL(BroadCast)
         const auto terms = aicsim::Pointer(dst);                                                                   \
         AICSIM_COMPOSED(AICSIM_RULE_GRADED("illegal-instruction", count < 0, count > 0, "`count` must be above 0", \
                                            "`count` is <x>", count, 0);                                            \
-                        AICSIM_ADVISE(!(diffValue < PrimT<T>(0)), "`diffValue` must be at least 0",                \
+                        AICSIM_SHOULD(!(diffValue < PrimT<T>(0)), "`diffValue` must be at least 0",                \
                                       "`diffValue` is negative", 0, 0);                                            \
                         aicsim_count_mask(count); vci(terms, 0, 1, 1, 0, 8, 0); lib::Settle();                     \
                         lib::Muls(terms, terms, diffValue); lib::Adds(terms, terms, firstValue))                   \

@@ -46,8 +46,8 @@ void NormaliseGroups(Scratch scratch, const GroupNormTiling& shape, T* dst, vola
                      const T* src, const volatile T* gamma, const volatile T* beta, float epsilon)
 {
     const Grid grid{shape.n * shape.c, shape.hw, shape.hwAlignSize};
-    AICSIM_DEMAND_OR_RETURN(shape.d > 0 && shape.g * shape.d == shape.c, "`groupNum` must divide C",
-                            "`groupNum` is <x> and C <y>", shape.g, shape.c);
+    AICSIM_MUST_OR_RETURN(shape.d > 0 && shape.g * shape.d == shape.c, "`groupNum` must divide C",
+                          "`groupNum` is <x> and C <y>", shape.g, shape.c);
     // Each has a value for each plane.
     float *centres = scratch.Take<float>(grid.rows), *scales = scratch.Take<float>(grid.rows),
           *shifts = scratch.Take<float>(grid.rows);
@@ -114,9 +114,9 @@ AICSIM_SCRATCH_CALL(BatchNorm, (typename T, bool isReuseSource = false, bool isB
                     AICSIM_NORM_RULES(tiling.originalBLength, "S * H", tiling.meanVarSize, (output, dst, all),
                                       (inputX, src, all));
                     AICSIM_MAY_SHARE((output, dst, all), (inputX, src, all));
-                    AICSIM_DEMAND(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0) & (pitch < 2048)),
-                                  "with `isBasicBlock`, B must be a multiple of 8, and S * H of 64 and below 2048",
-                                  "B is <x> and S * H <y>", rows, pitch);
+                    AICSIM_MUST(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0) & (pitch < 2048)),
+                                "with `isBasicBlock`, B must be a multiple of 8, and S * H of 64 and below 2048",
+                                "B is <x> and S * H <y>", rows, pitch);
                     lib::NormaliseColumns(scratch, tiling.originalBLength, tiling.meanVarSize, Pointer(dst),
                                           Pointer(mean), Pointer(variance), Pointer(src), Pointer(gamma), Pointer(beta),
                                           epsilon))

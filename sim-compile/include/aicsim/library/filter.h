@@ -52,10 +52,10 @@ void DropOut(Scratch scratch, AscendC::DropOutShapeInfo shape, uint32_t mode, T*
         const uint32_t lanes = shape.srcLastAxis, bytes = shape.maskLastAxis;
         mode = bytes >= lanes ? 1 + (bytes == lanes) : 4 - (bytes * 8 == lanes);
     }
-    AICSIM_DEMAND((keepProbability > 0) & (keepProbability <= 1), "`keepProb` must lie between 0 and 1",
-                  "`keepProb` is outside that range", 0, 0);
-    AICSIM_ADVISE(keepProbability != 1, "`keepProb` must be below 1", "`keepProb` is 1", 0, 0);
-    AICSIM_DEMAND(shape.maskLastAxis > 0, "`maskLastAxis` must be above 0", "`maskLastAxis` is 0", 0, 0);
+    AICSIM_MUST((keepProbability > 0) & (keepProbability <= 1), "`keepProb` must lie between 0 and 1",
+                "`keepProb` is outside that range", 0, 0);
+    AICSIM_SHOULD(keepProbability != 1, "`keepProb` must be below 1", "`keepProb` is 1", 0, 0);
+    AICSIM_MUST(shape.maskLastAxis > 0, "`maskLastAxis` must be above 0", "`maskLastAxis` is 0", 0, 0);
     if (mode == 2) {
         shape.maskLastAxis = shape.srcLastAxis;
     }
@@ -81,7 +81,7 @@ namespace AscendC {
     const uint64_t all = uint64_t{info.firstAxis} * info.srcLastAxis;                    \
     AICSIM_MAY_SHARE((dstName, dst, all), (srcName, src, all));                          \
     AICSIM_SCRATCH_APART(false, ONE_BLK_SIZE, (dstName, dst, all), (srcName, src, all)); \
-    AICSIM_USES_RESERVED_UB()
+    aicsim::UseReservedUb(AICSIM_SPLIT_CORES)
 
 // A mask element of zero picks the first operand.
 #define AICSIM_BYTES_MASK_CALL(name, relation, ...)                                                              \
@@ -91,14 +91,14 @@ namespace AscendC {
                         AICSIM_REQUIRE_TYPES_IF((aicsim::HOLDS<U, bool, int8_t, uint8_t> ||                      \
                                                  aicsim::HOLDS_INTEGERS<U>), #name);                             \
                         AICSIM_WHOLE_BLOCKS("srcLastAxis", T, info.srcLastAxis);                                 \
-                        AICSIM_DEMAND((info.maskLastAxis % 16 == 0) &                                            \
+                        AICSIM_MUST((info.maskLastAxis % 16 == 0) &                                              \
                                           (info.maskLastAxis % aicsim::BLOCK_LANES<U> == 0),                     \
                                       "`maskLastAxis` must be a multiple of 16 that fills whole 32-byte blocks", \
                                       "`maskLastAxis` is <x>", info.maskLastAxis, 0);                            \
-                        AICSIM_DEMAND(info.maskLastAxis >= info.srcLastAxis,                                     \
-                                      "`maskLastAxis` must be at least `srcLastAxis`",                           \
-                                      "`maskLastAxis` is <x> and `srcLastAxis` <y>", info.maskLastAxis,          \
-                                      info.srcLastAxis);                                                         \
+                        AICSIM_MUST(info.maskLastAxis >= info.srcLastAxis,                                       \
+                                    "`maskLastAxis` must be at least `srcLastAxis`",                             \
+                                    "`maskLastAxis` is <x> and `srcLastAxis` <y>", info.maskLastAxis,            \
+                                    info.srcLastAxis);                                                           \
                         AICSIM_FILTER_RULES(dst, srcTensor);                                                     \
                         lib::KeepByElements(scratch, info, aicsim::Pointer(dst), aicsim::Pointer(src),           \
                                             aicsim::Pointer(mask), CMPMODE::relation, scalar))

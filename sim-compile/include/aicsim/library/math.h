@@ -68,15 +68,15 @@ AICSIM_FLOAT_FUNCTION(Acosh, lib::IS_OFFERED, 2, APART, SCRATCH, Tensor)
 AICSIM_FLOAT_FUNCTION(Atanh, lib::IS_OFFERED, 2, APART, SCRATCH, Tensor)
 AICSIM_FLOAT_FUNCTION(Erf, lib::IS_OFFERED, 2, APART, SCRATCH, Tensor)
 AICSIM_FLOAT_FUNCTION(Erfc, lib::IS_OFFERED, 2, APART, SCRATCH, Tensor)
-AICSIM_FLOAT_FUNCTION(Lgamma, lib::IS_OFFERED, 5, APART, SCRATCH, Tensor, AICSIM_USES_RESERVED_UB())
-AICSIM_FLOAT_FUNCTION(Digamma, lib::IS_OFFERED, 5, APART, SCRATCH, Tensor, AICSIM_USES_RESERVED_UB())
+AICSIM_FLOAT_FUNCTION(Lgamma, lib::IS_OFFERED, 5, APART, SCRATCH, Tensor, aicsim::UseReservedUb(AICSIM_SPLIT_CORES))
+AICSIM_FLOAT_FUNCTION(Digamma, lib::IS_OFFERED, 5, APART, SCRATCH, Tensor, aicsim::UseReservedUb(AICSIM_SPLIT_CORES))
 AICSIM_FLOAT_FUNCTION(Log2, lib::IS_OFFERED, 0, BETTER_APART, NOTHING, Tensor)
 AICSIM_FLOAT_FUNCTION(Floor, AICSIM_HAS_EXTENDED_VECTOR, 0, BETTER_APART, NOTHING, Tensor)
 AICSIM_FLOAT_FUNCTION(Ceil, lib::IS_OFFERED, 0, BETTER_APART, NOTHING, Tensor)
 AICSIM_FLOAT_FUNCTION(Round, lib::IS_OFFERED, 0, MAY_SHARE, NOTHING, Tensor)
 AICSIM_FLOAT_FUNCTION(Trunc, lib::IS_OFFERED, 0, MAY_SHARE, NOTHING, Tensor)
 AICSIM_FLOAT_FUNCTION(Frac, lib::IS_OFFERED, 1, APART, NOTHING, Tensor)
-AICSIM_FLOAT_FUNCTION(Sign, lib::IS_OFFERED, 3, APART, SCRATCH, Tensor, AICSIM_USES_RESERVED_UB())
+AICSIM_FLOAT_FUNCTION(Sign, lib::IS_OFFERED, 3, APART, SCRATCH, Tensor, aicsim::UseReservedUb(AICSIM_SPLIT_CORES))
 
 // These need no temporaries, so they stay in the tensors' own type.
 template <typename T, bool isReuseSource = false>
@@ -130,7 +130,7 @@ AICSIM_INLINE void Axpy(AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, PrimT<U> sca
 
 // A shorter second source is also read past its end, which has a finding of its own.
 #define AICSIM_EQUAL_SOURCES()                                                                          \
-    AICSIM_ADVISE((calCount != lib::WHOLE_TENSOR) | (src0.GetSize() == src1.GetSize()),                 \
+    AICSIM_SHOULD((calCount != lib::WHOLE_TENSOR) | (src0.GetSize() == src1.GetSize()),                 \
                   "without `calCount`, `src0Tensor` and `src1Tensor` must be equally long",             \
                   "`src0Tensor` has <x> elements and `src1Tensor` <y>", src0.GetSize(), src1.GetSize())
 
@@ -161,7 +161,7 @@ AICSIM_SCRATCH_CALL(Xor, (typename T, bool isReuseSource = false),
                         (AICSIM_TENSOR(T) dst, Base src0, Exponent src1), (AICSIM_CAL_COUNT),                          \
                         const uint32_t count = lib::CountFor(calCount, counted);                                       \
                         AICSIM_LANEWISE_RULES(AICSIM_APART, true, 4, (dstTensor, dst, count), __VA_ARGS__);            \
-                        AICSIM_USES_RESERVED_UB(); lib::RaiseTo(scratch, count, aicsim::Pointer(dst), base, exponent))
+                        aicsim::UseReservedUb(AICSIM_SPLIT_CORES); lib::RaiseTo(scratch, count, aicsim::Pointer(dst), base, exponent))
 
 AICSIM_POWER_CALL(AICSIM_TENSOR(T), aicsim::Pointer(src0), AICSIM_TENSOR(T), aicsim::Pointer(src1), src0,
                   (src0Tensor, src0, count), (src1Tensor, src1, count))

@@ -133,8 +133,8 @@ AICSIM_SCRATCH_CALL(LayerNormGrad, (typename T, bool isReuseSource = false),
                     AICSIM_REUSES_ONLY_FLOATS();
                     AICSIM_MAY_SHARE((outputPdX, dx, all), (inputDy, dy, all), (inputX, x, all));
                     AICSIM_MAY_SHARE((resForGamma, resForGamma, all), (inputDy, dy, all), (inputX, x, all));
-                    AICSIM_DEMAND(info.dataFormat == DataFormat::ND, "`dataFormat` must be ND",
-                                  "`dataFormat` is format number <x>", info.dataFormat, 0);
+                    AICSIM_MUST(info.dataFormat == DataFormat::ND, "`dataFormat` must be ND",
+                                "`dataFormat` is format number <x>", info.dataFormat, 0);
                     lib::InputGradient(scratch, lib::GradientGrid(tiling), Pointer(dx), Pointer(resForGamma),
                                        Pointer(dy), Pointer(x), Pointer(variance), Pointer(mean), Pointer(gamma),
                                        epsilon))
@@ -160,13 +160,13 @@ AICSIM_SCRATCH_CALL(LayerNormGradBeta, (typename T, bool isReuseSource = false),
 #define AICSIM_FINALIZE_INPUTS (inputMean, means, para.abLength), (inputVariance, squares, para.abLength)
 
 #define AICSIM_HEAD_AND_TAIL_RULES()                                                                        \
-    AICSIM_DEMAND(para.headCountLength + para.tailCountLength == para.abLength,                             \
-                  "`headCountLength` and `tailCountLength` must add up to `abLength`",                      \
-                  "they add up to <x>, and `abLength` is <y>", para.headCountLength + para.tailCountLength, \
-                  para.abLength);                                                                           \
-    AICSIM_DEMAND((para.tailCount != 0) | (para.tailCountLength == 0),                                      \
-                  "if `tailCount` is 0, `tailCountLength` must be 0", "`tailCountLength` is <x>",           \
-                  para.tailCountLength, 0)
+    AICSIM_MUST(para.headCountLength + para.tailCountLength == para.abLength,                               \
+                "`headCountLength` and `tailCountLength` must add up to `abLength`",                        \
+                "they add up to <x>, and `abLength` is <y>", para.headCountLength + para.tailCountLength,   \
+                para.abLength);                                                                             \
+    AICSIM_MUST((para.tailCount != 0) | (para.tailCountLength == 0),                                        \
+                "if `tailCount` is 0, `tailCountLength` must be 0", "`tailCountLength` is <x>",             \
+                para.tailCountLength, 0)
 
 #define AICSIM_WELFORD_FINALIZE(rules, countsPointer, ...)                                                     \
     AICSIM_SCRATCH_CALL(WelfordFinalize, (bool isReuseSource = false),                                         \

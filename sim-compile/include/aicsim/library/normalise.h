@@ -181,7 +181,7 @@ namespace AscendC {
     AICSIM_NORM_RULES(tiling.bLength * tiling.sLength, "hLength", tiling.hLength, __VA_ARGS__)
 
 #define AICSIM_REUSES_ONLY_FLOATS()                                                             \
-    AICSIM_ADVISE(!isReuseSource || sizeof(PrimT<T>) == 4, "`isReuseSource` is only for float", \
+    AICSIM_SHOULD(!isReuseSource || sizeof(PrimT<T>) == 4, "`isReuseSource` is only for float", \
                   "`isReuseSource` is set for half", 0, 0)
 
 // For the calls on [A, R], which can leave out gamma and beta.
@@ -190,8 +190,8 @@ namespace AscendC {
     AICSIM_REQUIRE(!config.isOnlyOutput, #name " with isOnlyOutput");                                      \
     AICSIM_NORM_RULES(para.aLength, "rLengthWithPadding", para.rLengthWithPadding, (output, dst, all),     \
                       (inputX, src, all));                                                                 \
-    AICSIM_DEMAND(para.rLength <= pitch, "`rLength` must be at most `rLengthWithPadding`",                 \
-                  "`rLength` is <x> and `rLengthWithPadding` <y>", para.rLength, pitch);                   \
+    AICSIM_MUST(para.rLength <= pitch, "`rLength` must be at most `rLengthWithPadding`",                   \
+                "`rLength` is <x> and `rLengthWithPadding` <y>", para.rLength, pitch);                     \
     AICSIM_APART((output, dst, all), (inputX, src, all), (gamma, gamma, para.rLength * !config.isNoGamma), \
                  (beta, beta, para.rLength * !config.isNoBeta));                                           \
     AICSIM_APART((outputRstd, rstd, rows), (inputX, src, all))
@@ -202,9 +202,9 @@ AICSIM_SCRATCH_CALL(RmsNorm, (typename T, bool isBasicBlock = false),
                     AICSIM_TILED_NORM_RULES((dstLocal, dst, all), (srcLocal, src, all), (gammaLocal, gamma, pitch));
                     AICSIM_APART((dstLocal, dst, all), (gammaLocal, gamma, pitch));
                     AICSIM_MAY_SHARE((dstLocal, dst, all), (srcLocal, src, all));
-                    AICSIM_DEMAND(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0) & (pitch < 2048)),
-                                  "with `isBasicBlock`, B * S must be a multiple of 8, and H of 64 and below 2048",
-                                  "B * S is <x> and H <y>", rows, pitch);
+                    AICSIM_MUST(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0) & (pitch < 2048)),
+                                "with `isBasicBlock`, B * S must be a multiple of 8, and H of 64 and below 2048",
+                                "B * S is <x> and H <y>", rows, pitch);
                     lib::NormaliseRows<T, T, float>(scratch, lib::NormGrid(tiling),
                                                     {aicsim::Pointer(dst), aicsim::Pointer(src), aicsim::Pointer(gamma),
                                                      nullptr, epsilon, false}))
@@ -215,7 +215,7 @@ AICSIM_SCRATCH_CALL(LayerNorm, (typename T, bool isReuseSource = false),
                     (PrimT<T> epsilon, const LayerNormTiling& tiling), AICSIM_ACCEPT_FLOATS(LayerNorm);
                     AICSIM_TILED_NORM_RULES((output, dst, all), (inputX, src, all), (gamma, gamma, pitch),
                                             (beta, beta, pitch));
-                    AICSIM_REUSES_ONLY_FLOATS(); AICSIM_USES_RESERVED_UB();
+                    AICSIM_REUSES_ONLY_FLOATS(); aicsim::UseReservedUb(AICSIM_SPLIT_CORES);
                     AICSIM_MAY_SHARE((output, dst, all), (inputX, src, all));
                     AICSIM_APART((output, dst, all), (gamma, gamma, pitch), (beta, beta, pitch));
                     AICSIM_APART((outputMean, mean, rows), (inputX, src, all), (gamma, gamma, pitch),
@@ -234,7 +234,7 @@ AICSIM_SCRATCH_CALL(LayerNorm,
                     (const LayerNormPara& para, const LayerNormSeparateTiling&),
                     AICSIM_CONFIGURED_NORM_RULES(LayerNorm);
                     AICSIM_REQUIRE(config.isOutputRstd, "LayerNorm without isOutputRstd");
-                    AICSIM_APART((outputMean, mean, rows), (inputX, src, all)); AICSIM_USES_RESERVED_UB();
+                    AICSIM_APART((outputMean, mean, rows), (inputX, src, all)); aicsim::UseReservedUb(AICSIM_SPLIT_CORES);
                     lib::NormaliseAsConfigured<T, U>(scratch, config, para,
                                                      {.dst = aicsim::Pointer(dst),
                                                       .src = aicsim::Pointer(src),
@@ -251,9 +251,9 @@ AICSIM_SCRATCH_CALL(Normalize,
                      AICSIM_TENSOR(U) beta),
                     (float epsilon, const NormalizePara& para), AICSIM_CONFIGURED_NORM_RULES(Normalize);
                     AICSIM_REQUIRE(config.reducePattern == ReducePattern::AR, "Normalize with this reducePattern");
-                    AICSIM_DEMAND((config.aLength == -1) | (uint64_t(config.aLength) == rows),
-                                  "`config.aLength` must be -1 or `para.aLength`",
-                                  "`config.aLength` is <x> and `para.aLength` <y>", config.aLength, rows);
+                    AICSIM_MUST((config.aLength == -1) | (uint64_t(config.aLength) == rows),
+                                "`config.aLength` must be -1 or `para.aLength`",
+                                "`config.aLength` is <x> and `para.aLength` <y>", config.aLength, rows);
                     AICSIM_APART((output, dst, all), (inputMean, mean, rows), (inputVariance, variance, rows));
                     AICSIM_APART((outputRstd, rstd, rows), (inputMean, mean, rows), (inputVariance, variance, rows));
                     lib::NormaliseAsConfigured<T, U>(scratch, config, para,
@@ -274,11 +274,11 @@ AICSIM_SCRATCH_CALL(DeepNorm, (typename T, bool isReuseSource = false, bool isBa
                     AICSIM_TILED_NORM_RULES((dstLocal, dst, all), (srcLocal, src, all), (gxLocal, gx, all));
                     AICSIM_REUSES_ONLY_FLOATS();
                     AICSIM_APART((dstLocal, dst, all * !isReuseSource), (srcLocal, src, all));
-                    AICSIM_DEMAND(tiling.originalHLength <= 2040, "H must be at most 2040", "H is <x>",
-                                  tiling.originalHLength, 0);
-                    AICSIM_DEMAND(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0)),
-                                  "with `isBasicBlock`, B * S must be a multiple of 8 and H of 64",
-                                  "B * S is <x> and H <y>", rows, pitch);
+                    AICSIM_MUST(tiling.originalHLength <= 2040, "H must be at most 2040", "H is <x>",
+                                tiling.originalHLength, 0);
+                    AICSIM_MUST(!isBasicBlock | ((rows % 8 == 0) & (pitch % 64 == 0)),
+                                "with `isBasicBlock`, B * S must be a multiple of 8 and H of 64",
+                                "B * S is <x> and H <y>", rows, pitch);
                     lib::NormaliseRows<T, T, T>(scratch, lib::NormGrid(tiling),
                                                 {.dst = aicsim::Pointer(dst),
                                                  .src = aicsim::Pointer(src),
@@ -304,10 +304,10 @@ AICSIM_SCRATCH_CALL(WelfordUpdate,
                     (const WelfordUpdateParam& para), using aicsim::Pointer;
                     AICSIM_ACCEPT(WelfordUpdate, lib::IS_OFFERED, (aicsim::HOLDS_FLOATS<T> && aicsim::HOLDS<U, float>));
                     const uint32_t count = para.abComputeLength;
-                    AICSIM_DEMAND(para.rnLength == 1, "`rnLength` must be 1", "`rnLength` is <x>", para.rnLength, 0);
+                    AICSIM_MUST(para.rnLength == 1, "`rnLength` must be 1", "`rnLength` is <x>", para.rnLength, 0);
                     AICSIM_WHOLE_BLOCKS("abLength", T, para.abLength);
-                    AICSIM_DEMAND(count - 1 < para.abLength, "`abComputeLength` must be 1 to `abLength`",
-                                  "`abComputeLength` is <x> and `abLength` <y>", count, para.abLength);
+                    AICSIM_MUST(count - 1 < para.abLength, "`abComputeLength` must be 1 to `abLength`",
+                                "`abComputeLength` is <x> and `abLength` <y>", count, para.abLength);
                     AICSIM_WELFORD_OUTPUT(outputMean, mean, inputMean, oldMean, inputVariance, oldVariance);
                     AICSIM_WELFORD_OUTPUT(outputVariance, variance, inputVariance, oldVariance, inputMean, oldMean);
                     AICSIM_LANEWISE_SCRATCH(false, 3, count, (outputMean, mean, count),

@@ -52,13 +52,13 @@ void Quantise(Scratch scratch, uint32_t count, uint32_t columns, int8_t* dst, co
 {
     AICSIM_ACCEPT(AscendQuant, !AICSIM_HAS_PREDICATED_VECTOR, HOLDS_FLOATS<T>);
     AICSIM_REQUIRE(AICSIM_HAS_EXTENDED_VECTOR || !std::is_pointer_v<Scale>, "AscendQuant by channel");
-    AICSIM_DEMAND_OR_RETURN(count == 0 || (columns > 0 && count % columns == 0),
-                            "`calCount` must be a multiple of `scaleCount`", "`calCount` is <x> and `scaleCount` <y>",
-                            count, columns);
-    AICSIM_DEMAND(!std::is_pointer_v<Scale> | (columns % 32 == 0), "`scaleCount` must be a multiple of 32",
-                  "`scaleCount` is <x>", columns, 0);
+    AICSIM_MUST_OR_RETURN(count == 0 || (columns > 0 && count % columns == 0),
+                          "`calCount` must be a multiple of `scaleCount`", "`calCount` is <x> and `scaleCount` <y>",
+                          count, columns);
+    AICSIM_MUST(!std::is_pointer_v<Scale> | (columns % 32 == 0), "`scaleCount` must be a multiple of 32",
+                "`scaleCount` is <x>", columns, 0);
     // A count that ends inside a block only masks lanes.
-    AICSIM_ADVISE(std::is_pointer_v<Scale> | (count % BLOCK_LANES<T> == 0),
+    AICSIM_SHOULD(std::is_pointer_v<Scale> | (count % BLOCK_LANES<T> == 0),
                   "`calCount` elements must fill whole 32-byte blocks", "`calCount` is <x>", count, 0);
     for (uint32_t start = 0; start < count; start += columns) {
         InStrips<half>(scratch, 2, columns, [&](uint32_t first, Temporaries<half> t) {
@@ -131,9 +131,9 @@ template <typename T, typename U, typename Offset>
 void AntiQuantiseParts(Scratch scratch, uint32_t k, uint32_t groups, T* dst, Tensor<U> src, Offset offsets,
                        const T* scales)
 {
-    AICSIM_DEMAND_OR_RETURN(groups > 0 && k > 0 && k % (groups * BLOCK_LANES<U>) == 0,
-                            "with `isTranspose`, each group of the `k` elements must fill whole 32-byte blocks",
-                            "`k` is <x>, in <y> groups", k, groups);
+    AICSIM_MUST_OR_RETURN(groups > 0 && k > 0 && k % (groups * BLOCK_LANES<U>) == 0,
+                          "with `isTranspose`, each group of the `k` elements must fill whole 32-byte blocks",
+                          "`k` is <x>, in <y> groups", k, groups);
     const auto at = [](auto values, uint32_t part) {
         if constexpr (std::is_pointer_v<decltype(values)>) {
             return LoadElement<T>(reinterpret_cast<uint64_t>(values), part);
@@ -163,8 +163,8 @@ AICSIM_INLINE void AntiQuantiseChannels(Scratch scratch, uint32_t k, const Ascen
     if constexpr (isTranspose) {
         AntiQuantiseParts(scratch, k, groups, Pointer(dst), src, offset, Pointer(scale));
     } else {
-        AICSIM_DEMAND_OR_RETURN(groups > 0 && groups <= k, "`scale` must have 1 to `k` rows",
-                                "`scale` has <x> rows, and `k` is <y>", groups, k);
+        AICSIM_MUST_OR_RETURN(groups > 0 && groups <= k, "`scale` must have 1 to `k` rows",
+                              "`scale` has <x> rows, and `k` is <y>", groups, k);
         AntiQuantise(scratch, k, channels, k / groups, Pointer(dst), src, offset, Pointer(scale));
     }
 }
@@ -191,8 +191,8 @@ AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, PrimT<T> offset, uint32_t scaleCount 
 AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, AICSIM_TENSOR(T) offset, uint32_t scaleCount = aicsim::library::WHOLE_TENSOR,
                    uint32_t offsetCount = aicsim::library::WHOLE_TENSOR, AICSIM_CAL_COUNT),
                   calCount, lib::CountFor(scaleCount, scale), aicsim::Pointer(scale), aicsim::Pointer(offset),
-                  AICSIM_DEMAND(offsetCount == scaleCount, "`offsetCount` must equal `scaleCount`",
-                                "`offsetCount` is <x> and `scaleCount` <y>", offsetCount, scaleCount))
+                  AICSIM_MUST(offsetCount == scaleCount, "`offsetCount` must equal `scaleCount`",
+                              "`offsetCount` is <x> and `scaleCount` <y>", offsetCount, scaleCount))
 
 #define AICSIM_DEQUANT_FORM(Scale, last, shape, scales, ...)                                               \
     AICSIM_SCRATCH_CALL(AscendDequant,                                                                     \
@@ -207,8 +207,8 @@ AICSIM_QUANT_CALL((AICSIM_TENSOR(T) scale, AICSIM_TENSOR(T) offset, uint32_t sca
 
 #define AICSIM_DEQUANT_PARAMS_RULES()                                                                             \
     AICSIM_WHOLE_BLOCKS("n", int32_t, params.n);                                                                  \
-    AICSIM_DEMAND(params.calCount - 1 < params.n, "`calCount` must be 1 to `n`", "`calCount` is <x> and `n` <y>", \
-                  params.calCount, params.n)
+    AICSIM_MUST(params.calCount - 1 < params.n, "`calCount` must be 1 to `n`", "`calCount` is <x> and `n` <y>",   \
+                params.calCount, params.n)
 
 AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), DequantParams params, params, aicsim::Pointer(deqScale),
                     AICSIM_DEQUANT_PARAMS_RULES();
@@ -223,7 +223,7 @@ AICSIM_DEQUANT_FORM(AICSIM_TENSOR(S), AICSIM_CAL_COUNT,
                         (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(U) src, AICSIM_LIST operands),                        \
                         ([[maybe_unused]] uint32_t k, [[maybe_unused]] const AntiQuantShapeInfo& shapeInfo = {}),  \
                         const uint32_t all = src.GetSize(); AICSIM_APART((dst, dst, all), (src, src, all));        \
-                        AICSIM_ADVISE(src.GetLength() % ONE_BLK_SIZE == 0, "`src` must fill whole 32-byte blocks", \
+                        AICSIM_SHOULD(src.GetLength() % ONE_BLK_SIZE == 0, "`src` must fill whole 32-byte blocks", \
                                       "`src` has <x> bytes", src.GetLength(), 0);                                  \
                         __VA_ARGS__)
 

@@ -205,10 +205,10 @@ AICSIM_INLINE void RunningSums(Scratch scratch, AscendC::CumSumInfo shape, T* ds
 {
     AICSIM_REQUIRE(config.algorithm == AscendC::CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE,
                    "CumSum with CUMSUM_ALGORITHM_SKLANSKY");
-    AICSIM_DEMAND_OR_RETURN(shape.outter > 0 && shape.inner > 0, "`outter` and `inner` must be above 0",
-                            "`outter` is <x> and `inner` <y>", shape.outter, shape.inner);
-    AICSIM_DEMAND_OR_RETURN(shape.inner % BLOCK_LANES<T> == 0, "`inner` elements must fill whole 32-byte blocks",
-                            "`inner` is <x>", shape.inner, 0);
+    AICSIM_MUST_OR_RETURN(shape.outter > 0 && shape.inner > 0, "`outter` and `inner` must be above 0",
+                          "`outter` is <x> and `inner` <y>", shape.outter, shape.inner);
+    AICSIM_MUST_OR_RETURN(shape.inner % BLOCK_LANES<T> == 0, "`inner` elements must fill whole 32-byte blocks",
+                          "`inner` is <x>", shape.inner, 0);
     if constexpr (config.isLastAxis) {
         RunningSumsAlongRows(scratch, shape.outter, shape.inner, dst, src);
     } else {
@@ -228,8 +228,8 @@ namespace AscendC {
 #define AICSIM_ROW_SUM_RULES(widens)                                                                               \
     const uint64_t all = uint64_t{params.outter} * params.inner;                                                   \
     AICSIM_WHOLE_BLOCKS("inner", T, params.inner);                                                                 \
-    AICSIM_DEMAND(params.n - 1 < params.inner, "`n` must be 1 to `inner`", "`n` is <x> and `inner` <y>", params.n, \
-                  params.inner);                                                                                   \
+    AICSIM_MUST(params.n - 1 < params.inner, "`n` must be 1 to `inner`", "`n` is <x> and `inner` <y>", params.n,   \
+                params.inner);                                                                                     \
     AICSIM_APART((dstTensor, dst, params.outter), (srcTensor, src, all));                                          \
     AICSIM_SCRATCH_APART((widens) | (params.n > aicsim::REPEAT_LANES<T>), ONE_BLK_SIZE,                            \
                          (dstTensor, dst, params.outter), (srcTensor, src, all))

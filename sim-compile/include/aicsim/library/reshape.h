@@ -51,11 +51,11 @@ void PadRows(Scratch scratch, T* dst, const T* src, const AscendC::PadParams& pa
 {
     const uint32_t pitch = CountOf<T>(WholeBlocks(BytesOf<T>(tiling.srcWidth)));
     const uint32_t end = params.leftPad + (pitch == tiling.srcWidth ? tiling.srcOriWidth : tiling.srcWidth);
-    AICSIM_DEMAND_OR_RETURN(end + params.rightPad <= pitch, "a padded row must end within its last 32-byte block",
-                            "the padded row has <x> elements, and the blocks hold <y>", end + params.rightPad, pitch);
-    AICSIM_DEMAND_OR_RETURN(params.leftPad == 0 || pitch != tiling.srcWidth,
-                            "where the rows of `srcTensor` fill whole blocks, `leftPad` must be 0", "`leftPad` is <x>",
-                            params.leftPad, 0);
+    AICSIM_MUST_OR_RETURN(end + params.rightPad <= pitch, "a padded row must end within its last 32-byte block",
+                          "the padded row has <x> elements, and the blocks hold <y>", end + params.rightPad, pitch);
+    AICSIM_MUST_OR_RETURN(params.leftPad == 0 || pitch != tiling.srcWidth,
+                          "where the rows of `srcTensor` fill whole blocks, `leftPad` must be 0", "`leftPad` is <x>",
+                          params.leftPad, 0);
     // Source rows need not start on a block, so they are gathered.
     int32_t* offsets = scratch.Take<int32_t>(end);
     aicsim_count_mask(end);
@@ -158,8 +158,8 @@ AICSIM_INLINE void Rearrange(T* dst, const T* src, AscendC::TransposeType type, 
 {
     using Type = AscendC::TransposeType;
     AICSIM_ACCEPT(Transpose with a tiling, IS_OFFERED, IS_RESHAPED<T>);
-    AICSIM_DEMAND_OR_RETURN(type >= Type::TRANSPOSE_NZ2ND_0213 && type <= Type::TRANSPOSE_ND2ND_ONLY,
-                            "`transposeType` must be one of the first seven kinds", "`transposeType` is <x>", type, 0);
+    AICSIM_MUST_OR_RETURN(type >= Type::TRANSPOSE_NZ2ND_0213 && type <= Type::TRANSPOSE_ND2ND_ONLY,
+                          "`transposeType` must be one of the first seven kinds", "`transposeType` is <x>", type, 0);
     type == Type::TRANSPOSE_ND2ND_ONLY ? aicsim_transpose(dst, src, 1, tiling.param1, tiling.param2)
                                        : MoveHeads(dst, src, type, tiling);
     Settle();
@@ -184,7 +184,7 @@ AICSIM_SCRATCH_CALL(UnPad, (typename T), (AICSIM_TENSOR(T) dst, AICSIM_TENSOR(T)
                                        params.rightPad - 1u < aicsim::BLOCK_LANES<T> - 1,
                                        "`rightPad` must be above 0 and take less than 32 bytes", "`rightPad` is <x>",
                                        params.rightPad, 0);
-                    AICSIM_ADVISE(params.leftPad < aicsim::BLOCK_LANES<T>, "`leftPad` must take less than 32 bytes",
+                    AICSIM_SHOULD(params.leftPad < aicsim::BLOCK_LANES<T>, "`leftPad` must take less than 32 bytes",
                                   "`leftPad` is <x>", params.leftPad, 0);
                     constexpr uint8_t everyLane = 7; uint64_t kept;
                     const GatherMaskParams rows(1, tiling.srcHeight, tiling.srcWidth / aicsim::BLOCK_LANES<T>, 0);

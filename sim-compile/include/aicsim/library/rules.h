@@ -2,7 +2,7 @@
 //
 // An operand is written `(name, tensor, count)`: the reference's name for it, and the elements that the call uses.
 #pragma once
-#include "aicsim/local_tensor.h"
+#include "aicsim/argument_rules.h"
 #include "aicsim/memory/arena.h"
 
 namespace aicsim::library {
@@ -69,16 +69,10 @@ AICSIM_INLINE uint64_t LeastScratch(uint64_t count)
 #define AICSIM_EACH_8(m, f, operand, ...) AICSIM_EACH_1(m, f, operand); AICSIM_EACH_7(m, f, __VA_ARGS__)
 #define AICSIM_EACH_9(m, f, operand, ...) AICSIM_EACH_1(m, f, operand); AICSIM_EACH_8(m, f, __VA_ARGS__)
 
-// A rule on an argument's value, whose breach can change a result; and one whose breach cannot.
-#define AICSIM_DEMAND(holds, rule, found, x, y)                                \
-    AICSIM_RULE(AICSIM_ERROR("illegal-instruction"), holds, rule, found, x, y)
-#define AICSIM_ADVISE(holds, rule, found, x, y)                                  \
-    AICSIM_RULE(AICSIM_WARNING("illegal-instruction"), holds, rule, found, x, y)
-
 // Where the call has no meaning otherwise: it returns `...` and leaves its outputs as they were. The launch goes on.
-#define AICSIM_DEMAND_OR_RETURN(holds, rule, found, x, y, ...) \
+#define AICSIM_MUST_OR_RETURN(holds, rule, found, x, y, ...)   \
     if (__builtin_expect(!(holds), 0)) {                       \
-        AICSIM_DEMAND(false, rule, found, x, y);               \
+        AICSIM_MUST(false, rule, found, x, y);                 \
         return __VA_ARGS__;                                    \
     }                                                          \
     static_assert(true)
@@ -93,8 +87,8 @@ AICSIM_INLINE uint64_t LeastScratch(uint64_t count)
 
 // `count` elements of T fill whole blocks.
 #define AICSIM_WHOLE_BLOCKS(name, T, count)                                                            \
-    AICSIM_DEMAND(::aicsim::BytesOf<PrimT<T>>(count) % ONE_BLK_SIZE == 0,                              \
-                  "`" name "` elements must fill whole 32-byte blocks", "`" name "` is <x>", count, 0)
+    AICSIM_MUST(::aicsim::BytesOf<PrimT<T>>(count) % ONE_BLK_SIZE == 0,                                \
+                "`" name "` elements must fill whole 32-byte blocks", "`" name "` is <x>", count, 0)
 
 // The conditions may use the extents `ours` and `theirs`.
 #define AICSIM_OVERLAP_RULE(matters, holds, rule, extent, name, otherName, other, otherCount)                   \
@@ -136,10 +130,6 @@ AICSIM_INLINE uint64_t LeastScratch(uint64_t count)
     AICSIM_RULE(AICSIM_ERROR("buffer-misuse"), (given.bytes == 0) | (given.bytes >= (least)),                      \
                 "`sharedTmpBuffer` must have at least the minimum size that the call's Get...TmpSize gives",       \
                 "`sharedTmpBuffer` has <x> bytes, and no implementation needs fewer than <y>", given.bytes, least)
-
-// On a2 and a3, the vendor's call keeps temporaries in the last 8 KB of UB.
-#define AICSIM_USES_RESERVED_UB()                                                                         \
-    if constexpr (AICSIM_SPLIT_CORES) AICSIM_PROBE(Reserve, AscendC::TMP_UB_OFFSET, AscendC::TMP_UB_SIZE)
 
 // All the rules on the scratch of an element-wise call over `count` elements of T. Ours has `vectors` temporaries of
 // floats. With `isNeeded`, the vendor's has some too. A call works on as many lanes at a time as its buffer holds, so

@@ -50,13 +50,13 @@ AICSIM_INLINE Grid SoftMaxGrid(Tensor<T> src, const SoftMaxTiling& tiling, const
             grid = {GetShapeSize(info) / pitch, columns, pitch};
         }
     }
-    AICSIM_DEMAND_OR_RETURN(grid.pitch % BLOCK_LANES<T> == 0, "`srcK` elements must fill whole 32-byte blocks",
-                            "`srcK` is <x>", grid.pitch, 0, Grid{});
-    AICSIM_DEMAND_OR_RETURN(!isFractal || grid.pitch % AscendC::BLOCK_CUBE == 0,
-                            "with `isDataFormatNZ`, `srcK` must be a multiple of 16", "`srcK` is <x>", grid.pitch, 0,
-                            Grid{});
-    AICSIM_DEMAND(grid.columns <= grid.pitch, "`oriSrcK` must be at most `srcK`", "`oriSrcK` is <x> and `srcK` <y>",
-                  grid.columns, grid.pitch);
+    AICSIM_MUST_OR_RETURN(grid.pitch % BLOCK_LANES<T> == 0, "`srcK` elements must fill whole 32-byte blocks",
+                          "`srcK` is <x>", grid.pitch, 0, Grid{});
+    AICSIM_MUST_OR_RETURN(!isFractal || grid.pitch % AscendC::BLOCK_CUBE == 0,
+                          "with `isDataFormatNZ`, `srcK` must be a multiple of 16", "`srcK` is <x>", grid.pitch, 0,
+                          Grid{});
+    AICSIM_MUST(grid.columns <= grid.pitch, "`oriSrcK` must be at most `srcK`", "`oriSrcK` is <x> and `srcK` <y>",
+                grid.columns, grid.pitch);
     return grid;
 }
 
@@ -65,10 +65,10 @@ template <typename T, bool isBasicBlock>
 AICSIM_INLINE void CheckBasicBlock(Grid grid)
 {
     if constexpr (isBasicBlock && IS_OFFERED) {
-        AICSIM_DEMAND((grid.rows % 8 == 0) & (grid.pitch % 64 == 0),
-                      "with `isBasicBlock`, `srcM` must be a multiple of 8 and `srcK` of 64",
-                      "`srcM` is <x> and `srcK` <y>", grid.rows, grid.pitch);
-        AICSIM_ADVISE(((grid.pitch >= REPEAT_LANES<T>) & (grid.pitch < 2048)) | (grid.rows == 0),
+        AICSIM_MUST((grid.rows % 8 == 0) & (grid.pitch % 64 == 0),
+                    "with `isBasicBlock`, `srcM` must be a multiple of 8 and `srcK` of 64",
+                    "`srcM` is <x> and `srcK` <y>", grid.rows, grid.pitch);
+        AICSIM_SHOULD(((grid.pitch >= REPEAT_LANES<T>) & (grid.pitch < 2048)) | (grid.rows == 0),
                       "with `isBasicBlock`, `srcK` must take at least 256 bytes and be below 2048", "`srcK` is <x>",
                       grid.pitch, 0);
     }

@@ -56,17 +56,17 @@ template <bool isUpdate>
 void ShiftedSoftMax(Scratch scratch, half* dst, half* expMax, RunningStatistics out, const half* src,
                     RunningStatistics in, const AscendC::SoftMaxParams& params)
 {
-    AICSIM_DEMAND_OR_RETURN(params.srcK >= 512 && params.srcK % 64 == 0,
-                            "`srcK` must be a multiple of 64, and at least 512", "`srcK` is <x>", params.srcK, 0);
-    AICSIM_DEMAND(params.srcM % 8 == 0, "`srcM` must be a multiple of 8", "`srcM` is <x>", params.srcM, 0);
-    AICSIM_DEMAND(params.oriSrcK == params.srcK, "`oriSrcK` must equal `srcK`", "`oriSrcK` is <x> and `srcK` <y>",
-                  params.oriSrcK, params.srcK);
-    AICSIM_ADVISE(params.oriSrcM == params.srcM, "`oriSrcM` must equal `srcM`", "`oriSrcM` is <x> and `srcM` <y>",
+    AICSIM_MUST_OR_RETURN(params.srcK >= 512 && params.srcK % 64 == 0,
+                          "`srcK` must be a multiple of 64, and at least 512", "`srcK` is <x>", params.srcK, 0);
+    AICSIM_MUST(params.srcM % 8 == 0, "`srcM` must be a multiple of 8", "`srcM` is <x>", params.srcM, 0);
+    AICSIM_MUST(params.oriSrcK == params.srcK, "`oriSrcK` must equal `srcK`", "`oriSrcK` is <x> and `srcK` <y>",
+                params.oriSrcK, params.srcK);
+    AICSIM_SHOULD(params.oriSrcM == params.srcM, "`oriSrcM` must equal `srcM`", "`oriSrcM` is <x> and `srcM` <y>",
                   params.oriSrcM, params.srcM);
-    AICSIM_DEMAND(params.splitMeanCnt == 8, "`splitMeanCnt` must be 8", "`splitMeanCnt` is <x>", params.splitMeanCnt,
-                  0);
-    AICSIM_DEMAND(!isUpdate | (params.loopCnt > 0), "with `isUpdate`, `loopCnt` must be at least 1", "`loopCnt` is 0",
-                  0, 0);
+    AICSIM_MUST(params.splitMeanCnt == 8, "`splitMeanCnt` must be 8", "`splitMeanCnt` is <x>", params.splitMeanCnt,
+                0);
+    AICSIM_MUST(!isUpdate | (params.loopCnt > 0), "with `isUpdate`, `loopCnt` must be at least 1", "`loopCnt` is 0",
+                0, 0);
     const float gain = params.alpha / (1 - params.alpha);
     float* work = scratch.Take<float>(3 * REPEAT_LANES<float>);
     float* rowMeans = scratch.Take<float>(8 * params.srcM);

@@ -69,12 +69,12 @@ void TopK(Scratch scratch, const AscendC::TopKInfo& shape, uint32_t k, bool isLa
           const T* src, const int32_t* givenIndices)
 {
     const uint32_t inner = shape.inner, rows = shape.outter;
-    AICSIM_DEMAND_OR_RETURN(inner % RUN_PAIRS == 0 && inner <= (isSmall ? RUN_PAIRS : 4096),
-                            "`inner` must be a multiple of 32 up to 4096, and 32 in small mode", "`inner` is <x>",
-                            shape.inner, 0);
-    AICSIM_DEMAND(uint32_t(shape.n - 1) < inner, "`n` must be 1 to `inner`", "`n` is <x> and `inner` <y>", shape.n,
-                  inner);
-    AICSIM_DEMAND(k - 1 < uint32_t(shape.n), "`k` must be 1 to `n`", "`k` is <x> and `n` <y>", int32_t(k), shape.n);
+    AICSIM_MUST_OR_RETURN(inner % RUN_PAIRS == 0 && inner <= (isSmall ? RUN_PAIRS : 4096),
+                          "`inner` must be a multiple of 32 up to 4096, and 32 in small mode", "`inner` is <x>",
+                          shape.inner, 0);
+    AICSIM_MUST(uint32_t(shape.n - 1) < inner, "`n` must be 1 to `inner`", "`n` is <x> and `inner` <y>", shape.n,
+                inner);
+    AICSIM_MUST(k - 1 < uint32_t(shape.n), "`k` must be 1 to `n`", "`k` is <x> and `n` <y>", int32_t(k), shape.n);
     if (k - 1 >= inner) {
         return;
     }
@@ -249,8 +249,8 @@ AICSIM_INLINE void MrgSort(AICSIM_TENSOR(T) dst, const MrgSortSrcList<T>& sortLi
     AICSIM_ACCEPT_FLOATS(MrgSort);
     AICSIM_VECTOR(
         AICSIM_RULE_RANGE("repeatTime", repeatTime, 1, 255);
-        AICSIM_DEMAND((validBit == 3) | (validBit == 7) | (validBit == 15), "`validBit` must be 0b11, 0b111 or 0b1111",
-                      "`validBit` is <x>", validBit, 0);
+        AICSIM_MUST((validBit == 3) | (validBit == 7) | (validBit == 15), "`validBit` must be 0b11, 0b111 or 0b1111",
+                    "`validBit` is <x>", validBit, 0);
         aicsim::IssueMerge(dst, sortList, {elementCountList, isExhaustedSuspension, validBit, uint16_t(repeatTime)}))
     if constexpr (isExhaustedSuspension) {
         const uint64_t counts = aicsim::ReadResult(aicsim::ResultRegister::MergedCounts);
@@ -268,11 +268,11 @@ AICSIM_SCRATCH_CALL(TopK,
                     (int32_t k, const TopkTiling&, const TopKInfo& info, bool isLargest = true),
                     AICSIM_ACCEPT_FLOATS(TopK);
                     constexpr bool isSmall = topkMode == TopKMode::TOPK_NSMALL;
-                    AICSIM_DEMAND(!isSmall || !isHasfinish, "in small mode, `isHasfinish` must be false",
-                                  "`isHasfinish` is set", 0, 0);
-                    AICSIM_DEMAND(!AICSIM_HAS_REGION_PROPOSALS | (sizeof(T) == 4) | isInitIndex | (info.inner <= 2048),
-                                  "for half on the inference chip without `isInitIndex`, `inner` must be at most 2048",
-                                  "`inner` is <x>", info.inner, 0);
+                    AICSIM_MUST(!isSmall || !isHasfinish, "in small mode, `isHasfinish` must be false",
+                                "`isHasfinish` is set", 0, 0);
+                    AICSIM_MUST(!AICSIM_HAS_REGION_PROPOSALS | (sizeof(T) == 4) | isInitIndex | (info.inner <= 2048),
+                                "for half on the inference chip without `isInitIndex`, `inner` must be at most 2048",
+                                "`inner` is <x>", info.inner, 0);
                     const uint64_t all = int64_t{info.outter} * info.inner, kept = int64_t{info.outter} * k;
                     const uint64_t numbered = isInitIndex * (isSmall ? all : info.inner);
                     AICSIM_APART((dstValueLocal, dstValue, kept), (srcLocal, src, all),

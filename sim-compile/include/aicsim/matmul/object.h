@@ -222,7 +222,7 @@ public:
         }
         const uint64_t target = result.MarkedAddress();
         const bool fetches = SENDS && IsIn(Memory::Ub, target);
-        AICSIM_DEMAND(sync | !fetches, "`IterateBatch` into UB must wait, with `sync` true", "`sync` is false", 0, 0);
+        AICSIM_MUST(sync | !fetches, "`IterateBatch` into UB must wait, with `sync` true", "`sync` is false", 0, 0);
         fetches ? AwaitFetches() : void();
         const uint64_t reached = fetches ? client.MirrorOf(target, BatchBytes()) : target;
         RunBatch(reached, 0, enSequentialWrite || fetches, strideA, strideB, givesSizes ? enAtomic : second,
@@ -447,14 +447,14 @@ private:
         const TCubeTiling& t = tiling_;
         const uint32_t lefts = this->leftBatches_, rights = this->rightBatches_, batches = Most(lefts, rights);
         RefuseUnlistedBatches<A, B, C, CONFIG>();
-        AICSIM_DEMAND_OR_RETURN(lefts > 0 && rights > 0 && batches % Least(lefts, rights) == 0,
-                                "one of `batchA` and `batchB` must be a multiple of the other",
-                                "`batchA` is <x> and `batchB` <y>", lefts, rights);
+        AICSIM_MUST_OR_RETURN(lefts > 0 && rights > 0 && batches % Least(lefts, rights) == 0,
+                              "one of `batchA` and `batchB` must be a multiple of the other",
+                              "`batchA` is <x> and `batchB` <y>", lefts, rights);
         const uint32_t summed = Summed(), outputs = batches / summed;
-        AICSIM_DEMAND_OR_RETURN(batches % summed == 0, "a batch that sums over G must hold whole groups",
-                                "the batch has <x> matrices, and a group <y>", batches, summed);
-        AICSIM_DEMAND((!QUANTISES<typename Cube::Sum, DstT>) | (job_.quantised == Quantisation::None),
-                      "a batch cannot be quantised", "`SetQuantScalar` or `SetQuantVector` was called", 0, 0);
+        AICSIM_MUST_OR_RETURN(batches % summed == 0, "a batch that sums over G must hold whole groups",
+                              "the batch has <x> matrices, and a group <y>", batches, summed);
+        AICSIM_MUST((!QUANTISES<typename Cube::Sum, DstT>) | (job_.quantised == Quantisation::None),
+                    "a batch cannot be quantised", "`SetQuantScalar` or `SetQuantVector` was called", 0, 0);
         this->Restart(true, true);
         if (Begin()) {
             Job job = job_;

@@ -99,14 +99,14 @@ AICSIM_INLINE void CheckFactor(const Factor& factor, uint32_t own, uint32_t dept
 {
     if constexpr (Type::format == CubeFormat::ND && Type::pos == AscendC::TPosition::GM) {
         if constexpr (!ToMatmulConfig(CONFIG).intrinsicsCheck) {
-            AICSIM_DEMAND((factor.pitch <= UINT16_MAX) | (factor.address == UNIFORM),
-                          "an ND factor whose rows have more than 65535 elements needs `intrinsicsCheck`",
-                          "a factor's rows have <x> elements", factor.pitch, 0);
+            AICSIM_MUST((factor.pitch <= UINT16_MAX) | (factor.address == UNIFORM),
+                        "an ND factor whose rows have more than 65535 elements needs `intrinsicsCheck`",
+                        "a factor's rows have <x> elements", factor.pitch, 0);
         }
         if constexpr (IS_ONE_OF<typename Type::T, int4b_t>) {
             const uint32_t inner = own ^ ((own ^ depth) & -uint32_t{factor.kInner});
-            AICSIM_DEMAND(inner % 2 == 0, "the inner axis of a factor of int4b_t must be even",
-                          "the inner axis has <x> elements", inner, 0);
+            AICSIM_MUST(inner % 2 == 0, "the inner axis of a factor of int4b_t must be even",
+                        "the inner axis has <x> elements", inner, 0);
         }
     }
 }
@@ -118,9 +118,9 @@ AICSIM_INLINE void CheckTiling(const TCubeTiling& t)
     const uint64_t right = BytesOf<typename B::T>(int64_t{t.baseN} * t.baseK);
     const uint64_t sums = int64_t{t.baseM} * t.baseN * SUM_BYTES;
 #define AICSIM_FITS_TWICE(field, bytes, memory)                                                          \
-    AICSIM_DEMAND((t.field != 2) | (2 * bytes <= AICSIM_##memory##_BYTES),                               \
-                  "with `" #field "` 2, two base blocks must fit in " #memory,                           \
-                  "a base block takes <x> of the <y> bytes of " #memory, bytes, AICSIM_##memory##_BYTES)
+    AICSIM_MUST((t.field != 2) | (2 * bytes <= AICSIM_##memory##_BYTES),                                 \
+                "with `" #field "` 2, two base blocks must fit in " #memory,                             \
+                "a base block takes <x> of the <y> bytes of " #memory, bytes, AICSIM_##memory##_BYTES)
     AICSIM_FITS_TWICE(dbL0A, left, L0A);
     AICSIM_FITS_TWICE(dbL0B, right, L0B);
     AICSIM_FITS_TWICE(dbL0C, sums, L0C);
@@ -139,19 +139,19 @@ AICSIM_INLINE void CheckTiling(const TCubeTiling& t)
 
 AICSIM_INLINE void CheckPartialSum(const Job& job, bool enPartialSum)
 {
-    AICSIM_DEMAND(!enPartialSum | !IS_BASIC, "on the 200I/500 A2, `enPartialSum` must be false",
-                  "`enPartialSum` is set", 0, 0);
-    AICSIM_DEMAND(!enPartialSum | ((job.m <= job.baseM) & (job.n <= job.baseN)),
-                  "with `enPartialSum`, the result must be one base block", "the result is <x> by <y>", job.m, job.n);
+    AICSIM_MUST(!enPartialSum | !IS_BASIC, "on the 200I/500 A2, `enPartialSum` must be false",
+                "`enPartialSum` is set", 0, 0);
+    AICSIM_MUST(!enPartialSum | ((job.m <= job.baseM) & (job.n <= job.baseN)),
+                "with `enPartialSum`, the result must be one base block", "the result is <x> by <y>", job.m, job.n);
 }
 
 AICSIM_INLINE void CheckOutput(bool isLocal, uint8_t enAtomic, bool enSequentialWrite)
 {
     AICSIM_RULE_RANGE("enAtomic", enAtomic, 0, 3);
-    AICSIM_DEMAND(AICSIM_SPLIT_CORES | !isLocal | (enAtomic == 0), "on a coupled core, `enAtomic` is only for GM",
-                  "`enAtomic` is <x> for a local result", enAtomic, 0);
-    AICSIM_DEMAND(!IS_BASIC | !enSequentialWrite, "on the 200I/500 A2, `enSequentialWrite` must be false",
-                  "`enSequentialWrite` is set", 0, 0);
+    AICSIM_MUST(AICSIM_SPLIT_CORES | !isLocal | (enAtomic == 0), "on a coupled core, `enAtomic` is only for GM",
+                "`enAtomic` is <x> for a local result", enAtomic, 0);
+    AICSIM_MUST(!IS_BASIC | !enSequentialWrite, "on the 200I/500 A2, `enSequentialWrite` must be false",
+                "`enSequentialWrite` is set", 0, 0);
 }
 
 } // namespace aicsim::matmul

@@ -80,7 +80,7 @@ public:
     template <typename Tensor>
     AICSIM_INLINE void SetBias(const Tensor& bias)
     {
-        AICSIM_ADVISE(ToMatmulConfig(CONFIG).enableSetBias, "`SetBias` needs `enableSetBias` in the MatmulConfig",
+        AICSIM_SHOULD(ToMatmulConfig(CONFIG).enableSetBias, "`SetBias` needs `enableSetBias` in the MatmulConfig",
                       "the MatmulConfig leaves out `SetBias`, so no bias is added", 0, 0);
         if constexpr (ToMatmulConfig(CONFIG).enableSetBias) {
             job_.bias = Reachable(bias, AICSIM_BIAS_BYTES == 0);
@@ -123,7 +123,7 @@ public:
     AICSIM_INLINE void SetHF32(bool enabled = false, int32_t mode = 0)
     {
         // Kernels for several products call it everywhere, to turn the mode off.
-        AICSIM_ADVISE(AICSIM_SPLIT_CORES | !enabled, "`enableHF32` is only for a2 and a3", "`enableHF32` is set", 0, 0);
+        AICSIM_SHOULD(AICSIM_SPLIT_CORES | !enabled, "`enableHF32` is only for a2 and a3", "`enableHF32` is set", 0, 0);
         AICSIM_RULE_RANGE("transMode", mode * enabled, 0, 1);
         job_.hf32 = enabled ? 1 + (mode == 1) : 0;
     }
@@ -205,7 +205,7 @@ protected:
         CheckFactor<A, CONFIG>(job_.left, job_.m, job_.k);
         CheckFactor<B, CONFIG>(job_.right, job_.n, job_.k);
         // Tilings that are written for the simulator often leave the field out.
-        AICSIM_ADVISE((job_.bias == 0) | (tiling_.isBias != 0), "`SetBias` needs a tiling whose `isBias` is 1",
+        AICSIM_SHOULD((job_.bias == 0) | (tiling_.isBias != 0), "`SetBias` needs a tiling whose `isBias` is 1",
                       "a bias is set, and `isBias` is 0", 0, 0);
         job_.right.batchStride = tiling_.N;
         job_.l1Floor = unclaimedL1 * (SENDS ? AscendC::GetSubBlockNum() : 1);
@@ -262,11 +262,11 @@ private:
     AICSIM_INLINE void SetLeft(const Tensor& tensor, bool transposed)
     {
         constexpr uint32_t bits = BITS_OF<typename A::T>;
-        AICSIM_DEMAND(!transposed | A::isTrans, "`isTransposeA` needs ISTRANS in the MatmulType of A",
-                      "`isTransposeA` is set, and ISTRANS is not", 0, 0);
-        AICSIM_DEMAND(!transposed | (bits > 8) | (bits == 8 && AICSIM_HAS_WIDE_CUBE),
-                      "`isTransposeA` is not for int4b_t, nor on the inference chip for int8_t",
-                      "`isTransposeA` is set for elements of <x> bits", bits, 0);
+        AICSIM_MUST(!transposed | A::isTrans, "`isTransposeA` needs ISTRANS in the MatmulType of A",
+                    "`isTransposeA` is set, and ISTRANS is not", 0, 0);
+        AICSIM_MUST(!transposed | (bits > 8) | (bits == 8 && AICSIM_HAS_WIDE_CUBE),
+                    "`isTransposeA` is not for int4b_t, nor on the inference chip for int8_t",
+                    "`isTransposeA` is set for elements of <x> bits", bits, 0);
         SetFactor<A>(job_.left, tensor, !transposed);
         Restart(true, false);
     }
@@ -274,8 +274,8 @@ private:
     template <typename Tensor>
     AICSIM_INLINE void SetRight(const Tensor& tensor, bool transposed)
     {
-        AICSIM_DEMAND(!transposed | B::isTrans, "`isTransposeB` needs ISTRANS in the MatmulType of B",
-                      "`isTransposeB` is set, and ISTRANS is not", 0, 0);
+        AICSIM_MUST(!transposed | B::isTrans, "`isTransposeB` needs ISTRANS in the MatmulType of B",
+                    "`isTransposeB` is set, and ISTRANS is not", 0, 0);
         SetFactor<B>(job_.right, tensor, transposed);
         Restart(false, true);
     }

@@ -97,7 +97,7 @@ public:
     {
         CheckMemoryOf<Pool>();
         if (len > end_ - start_) {
-            aicsim::ReportMisuse(aicsim::Misuse::ViewTooLarge, len, end_ - start_);
+            aicsim_note_excess(aicsim::Misuse::ViewTooLarge, uint8_t(MEMORY), len, end_ - start_);
         }
         pool.Cover(start_, len);
         return true;

@@ -20,6 +20,7 @@ constexpr bool GATHERS_BLOCKS =
 template <typename T>
 AICSIM_INLINE const uint8_t* BytesInto(const AscendC::LocalTensor<T>& tensor, uint32_t offset)
 {
+    tensor.template Declare<Probe::Operand>(CountOf<AscendC::PrimT<T>>(offset));
     return reinterpret_cast<const uint8_t*>(tensor.MarkedAddress() + offset);
 }
 
