@@ -59,7 +59,7 @@ pub struct SimulationFlags {
     /// Leave out the synchronisation that the vendor's compiler inserts
     #[arg(long)]
     no_auto_sync: bool,
-    /// Skip the search for races and cache hazards
+    /// Skip the search for races, cache hazards, undefined bytes and overflows
     #[arg(long)]
     no_check: bool,
     /// Fill undefined memory with garbage, which depends on the seed, instead of zeros

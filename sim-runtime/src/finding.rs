@@ -58,7 +58,9 @@ impl HostFinding {
 
     pub fn severity(&self) -> Severity {
         match self {
-            Self::Freed { .. } | Self::SharedCores { .. } | Self::Unwritten { .. } => Severity::Error,
+            Self::Freed { .. } | Self::SharedCores { .. } => Severity::Error,
+            // Programs commonly fetch a padded buffer and look at only its start.
+            Self::Unwritten { .. } => Severity::Warning,
             // The new bytes may be the model's first input, and a later record may release the wait.
             Self::Overwritten(_) | Self::ResetEvent { .. } => Severity::Warning,
         }

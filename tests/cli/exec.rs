@@ -267,3 +267,18 @@ fn a_program_that_cannot_be_built_is_refused() {
     let output = command.args(["exec", &folder.path("main.cpp")]).env_remove("CXX").env("PATH", "").output().unwrap();
     assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("apt install g++"));
 }
+
+#[test]
+fn device_memory_starts_undefined() {
+    let run = |flags, scenario| aicsim(&format!("exec tests/programs/undefined.asc --json {flags} -- {scenario}"));
+    for (flags, scenario, status, out, kinds) in [
+        ("--poison", "cleared", 0, "one\n", json!([])),
+        ("", "uncleared", 1, "one\n", json!(["uninitialized-read"])),
+        ("--poison", "uncleared", 1, "garbage\n", json!(["uninitialized-read"])),
+        ("", "too_much", 0, "one\n", json!(["unwritten-output"])),
+    ] {
+        let run = run(flags, scenario);
+        assert_ended(&run, status, out);
+        assert_eq!(column(&run, "findings", "kind"), kinds);
+    }
+}

@@ -65,10 +65,9 @@ fn copies_move_exactly_the_documented_bytes() {
 }
 
 #[test]
-fn filler_that_reaches_gm_is_a_warning() {
-    let run = run("copies", "leaks_filler", "--arg x=i32[8]:iota --arg y=i32[8] --print y");
-    assert_eq!(run.buffer("y"), [5, 6, 5, 5, 5, 5, 5, 5].map(f64::from));
-    assert_eq!((run.status, run.kinds()), (0, vec!["uninitialized-read".to_owned()]));
+fn filler_repeats_the_first_element() {
+    let run = run("copies", "shows_filler", "--arg x=i32[8]:iota --arg y=i32[8] --print y");
+    assert_eq!(run.clean().buffer("y"), [5, 6, 5, 5, 5, 5, 5, 5].map(f64::from));
 }
 
 #[test]

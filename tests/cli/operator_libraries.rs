@@ -138,9 +138,10 @@ fn an_input_that_is_read_without_value_depend_is_named() {
 #[test]
 fn a_list_output_is_as_long_as_infer_shape_makes_it() {
     let library = Library::new("4");
-    let by_inputs = library.run("--arg x=[i32[3],i32[5],i32[8]] --print y.1 --print y.2").clean();
+    let by_inputs = library.run("--arg x=[i32[3],i32[5],i32[8]] --print y.1 --print y.2");
+    assert_eq!((by_inputs.status, by_inputs.kinds()), (1, vec!["unwritten-output".to_owned()]));
     assert_eq!(["y.0", "y.1", "y.2"].map(|name| by_inputs.buffer(name)), [vec![0.0; 3], vec![0.0; 5], vec![4.0; 8]]);
-    assert_eq!(library.run("--attr parts=5 --print y.4").clean().buffer("y.4"), [4.0; 8]);
+    assert_eq!(library.run("--attr parts=5 --print y.4 --allow unwritten-output").clean().buffer("y.4"), [4.0; 8]);
     library.run("--attr parts=-1").refused(&["`y`", "several lengths"]);
 }
 

@@ -72,3 +72,16 @@ macro_rules! files {
 }
 
 files!(basic, bounds, cube, library, matmul, operands, order, undefined, wraps);
+
+#[test]
+fn poison_depends_on_the_seed_alone() {
+    let garbage = |flags: &str| {
+        let line = format!("run tests/rules/undefined.cpp --kernel a_plain_copy {ARGUMENTS} --arg y=u32[16]:undefined");
+        aicsim(&format!("{line} {flags}")).buffer("y")
+    };
+    assert_eq!(garbage(""), [0.0; 16]);
+    // The first half comes from UB.
+    assert!(!garbage("--poison").contains(&0.0));
+    assert_eq!(garbage("--poison"), garbage("--poison --threads 1"));
+    assert!(garbage("--poison").iter().zip(garbage("--poison --seed 1")).all(|(one, other)| *one != other));
+}

@@ -22,7 +22,9 @@ static __aicore__ __attribute__((noinline)) void Emit(GM_ADDR out, const Tile& t
 
 KERNEL same_bytes(GM_ADDR out)
 {
-    Emit(out, Tile(), 8);
+    const Tile tile;
+    tile.values.SetValue(0, GetBlockIdx());
+    Emit(out, tile, 8);
 }
 
 KERNEL past_the_end(GM_ADDR out)

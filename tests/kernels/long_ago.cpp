@@ -94,6 +94,7 @@ KERNEL poll_far_behind(GM_ADDR out, bool repaired)
     const int32_t writes = repaired ? 100000 : 400000;
     for (int32_t i = 1; i <= writes; ++i) {
         WriteGmByPassDCache<int32_t>(words + 16 * GetBlockIdx(), i);
+        DataSyncBarrier<MemDsbT::DDR>();
     }
     while (GetBlockIdx() == 0 && ReadGmByPassDCache<int32_t>(words + 16) < 1) {
     }

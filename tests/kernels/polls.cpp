@@ -262,8 +262,12 @@ KERNEL spare_credit(GM_ADDR out, bool repaired)
 KERNEL increment_by_bypass(GM_ADDR out, bool repaired)
 {
     Block block(out);
-    if (block.me > 0) {
-        repaired ? block.Add(0, 1) : block.Poke(0, block.Peek(0) + 1);
+    if (block.me > 0 && repaired) {
+        block.Add(0, 1);
+    } else if (block.me > 0) {
+        const int32_t count = block.Peek(0);
+        DataSyncBarrier<MemDsbT::DDR>();
+        block.Poke(0, count + 1);
     }
 }
 

@@ -219,7 +219,7 @@ CASE(reserved_ub_left_free)
     STEP(Select(Ub(16384), t.bits, Ub(0), Ub(4096), BY_TENSOR, 64));
 }
 
-// want: error illegal-instruction: `repeatTime` is 257
+// want: error truncated-value: 257 wraps to 1
 // want: error illegal-instruction: `dstRepStride` is 65536
 // want: error illegal-instruction: `srcRepStride` is -8
 // want: error buffer-misuse: `sharedTmpBuffer` has 64 bytes and needs 128
@@ -270,7 +270,7 @@ __aicore__ inline void Merge(uint16_t length, uint32_t spacing, uint16_t validBi
 
 // want: error illegal-instruction: above 4095
 // want: error illegal-instruction: `repeatTimes` is 2, and these lists cannot repeat
-// want: error illegal-instruction: `repeatTime` is 256
+// want: error truncated-value: 256 wraps to 0
 CASE(sorts_out_of_range)
 {
     Merge(4096, 16, 3, 1);

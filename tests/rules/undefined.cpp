@@ -190,3 +190,25 @@ CASE(a_cast_that_overflows)
     Cast(Ub<half>(4096), Ub(0), RoundMode::CAST_NONE, 16);
     Store(y, Ub<half>(4096), 16);
 }
+
+// with: --arg x=f32[1024]:undefined --blocks 3 --poison
+// want: quiet
+CASE(turns_need_no_cleared_workspace)
+{
+    InitDetermineComputeWorkspace(Gm<int32_t>(x), Ub<int32_t>(0));
+    WaitPreBlock(Gm<int32_t>(x), Ub<int32_t>(0));
+    NotifyNextBlock(Gm<int32_t>(x), Ub<int32_t>(0));
+}
+
+// with: --arg x=f32[1024]:undefined --blocks 3
+// want: error uninitialized-read: undefined bytes of `x` decide a branch
+CASE(a_barrier_needs_a_cleared_workspace) { SyncAll(Gm<int32_t>(x), Ub<int32_t>(0)); }
+
+// want: error uninitialized-read: reach `y[1..8]`
+CASE(padding_in_an_atomic_write)
+{
+    Ub(0).SetValue(0, 1.0f);
+    SetAtomicAdd<float>();
+    Store(y, Ub(0), 8);
+    SetAtomicNone();
+}

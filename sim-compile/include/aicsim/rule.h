@@ -61,6 +61,13 @@ AICSIM_INLINE constexpr bool AreApart(uint64_t first, uint64_t firstBytes, uint6
     return (first + firstBytes <= second) | (second + secondBytes <= first) | (firstBytes == 0) | (secondBytes == 0);
 }
 
+// `value`, which is no fault of the kernel if it is undefined.
+AICSIM_INLINE int64_t Tolerated(int64_t value)
+{
+    asm volatile("1: .insn r4 0x2b, 0, 0, x%1, %0, x0, x0" : "+r"(value) : "i"(uint8_t(Probe::Tolerated)));
+    return value;
+}
+
 // Tells where a tensor of T lies that is about to be used. `end` is 0 if it has no size, and `buffer` may be null.
 template <Probe use, typename T>
 AICSIM_INLINE void Declare(uint64_t address, uint64_t end, const void* buffer)

@@ -31,6 +31,8 @@ pub(super) struct Source<'a> {
     /// With its type.
     pub given: &'a str,
     pub bits: u32,
+    /// Whether it lies in the library, whose values serve one call only.
+    pub is_brief: bool,
 }
 
 /// A place where a value becomes an operand.
@@ -128,7 +130,10 @@ impl<'a> Graph<'a> {
                     // The library keeps local addresses and sizes in words, and lets those wrap.
                     let bits = bits_of(kept).filter(|&bits| bits < 32 || function.author == Author::User);
                     if let Some(bits) = bits.filter(|_| opcode == "trunc" && bits_of(given).is_some()) {
-                        self.sources.push((node(result), Source { line, given, bits }));
+                        self.sources.push((
+                            node(result),
+                            Source { line, given, bits, is_brief: function.author != Author::User },
+                        ));
                     }
                 }
                 ("select", [_, choices @ ..]) => {

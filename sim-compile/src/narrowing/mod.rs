@@ -14,8 +14,9 @@ use sim_isa::scalar::ProbeKind;
 
 /// How a probe's assembly starts, here and in `aicsim/rule.h`.
 const PROBE: &str = "call void asm sideeffect \"1: .insn r4 0x2b";
-/// Without this, the optimiser takes a probe to touch all memory, and the kernel's code changes around it.
-const HARMLESS: &str = "nounwind willreturn memory(inaccessiblemem: readwrite)";
+/// These keep the optimiser from changing the kernel's code for a probe's sake. It would take one to touch all memory, and
+/// would count it and the few instructions that feed it against inlining.
+const HARMLESS: &str = r#"nounwind willreturn memory(inaccessiblemem: readwrite) "call-inline-cost"="-20""#;
 
 /// A probe of two values, with `text` as its text.
 fn probe(kind: ProbeKind, text: &str, values: [&str; 2]) -> String {
@@ -34,9 +35,9 @@ fn probe(kind: ProbeKind, text: &str, values: [&str; 2]) -> String {
 }
 
 /// A function that tells of a narrowing, unless the optimiser knows that its value fits.
-fn narrowed(flow: usize, bits: u32) -> String {
+fn narrowed(flow: usize, bits: u32, is_brief: bool) -> String {
     format!(
-        "define internal void @aicsim.narrowed.{flow}.{bits}(i64 %given) alwaysinline {{
+        "define internal void @aicsim.narrowed.{flow}.{bits}.{is_brief}(i64 %given) alwaysinline {{
   %kept = and i64 %given, {mask}
   %fits = icmp eq i64 %kept, %given
   %known = call i1 @llvm.is.constant.i1(i1 %fits)
@@ -50,7 +51,7 @@ done:
 }}
 ",
         mask = (1u64 << bits) - 1,
-        probe = probe(ProbeKind::Narrowed, &format!("{flow}~{bits}"), ["%given", "%kept"])
+        probe = probe(ProbeKind::Narrowed, &format!("{flow}~{bits}~{is_brief}"), ["%given", "%kept"])
     )
 }
 
@@ -73,11 +74,11 @@ pub(crate) fn instrument(ir: &str) -> String {
     let place = |line: usize| ir::word_after(lines[line], "!dbg ").map_or(String::new(), |it| format!(", !dbg {it}"));
     let (mut before, mut helpers) = (BTreeMap::<usize, String>::new(), BTreeSet::new());
     for (flow, Flow { sources, sinks }) in flows::find(&lines).into_iter().enumerate() {
-        for Source { line, given, bits } in sources {
+        for Source { line, given, bits, is_brief } in sources {
             let (name, code) = (format!("%aicsim.given.{line}"), before.entry(line).or_default());
             *code += &widened(&name, ir::value_of(given), ir::bits_of(given).unwrap_or(64), false);
-            *code += &format!("  call void @aicsim.narrowed.{flow}.{bits}(i64 {name}){}\n", place(line));
-            helpers.insert((flow, bits));
+            *code += &format!("  call void @aicsim.narrowed.{flow}.{bits}.{is_brief}(i64 {name}){}\n", place(line));
+            helpers.insert((flow, bits, is_brief));
         }
         for (index, Sink { line, place: at, value, bits, is_reference, is_unsigned, name }) in
             sinks.into_iter().enumerate()
@@ -105,6 +106,6 @@ pub(crate) fn instrument(ir: &str) -> String {
         }
         text.push('\n');
     }
-    text.extend(helpers.into_iter().map(|(flow, bits)| narrowed(flow, bits)));
+    text.extend(helpers.into_iter().map(|(flow, bits, is_brief)| narrowed(flow, bits, is_brief)));
     text
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use sim_cache::{Allocation, GlobalMemory, merge_ranges};
-use sim_isa::image::Layout;
+use sim_isa::image::{Frame, Layout};
 use sim_isa::{ElementType, Memory, Site};
 
 use super::Checker;
@@ -26,11 +26,22 @@ pub(crate) struct Verdict {
 
 impl Checker {
     /// The verdict on a launch that has ended. `cores` says where each actor ran.
-    pub fn findings(&mut self, memory: &GlobalMemory, cores: &[CoreName], is_poll: impl Fn(Site) -> bool) -> Verdict {
+    pub fn findings(&mut self, memory: &GlobalMemory, cores: &[CoreName], polls: &[Site]) -> Verdict {
         let mut log = std::mem::take(&mut self.log);
         self.tainted.report(memory, |allocation| self.is_workspace(allocation), &mut log);
         let mut raw = log.take();
-        raw.retain(|it| !meets_poll(it, &is_poll));
+        // The compiler may copy a loop's first pass, which then reads from the same place in the source.
+        let is_poll = |party: &RawParty| {
+            let frames = |site| self.sites.frames(cores[party.actor as usize].kind, site);
+            let is_exact = |frames: &Vec<Frame>| {
+                frames.iter().all(|frame| frame.line > 0) && frames.iter().any(|frame| frame.column > 0)
+            };
+            polls.contains(&party.site)
+                || Some(frames(party.site))
+                    .filter(is_exact)
+                    .is_some_and(|own| polls.iter().any(|&poll| frames(poll) == own))
+        };
+        raw.retain(|it| !meets_poll(it, is_poll));
         self.weigh(&mut raw, cores);
         let loads =
             |it: &RawFinding| it.kind == FindingKind::CoreRace && it.parties.iter().any(|it| it.action == Action::Load);
@@ -199,9 +210,8 @@ impl FindingBuilder<'_> {
 }
 
 /// A poll is meant to meet the write that it waits for.
-fn meets_poll(raw: &RawFinding, is_poll: impl Fn(Site) -> bool) -> bool {
-    let polls =
-        |it: &RawParty| matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && is_poll(it.site);
+fn meets_poll(raw: &RawFinding, is_poll: impl Fn(&RawParty) -> bool) -> bool {
+    let polls = |it: &RawParty| matches!(it.action, Action::Load | Action::BypassLoad | Action::Read) && is_poll(it);
     let lacks_barrier = [Detail::Unflushed { barrier_only: true }.into(), Rule::Unfenced.into()].contains(&raw.detail);
     (raw.kind == FindingKind::CoreRace || lacks_barrier) && raw.parties.iter().any(polls)
 }

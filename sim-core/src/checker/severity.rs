@@ -49,6 +49,12 @@ impl Checker {
         let is_exhausted = raw.iter().any(is_exhaustion);
         let origin = |it: &RawFinding| it.parties.first().map(|party| party.site);
         let used = BTreeSet::from_iter(raw.iter().filter(|it| is_used_overrun(it)).map(origin));
+        // A value that is out of a call's range may wrap in it too, which is one cause.
+        let line = |party: &RawParty| frames(party).into_iter().find(|frame| !frame.in_library);
+        let wrapped = Vec::from_iter(raw.iter().filter_map(|it| match it.detail {
+            Particulars::Rule(Rule::Truncated { given, is_used: true, .. }) => Some((given, line(&it.parties[0]))),
+            _ => None,
+        }));
         raw.retain(|it| {
             let is_global =
                 it.parties.first().and_then(|party| party.place).is_some_and(|place| place.memory == Memory::Gm);
@@ -62,9 +68,18 @@ impl Checker {
                 }
                 Particulars::Detail(Detail::OutsideMemory { .. }) => !is_exhausted,
                 Particulars::Rule(Rule::PastTensor(_)) if is_global => true,
-                Particulars::Rule(Rule::Operands { .. } | Rule::PastTensor(_) | Rule::MixedReserve) => {
-                    !is_in_composed_call(&frames(&it.parties[0]))
+                Particulars::Rule(Rule::Stated { values: [value, _], .. })
+                    if it.kind == FindingKind::IllegalInstruction =>
+                {
+                    wrapped.is_empty() || !wrapped.contains(&(*value, line(&it.parties[0])))
                 }
+                Particulars::Rule(
+                    Rule::Operands { .. }
+                    | Rule::PastTensor(_)
+                    | Rule::MixedReserve
+                    | Rule::Unfenced
+                    | Rule::Truncated { is_used: false, .. },
+                ) => !is_in_composed_call(&frames(&it.parties[0])),
                 _ => true,
             }
         });

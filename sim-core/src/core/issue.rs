@@ -22,15 +22,24 @@ impl Core {
     /// Runs until the scalar unit stalls or reaches `until`, or touches memory at `limit` or later.
     #[inline]
     pub(super) fn run_scalar(&mut self, gm: &SharedMemory, until: u64, mut limit: u64) -> Attempt {
+        let mut is_retry = false;
         loop {
             let until = until.min(self.cx.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
             let shadows = if self.hart.shadows().is_some() { Shadows::Kept(Default::default()) } else { Shadows::Off };
-            let mut bus =
-                ScalarBus { cx: &mut self.cx, cache: &mut self.cache, pipes: &self.pipes, gm, limit, shadows };
+            let mut bus = ScalarBus {
+                cx: &mut self.cx,
+                cache: &mut self.cache,
+                pipes: &self.pipes,
+                gm,
+                limit,
+                shadows,
+                is_retry: std::mem::take(&mut is_retry),
+            };
             let number = match self.hart.run(&self.code, &mut bus, until) {
                 Stop::Custom(number) => number,
                 Stop::Blocked if matches!(bus.shadows, Shadows::Wanted) => {
                     self.hart.keep_shadows(false);
+                    is_retry = true;
                     continue;
                 }
                 Stop::Blocked | Stop::Limit => return Ok(()),

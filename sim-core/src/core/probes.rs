@@ -30,7 +30,7 @@ impl Context {
             ProbeKind::Rule | ProbeKind::MaskRule | ProbeKind::Narrowed | ProbeKind::Delivered => {
                 _ = self.judge_by_text(probe, site)
             }
-            ProbeKind::Operand => {}
+            ProbeKind::Operand | ProbeKind::Tolerated => {}
             ProbeKind::Load | ProbeKind::Store => {
                 let (view, bytes) = (View(probe), probe.element().map_or(1, |element| element.bytes().max(1) as u64));
                 let action = if probe.kind == ProbeKind::Load { Action::Load } else { Action::Store };
@@ -66,9 +66,13 @@ impl Context {
         let text = setup.launch.image.program(setup.kind)?.rules().get(&site.pc)?;
         let ([first, x, y], mut party) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
         match &text[..] {
-            [flow, bits] if probe.kind == ProbeKind::Narrowed => {
-                self.wraps.narrow(site, flow, first, bits.parse().ok().filter(|bits| (1..64).contains(bits))?)
-            }
+            [flow, bits, is_brief] => self.wraps.narrow(
+                site,
+                flow,
+                first,
+                bits.parse().ok().filter(|bits| (1..64).contains(bits))?,
+                &**is_brief == "true",
+            ),
             [flow, operand] => self.deliver(site, flow, operand, first),
             [kind, severity, rule, found] => {
                 let kind = Kind::all().find(|known| known.name() == &**kind)?;

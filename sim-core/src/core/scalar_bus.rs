@@ -30,13 +30,17 @@ pub(super) struct ScalarBus<'a> {
     /// From this cycle on, the pipes must catch up before memory is touched.
     pub limit: u64,
     pub shadows: Shadows,
+    /// Whether the first load is one that was put off for its shadow, and has been checked already.
+    pub is_retry: bool,
 }
 
 impl Bus for ScalarBus<'_> {
     #[inline(always)]
     fn load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
         let access = ScalarAccess::new(address, bytes, false, site, cycle);
-        self.clear_way(&access).ok()?;
+        if !std::mem::take(&mut self.is_retry) {
+            self.clear_way(&access).ok()?;
+        }
         if access.address >= GLOBAL_BASE {
             self.shadow_global(&access)?;
             return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));

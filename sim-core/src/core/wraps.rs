@@ -24,6 +24,8 @@ struct Wrap {
     given: u64,
     /// The bits of it that were kept.
     mask: u64,
+    /// Whether it serves one call only.
+    is_brief: bool,
     /// The position and the operand at which it was last reported. One call may read a field several times.
     reported: Option<(u64, Arc<str>)>,
 }
@@ -48,10 +50,17 @@ impl Wraps {
     }
 
     /// Notes that `site` narrows `given` to `bits` bits.
-    pub fn narrow(&mut self, site: Site, flow: &Arc<str>, given: u64, bits: u32) {
+    pub fn narrow(&mut self, site: Site, flow: &Arc<str>, given: u64, bits: u32, is_brief: bool) {
         self.narrowed.retain(|wrap| wrap.site.pc != site.pc);
         if given >> bits != 0 {
-            self.narrowed.push(Wrap { site, flow: flow.clone(), given, mask: (1 << bits) - 1, reported: None });
+            self.narrowed.push(Wrap {
+                site,
+                flow: flow.clone(),
+                given,
+                mask: (1 << bits) - 1,
+                is_brief,
+                reported: None,
+            });
         }
     }
 }
@@ -73,17 +82,21 @@ fn footprint(number: u32, registers: &[u64; 32], control: &Control) -> Option<Ve
 impl Context {
     /// Notes that `site` takes `value`, which comes by `flow`, as `operand`.
     pub fn deliver(&mut self, site: Site, flow: &str, operand: &Arc<str>, value: u64) {
-        let is_source = |wrap: &&mut Wrap| {
+        let is_source = |wrap: &Wrap| {
             let unused = wrap.mask.leading_zeros();
             let readings = [wrap.given & wrap.mask, ((wrap.given as i64) << unused >> unused) as u64];
             *wrap.flow == *flow && wrap.given != value && readings.contains(&value)
         };
-        let Some(wrap) = self.wraps.narrowed.iter_mut().rev().find(is_source) else { return };
+        let Some(index) = self.wraps.narrowed.iter().rposition(is_source) else { return };
+        let wrap = &mut self.wraps.narrowed[index];
         let here = (self.order.position, operand.clone());
         if wrap.reported.replace(here.clone()) == Some(here) {
             return;
         }
         let (narrowed, given) = (wrap.site, wrap.given as i64);
+        if wrap.is_brief {
+            self.wraps.narrowed.remove(index);
+        }
         let parties = [site, narrowed].map(|site| self.party(Pipe::Scalar, Action::Execute, site));
         let rule = Rule::Truncated { operand: operand.clone(), given, kept: value as i64, is_used: true };
         if !is_stride(operand) {

@@ -124,7 +124,7 @@ impl Running {
         let cores: Vec<_> = self.cores.values().map(relative).collect();
         let cycles = cores.iter().map(|core| core.start + core.cycles).max().unwrap_or(0);
         let Verdict { findings, violations, lost } =
-            self.checker.findings(memory, &self.started, |site| self.polls.sites.is_poll(site));
+            self.checker.findings(memory, &self.started, &Vec::from_iter(self.polls.sites.polls()));
         let Setup { launch, product, .. } = &*self.setups[0];
         Report {
             kernel: launch.image.kernels[launch.kernel].name.clone(),

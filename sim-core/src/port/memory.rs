@@ -143,10 +143,17 @@ impl SharedMemory {
                 continue;
             }
             for run in region.runs() {
-                if let Some((bytes, _)) = store.atomic.and_then(|_| self.memory.undefined(run.clone()).next()) {
+                while let Some((bytes, _)) = store
+                    .atomic
+                    .and_then(|_| self.memory.undefined(run.clone()).find(|(_, why)| *why == Undefined::Unwritten))
+                {
+                    self.memory.mark(bytes.clone(), None);
                     emit(Event::Accumulated { access, bytes });
                 }
-                self.memory.mark(run, None);
+                // Other undefined bytes were stored by a kernel, and an atomic write leaves them so.
+                if store.atomic.is_none() {
+                    self.memory.mark(run, None);
+                }
             }
         }
         let (Some((bytes, taint)), Some(access)) = (store.undefined.as_deref(), store.accesses.first()) else { return };

@@ -45,12 +45,15 @@ probes! {
     PipeClosed = 6,
     /// On the chip, this call keeps temporaries at this address, in so many bytes; if 0, it needs none.
     Reserve = 7,
-    /// The first value is narrowed to the second, which has no sign. The text has the flow that it enters, and its bits.
+    /// The first value is narrowed to the second, which has no sign. The text has the flow that it enters, its bits,
+    /// and whether it serves one call only.
     Narrowed = 8,
     /// The first value becomes an operand. The text has the flow that it leaves, and the operand's name.
     Delivered = 9,
     /// As `Rule`, for one that does not hold in counter mode.
     MaskRule = 10,
+    /// The first counts as defined from here on, since the library copes with any value in it.
+    Tolerated = 11,
 }
 
 /// A probe with its values.

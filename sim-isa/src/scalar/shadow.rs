@@ -7,6 +7,7 @@ use super::code::{Code, DISCARD, MicroOp};
 use super::decode::{FIRST_FLOAT, field};
 use super::hart::{A0, Bus, Hart, Stop};
 use super::opcode::Opcode::{self, *};
+use super::probe::{self, ProbeKind};
 use super::run::{low, may_be_private, word};
 use crate::address::unmarked;
 
@@ -118,6 +119,10 @@ impl Hart {
                     if undefined != 0 && !(differs && matches!(op.opcode, Beq | Bne)) {
                         bus.follow(Consequence::Branch, decider, site);
                     }
+                    Shadow::default()
+                }
+                None if probe::kind_of(op.word) == Some(ProbeKind::Tolerated) => {
+                    shadows.registers[usize::from(probe::registers_of(op.word)[0])] = Shadow::default();
                     Shadow::default()
                 }
                 None => shadows.result(op, operands, self.registers[op.destination as usize]),

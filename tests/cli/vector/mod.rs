@@ -20,7 +20,8 @@ struct Record {
 impl Record {
     /// Runs a kernel without automatic sync, so a call that forgets a barrier or a flag fails.
     fn all_of(kernel: &str) -> Vec<Self> {
-        let records = Self::of_run(kernel, "");
+        // Some functions are tried at their poles.
+        let records = Self::of_run(kernel, "--allow non-finite");
         assert!(records.len() > 20, "only {} records", records.len());
         records
     }

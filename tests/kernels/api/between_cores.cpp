@@ -97,7 +97,9 @@ extern "C" __global__ __mix__(1, 0) void cube_barrier(GM_ADDR out, GM_ADDR sync)
     __gm__ int32_t* digits = (__gm__ int32_t*)out;
     for (int32_t turn = 0; turn < ROUNDS * GetBlockNum(); ++turn) {
         if (turn % GetBlockNum() == block_idx) {
-            WriteGmByPassDCache(digits, ReadGmByPassDCache(digits) * 10 + block_idx + 1);
+            const int32_t earlier = ReadGmByPassDCache(digits);
+            DataSyncBarrier<MemDsbT::DDR>();
+            WriteGmByPassDCache(digits, earlier * 10 + block_idx + 1);
             DataSyncBarrier<MemDsbT::DDR>();
         }
         SyncAll<false>();

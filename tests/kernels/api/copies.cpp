@@ -93,7 +93,7 @@ extern "C" __global__ __aicore__ void filled(GM_ADDR x, GM_ADDR y)
 }
 
 // The filler after an unpadded burst is not the kernel's to use.
-extern "C" __global__ __aicore__ void leaks_filler(GM_ADDR x, GM_ADDR y)
+extern "C" __global__ __aicore__ void shows_filler(GM_ADDR x, GM_ADDR y)
 {
     Ends<int32_t> ends(x, y);
     DataCopyPad(ends.local, ends.source[5], {1, 8, 0, 0, 0}, DataCopyPadExtParams<int32_t>());

@@ -214,7 +214,11 @@ AICSIM_LAZY AICSIM_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& gmWorks
 {
     AICSIM_REQUIRE(aicsim::HAS_TURNS, "WaitPreBlock");
     if (aicsim::HAS_VECTOR_UNIT && (GetBlockIdx() > 0 || aicsim::hasHadTurn)) {
-        aicsim::SyncSlots(gmWorkspace, ubWorkspace).Exchange(GetBlockIdx(), aicsim::TURN, true);
+        // The workspace need not be cleared, since old bytes are as good as never this token.
+        const aicsim::SyncSlots slots(gmWorkspace, ubWorkspace);
+        pipe_barrier(PIPE_ALL);
+        slots.Await(GetBlockIdx(), 1, [](int32_t value) { return aicsim::Tolerated(value) == aicsim::TURN; });
+        slots.Write(GetBlockIdx(), 0);
     } else if (aicsim::HAS_VECTOR_UNIT) {
         // Kernels rely on the wait to finish their earlier copies, also in the block that goes first.
         pipe_barrier(PIPE_ALL);

@@ -81,7 +81,8 @@ pub(super) fn move_bytes(
         // Only an undefined offset can make it fail, and that has been reported.
         _ = execute(job.twin.as_ref().map_or(&job.operation, |it| &it.0), twin, &twin_loaded, &mut twin_store);
         execute(&job.operation, &mut local.memories, loaded, store)?;
-        let taint = definedness.compare(plan, effect, taint, &local.memories);
+        let mut taint = definedness.compare(plan, effect, taint, &local.memories);
+        taint.is_computed |= plan.atomic.is_some();
         let places = store.contents().zip(twin_store.contents()).flat_map(|((address, real), (_, twin))| {
             differences(real, twin, 1)
                 .into_iter()

@@ -21,6 +21,10 @@ impl PollSites {
         self.0.get(&site) == Some(&Verdict::Poll)
     }
 
+    pub fn polls(&self) -> impl Iterator<Item = Site> {
+        self.0.iter().filter(|(_, verdict)| **verdict == Verdict::Poll).map(|(site, _)| *site)
+    }
+
     pub(super) fn is_ruled_out(&self, site: Site) -> bool {
         self.0.get(&site) == Some(&Verdict::FailedTrials(TRIALS))
     }
