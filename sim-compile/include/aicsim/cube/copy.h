@@ -176,10 +176,12 @@ AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& sr
     }
 }
 
-template <typename T>
+// Only DataCopyPad, which comes this way too, is documented for 64-bit elements.
+template <typename T, size_t widest = 4>
 AICSIM_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& shape)
 {
     AICSIM_REQUIRE(AICSIM_SPLIT_CORES, "DataCopy from UB with Nd2NzParams");
+    AICSIM_REQUIRE_TYPES_IF(sizeof(PrimT<T>) <= widest, "DataCopy from UB with Nd2NzParams");
     if constexpr (aicsim::HAS_VECTOR_UNIT) {
         AICSIM_MUST(shape.ndNum == 1, "from UB to L1, `ndNum` must be 1", "`ndNum` is <x>", shape.ndNum);
         AICSIM_FIELD_RANGE(shape, nValue, 1, 16384);
@@ -202,7 +204,7 @@ AICSIM_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& 
         }
         shape.srcDValue = ((runs.blockLen + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE + runs.srcStride) * ONE_BLK_SIZE / size;
     }
-    DataCopy(dst, src, shape);
+    DataCopy<T, 8>(dst, src, shape);
 }
 
 // One copy for each strip of 16 columns.

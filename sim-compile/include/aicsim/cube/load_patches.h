@@ -134,7 +134,8 @@ template <typename T>
 AICSIM_INLINE void SetLoadDataPaddingValue(const T padValue)
 {
     AICSIM_LISTED(!aicsim::IS_TRAINING, "`SetLoadDataPaddingValue`", "products after training");
-    AICSIM_LISTED_TYPE(sizeof(T) <= (AICSIM_HAS_WIDE_CUBE ? 4 : 2), "padValue", "a type that the cube can load");
+    AICSIM_LISTED_TYPE(sizeof(T) <= (AICSIM_HAS_WIDE_CUBE ? 4 : 2) && aicsim::IS_KNOWN_TYPE<T>, "padValue",
+                       "a type that the cube can load");
     aicsim::SetImagePadding(padValue);
 }
 

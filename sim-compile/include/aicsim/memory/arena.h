@@ -1,6 +1,6 @@
 // Hands out local memory from the bottom up.
 #pragma once
-#include "aicsim/base.h"
+#include "aicsim/argument_rules.h"
 
 namespace aicsim {
 
@@ -110,6 +110,8 @@ AICSIM_INLINE bool PopStackBuffer(LocalTensor<T>& tensor)
     if constexpr (GetPhyType(pos) != Hardware::UB) {
         AICSIM_UNIMPLEMENTED("PopStackBuffer outside UB");
     }
+    AICSIM_LISTED_TYPE((!aicsim::IS_ONE_OF<PrimT<T>, bfloat16_t, int4b_t>), "popLocal",
+                       "half, float or an integer of 8 to 64 bits");
     const uint32_t start = aicsim::unclaimedUb;
     const uint32_t bytes = start < TMP_UB_OFFSET ? TMP_UB_OFFSET - start : 0;
     tensor = LocalTensor<T>(pos, start, aicsim::CountOf<PrimT<T>>(bytes));
