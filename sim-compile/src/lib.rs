@@ -9,6 +9,7 @@ mod clang;
 mod data_type;
 mod diagnostic;
 mod error;
+mod front_end;
 mod header_names;
 mod headers;
 #[doc(hidden)]
@@ -40,6 +41,8 @@ pub use cache::writable_cache_folder;
 pub use diagnostic::MissingInput;
 pub use diagnostic::{Diagnostic, Diagnostics, Position};
 pub use error::Error;
+#[doc(hidden)]
+pub use front_end::front_end;
 use headers::Headers;
 pub use request::Request;
 pub use version::ZIG_VERSION;

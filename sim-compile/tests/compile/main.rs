@@ -1,6 +1,7 @@
 //! Compiles real source with the real toolchain.
 
 mod arguments;
+mod calls;
 mod files;
 mod host_code;
 mod kernels;
