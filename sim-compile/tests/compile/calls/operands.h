@@ -24,7 +24,6 @@ template <typename T> using Nd = MatmulType<TPosition::GM, CubeFormat::ND, T>;
 template <typename T> using Batched = MatmulType<TPosition::GM, CubeFormat::ND, T, false, LayoutMode::NORMAL>;
 template <typename U> using Sums = std::conditional_t<aicsim::IS_ONE_OF<U, int8_t, int4b_t>, int32_t, float>;
 template <typename T, typename U> using Product = MatmulImpl<Nd<U>, Nd<U>, Nd<T>, Nd<Sums<U>>>;
-template <typename T, typename U> using Products = MatmulImpl<Batched<U>, Batched<U>, Batched<T>, Nd<Sums<U>>>;
 constexpr MatmulConfig LeavingOutAll()
 {
     MatmulConfig config = CFG_NORM;
