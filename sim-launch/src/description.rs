@@ -83,8 +83,8 @@ pub struct Outputs {
     pub save: Vec<(String, PathBuf)>,
     /// The buffers to check, and against what.
     pub expect: BTreeMap<String, DataSource>,
-    /// The outputs that an operator's host code shaped, each with whether the kernel must write all of it.
-    pub inferred: BTreeMap<String, bool>,
+    /// The outputs of an operator, each with whether the kernel must write all of it.
+    pub declared: BTreeMap<String, bool>,
     /// The relative tolerance, if not the type's own.
     pub rtol: Option<f64>,
     /// The absolute tolerance, if not the type's own.

@@ -126,7 +126,7 @@ impl LaunchFile {
             arguments: arguments(&self.args, folder)?,
             l2: self.l2,
             outputs: Outputs {
-                inferred: BTreeMap::new(),
+                declared: BTreeMap::new(),
                 print: self.print,
                 save: self.save.iter().map(placed).collect(),
                 expect: self.expect.iter().map(placed).map(|(name, path)| (name, DataSource::File(path))).collect(),

@@ -94,6 +94,7 @@ impl Description {
 
     fn take_plan(&mut self, plan: &Plan, inputs: &[Port], outputs: &[Port]) -> Result<()> {
         for port in outputs {
+            self.outputs.declared.insert(port.name.clone(), !port.shape_is_computed);
             let Some(tensors) = plan.inferred.get(&port.name) else { continue };
             let initial = |Tensor { element, shape, .. }: &Tensor| {
                 let first = |bits: u64| Scalar::Element(*element).read(&bits.to_le_bytes()[..element.bytes()]);
@@ -103,7 +104,6 @@ impl Description {
                     port.initial_bits(*element).map(first).map_or(Fill::Undefined, Fill::Constant),
                 )
             };
-            self.outputs.inferred.insert(port.name.clone(), !port.shape_is_computed);
             let mut buffers = tensors.iter().map(initial).collect::<Result<Vec<_>>>()?;
             self.supply(&port.name, if port.is_list { Value::List(buffers) } else { buffers.remove(0) });
         }

@@ -30,8 +30,8 @@ impl Prepared {
             || outputs.save.iter().any(|(saved, _)| saved == name);
         let is_workspace =
             name.to_lowercase().contains("workspace") || self.launches.iter().any(|it| it.workspace == *address);
-        let inferred = name.split('.').next().and_then(|port| outputs.inferred.get(port));
-        inferred.copied().unwrap_or(!is_workspace && (is_asked_for || !allocation.is_read()))
+        let declared = name.split('.').next().and_then(|port| outputs.declared.get(port));
+        declared.copied().unwrap_or(!is_workspace && (is_asked_for || !allocation.is_read()))
     }
 
     /// Bytes that a kernel has made undefined are left out, since its launch has reported them.

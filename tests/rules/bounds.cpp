@@ -70,7 +70,14 @@ CASE(up_to_the_global_size)
 }
 
 // want: error buffer-misuse: a second `TPipe`
-CASE(two_pipes) { TPipe first, second; }
+CASE(two_pipes) { TwoBuffers first, second; }
+
+// want: warning buffer-misuse: a second `TPipe`
+CASE(a_pipe_that_is_never_used)
+{
+    TPipe first;
+    TwoBuffers second;
+}
 
 // want: quiet
 CASE(one_pipe_after_another)

@@ -85,6 +85,13 @@ AICSIM_INLINE constexpr T FromBits(uint64_t bits)
     return __builtin_bit_cast(T, static_cast<UnsignedLike<T>>(bits));
 }
 
+// One of the Ts that are packed into `word`. A plain cast would be taken for a value that wraps.
+template <typename T>
+AICSIM_INLINE constexpr T PartOf(uint64_t word, int index)
+{
+    return word >> 8 * sizeof(T) * index & T(-1);
+}
+
 // The width of one element in a tensor.
 template <typename T>
 constexpr uint32_t BITS_OF = IS_ONE_OF<T, int4b_t> ? 4 : 8 * sizeof(T);

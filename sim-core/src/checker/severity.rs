@@ -47,6 +47,7 @@ impl Checker {
             matches!(it.detail, Particulars::Detail(Detail::Misuse { rule: Misuse::MemoryExhausted, .. }))
         };
         let is_exhausted = raw.iter().any(is_exhaustion);
+        let pipes_clash = raw.iter().any(|it| it.severity == Severity::Error && it.detail == Rule::SecondPipe.into());
         let origin = |it: &RawFinding| it.parties.first().map(|party| party.site);
         let used = BTreeSet::from_iter(raw.iter().filter(|it| is_used_overrun(it)).map(origin));
         // A value that is out of a call's range may wrap in it too, which is one cause.
@@ -67,6 +68,7 @@ impl Checker {
                     !used.contains(&origin(it))
                 }
                 Particulars::Detail(Detail::OutsideMemory { .. }) => !is_exhausted,
+                Particulars::Rule(Rule::SecondPipe) => it.severity == Severity::Error || !pipes_clash,
                 Particulars::Rule(Rule::PastTensor(_)) if is_global => true,
                 Particulars::Rule(Rule::Stated { values: [value, _], .. })
                     if it.kind == FindingKind::IllegalInstruction =>

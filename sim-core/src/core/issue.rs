@@ -1,6 +1,5 @@
 //! Runs the scalar unit, and carries out or issues the custom instructions that it meets.
 
-use sim_isa::address::unmarked;
 use sim_isa::scalar::{STACK_LIMIT, Stop};
 use sim_isa::system::{self, HaltReason, SystemInstruction};
 use sim_isa::table::{self, Role};
@@ -9,7 +8,6 @@ use sim_isa::{Fault, Instruction, Memory, Operation, Pipe};
 use super::Core;
 use super::context::{Abort, Attempt, Incomplete, Stall};
 use super::scalar_bus::{ScalarBus, Shadows};
-use crate::log::LocalBuffer;
 use crate::observer::Moment;
 use crate::port::{Request, SharedMemory};
 use crate::report::{Detail, FindingKind, Kind, Rule};
@@ -148,13 +146,7 @@ impl Core {
             CrossCoreWait(wait) => self.await_signal(wait.id as u8 & 15)?,
             Print(print) => self.print(print),
             Halt(halt) => return Err(self.halt(halt)),
-            NoteBuffer(system::LocalBuffer { address, bytes, owner }) => {
-                let (address, site) = (unmarked(address), self.hart.site());
-                self.cx
-                    .local
-                    .buffers
-                    .declare(LocalBuffer { address, bytes, site, element: None }, owner != u64::from(u32::MAX))
-            }
+            NoteBuffer(buffer) => self.cx.declare_buffer(buffer, self.hart.site()),
             NoteMisuse(broken) | NoteExcess(broken) => {
                 let system::BrokenRule { rule, subject, amount, limit } = broken;
                 let memory = Memory::LOCAL.get(usize::from(subject)).copied().unwrap_or(Memory::Ub);

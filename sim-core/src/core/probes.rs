@@ -3,10 +3,11 @@
 use sim_cache::Region;
 use sim_isa::address::unmarked;
 use sim_isa::scalar::{Probe, ProbeKind};
-use sim_isa::{Memory, Pipe, Site};
+use sim_isa::{Memory, Pipe, Site, system};
 
 use super::context::Context;
 use super::local::View;
+use crate::log::LocalBuffer;
 use crate::report::{Action, FindingKind, Kind, Rule, Severity};
 
 impl Context {
@@ -44,10 +45,14 @@ impl Context {
             ProbeKind::PipeOpened => {
                 if let Some((_, made)) = self.local.open_pipe.replace((first, site)).filter(|open| open.0 != first) {
                     let parties = [here, self.party(Pipe::Scalar, Action::Execute, made)];
-                    self.log.note(FindingKind::BufferMisuse, Severity::Error, &parties, Rule::SecondPipe);
+                    self.log.note(FindingKind::BufferMisuse, Severity::Warning, &parties, Rule::SecondPipe);
+                    self.local.rival_pipes = Some(parties);
                 }
             }
-            ProbeKind::PipeClosed => _ = self.local.open_pipe.take_if(|open| open.0 == first),
+            ProbeKind::PipeClosed => {
+                self.local.open_pipe.take_if(|open| open.0 == first);
+                self.local.rival_pipes = None;
+            }
             ProbeKind::Reserve => {
                 let Some((memory, offset)) = Memory::of_local(first).filter(|_| second > 0) else { return };
                 let holds_data = self.local.written_to[memory as usize] > offset;
@@ -58,6 +63,15 @@ impl Context {
                 }
             }
         }
+    }
+
+    /// Takes the headers' word for a buffer, or with no owner that its bytes are free again.
+    pub fn declare_buffer(&mut self, system::LocalBuffer { address, bytes, owner }: system::LocalBuffer, site: Site) {
+        let (address, is_taken) = (unmarked(address), owner != u64::from(u32::MAX));
+        if let Some(parties) = self.local.rival_pipes.filter(|_| is_taken && self.local.buffers.at(address).is_some()) {
+            self.log.note(FindingKind::BufferMisuse, Severity::Error, &parties, Rule::SecondPipe);
+        }
+        self.local.buffers.declare(LocalBuffer { address, bytes, site, element: None }, is_taken);
     }
 
     /// `None` if the image has no text for `probe`.

@@ -261,11 +261,11 @@ AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src
 template <typename T>
 AICSIM_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& load)
 {
-    const uint64_t window = load.extConfig, filter = load.filterConfig;
-    aicsim::CheckPatches<PrimT<T>>(uint8_t(filter), uint8_t(filter >> 8), uint16_t(window >> 48), load.channelSize,
-                                   load.enSmallK);
-    aicsim::LoadPatches(dst, src, window, window >> 16, window >> 32, window >> 48, filter, filter >> 8, filter >> 16,
-                        filter >> 24, filter >> 32, filter >> 40, load.filterSizeW, load.filterSizeH, load.enTranspose,
+    const auto window = [&](int index) { return aicsim::PartOf<uint16_t>(load.extConfig, index); };
+    const auto filter = [&](int index) { return aicsim::PartOf<uint8_t>(load.filterConfig, index); };
+    aicsim::CheckPatches<PrimT<T>>(filter(0), filter(1), window(3), load.channelSize, load.enSmallK);
+    aicsim::LoadPatches(dst, src, window(0), window(1), window(2), window(3), filter(0), filter(1), filter(2),
+                        filter(3), filter(4), filter(5), load.filterSizeW, load.filterSizeH, load.enTranspose,
                         load.fMatrixCtrl, load.channelSize);
 }
 

@@ -130,7 +130,8 @@ AICSIM_SECOND_NAME(SetFixPipeConfig)
 
 AICSIM_LAZY AICSIM_INLINE void SetNdParaImpl(uint64_t config)
 {
-    SetFixpipeNz2ndFlag(uint16_t(config), uint16_t(config >> 16), uint16_t(config >> 32));
+    using aicsim::PartOf;
+    SetFixpipeNz2ndFlag(PartOf<uint16_t>(config, 0), PartOf<uint16_t>(config, 1), PartOf<uint16_t>(config, 2));
 }
 
 constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t dataTypeSize1,

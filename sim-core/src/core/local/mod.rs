@@ -27,7 +27,7 @@ use super::job::Job;
 use super::order::Order;
 use super::scalar_access::ScalarAccess;
 use crate::launch::Options;
-use crate::log::{FindingLog, RawPlace};
+use crate::log::{FindingLog, RawParty, RawPlace};
 use crate::taint::Taint;
 
 #[derive(Clone, Debug)]
@@ -44,6 +44,8 @@ pub(super) struct Local {
     pub written_to: [u64; Memory::LOCAL.len()],
     /// The `TPipe` that is alive, and where it was made.
     pub open_pipe: Option<(u64, Site)>,
+    /// Where two were made that are both alive. They do harm once both hand out memory.
+    pub rival_pipes: Option<[RawParty; 2]>,
     /// For loads and for stores.
     gaps: [[Gap; 3]; 2],
     has_gaps: bool,
@@ -61,6 +63,7 @@ impl Local {
             views: Views::default(),
             written_to: Default::default(),
             open_pipe: None,
+            rival_pipes: None,
             gaps: Default::default(),
             has_gaps: false,
         }
