@@ -202,6 +202,7 @@ CASE(turns_need_no_cleared_workspace)
 
 // with: --arg x=f32[1024]:undefined --blocks 3
 // want: error uninitialized-read: undefined bytes of `x` decide a branch
+// want: error uninitialized-read: undefined bytes of `x` reach `x[0..8]`
 CASE(a_barrier_needs_a_cleared_workspace) { SyncAll(Gm<int32_t>(x), Ub<int32_t>(0)); }
 
 // want: error uninitialized-read: reach `y[1..8]`

@@ -43,7 +43,8 @@ proptest! {
             let new = NewAccess { access, view, fill: None, effect, is_indifferent: &|_| false };
             let mut next = history.clone();
             next.record(0, new, &mut found);
-            prop_assert_eq!(!found.is_empty(), races);
+            // A missing fence is a fault between accesses that are in order.
+            prop_assert_eq!(found.iter().any(|it| it.kind != HazardKind::Unfenced), races);
             if !races {
                 history = next;
                 all.push((access, effect));

@@ -28,13 +28,17 @@ AICSIM_INLINE uint8_t CheckedRepeats(int32_t repeatTime)
     return static_cast<uint8_t>(repeatTime);
 }
 
-AICSIM_INLINE void CheckReductionStrides(int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
+// Cuts the strides to their fields, so that one out of range is not reported as truncated too.
+AICSIM_INLINE void CheckReductionStrides(int32_t& dstRepStride, int32_t& srcBlkStride, int32_t& srcRepStride)
 {
     AICSIM_RULE_RANGE("dstRepStride", dstRepStride, 0, 65535);
     AICSIM_RULE_RANGE("srcBlkStride", srcBlkStride, 0, 65535);
     AICSIM_RULE_RANGE("srcRepStride", srcRepStride, 0, 65535);
     AICSIM_MUST(!IS_TRAINING | (dstRepStride != 0), "on training `dstRepStride` must not be 0",
                 "`dstRepStride` is 0", 0);
+    dstRepStride &= 0xffff;
+    srcBlkStride &= 0xffff;
+    srcRepStride &= 0xffff;
 }
 
 template <AscendC::ReduceType type, typename T>
