@@ -131,7 +131,7 @@ proptest! {
             let row = ((left + elements + right) * size).div_ceil(32) * 32;
             for byte in 0..row {
                 let filler = match value {
-                    _ if left + right == 0 => (original((Memory::Gm, from + byte % size)), Usage::WriteArbitrary),
+                    _ if left + right == 0 => (original((Memory::Gm, from + byte % size)), Usage::Write),
                     Some(value) => (value.to_le_bytes()[byte % size], Usage::Write),
                     None => (0, Usage::WriteArbitrary),
                 };

@@ -55,7 +55,9 @@ fn study(trace: &Trace, product: &Arc<Product>, seed: u64, method: impl Fn(Subje
     let exploration = method(Subject { device: &device, launches: &launches, observed: &observed });
     Results {
         outcomes: exploration.outcomes.iter().map(|it| trace.outcome(|buffer| &it.contents[buffer])).collect(),
-        findings: exploration.findings.iter().map(|finding| finding.kind.name()).collect(),
+        findings: (exploration.findings.iter().map(|finding| finding.kind.name()))
+            .chain(exploration.violations.iter().map(|violation| violation.kind.name()))
+            .collect(),
         exhaustive: exploration.is_exhaustive(),
     }
 }
