@@ -1,12 +1,13 @@
 //! Findings as the engine meets them: cheap to note, counted instead of repeated, and without names or source lines.
 
 use std::mem::Discriminant;
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sim_cache::order::Actor;
 use sim_isa::{ElementType, Memory, Pipe, Site};
 
-use crate::report::{Action, Detail, Kind, Rule, RuleIdentity, Severity};
+use crate::report::{Action, Detail, FindingKind, Kind, Rule, RuleIdentity, Severity};
 
 /// A buffer that a queue or allocator announced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,6 +172,13 @@ impl FindingLog {
         for raw in other.list {
             self.entry(raw.kind, raw.severity, &raw.parties, raw.detail).1.count += raw.count;
         }
+    }
+
+    /// Whether some error starts from a read of undefined `bytes` of GM.
+    pub fn blames_reading(&self, bytes: &Range<u64>) -> bool {
+        let is_wanted = |it: &&RawFinding| it.kind == FindingKind::UninitializedRead && it.severity == Severity::Error;
+        let mut places = self.list.iter().filter(is_wanted).filter_map(|it| it.parties.first()?.place);
+        places.any(|it| it.memory == Memory::Gm && it.address < bytes.end && bytes.start < it.address + it.bytes)
     }
 
     pub fn take(&mut self) -> Vec<RawFinding> {

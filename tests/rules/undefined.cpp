@@ -213,3 +213,23 @@ CASE(padding_in_an_atomic_write)
     Store(y, Ub(0), 8);
     SetAtomicNone();
 }
+
+__aicore__ inline void SumByWayOf(GM_ADDR workspace, GM_ADDR x, GM_ADDR y, uint32_t lanes, bool isUsed)
+{
+    SumOf(x, workspace, lanes);
+    Fence();
+    if (isUsed) {
+        Gm(y).SetValue(0, Gm(workspace).GetValue(0));
+    }
+}
+
+#define WORKSPACE_CASE(name) extern "C" __global__ __aicore__ void name(GM_ADDR x, GM_ADDR y, GM_ADDR workspace)
+
+// with: --arg workspace=f32[64]
+// want: error uninitialized-read: undefined bytes of `workspace` reach `y[0]`
+// want: error uninitialized-read: undefined bytes of UB reach `workspace[0]`
+WORKSPACE_CASE(padding_by_way_of_a_workspace) { SumByWayOf(workspace, x, y, 64, true); }
+
+// with: --arg workspace=f32[64]
+// want: quiet
+WORKSPACE_CASE(padding_left_in_a_workspace) { SumByWayOf(workspace, x, y, 64, false); }

@@ -19,11 +19,13 @@ impl Tainted {
         self.0.extend(bytes.iter().map(|bytes| (bytes.clone(), (taint, party(store, bytes.clone())))));
     }
 
-    /// Those in a workspace matter only if they are read again.
+    /// Those in a workspace matter only if they are read again. The finding of that read does not tell where they come from.
     pub fn report(&self, memory: &GlobalMemory, is_workspace: impl Fn(&Allocation) -> bool, log: &mut FindingLog) {
         for (bytes, &(taint, store)) in self.0.iter() {
             let left = memory.undefined(bytes.clone()).next();
-            if let Some((left, _)) = left.filter(|_| !memory.allocation_near(bytes.start).is_some_and(&is_workspace)) {
+            let matters =
+                || !memory.allocation_near(bytes.start).is_some_and(&is_workspace) || log.blames_reading(bytes);
+            if let Some((left, _)) = left.filter(|_| matters()) {
                 let place =
                     store.place.map(|place| RawPlace { address: left.start, bytes: left.end - left.start, ..place });
                 taint.report_stored(RawParty { place, ..store }, log);

@@ -25,7 +25,7 @@ pub(super) fn read(read: &Party, user: Option<&Party>) -> Wording {
     let (help, note) = match party::memory(read) {
         Some(Memory::Gm) => (
             "write them first, with `aclrtMemset` on the host or `Fill` in a kernel, or read only the part that was written",
-            "nothing has given them a value; new device memory holds what its last user left there",
+            "nothing has written them, so they hold what their last user left; or what was written there was undefined too",
         ),
         _ => (
             "write them first, with `Duplicate` for instance, or read only the part that was written",
