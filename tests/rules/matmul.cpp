@@ -43,14 +43,16 @@ constexpr MatmulConfig LEAN = Changed([](MatmulConfig& it) {
 });
 constexpr MatmulConfig LONG_ROWS = Changed([](MatmulConfig& it) { it.intrinsicsCheck = true; });
 
-// want: error illegal-instruction: `isTransposeA` is set, and ISTRANS is not
-// want: error illegal-instruction: `isTransposeB` is set
+// want: warning illegal-instruction: `SetTensorA`: the matrix is given as transposed, and ISTRANS is not set
+// want: warning illegal-instruction: `SetTensorB`: the matrix is given as transposed
+// want: error illegal-instruction: `SetTensorB`: the matrix is given as transposed
 // want: error illegal-instruction: elements of 4 bits
 CASE(transposes_are_not_declared)
 {
     Product<> product(x);
     product.SetTensorA(Gm<half>(x), true);
     product.SetTensorB(Gm<half>(x), Opaque(true));
+    Product<InGm<float>>(x).SetTensorB(Gm(x), true);
     Product<InGm<int4b_t, true>, InGm<int32_t>>(x).SetTensorA(Gm<int4b_t>(x), true);
     product.IterateAll(Gm(y));
 }

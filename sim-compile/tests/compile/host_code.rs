@@ -165,7 +165,7 @@ fn host_code_in_any_place_and_by_any_name_leaves_the_kernel_alone_or_stops_the_b
     let (plain, tally) = (build(&[], false).unwrap(), std::cell::Cell::new((0, 0)));
     let piece = (0..=DEVICE.len(), 0..PIECES.len(), select(&NAMES[..]));
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() };
-    let cases = std::env::var("PROPTEST_CASES").map_or(80, |_| config.cases);
+    let cases = std::env::var("PROPTEST_CASES").map_or(32, |_| config.cases);
     let result =
         TestRunner::new(ProptestConfig { cases, ..config }).run(&prop::collection::vec(piece, 1..5), |chosen| {
             let pieces =

@@ -258,12 +258,24 @@ private:
         }
     }
 
+    // The reference asks for ISTRANS with every type, but the vendor's own examples leave it out for halves.
+    template <typename Type>
+    AICSIM_INLINE static void CheckTransposed(bool transposed)
+    {
+        if constexpr (BITS_OF<typename Type::T> == 16) {
+            AICSIM_SHOULD(!transposed | Type::isTrans, "a transposed 16-bit matrix needs ISTRANS in its MatmulType",
+                          "the matrix is given as transposed, and ISTRANS is not set", 0, 0);
+        } else {
+            AICSIM_MUST(!transposed | Type::isTrans, "a transposed matrix needs ISTRANS in its MatmulType",
+                        "the matrix is given as transposed, and ISTRANS is not set", 0, 0);
+        }
+    }
+
     template <typename Tensor>
     AICSIM_INLINE void SetLeft(const Tensor& tensor, bool transposed)
     {
         constexpr uint32_t bits = BITS_OF<typename A::T>;
-        AICSIM_MUST(!transposed | A::isTrans, "`isTransposeA` needs ISTRANS in the MatmulType of A",
-                    "`isTransposeA` is set, and ISTRANS is not", 0, 0);
+        CheckTransposed<A>(transposed);
         AICSIM_MUST(!transposed | (bits > 8) | (bits == 8 && AICSIM_HAS_WIDE_CUBE),
                     "`isTransposeA` is not for int4b_t, nor on the inference chip for int8_t",
                     "`isTransposeA` is set for elements of <x> bits", bits, 0);
@@ -274,8 +286,7 @@ private:
     template <typename Tensor>
     AICSIM_INLINE void SetRight(const Tensor& tensor, bool transposed)
     {
-        AICSIM_MUST(!transposed | B::isTrans, "`isTransposeB` needs ISTRANS in the MatmulType of B",
-                    "`isTransposeB` is set, and ISTRANS is not", 0, 0);
+        CheckTransposed<B>(transposed);
         SetFactor<B>(job_.right, tensor, transposed);
         Restart(false, true);
     }
