@@ -30,6 +30,19 @@ pub struct Traffic {
     pub stored_bytes: u64,
 }
 
+impl std::ops::Add for Traffic {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            hit_bytes: self.hit_bytes + other.hit_bytes,
+            miss_bytes: self.miss_bytes + other.miss_bytes,
+            fetched_bytes: self.fetched_bytes + other.fetched_bytes,
+            stored_bytes: self.stored_bytes + other.stored_bytes,
+        }
+    }
+}
+
 /// A write-back cache that replaces its oldest line. Writes allocate without a fill.
 #[derive(Clone, Debug)]
 pub struct L2 {

@@ -13,7 +13,7 @@ pub mod order;
 mod region;
 
 #[doc(hidden)]
-pub use dcache::{CacheLine, DCache, LineBytes, Policy, WholeLineWriteBack};
+pub use dcache::{CacheLine, Coherent, DCache, Directory, LineBytes, MaskedWriteBack, Policy, PolicyCosts, WholeLineWriteBack, WriteThrough};
 #[doc(hidden)]
 pub use l2::{L2, Traffic};
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::Range;
 
-use crate::{CacheLine, GlobalMemory};
+use crate::{CacheLine, GlobalMemory, Policy};
 
 /// Losses are kept in pieces of this size, with one bit for each byte.
 const CHUNK_BYTES: u64 = 64;
@@ -24,7 +24,8 @@ pub struct LostBytes(BTreeMap<u64, Chunk>);
 
 impl LostBytes {
     /// Notes what `line` does to the bytes that are `current` in memory.
-    pub fn note_write_back(&mut self, line: &CacheLine, current: &[u8]) {
+    pub fn note_write_back(&mut self, line: &CacheLine, current: &[u8], policy: &dyn Policy) {
+        let is_whole = policy.writes_whole_lines();
         let has_changed = current != &line.filled[..current.len()];
         for (part, current) in current.chunks(CHUNK_BYTES as usize).enumerate() {
             let first = part * CHUNK_BYTES as usize;
@@ -37,7 +38,7 @@ impl LostBytes {
                 let is_unseen = u64::from(now != line.filled[offset]) << place;
                 if line.stored[offset] {
                     (chunk.undone, chunk.overwritten) = (chunk.undone & !(1 << place), chunk.overwritten | is_unseen);
-                } else if is_unseen & !chunk.undone != 0 {
+                } else if is_whole && is_unseen & !chunk.undone != 0 {
                     (chunk.undone, chunk.newest[place]) = (chunk.undone | is_unseen, now);
                 }
             }

@@ -14,7 +14,7 @@ use crate::inputs::Inputs;
 use crate::object_file::{CompiledKernel, Requirements};
 use crate::toolchain::Toolchain;
 use crate::unit::Unit;
-use crate::{Diagnostic, Diagnostics, Error, Headers, Request, ZIG_VERSION, supplied, task, template_key};
+use crate::{Diagnostic, Diagnostics, Edits, Error, Headers, Request, ZIG_VERSION, supplied, task, template_key};
 
 const IMAGES: Section = Section("images", 2000);
 
@@ -27,9 +27,14 @@ struct RequestParts {
 
 /// Compiles the kernels in a file, or fetches them from the cache. `on_message` hears of anything that takes long.
 pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
+    compile_edited(request, &Edits::new(), on_message)
+}
+
+/// The same, as if some files had other contents.
+pub fn compile_edited(request: &Request, edits: &Edits, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
     let Request { source, defines, includes, tiling_key, task, is_operator, every_core, product, .. } = request;
     let tools = (ZIG_VERSION, clang::FLAGS, clang::linker_script(), Headers::version(product)?);
-    let options = (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core);
+    let options = (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core, edits);
     let job = cache::key((tools, Vec::from_iter(product.cores.keys()), source, options, &request.tiling_structs));
     let key = |inputs: &Inputs, parts: &RequestParts| {
         let kernel = request.kernel.as_ref().filter(|_| parts.kernel_name);
@@ -43,7 +48,7 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
     let (toolchain, headers) = (Toolchain::find(on_message)?, Headers::unpack(product)?);
     let clang = |kind| Clang { toolchain: &toolchain, headers: &headers, product, kind };
     let (mut inputs, mut parts) = (Inputs::default(), RequestParts::default());
-    let image = build(request, &clang, on_message, &mut |unit| {
+    let image = build(request, edits, &clang, on_message, &mut |unit| {
         inputs.merge(&unit.sources.inputs);
         parts.macros.extend(unit.asked.iter().cloned());
         parts.kernel_name |= template_key::is_declared(unit);
@@ -58,19 +63,20 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
 /// sees each unit that the image depends on.
 fn build<'a>(
     request: &Request<'a>,
+    edits: &Edits,
     clang: &(dyn Fn(CoreKind) -> Clang<'a> + Sync),
     on_message: &dyn Fn(&str),
     on_unit: &mut dyn FnMut(&Unit),
 ) -> Result<Image, Error> {
     let open = |request: &Request<'a>| {
         let kinds = fixed_task(request).map_or(vec![Vector, Cube], TaskType::core_kinds);
-        in_parallel(kinds, |kind| Unit::new(request, clang(kind))).into_iter().collect::<Result<Vec<_>, _>>()
+        in_parallel(kinds, |kind| Unit::new(request, edits, clang(kind))).into_iter().collect::<Result<Vec<_>, _>>()
     };
     let (mut request, mut units) = (request.clone(), open(request)?);
     if let Some(kind) = units.iter().find(|unit| template_key::is_declared(unit)).map(|unit| unit.clang.kind)
         && request.instantiation().is_none()
     {
-        let mut probe = Unit::new(&template_key::probe(&request), clang(kind))?;
+        let mut probe = Unit::new(&template_key::probe(&request), edits, clang(kind))?;
         template_key::specialise(&mut request, &mut probe, on_message)?;
         on_unit(&probe);
         units = open(&request)?;

@@ -45,4 +45,6 @@ pub use error::Error;
 pub use front_end::front_end;
 use headers::Headers;
 pub use request::Request;
+#[doc(hidden)]
+pub use {build::compile_edited, request::Edits};
 pub use version::ZIG_VERSION;

@@ -1,5 +1,6 @@
 //! What to compile.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use sim_core::product::Product;
@@ -8,6 +9,9 @@ use sim_isa::image::TaskType;
 
 use crate::Error;
 use crate::tiling::TilingStructs;
+
+/// Other contents for some files, by their canonical paths. They include the same headers as before.
+pub type Edits = BTreeMap<PathBuf, Vec<u8>>;
 
 /// What to compile, and for which product.
 #[derive(Clone, Debug)]

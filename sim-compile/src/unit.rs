@@ -17,7 +17,7 @@ use crate::paths::read;
 use crate::scratch::Scratch;
 use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
 use crate::syntax::preprocessed::Preprocessed;
-use crate::{Diagnostic, Diagnostics, Error, Request, cache, narrowing, refusal, supplied};
+use crate::{Diagnostic, Diagnostics, Edits, Error, Request, cache, narrowing, refusal, supplied};
 
 /// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
 const UNREAD: &str = "byte order mark detected in '";
@@ -45,10 +45,10 @@ pub(crate) struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     /// Finds what the source needs.
-    pub fn new(request: &Request<'a>, clang: Clang<'a>) -> Result<Self, Error> {
+    pub fn new(request: &Request<'a>, edits: &Edits, clang: Clang<'a>) -> Result<Self, Error> {
         let mut unit = Self {
             folder: Scratch::new()?,
-            sources: Sources::open(&request.source, &request.includes)?,
+            sources: Sources::open(&request.source, &request.includes, edits)?,
             settings: clang.headers.tested_macros(),
             request: request.clone(),
             clang,

@@ -34,7 +34,7 @@ pub struct ProductFlags {
     /// a2 (the default), a3, 200i-500, inference, vector-core, training, a chip such as Ascend910B4, or a RON file
     #[arg(long)]
     pub product: Option<String>,
-    /// Override a number of the product, such as dcache.line_bytes=128
+    /// Override a field of the product, such as dcache.line_bytes=128 or dcache.policy=coherent
     #[arg(long = "set", value_name = "PATH=VALUE", value_parser = assignment)]
     pub overrides: Vec<(String, String)>,
 }

@@ -22,7 +22,7 @@ mod timing;
 pub use checker::Footprint;
 pub use device::{Device, Finished, MoveKind};
 #[doc(hidden)]
-pub use device::{Guide, Move, ObservedAccess, Stepper};
+pub use device::{Effect, Guide, Move, ObservedAccess, Served, Stepper};
 pub use launch::{Launch, LaunchError, LaunchId, Options};
 pub use observer::{Activity, LineAccess, Observer, Span, SpanId};
 pub use sites::Sites;

@@ -18,6 +18,14 @@ pub struct Argument {
 impl Argument {
     /// Parses the value of the argument `name`. Relative paths in it start at `folder`.
     pub fn parse(name: &str, text: &str, folder: &Path) -> Result<Self> {
+        match text.contains('{') {
+            true => Ok(Self { text: text.to_owned(), value: Value::Template(folder.to_owned()) }),
+            false => Self::parse_plain(name, text, folder),
+        }
+    }
+
+    /// The same for text in which braces mean nothing.
+    pub fn parse_plain(name: &str, text: &str, folder: &Path) -> Result<Self> {
         let value = Value::parse(text, folder).with_context(|| quote(name, text))?;
         Ok(Self { text: text.to_owned(), value })
     }

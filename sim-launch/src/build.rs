@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use sim_compile::Edits;
 use sim_compile::operator::{CompileOptions, Operator, Project, TilingStructs};
 use sim_core::product::Product;
 use sim_isa::ElementType;
@@ -35,6 +36,8 @@ pub struct Build {
     pub forces_exit_flush: bool,
     /// The files or folders of an operator's host code.
     pub op_host: Vec<PathBuf>,
+    /// Files of the kernel that are compiled with other contents than they have.
+    pub(crate) edits: Edits,
     /// What that code says about the kernel, once it has run.
     pub(crate) operator: OperatorBuild,
 }
@@ -125,13 +128,13 @@ impl Build {
         if !self.is_for_loader {
             request.defines.push("AICSIM_LAUNCH_KEY=aicsim_default_key".to_owned());
         }
-        let mut image = sim_compile::compile(&request, on_message)?;
+        let mut image = sim_compile::compile_edited(&request, &self.edits, on_message)?;
         self.operator.name_parameters(&mut image, kernel)?;
         self.operator.mark(&mut image);
         Ok(image)
     }
 
-    fn read_if_image(&self) -> Result<Option<Arc<[u8]>>> {
+    pub(crate) fn read_if_image(&self) -> Result<Option<Arc<[u8]>>> {
         if self.image.is_some() {
             return Ok(self.image.clone());
         }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use sim_core::Options;
 use sim_core::product::Product;
 use sim_isa::trace::Trace;
+use sim_study::check::Domain;
 use sim_study::explore::Schedule;
 
 use crate::argument::Argument;
@@ -16,6 +17,7 @@ use crate::build::Build;
 use crate::data::{Array, Contents, DataSource, Element, Shape, Value};
 use crate::error::Result;
 use crate::policy::Policy;
+use crate::variables::Blocks;
 
 /// One run: a source, a product, and one or more launches over shared buffers.
 #[derive(Clone, Debug)]
@@ -46,6 +48,8 @@ pub struct Description {
     pub(crate) trace: Option<Arc<Trace>>,
     /// The arguments that all launches share. Each kernel takes those that it has a parameter for.
     pub(crate) arguments: BTreeMap<String, Argument>,
+    /// In the order in which they were declared.
+    pub(crate) variables: Vec<(String, Domain)>,
     /// In order; at least one.
     pub(crate) launches: Vec<LaunchSpec>,
 }
@@ -56,7 +60,7 @@ pub(crate) struct LaunchSpec {
     /// The entry; not needed if there is only one.
     pub kernel: Option<String>,
     /// The block count; 1 if not given.
-    pub blocks: Option<u32>,
+    pub blocks: Option<Blocks>,
     /// What `TILING_KEY_IS` compares with.
     pub tiling_key: Option<u64>,
     /// Its own arguments, which take precedence over the shared ones.
@@ -83,6 +87,8 @@ pub struct Outputs {
     pub save: Vec<(String, PathBuf)>,
     /// The buffers to check, and against what.
     pub expect: BTreeMap<String, DataSource>,
+    /// For an exploration: buffers, each with final contents to look for.
+    pub reach: Vec<(String, String)>,
     /// The outputs of an operator, each with whether the kernel must write all of it.
     pub declared: BTreeMap<String, bool>,
     /// The relative tolerance, if not the type's own.
@@ -101,6 +107,7 @@ impl Description {
             overrides: Vec::new(),
             arguments: BTreeMap::new(),
             attributes: BTreeMap::new(),
+            variables: Vec::new(),
             launches: vec![LaunchSpec::default()],
             options: Options::default(),
             schedule: None,
@@ -130,7 +137,14 @@ impl Description {
 
     /// Gives every launch this many blocks.
     pub fn set_blocks(&mut self, blocks: u32) {
-        self.launches.iter_mut().for_each(|launch| launch.blocks = Some(blocks));
+        self.launches.iter_mut().for_each(|launch| launch.blocks = Some(Blocks::Count(blocks)));
+    }
+
+    /// The same from text: a number, an expression in braces, or `max` for one block on each core that the kernel can use.
+    pub fn set_blocks_from(&mut self, text: &str) -> Result<()> {
+        let blocks = Blocks::parse(text)?;
+        self.launches.iter_mut().for_each(|launch| launch.blocks = Some(blocks.clone()));
+        Ok(())
     }
 
     /// Chooses what `TILING_KEY_IS` compares with.

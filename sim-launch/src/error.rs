@@ -57,4 +57,7 @@ pub enum Refusal {
     /// There are attributes, but nothing that reads them.
     #[error("attributes need an operator's host code")]
     NoHostCode,
+    /// The variable of this name has several values, and only one run is made.
+    #[error("the variable `{0}` has several values")]
+    SeveralValues(String),
 }

@@ -16,6 +16,7 @@ use crate::data::DataSource;
 use crate::description::{Description, L2State, LaunchSpec, Outputs, place_product};
 use crate::policy::Policy;
 use crate::trace;
+use crate::variables::Blocks;
 
 /// The version of the format.
 const FORMAT: u32 = 1;
@@ -42,9 +43,11 @@ struct LaunchFile {
     product: Option<String>,
     set: Values,
     kernel: Option<String>,
-    blocks: Option<u32>,
+    blocks: Option<Box<RawValue>>,
     tiling_key: Option<u64>,
     args: Values,
+    #[serde(rename = "let")]
+    variables: Values,
     launches: Vec<Entry>,
     print: Vec<String>,
     save: BTreeMap<String, PathBuf>,
@@ -69,7 +72,7 @@ struct LaunchFile {
 #[serde(default, deny_unknown_fields)]
 struct Entry {
     kernel: Option<String>,
-    blocks: Option<u32>,
+    blocks: Option<Box<RawValue>>,
     tiling_key: Option<u64>,
     args: Values,
 }
@@ -105,7 +108,8 @@ impl LaunchFile {
         let placed = |(name, path): (&String, &PathBuf)| (name.clone(), folder.join(path));
         let mut policy = Policy::default();
         policy.choose(&self.allow, &self.warn, &self.deny)?;
-        Ok(Description {
+        let mut description = Description {
+            variables: Vec::new(),
             schedule: None,
             recorded_events: 0,
             launches: self.launches(folder)?,
@@ -127,6 +131,7 @@ impl LaunchFile {
             l2: self.l2,
             outputs: Outputs {
                 declared: BTreeMap::new(),
+                reach: Vec::new(),
                 print: self.print,
                 save: self.save.iter().map(placed).collect(),
                 expect: self.expect.iter().map(placed).map(|(name, path)| (name, DataSource::File(path))).collect(),
@@ -134,7 +139,9 @@ impl LaunchFile {
                 atol: self.atol,
             },
             policy,
-        })
+        };
+        self.variables.iter().try_for_each(|(name, values)| description.set_variable(name, &text_of(values)))?;
+        Ok(description)
     }
 
     fn launches(&self, folder: &Path) -> Result<Vec<LaunchSpec>> {
@@ -143,7 +150,7 @@ impl LaunchFile {
         let spec = |entry: &Entry| {
             Ok(LaunchSpec {
                 kernel: entry.kernel.as_ref().or(self.kernel.as_ref()).cloned(),
-                blocks: entry.blocks.or(self.blocks),
+                blocks: entry.blocks.as_ref().or(self.blocks.as_ref()).map(|it| Blocks::parse(&text_of(it))).transpose()?,
                 tiling_key: entry.tiling_key.or(self.tiling_key),
                 arguments: arguments(&entry.args, folder)?,
             })

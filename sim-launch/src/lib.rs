@@ -23,6 +23,7 @@ pub mod data;
 mod description;
 mod error;
 mod expect;
+mod expression;
 mod file;
 mod findings;
 mod observers;
@@ -35,6 +36,8 @@ mod run;
 pub mod study;
 mod trace;
 mod unwritten;
+mod variables;
+mod workshop;
 
 pub use data::Element;
 pub use description::{Description, L2State};

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use sim_compile::operator::{Call, OperatorError, Plan, Port, Tensor, Tiling, TilingStructs};
 use sim_core::input::unknown;
-use sim_core::product::Product;
 use sim_isa::ElementType;
 
 use crate::argument::{Argument, quote};
@@ -13,6 +12,8 @@ use crate::build::OperatorBuild;
 use crate::data::{Contents, DataFile, Fill, Number, Scalar, Shape, Value};
 use crate::description::Description;
 use crate::error::Refusal;
+use crate::variables::Blocks;
+use crate::workshop::Workshop;
 
 const TILING: &str = "tiling";
 const WORKSPACE: &str = "workspace";
@@ -23,16 +24,16 @@ const WORDS_PER_SHAPE: u64 = 9;
 
 impl Description {
     /// The same run with all that its operator's host code decides filled in.
-    pub(crate) fn with_operator(&self, product: &Product, on_message: &dyn Fn(&str)) -> Result<Self> {
-        let mut run = self.clone();
-        if !self.build.is_operator() {
-            ensure!(self.attributes.is_empty(), Refusal::NoHostCode);
-            run.build.operator = self.guess();
+    pub(crate) fn with_operator(self, workshop: &Workshop, on_message: &dyn Fn(&str)) -> Result<Self> {
+        let (mut run, product) = (self, &workshop.product);
+        if !run.build.is_operator() {
+            ensure!(run.attributes.is_empty(), Refusal::NoHostCode);
+            run.build.operator = run.guess();
             return Ok(run);
         }
         let [spec] = &mut run.launches[..] else { bail!("an operator project runs one launch, not several") };
         run.arguments.append(&mut spec.arguments);
-        let operator = run.build.load_operator(product, spec.kernel.as_deref(), on_message)?;
+        let operator = workshop.operator(&mut run.build, spec.kernel.as_deref(), on_message)?;
 
         let is_tiled = run.arguments.contains_key(TILING);
         if let Some((inputs, outputs)) = operator.ports() {
@@ -141,7 +142,7 @@ impl Description {
             user_bytes => Ok(Value::Number(Number::Integer(user_bytes.into()))),
         };
         self.supply(WORKSPACE, workspace.context("the workspace that the tiling function asks for")?);
-        self.launches[0].blocks.get_or_insert(tiling.blocks);
+        self.launches[0].blocks.get_or_insert(Blocks::Count(tiling.blocks));
         self.launches[0].tiling_key.get_or_insert(tiling.key);
         Ok(())
     }

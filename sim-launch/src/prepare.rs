@@ -13,6 +13,8 @@ use sim_isa::image::{Image, Kernel};
 use crate::bind::{self, Binder, Buffer};
 use crate::data::Value;
 use crate::description::{Description, L2State, LaunchSpec};
+use crate::variables::Blocks;
+use crate::workshop::Workshop;
 use crate::{error, trace};
 
 /// The most elements of one buffer that are printed.
@@ -84,15 +86,22 @@ pub(crate) fn in_order(launches: &[Launch], mut run: impl FnMut(&Launch) -> Resu
 impl Description {
     /// Compiles the kernels and fills the buffers. `on_message` hears of anything that takes long.
     pub fn prepare(&self, on_message: &dyn Fn(&str)) -> error::Result<Prepared> {
-        let (product, started) = (Arc::new(self.load_product()?), Instant::now());
-        Ok(self.with_operator(&product, on_message)?.prepare_on(product, started, on_message)?)
+        Ok(self.bound()?.prepare_in(&Workshop::new(self)?, on_message)?)
     }
 
-    fn prepare_on(&self, product: Arc<Product>, started: Instant, on_message: &dyn Fn(&str)) -> Result<Prepared> {
-        for blocks in self.launches.iter().filter_map(|spec| spec.blocks) {
-            ensure!((1..=Launch::MOST_BLOCKS).contains(&blocks), LaunchError::Blocks(blocks));
+    /// The same for one that has no variables left.
+    pub(crate) fn prepare_in(self, workshop: &Workshop, on_message: &dyn Fn(&str)) -> Result<Prepared> {
+        let started = Instant::now();
+        self.with_operator(workshop, on_message)?.bind(workshop, started, on_message)
+    }
+
+    fn bind(&self, workshop: &Workshop, started: Instant, on_message: &dyn Fn(&str)) -> Result<Prepared> {
+        for spec in &self.launches {
+            if let Some(Blocks::Count(blocks)) = spec.blocks {
+                ensure!((1..=Launch::MOST_BLOCKS).contains(&blocks), LaunchError::Blocks(blocks));
+            }
         }
-        let images = self.images(&product, on_message)?;
+        let (product, images) = (workshop.product.clone(), self.images(workshop, on_message)?);
         let compile_s = started.elapsed().as_secs_f64();
 
         let chosen = images.iter().zip(&self.launches).map(|(image, spec)| image.kernel(spec.kernel.as_deref()));
@@ -104,7 +113,7 @@ impl Description {
         if let Some(seed) = self.schedule.as_ref().and_then(|schedule| schedule.seed()) {
             (description.options.seed, description.schedule) = (seed, None);
         }
-        let mut device = Device::new(product.clone(), description.options);
+        let mut device = workshop.device(description.options);
         let (mut buffers, mut launches, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for ((spec, image), kernel) in self.launches.iter().zip(&images).zip(kernels) {
             let mut binder = Binder {
@@ -117,7 +126,12 @@ impl Description {
             };
             let bound = binder.bind(kernel, &spec.arguments, &format!(".{}", launches.len() + 1))?;
             let index = image.kernels.iter().take_while(|other| !std::ptr::eq(*other, kernel)).count();
-            let mut launch = Launch::new(image.clone(), index, spec.blocks.unwrap_or(1), bound.argument_block);
+            let mut launch = Launch::new(image.clone(), index, 1, bound.argument_block);
+            launch.blocks = match spec.blocks {
+                Some(Blocks::Count(blocks)) => blocks,
+                Some(Blocks::Max) => device.places_for(&launch).unwrap_or(1),
+                _ => 1,
+            };
             launch.tiling_key = spec.tiling_key.unwrap_or(0);
             launch.workspace = bound.workspace;
             launch.element_types = buffers.iter().filter_map(|it| Some((it.address, it.shape.element()?))).collect();
@@ -127,20 +141,13 @@ impl Description {
     }
 
     /// One image for each launch.
-    fn images(&self, product: &Product, on_message: &dyn Fn(&str)) -> Result<Vec<Arc<Image>>> {
+    fn images(&self, workshop: &Workshop, on_message: &dyn Fn(&str)) -> Result<Vec<Arc<Image>>> {
         if let Some(trace) = &self.trace {
-            let image = Arc::new(trace::image(trace, self, product)?);
+            let image = Arc::new(trace::image(trace, self, &workshop.product)?);
             return Ok(vec![image; self.launches.len()]);
         }
-        let mut images: Vec<Arc<Image>> = Vec::new();
-        for spec in &self.launches {
-            let alike = |earlier: &LaunchSpec| (&earlier.kernel, earlier.tiling_key) == (&spec.kernel, spec.tiling_key);
-            images.push(match self.launches[..images.len()].iter().position(alike) {
-                Some(earlier) => images[earlier].clone(),
-                None => Arc::new(self.build.image(product, (spec.kernel.as_deref(), spec.tiling_key), on_message)?),
-            });
-        }
-        Ok(images)
+        let image = |spec: &LaunchSpec| workshop.image(&self.build, (spec.kernel.as_deref(), spec.tiling_key), on_message);
+        self.launches.iter().map(image).collect()
     }
 
     /// Refuses an argument that nothing takes, since it is most likely misspelt.
@@ -165,6 +172,6 @@ fn refers_to(value: &Value, name: &str) -> bool {
         Value::Reference(other, _) => other == name,
         Value::List(items) => items.iter().any(|item| refers_to(item, name)),
         Value::Struct { fields, .. } => fields.iter().any(|(_, field)| refers_to(field, name)),
-        Value::Number(_) | Value::Buffer(..) | Value::File(_) => false,
+        Value::Number(_) | Value::Buffer(..) | Value::File(_) | Value::Template(_) => false,
     }
 }

@@ -9,6 +9,7 @@ use sim_core::Observer;
 use sim_core::report::{CoreName, PerPipe, Report};
 use sim_isa::Pipe;
 use sim_study::explore::Step;
+use sim_study::explore::census::Chance;
 use sim_study::profile::{Profile, Profiler};
 
 use crate::bind::Buffer;
@@ -42,6 +43,9 @@ pub struct Run {
     /// The buffers that were checked; none unless every launch finished.
     #[doc(hidden)]
     pub expectations: Vec<Expectation>,
+    /// If a sweep sampled its timings: how many runs that made, and the share that lost data.
+    #[doc(hidden)]
+    pub loss: Option<(u64, Chance)>,
 }
 
 /// One launch that has ended.
@@ -95,20 +99,25 @@ impl Prepared {
         };
         let simulate_s = started.elapsed().as_secs_f64();
 
+        let ((findings, expectations), memory) = (self.judge(&reports, &expected), self.device.memory());
+        let state = printed.iter().map(|buffer| buffer.bytes(memory)).collect();
+        let discrepancies = self.description.discrepancies(&findings, [state], false);
+        let launches =
+            reports.into_iter().zip(profiles).map(|(report, profile)| Launched { report, profile }).collect();
+        Ok(Run { prepared: self, launches, findings, discrepancies, simulate_s, story, printed, expectations, loss: None })
+    }
+
+    /// What the `reports` of its launches and its final memory come to.
+    pub(crate) fn judge(&self, reports: &[Report], expected: &[Expected]) -> (Findings, Vec<Expectation>) {
         let (mut findings, memory) = (Findings::default(), self.device.memory());
-        for report in &reports {
+        for report in reports {
             findings.add_launch(report, &self.description.policy);
         }
         let completed = reports.iter().all(|report| report.completed);
         for output in self.unwritten().filter(|_| completed) {
             findings.add_unwritten(output, &self.description.policy);
         }
-        let expectations = expected.iter().filter(|_| completed).map(|it| it.check(it.buffer.bytes(memory))).collect();
-        let state = printed.iter().map(|buffer| buffer.bytes(memory)).collect();
-        let discrepancies = self.description.discrepancies(&findings, [state], false);
-        let launches =
-            reports.into_iter().zip(profiles).map(|(report, profile)| Launched { report, profile }).collect();
-        Ok(Run { prepared: self, launches, findings, discrepancies, simulate_s, story, printed, expectations })
+        (findings, expected.iter().filter(|_| completed).map(|it| it.check(it.buffer.bytes(memory))).collect())
     }
 
     /// Refuses a save that cannot work, so that a long run is not wasted.

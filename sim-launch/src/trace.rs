@@ -14,7 +14,10 @@ use crate::argument::Argument;
 use crate::data::{Contents, Fill, Scalar, Shape, Value};
 use crate::description::{Description, LaunchSpec, place_product};
 use crate::findings::Findings;
+use crate::variables::Blocks;
 use sim_core::report::Kind;
+
+const POLICY: &str = "dcache.policy";
 
 /// The run that the trace `text`, read from `path`, asks for.
 pub(crate) fn describe(path: &Path, text: &str) -> Result<Description> {
@@ -25,6 +28,7 @@ pub(crate) fn describe(path: &Path, text: &str) -> Result<Description> {
     }
     let mut description = Description::new(path);
     description.product = trace.product.clone().map(|name| place_product(name, path.parent().unwrap_or(path)));
+    description.overrides.extend(trace.policy.clone().map(|name| (POLICY.to_owned(), name)));
     description.options.exit_flush = trace.exit_flush.unwrap_or(description.options.exit_flush);
     description.options.auto_sync = trace.auto_sync.unwrap_or(description.options.auto_sync);
     description.launches = specs(&trace).collect();
@@ -44,7 +48,7 @@ pub(crate) fn describe(path: &Path, text: &str) -> Result<Description> {
 fn specs(trace: &Trace) -> impl Iterator<Item = LaunchSpec> {
     let spec = |(launch, blocks)| LaunchSpec {
         kernel: Some(Trace::kernel_name(launch)),
-        blocks: Some(blocks),
+        blocks: Some(Blocks::Count(blocks)),
         ..LaunchSpec::default()
     };
     trace.blocks().into_iter().enumerate().map(spec)
@@ -83,6 +87,11 @@ impl Description {
         exhaustive: bool,
     ) -> Vec<String> {
         let Some(trace) = &self.trace else { return Vec::new() };
+        // Its lists say nothing of another design of DCache.
+        let chosen = self.overrides.iter().rfind(|(path, _)| path.eq_ignore_ascii_case(POLICY));
+        if chosen.is_some_and(|(_, name)| !name.trim().eq_ignore_ascii_case(trace.policy.as_deref().unwrap_or("line"))) {
+            return Vec::new();
+        }
         let mut discrepancies = Vec::new();
         if let Some(listed) = trace.findings.as_ref().filter(|_| self.options.checks) {
             let listed: BTreeSet<&str> = listed.iter().map(|(kind, _)| kind.as_str()).collect();

@@ -10,6 +10,7 @@ use super::finding::Context;
 use super::json::SCHEMA;
 use super::story::elements;
 use super::style::{ERROR, GOOD, STRONG, counted, grouped, paint, runs};
+use crate::notes;
 use crate::terms::Terms;
 
 /// The most groups of shared lines that text lists.
@@ -71,7 +72,7 @@ impl Map<'_> {
         };
         json!({
             "schema": SCHEMA, "product": self.product.name, "line_bytes": self.line(),
-            "blocks": self.grid.blocks, "bytes": self.grid.bytes,
+            "policy": self.product.dcache.policy, "blocks": self.grid.blocks, "bytes": self.grid.bytes,
             "smallest_safe_stride": self.smallest_safe(|offset| offset % self.line() == 0),
             "smallest_safe_stride_at_any_offset": self.smallest_safe(|_| true),
             "rule": self.rule().iter().map(|&(name, safe, tried)| (name, json!({"safe": safe, "tried": tried}))).collect::<Value>(),
@@ -108,7 +109,8 @@ impl Map<'_> {
         let (aligned, any) =
             (stride(self.smallest_safe(|offset| offset % line == 0)), stride(self.smallest_safe(|_| true)));
         text + &format!(
-            "\nsmallest safe stride: {} from an aligned address, {any} from every offset tried\n",
+            "\n{}smallest safe stride: {} from an aligned address, {any} from every offset tried\n",
+            notes::text(notes::of_policy(self.product).as_slice()),
             paint(STRONG, aligned)
         )
     }
@@ -153,7 +155,7 @@ impl Shifts<'_> {
         );
         json!({
             "schema": SCHEMA, "product": self.placed.prepared.product.name, "line_bytes": *self.placed.prepared.product.dcache.line_bytes,
-            "verdict": self.verdict(),
+            "policy": self.placed.prepared.product.dcache.policy, "verdict": self.verdict(),
             "shifts": placement.shifts.iter().map(shift).collect::<Value>(),
             "shared_lines": shared.collect::<Value>(),
             "findings": self.placed.findings.iter().map(|finding| context.json(finding)).collect::<Value>(),
@@ -191,7 +193,7 @@ impl Shifts<'_> {
             "safe" => paint(GOOD, "no cache line hazard, wherever the buffers start"),
             _ => paint(STRONG, "safe only by luck of placement: a view into a larger tensor can lose data"),
         };
-        text + &verdict + "\n"
+        text + &notes::text(notes::of_policy(&self.placed.prepared.product).as_slice()) + &verdict + "\n"
     }
 
     fn shared_lines(&self) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sim_core::product::Product;
-use sim_core::report::{CoreName, PerPipe};
+use sim_core::report::{CoreName, Counters, PerPipe};
 use sim_isa::Pipe;
 use sim_launch::data::Number;
 use sim_launch::{Expectation, Findings, Launched, Run};
@@ -44,6 +44,7 @@ pub fn json(run: &Run, terms: Terms) -> Value {
         "completed": run.completed(),
         "cores": run.cores().into_iter().map(|(name, time)| core(name, time.cycles, time.busy)).collect::<Value>(),
         "bottleneck": run.longest().and_then(profile::bottleneck),
+        "dcache": dcache(run),
         "launches": run.launches.iter().map(launch).collect::<Value>(),
         "expect": run.expectations.iter().map(expectation).collect::<Value>(),
         "output": run.launches.iter().map(|launch| launch.report.output.as_str()).collect::<String>(),
@@ -51,10 +52,21 @@ pub fn json(run: &Run, terms: Terms) -> Value {
         "notes": notes::of_run(run, terms),
         "host": {"compile_s": prepared.compile_s, "simulate_s": run.simulate_s},
     });
+    run.loss.iter().for_each(|(runs, chance)| own["loss"] = joined([json!({"runs": runs}), json!(chance)]));
     // The macro would copy them.
     own["buffers"] = Value::Object(buffers.map(|(name, values)| (name.to_owned(), values)).collect());
     let (context, seed) = (Context::of(prepared, terms), prepared.description.options.seed);
     joined([common(&context, seed, (run.cycles(), run.time_us()), &run.findings), own])
+}
+
+/// The design of the DCaches, and what all of them did.
+fn dcache(run: &Run) -> Value {
+    let mut all = Counters::default();
+    run.launches.iter().flat_map(|launch| &launch.report.cores).for_each(|core| all.add(&core.counters));
+    json!({
+        "policy": run.prepared.product.dcache.policy, "hits": all.dcache_hits, "misses": all.dcache_misses,
+        "bytes": all.scalar_gm_bytes, "invalidations": all.dcache_invalidations,
+    })
 }
 
 /// JSON has no infinity or NaN, so those become strings.

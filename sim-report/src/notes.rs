@@ -1,6 +1,6 @@
 //! What a reader should know before trusting a report.
 
-use sim_core::product::Product;
+use sim_core::product::{DCachePolicy, Product};
 use sim_isa::image::Kernel;
 use sim_launch::{Prepared, Run};
 
@@ -23,6 +23,12 @@ pub fn trust(product: &Product) -> String {
     }
 }
 
+/// That the DCache of `product` is of a design that no chip has, if it is.
+pub fn of_policy(product: &Product) -> Option<String> {
+    let policy = Some(product.dcache.policy).filter(|&policy| policy != DCachePolicy::Line)?.name();
+    Some(format!("the DCache is `{policy}`, which no chip has: its costs are assumed, and the chip has more hazards"))
+}
+
 /// How `kernel` was built.
 pub fn of_kernel(kernel: &Kernel, terms: Terms) -> Vec<String> {
     let options = [
@@ -35,9 +41,9 @@ pub fn of_kernel(kernel: &Kernel, terms: Terms) -> Vec<String> {
     kernel.notes.iter().cloned().chain(turned_off).collect()
 }
 
-/// How the arguments were taken and the kernels built.
+/// How the product was changed, the arguments taken and the kernels built.
 pub fn of_launches(prepared: &Prepared, terms: Terms) -> Vec<String> {
-    let mut notes = prepared.notes.clone();
+    let mut notes = Vec::from_iter(of_policy(&prepared.product).into_iter().chain(prepared.notes.iter().cloned()));
     for note in prepared.launches.iter().flat_map(|launch| of_kernel(&launch.image.kernels[launch.kernel], terms)) {
         if !notes.contains(&note) {
             notes.push(note);

@@ -36,7 +36,7 @@ pub fn json(products: &[Product]) -> Value {
         });
         json!({
             "name": product.name, "title": product.title, "soc": product.soc, "aliases": product.aliases,
-            "chips": product.chips(), "features": product.features, "facts": facts.collect::<Value>(),
+            "chips": product.chips(), "features": product.features, "dcache_policy": product.dcache.policy, "facts": facts.collect::<Value>(),
         })
     };
     json!({"schema": SCHEMA, "products": products.iter().map(entry).collect::<Value>()})

@@ -43,6 +43,8 @@ fn wording(kind: MoveKind) -> (&'static str, &'static str) {
         MoveKind::Evict => ("loses the line {} from its DCache, which writes it back", "evict"),
         MoveKind::Direct(AccessKind::BypassLoad) => ("loads {} past its DCache", "bypass-load"),
         MoveKind::Direct(AccessKind::BypassStore) => ("stores {} past its DCache", "bypass-store"),
+        MoveKind::Direct(AccessKind::Load) => ("loads {}", "load"),
+        MoveKind::Direct(AccessKind::Store) => ("stores {}", "store"),
         MoveKind::Direct(AccessKind::Atomic) => ("updates {} atomically", "atomic"),
         MoveKind::Direct(AccessKind::Write) => ("copies out to {}", "copy-out"),
         MoveKind::Direct(_) => ("copies in {}", "copy-in"),

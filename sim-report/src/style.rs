@@ -3,7 +3,10 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use num_bigint::BigUint;
 use serde_json::Value;
+use sim_study::explore::census::Chance;
 
 /// For what fails a run.
 pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
@@ -22,6 +25,20 @@ pub fn paint(style: Style, text: impl Display) -> String {
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
+}
+
+/// The same for a number of any size. One that would fill a line is rounded: `about 2.95e41`.
+pub fn large(number: &BigUint) -> String {
+    let digits = number.to_string();
+    if digits.len() > 30 {
+        return format!("about {}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1);
+    }
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+/// `42.0% (37.8 to 46.4)`.
+pub fn interval(Chance { chance, low, high }: Chance) -> String {
+    format!("{:.1}% ({:.1} to {:.1})", 100.0 * chance, 100.0 * low, 100.0 * high)
 }
 
 /// `1 block`, `2 blocks`.

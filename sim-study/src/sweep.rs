@@ -85,6 +85,10 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// The most points that it may have.
+    #[doc(hidden)]
+    pub const MOST_POINTS: usize = MOST_POINTS;
+
     /// The grid over `axes`.
     pub fn new(axes: Vec<Axis>) -> Result<Self, SweepError> {
         if let Some(key) = first_repeat(axes.iter().map(|axis| &axis.key)) {
@@ -129,6 +133,18 @@ impl Shard {
     /// Its points out of `points`. Shards take them in turn, since neighbours tend to cost alike.
     pub fn indices(self, points: usize) -> impl Iterator<Item = usize> {
         (self.number - 1..points).step_by(self.count)
+    }
+
+    /// Whether the point at `index` is one of its own.
+    #[doc(hidden)]
+    pub fn holds(self, index: u128) -> bool {
+        index % self.count as u128 + 1 == self.number as u128
+    }
+
+    /// Into how many parts the whole is divided.
+    #[doc(hidden)]
+    pub fn count(self) -> usize {
+        self.count
     }
 
     /// Checks that `shards` are all the parts of one division, once each.

@@ -3,26 +3,26 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use sim_console::flags::{PageFlag, TERMS, integer};
+use anyhow::Result;
+use sim_console::flags::{PageFlag, TERMS, assignment, integer};
 use sim_console::terminal::{self, Progress};
 use sim_launch::study::Method;
 use sim_report::explore::Outcomes;
 use sim_report::style::{counted, grouped};
 use sim_study::explore::Settings;
 
+use super::study::{runs, seconds};
 use crate::flags::LaunchFlags;
-
-const MAX_RUNS: u64 = 100_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
   aicsim explore traces/cache/false-sharing.ron
-  aicsim explore kernels/slots.ron --blocks 4
+  aicsim explore kernels/slots.ron --blocks 48 --arg 'out=i32[48]'
+  aicsim explore kernels/slots.ron --blocks 3 --arg 'out=i32[3]' --reach 'out=[1,0,3]'
   aicsim explore kernels/slots.ron --runs 1000
   aicsim run kernels/slots.ron --blocks 4 --schedule TOKEN";
 
-/// List every final memory state that legal timings can produce
+/// Count and list the final memory states that legal timings can produce
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Explore {
@@ -30,14 +30,17 @@ pub struct Explore {
     #[arg(long)]
     json: bool,
     /// Sample this many timings instead of searching
-    #[arg(long, value_name = "N", value_parser = integer::<u64>)]
+    #[arg(long, value_name = "N", value_parser = runs)]
     runs: Option<u64>,
+    /// Give a schedule that leaves these values in a buffer, or rule that out
+    #[arg(long, value_name = "NAME=[..]", value_parser = assignment, conflicts_with = "runs")]
+    reach: Vec<(String, String)>,
     /// Let a dirty line leave its cache at any moment, and not only when its set is full
     #[arg(long, conflicts_with = "runs")]
     evict_anytime: bool,
     /// Stop searching after this long, and keep what was found [default: 60]
-    #[arg(long, value_name = "SECONDS", conflicts_with = "runs")]
-    max_seconds: Option<f64>,
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "runs")]
+    max_seconds: Option<Duration>,
     /// Stop searching at this much memory, and keep what was found [default: 2048]
     #[arg(long, value_name = "MIB", value_parser = integer::<u32>, conflicts_with = "runs")]
     max_memory: Option<u32>,
@@ -48,24 +51,19 @@ pub struct Explore {
 }
 
 impl Explore {
-    fn method(&self) -> Result<Method> {
-        if let Some(runs) = self.runs {
-            ensure!((1..=MAX_RUNS).contains(&runs), "--runs is {runs}, but must be from 1 to {MAX_RUNS}");
-            return Ok(Method::Sample(runs));
-        }
+    fn method(&self) -> Method {
         let mut settings = Settings::default();
         settings.evict_anytime = self.evict_anytime;
         settings.memory_bytes = self.max_memory.map_or(settings.memory_bytes, |mib| u64::from(mib) << 20);
-        if let Some(seconds) = self.max_seconds {
-            ensure!((0.0..=1e9).contains(&seconds), "--max-seconds is {seconds}, but must be from 0 to 1e9");
-            settings.time = Duration::from_secs_f64(seconds);
-        }
-        Ok(Method::Search(settings))
+        settings.time = self.max_seconds.unwrap_or(settings.time);
+        self.runs.map_or(Method::Search(settings), Method::Sample)
     }
 
     pub fn execute(self) -> Result<ExitCode> {
-        let (method, exports) = (self.method()?, self.page.exports()?);
-        let prepared = self.launch.describe_study()?.prepare(&terminal::message)?;
+        let (method, exports) = (self.method(), self.page.exports()?);
+        let mut description = self.launch.describe_study()?;
+        description.outputs.reach = self.reach;
+        let prepared = description.prepare(&terminal::message)?;
         let (mut progress, unit) = (Progress::default(), if self.runs.is_some() { "runs" } else { "states" });
         let explored = prepared.explore(method, &mut |now| {
             progress.show(|| {

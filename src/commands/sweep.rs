@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sim_console::flags::{ExportFlags, PageFlag};
 use sim_console::terminal::{self, Tally};
 use sim_launch::data::{check_writable, write_whole};
@@ -20,6 +20,8 @@ const EXAMPLES: &str = "\
 Examples:
   aicsim sweep kernels/add.ron --vary blocks=8,24,48 --vary define.TILE=1024,4096 --csv add.csv
   aicsim sweep kernels/add.ron --vary set.memory.gb_per_s=400,800,1600 --html memory.html
+  aicsim sweep kernels/chunks.ron --let n=1000,2000,4000 --let blocks=2
+  aicsim sweep kernels/slots.ron --vary set.launch.start_spread_cycles=0,2000,20000 --runs 500 --html loss.html
   aicsim sweep kernels/add.ron --vary blocks=1,2,4,8 --shard 1/2 --out shard-1.json
 
 An interrupted sweep resumes when the same command is run again.
@@ -29,9 +31,12 @@ An interrupted sweep resumes when the same command is run again.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Sweep {
-    /// An axis of the grid; KEY is product, blocks, seed, arg.NAME, define.NAME or set.PATH
-    #[arg(long, value_name = "KEY=A,B", required = true)]
+    /// An axis of the grid; KEY is product, blocks, seed, arg.NAME, define.NAME or set.PATH. Each --let is one too
+    #[arg(long, value_name = "KEY=A,B")]
     vary: Vec<Axis>,
+    /// Sample this many timings at each point, for its chance of losing data
+    #[arg(long, value_name = "N", value_parser = study::runs, conflicts_with = "schedule")]
+    runs: Option<u64>,
     /// Run only the K-th of N parts, counted from 1; `aicsim merge` joins their results
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -96,6 +101,8 @@ impl Sweep {
     pub fn execute(self) -> Result<ExitCode> {
         let (grid, shard) = (Grid::new(self.vary)?, self.shard.unwrap_or(Shard::WHOLE));
         let mut sweep = sim_launch::study::Sweep::new(self.launch.describe_study()?, grid, shard)?;
+        ensure!(!sweep.grid.axes().is_empty(), "nothing varies; add --vary KEY=A,B or --let NAME=A,B");
+        sweep.runs = self.runs;
         let exports = self.results.check().and(self.exports.exports())?;
         let of_points = exports.for_run("");
         sweep.description.recorded_events = of_points.events();

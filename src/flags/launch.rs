@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sim_console::flags::{PolicyFlags, ProductFlags, SimulationFlags, assignment, integer};
@@ -57,9 +57,12 @@ struct KernelFlags {
     /// The entry, with template arguments if it has any; not needed when there is one
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
-    /// The block count [default: 1]
-    #[arg(long, value_name = "N", value_parser = integer::<u32>)]
-    blocks: Option<u32>,
+    /// The block count, or `max` for one on each core that the kernel can use [default: 1]
+    #[arg(long, value_name = "N")]
+    blocks: Option<String>,
+    /// A variable for {EXPRESSION} in --arg, --attr, --blocks and -D: 17, or for several runs 1..49, 1..=48 or 8,16,40
+    #[arg(long = "let", value_name = "NAME=VALUES", value_parser = assignment)]
+    variables: Vec<(String, String)>,
     /// A parameter, by its name in the source: 4096, f16[8,2048], f16[64]:random, @x.npy or (total: 4096, tiles: 8)
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = assignment)]
     arguments: Vec<(String, String)>,
@@ -124,7 +127,13 @@ fn l2_state() -> impl TypedValueParser<Value = L2State> {
 impl LaunchFlags {
     /// The product and the block count, for a command that brings its own kernel.
     pub fn product_and_blocks(&self) -> Result<(Product, Option<u32>)> {
-        Ok((self.product.load()?, self.kernel.blocks))
+        let product = self.product.load()?;
+        let count = |text: &String| match text.trim() {
+            "max" => Ok(*product.cores[&product.vector_kind()].count),
+            _ => integer(text).map_err(|why| anyhow!("--blocks is `{text}`: {why}")),
+        };
+        let blocks = self.kernel.blocks.as_ref().map(count).transpose()?;
+        Ok((product, blocks))
     }
 
     /// The description for a study. It saves no buffer, since its runs would overwrite each other's.
@@ -153,7 +162,8 @@ impl LaunchFlags {
 impl KernelFlags {
     fn apply(&self, description: &mut Description) -> Result<()> {
         self.kernel.iter().for_each(|name| description.set_kernel(name));
-        self.blocks.iter().for_each(|&blocks| description.set_blocks(blocks));
+        self.blocks.iter().try_for_each(|text| description.set_blocks_from(text))?;
+        self.variables.iter().try_for_each(|(name, values)| description.set_variable(name, values))?;
         self.tiling_key.iter().for_each(|&key| description.set_tiling_key(key));
         if !self.op_host.is_empty() {
             description.build.op_host.clone_from(&self.op_host);

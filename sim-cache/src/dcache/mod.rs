@@ -4,18 +4,26 @@
 //! rest is the [`Policy`]'s. The vendor does not document replacement, so the least recently used line goes, and only
 //! when its set is full. A run can miss the values that another choice would give, but not the hazard behind them.
 
+mod coherent;
+mod masked;
 mod policy;
+mod through;
 mod whole_line;
 
 use std::hash::{Hash, Hasher};
 
-pub use policy::{CacheLine, LineBytes, Policy};
+pub use coherent::{Coherent, Directory};
+pub use masked::MaskedWriteBack;
+pub use policy::{CacheLine, LineBytes, Policy, PolicyCosts};
+pub use through::WriteThrough;
 pub use whole_line::WholeLineWriteBack;
 
 /// The lines that one core holds.
 #[derive(Clone, Debug)]
 pub struct DCache {
-    policy: &'static dyn Policy,
+    delays_stores: bool,
+    /// Whether the bytes that were stored to decide what a write-back does.
+    is_masked: bool,
     line_shift: u32,
     set_count: u64,
     ways: usize,
@@ -27,7 +35,9 @@ impl DCache {
     /// An empty cache. `line_bytes` is a power of two.
     pub fn new(policy: &'static dyn Policy, bytes: u32, line_bytes: u32, ways: u32) -> Self {
         let set_count = u64::from(bytes / line_bytes / ways).max(1);
-        Self { policy, line_shift: line_bytes.trailing_zeros(), set_count, ways: ways as usize, sets: Vec::new() }
+        let (delays_stores, line_shift) = (policy.delays_stores(), line_bytes.trailing_zeros());
+        let is_masked = delays_stores && !policy.writes_whole_lines();
+        Self { delays_stores, is_masked, line_shift, set_count, ways: ways as usize, sets: Vec::new() }
     }
 
     /// The size of a line.
@@ -74,6 +84,15 @@ impl DCache {
         self.find(address).is_some_and(|(set, way)| self.sets[set].1[way].stored[offset])
     }
 
+    /// Whether the line of `address` is here and has stores that memory lacks.
+    pub fn is_dirty(&self, address: u64) -> bool {
+        self.find(address).is_some_and(|(set, way)| self.sets[set].1[way].dirty)
+    }
+
+    fn clean(&mut self, address: u64) {
+        self.find(address).into_iter().for_each(|(set, way)| self.sets[set].1[way].dirty = false);
+    }
+
     #[inline]
     fn touch(&mut self, address: u64) -> Option<(&mut CacheLine, usize)> {
         let (set, way) = self.find(address)?;
@@ -94,8 +113,11 @@ impl DCache {
     /// Writes bytes of one line, and says whether it was here.
     #[inline]
     pub fn store(&mut self, address: u64, bytes: &[u8]) -> bool {
-        let policy = self.policy;
-        self.touch(address).map(|(line, offset)| policy.store(line, offset, bytes)).is_some()
+        let delays_stores = self.delays_stores;
+        let Some((line, offset)) = self.touch(address) else { return false };
+        line.store(offset, bytes);
+        line.dirty = delays_stores;
+        true
     }
 
     /// Adds the line at `address`, which is not here yet, and returns the line that it displaced if that was dirty.
@@ -106,7 +128,7 @@ impl DCache {
         });
         let ways = &mut self.sets[set].1;
         let victim = (ways.len() == self.ways).then(|| ways.remove(0));
-        ways.push(self.policy.fill(address, bytes));
+        ways.push(CacheLine::new(address, bytes));
         victim.filter(|line| line.dirty)
     }
 
@@ -116,9 +138,12 @@ impl DCache {
         Some(self.sets[set].1.remove(way)).filter(|line| line.dirty)
     }
 
-    /// Drops every line, and returns the dirty ones.
-    pub fn flush_all(&mut self) -> impl Iterator<Item = CacheLine> + use<> {
-        std::mem::take(&mut self.sets).into_iter().flat_map(|set| set.1).filter(|line| line.dirty)
+    /// Drops the line of `address`, or every line, and returns the dirty ones.
+    pub fn flush(&mut self, address: Option<u64>) -> Vec<CacheLine> {
+        match address {
+            Some(address) => self.flush_line(address).into_iter().collect(),
+            None => self.sets.drain(..).flat_map(|set| set.1).filter(|line| line.dirty).collect(),
+        }
     }
 
     /// The address of each line that is here, and whether it is dirty.
@@ -130,7 +155,7 @@ impl DCache {
 impl Hash for DCache {
     fn hash<H: Hasher>(&self, state: &mut H) {
         for line in self.sets.iter().flat_map(|set| &set.1) {
-            (line.address, line.dirty, &line.bytes[..]).hash(state);
+            (line.address, line.dirty, &line.bytes[..], self.is_masked.then_some(&line.stored)).hash(state);
         }
     }
 }
@@ -156,6 +181,21 @@ mod tests {
     }
 
     #[test]
+    fn only_a_masked_cache_tells_a_store_of_the_old_value_from_none() {
+        let differ = |policy| {
+            let [one, other] = [0, 1].map(|address| {
+                let (mut cache, mut state) = (DCache::new(policy, 256, 64, 2), std::hash::DefaultHasher::new());
+                cache.fill(0, smallvec![0; 64]);
+                cache.store(address, &[0]);
+                cache.hash(&mut state);
+                state.finish()
+            });
+            one != other
+        };
+        assert!(differ(&MaskedWriteBack) && !differ(&WholeLineWriteBack));
+    }
+
+    #[test]
     fn a_full_set_evicts_its_least_recently_used_line() {
         let mut cache = DCache::new(&WholeLineWriteBack, 256, 64, 2);
         for address in [0, 128, 64] {
@@ -164,6 +204,6 @@ mod tests {
         }
         cache.load(0, &mut [0]);
         assert_eq!(cache.fill(256, smallvec![0; 64]).unwrap().address, 128);
-        assert_eq!(cache.flush_all().map(|line| line.address).collect::<Vec<_>>(), [0, 64]);
+        assert_eq!(Vec::from_iter(cache.flush(None).iter().map(|line| line.address)), [0, 64]);
     }
 }

@@ -1,9 +1,10 @@
 //! What one design of DCache does differently from another. The cache, the port and the hazard rules all ask here.
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::panic::RefUnwindSafe;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Region;
 
@@ -19,29 +20,79 @@ pub struct CacheLine {
     pub bytes: LineBytes,
     /// Its contents at its fill. They serve only to tell what was lost.
     pub filled: LineBytes,
-    /// Which bytes were stored to since its fill.
+    /// Which bytes were stored to since its fill. The chip has no such mask; there it only tells what was lost.
     pub stored: SmallVec<[bool; 64]>,
     /// Whether it has stores that memory lacks.
     pub dirty: bool,
 }
 
-/// A DCache's write and coherence policy.
-pub trait Policy: Debug + Sync + RefUnwindSafe {
+/// Runs of bytes, as offsets in a line.
+pub type Runs = SmallVec<[Range<usize>; 1]>;
+
+impl CacheLine {
     /// The line that a miss makes of the `bytes` at `address`.
-    fn fill(&self, address: u64, bytes: LineBytes) -> CacheLine;
+    pub fn new(address: u64, bytes: LineBytes) -> Self {
+        Self { address, stored: smallvec![false; bytes.len()], filled: bytes.clone(), bytes, dirty: false }
+    }
 
-    /// Stores `bytes` at `offset` in `line`.
-    fn store(&self, line: &mut CacheLine, offset: usize, bytes: &[u8]);
+    /// Stores `bytes` at `offset`.
+    #[inline]
+    pub fn store(&mut self, offset: usize, bytes: &[u8]) {
+        self.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
+        self.stored[offset..][..bytes.len()].fill(true);
+    }
 
-    /// Changes `memory`, the bytes under `line`, when a flush or an eviction writes that dirty line back.
-    fn write_back(&self, line: &CacheLine, memory: &mut [u8]);
+    /// The bytes that were stored to since its fill.
+    pub fn stored_runs(&self) -> Runs {
+        let mut end = 0;
+        let runs = self.stored.chunk_by(|one, next| one == next).filter_map(|run| {
+            end += run.len();
+            run[0].then_some(end - run.len()..end)
+        });
+        runs.collect()
+    }
+}
 
-    /// The bytes that the write-back of `store` can replace.
-    fn write_back_extent(&self, store: &Region, line_bytes: u64) -> Region;
+/// The product's figures for the designs that need any, in cycles.
+#[derive(Clone, Copy, Debug)]
+pub struct PolicyCosts {
+    /// What L2 takes to merge part of a line into its own copy.
+    pub merge: u32,
+    /// What the scalar unit takes to send one store out of the core.
+    pub send: u32,
+    /// What it takes to reach the other caches that hold a line.
+    pub snoop: u32,
+}
 
-    /// Whether a store can stay in the cache until its line is flushed.
+/// A DCache's write and coherence policy. What a design leaves out, it does not pay for.
+#[allow(unused_variables)]
+pub trait Policy: Debug + Sync + RefUnwindSafe {
+    /// Whether a store can stay in the cache until its line is flushed. If not, it goes to memory by itself.
     fn delays_stores(&self) -> bool;
 
     /// Whether a cached line keeps its old bytes when another core, or a DMA, writes to it.
     fn keeps_stale_copies(&self) -> bool;
+
+    /// Whether a write-back replaces bytes that were not stored to.
+    fn writes_whole_lines(&self) -> bool;
+
+    /// What each store adds to the scalar unit's time.
+    fn store_cycles(&self, costs: PolicyCosts) -> u32 {
+        0
+    }
+
+    /// What each write from the cache adds to its time in L2.
+    fn write_cycles(&self, costs: PolicyCosts) -> u32 {
+        0
+    }
+
+    /// The bytes that the write-back of `line` carries. They are its traffic, and all that it changes.
+    fn carried(&self, line: &CacheLine) -> Runs {
+        if self.writes_whole_lines() { Runs::from_elem(0..line.bytes.len(), 1) } else { line.stored_runs() }
+    }
+
+    /// The bytes that the write-back of `store` can replace.
+    fn write_back_extent(&self, store: &Region, line_bytes: u64) -> Region {
+        if self.writes_whole_lines() { store.lines(line_bytes) } else { *store }
+    }
 }

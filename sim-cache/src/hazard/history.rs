@@ -122,7 +122,7 @@ impl History {
         self.serial += 1;
         let fences = view.clock.0[FENCE_LANE];
         let record = |release| Record { kind, stamp, origin, effect, fences, serial: self.serial, release };
-        if !kind.is_cached() {
+        if !kind.is_cached() || kind.writes() && !self.policy.delays_stores() {
             return Group::of(record(kind.writes().then(|| Arc::new(Release { view: view.clone(), flush: None }))));
         }
         let latest = self.latest.entry((stamp.actor, origin.site)).or_insert_with(|| Group::of(record(None)));
@@ -182,12 +182,12 @@ impl History {
     }
 
     /// Those such writes that have reached memory, each with its bytes and what had happened before it. A cached store
-    /// goes by the stamp of its flush.
+    /// goes by the epoch in which it left its core.
     pub fn unseen_writes(&self, buffer: u64, region: &Region, view: &View) -> Vec<(Range<u64>, Stamp, &View)> {
         let mut writes = Vec::new();
         self.visit_writes(buffer, region, |bytes, group| {
             for (old, release) in group.records.iter().filter_map(|old| Some((old, old.release(&self.flushes)?))) {
-                let stamp = if release.flush.is_some() { release.view.epoch() } else { old.stamp };
+                let stamp = if old.kind == AccessKind::Store { release.view.epoch() } else { old.stamp };
                 writes.extend(view.misses(stamp).then(|| (bytes.clone(), stamp, &release.view)));
             }
         });
@@ -247,7 +247,7 @@ impl Buffer {
     fn supersede(&mut self, run: &Range<u64>, rules: &Rules) {
         // A store of the new value does not race with this one, but does with those of the value before it.
         let mut spared = None;
-        if rules.new.access.kind == AccessKind::BypassStore {
+        if rules.is_direct_store(rules.new.access.kind) {
             self.writes.visit(run, |bytes, group| {
                 let others = rules.candidates(group).filter(|old| rules.replaces_value_of(old, &bytes));
                 spared = others.fold(spared, |latest, old| latest.max(Some((old.serial, old.effect))));

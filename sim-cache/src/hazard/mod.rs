@@ -86,7 +86,7 @@ pub struct NewAccess<'a> {
     pub view: &'a View,
     /// For a cached access, the fill of its line.
     pub fill: Option<&'a Fill>,
-    /// Names the operation and type of an atomic, or the bytes of a bypass store with their place.
+    /// Names the operation and type of an atomic, or the bytes of a direct store with their place.
     pub effect: u64,
     /// Whether some of its bytes have the same value whether it or a racing DMA access comes first.
     pub is_indifferent: &'a dyn Fn(Range<u64>) -> bool,

@@ -78,7 +78,13 @@ impl Rules<'_> {
     }
 
     fn commutes_with(&self, old: &Record) -> bool {
-        old.kind.can_commute() && (old.kind, old.effect) == (self.new.access.kind, self.new.effect)
+        (old.kind.can_commute() || self.is_direct_store(old.kind))
+            && (old.kind, old.effect) == (self.new.access.kind, self.new.effect)
+    }
+
+    /// Whether `kind` is a scalar store that goes to memory by itself.
+    pub fn is_direct_store(&self, kind: AccessKind) -> bool {
+        kind == AccessKind::BypassStore || kind == AccessKind::Store && !self.policy.delays_stores()
     }
 
     fn overlaps(&self, bytes: &Range<u64>) -> bool {
@@ -160,6 +166,7 @@ impl Rules<'_> {
     ) -> Option<(LineGap, Option<Origin>, bool)> {
         let (new, bytes) = (self.new.access.region, Region::from(bytes.clone()));
         let (store, other) = match (self.new.access.kind, old.kind) {
+            _ if !self.policy.delays_stores() => return None,
             (AccessKind::Store, _) => (new, bytes),
             (_, AccessKind::Store) => (bytes, new),
             _ => return None,
@@ -175,9 +182,10 @@ impl Rules<'_> {
         }
     }
 
-    /// Whether both are bypass stores, and the new one follows `old` with another value for all its `bytes`.
+    /// Whether both are direct stores of one kind, and the new one follows `old` with another value for all its `bytes`.
     pub fn replaces_value_of(&self, old: &Record, bytes: &Range<u64>) -> bool {
-        [old.kind, self.new.access.kind] == [AccessKind::BypassStore; 2]
+        old.kind == self.new.access.kind
+            && self.is_direct_store(old.kind)
             && old.effect != self.new.effect
             && Region::from(bytes.clone()) == self.new.access.region
             && self.new.view.knows(old.stamp)
@@ -203,7 +211,9 @@ impl Rules<'_> {
                 let extent = self.policy.write_back_extent(&bytes.clone().into(), self.line_bytes);
                 new.region.covers(&extent) && self.progress(old) == Progress::Landed
             }
-            (AccessKind::Store | AccessKind::Write, _) => self.progress(old) == Progress::Landed,
+            (AccessKind::Store | AccessKind::Write, _) if !self.is_direct_store(new.kind) => {
+                self.progress(old) == Progress::Landed
+            }
             // Their likes do not race with these, so they stand only for their likes.
             _ => is_alike && view.knows(old.stamp) || self.replaces_value_of(old, bytes),
         }

@@ -7,9 +7,11 @@ use std::path::{self, Path, PathBuf};
 use super::installed;
 use crate::inputs::Inputs;
 use crate::paths::{canonical, read};
+use crate::syntax::directives::Directives;
+use crate::syntax::encoding::normalise;
 use crate::syntax::rewrite::{Launch, rewrite};
 use crate::syntax::stand_ins::{FRAMEWORK, is_framework_header, stand_in};
-use crate::{Error, Position, cache};
+use crate::{Edits, Error, Position, cache};
 
 /// What `entry.h` defines for `[aicore]`.
 const DEVICE_MARKER: &str = "__aic_";
@@ -22,6 +24,7 @@ pub(crate) struct Sources {
     pub tested: BTreeSet<String>,
     /// The `-I` folders, and then the main file's.
     folders: Vec<PathBuf>,
+    edits: Edits,
 }
 
 pub(crate) struct SourceFile {
@@ -34,9 +37,10 @@ pub(crate) struct SourceFile {
 }
 
 impl Sources {
-    pub fn open(main: &Path, includes: &[PathBuf]) -> Result<Self, Error> {
+    pub fn open(main: &Path, includes: &[PathBuf], edits: &Edits) -> Result<Self, Error> {
         let folders = includes.iter().cloned().chain([main.parent().unwrap_or(main).to_owned()]).collect();
-        let mut sources = Self { files: Vec::new(), inputs: Inputs::default(), tested: BTreeSet::new(), folders };
+        let (files, inputs, tested) = Default::default();
+        let mut sources = Self { files, inputs, tested, folders, edits: edits.clone() };
         sources.add(main)?;
         Ok(sources)
     }
@@ -46,7 +50,11 @@ impl Sources {
         if self.inputs.has_read(path) {
             return Ok(false);
         }
-        let (mut text, directives) = self.inputs.read(path, &self.folders)?;
+        let (mut text, mut directives) = self.inputs.read(path, &self.folders)?;
+        if let Some(edited) = self.edits.get(&canonical(path)) {
+            text = normalise(edited.clone());
+            directives = Directives::of(&text);
+        }
         if self.position(path).is_some() {
             return Ok(false);
         }

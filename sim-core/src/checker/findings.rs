@@ -53,6 +53,9 @@ impl Checker {
             raw.iter().filter(|it| is_unordered_line(it)).any(|it| it.lines.contains(&(address & !(line_bytes - 1))))
         };
         let lost = self.lost.ranges(memory, is_racing);
+        if !self.product.dcache_policy().writes_whole_lines() {
+            raw.iter_mut().for_each(name_for_shared_bytes);
+        }
         let mut builder = FindingBuilder { checker: self, memory, cores, lost: Vec::new() };
         builder.lost = lost.iter().map(|bytes| builder.whole_elements(bytes)).collect();
         merge_ranges(&mut builder.lost, 0);
@@ -206,6 +209,17 @@ impl FindingBuilder<'_> {
             let (block, core) = (self.checker.layout.block(writes[0].0), self.cores[writes[0].0 as usize]);
             line.owners.push(LineOwner { block, core, bytes });
         }
+    }
+}
+
+/// Where a write-back carries only what was stored, two writes that meet in a line meet in their bytes.
+fn name_for_shared_bytes(raw: &mut RawFinding) {
+    if is_unordered_line(raw) {
+        let is_one_core = raw.parties[0].actor == raw.parties[1].actor;
+        let race = if is_one_core { FindingKind::PipeRace } else { FindingKind::CoreRace };
+        (raw.kind, raw.detail) = (race.into(), Detail::Race.into());
+    } else if raw.kind == FindingKind::FalseSharing {
+        raw.kind = FindingKind::WritebackClobber.into();
     }
 }
 

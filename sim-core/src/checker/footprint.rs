@@ -36,12 +36,8 @@ impl Tracker {
     }
 
     pub(super) fn add_stored(&mut self, line: &CacheLine) {
-        let mut address = line.address;
-        for run in line.stored.chunk_by(|a, b| a == b) {
-            if run[0] {
-                self.add_region(&Region::new(address, run.len() as u64), true);
-            }
-            address += run.len() as u64;
+        for run in line.stored_runs() {
+            self.add_region(&Region::new(line.address + run.start as u64, run.len() as u64), true);
         }
     }
 

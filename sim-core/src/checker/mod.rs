@@ -141,7 +141,7 @@ impl Checker {
                 }
             }
             Event::WritingBack { line, current } => {
-                self.lost.note_write_back(line, current);
+                self.lost.note_write_back(line, current, self.product.dcache_policy());
                 if self.orders_cores() {
                     self.same_bytes.note_write_back(line, current);
                 }

@@ -77,7 +77,7 @@ impl Core {
     pub(super) fn preload(&mut self, preload: system::Preload, gm: &SharedMemory) -> Attempt {
         let access = self.scalar_access(preload.address, preload.offset, false);
         if gm.memory.allocation(access.address).is_some() || self.cx.answer.is_some() {
-            self.cache.bring_in(&access, &mut self.cx)?;
+            self.cache.preload(&access, &mut self.cx)?;
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ impl Core {
         }
         let access = self.scalar_access(load.address, load.offset.into(), false);
         self.admit_bypass(&access, Action::BypassLoad, gm)?;
-        Err(self.cx.ask(access.cycle, Request::BypassLoad(self.cx.gm_access(&access, AccessKind::BypassLoad))))
+        Err(self.cx.ask(access.cycle, Request::Load(self.cx.gm_access(&access, AccessKind::BypassLoad))))
     }
 
     pub(super) fn bypass_store(&mut self, store: system::BypassStore, gm: &SharedMemory) -> Attempt {
@@ -107,6 +107,6 @@ impl Core {
         }
         let access = self.scalar_access(store.address, store.offset.into(), true);
         self.admit_bypass(&access, Action::BypassStore, gm)?;
-        self.cache.bypass_store(&access, store.value.0, &mut self.cx)
+        self.cache.send_store(&access, AccessKind::BypassStore, store.value.0, &mut self.cx)
     }
 }

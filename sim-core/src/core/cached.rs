@@ -1,7 +1,8 @@
 //! The scalar unit's way to GM: accesses through the DCache, flushes, and the writes that are under way.
 //!
 //! A miss stalls the access until its fill arrives. Hits need nothing of the port, but the checker must hear of them,
-//! so they are sent as notes, with neighbouring bytes of one epoch joined.
+//! so they are sent as notes, with neighbouring bytes of one epoch joined. A store that the policy does not delay, and any
+//! access to a coherent cache, is a request of its own.
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -23,7 +24,7 @@ pub(super) struct CacheUnit {
     dcache: DCache,
     held: HeldLines,
     pub has_flushed: bool,
-    /// Write-backs and bypass stores that the port has not served.
+    /// Write-backs and direct stores that the port has not served.
     writes_under_way: u32,
     writes_land: Moment,
     /// The stepper has let the access at hand go ahead.
@@ -77,7 +78,7 @@ impl CacheUnit {
         (self.writes_under_way == 0).then_some(self.writes_land)
     }
 
-    /// Notes that a write-back or bypass store arrives at `at`.
+    /// Notes that a write-back or direct store arrives at `at`.
     pub fn acknowledge(&mut self, at: u64) {
         self.writes_under_way -= 1;
         self.writes_land.at = self.writes_land.at.max(at);
@@ -102,26 +103,59 @@ impl CacheUnit {
             let address = access.address + u64::from(done);
             let in_line = self.dcache.line_of(address) + self.dcache.line_bytes() - address;
             let part = ScalarAccess { address, bytes: in_line.min((access.bytes - done).into()) as u8, ..*access };
-            let inherited = self.bring_in(&part, cx)?;
             let lanes = usize::from(done)..usize::from(done + part.bytes);
-            if access.writes {
-                self.dcache.store(address, &value.to_le_bytes()[lanes]);
+            if cx.setup.limits.is_direct(access.writes) {
+                self.access_directly(&part, lanes, value, cx)?;
             } else {
-                self.dcache.load(address, &mut self.progress.1[lanes.clone()]);
-                self.last_load = Some((part.site, part.region()));
-                if inherited {
-                    self.check_inherited(&part, lanes, cx, gm);
+                let inherited = self.bring_in(&part, cx)?;
+                if access.writes {
+                    self.dcache.store(address, &value.to_le_bytes()[lanes]);
+                } else {
+                    self.dcache.load(address, &mut self.progress.1[lanes.clone()]);
+                    self.last_load = Some((part.site, part.region()));
+                    if inherited {
+                        self.check_inherited(&part, lanes, cx, gm);
+                    }
                 }
+                self.note_hit(&part, cx);
             }
-            self.note_hit(&part, cx);
             self.progress.0 += part.bytes;
         }
         self.unpaused = false;
         Ok(u64::from_le_bytes(std::mem::take(&mut self.progress).1))
     }
 
+    /// Has the port carry out `access`, which is the `lanes` of a load or of a store of `value`.
+    #[cold]
+    fn access_directly(&mut self, access: &ScalarAccess, lanes: Range<usize>, value: u64, cx: &mut Context) -> Attempt {
+        match cx.answer.take() {
+            Some(_) if access.writes => Ok(()),
+            Some(answer) => {
+                cx.order.acquire(&answer.learnt);
+                self.progress.1[lanes].copy_from_slice(&answer.bytes);
+                Ok(())
+            }
+            None if access.writes => {
+                let value = value >> (8 * lanes.start);
+                self.dcache.store(access.address, &value.to_le_bytes()[..lanes.len()]);
+                self.send_store(access, AccessKind::Store, value, cx)
+            }
+            None => Err(cx.ask(access.cycle, Request::Load(cx.gm_access(access, AccessKind::Load)))),
+        }
+    }
+
+    /// Brings the line of `access` in ahead of its use.
+    pub fn preload(&mut self, access: &ScalarAccess, cx: &mut Context) -> Attempt {
+        if !cx.setup.limits.is_coherent {
+            self.bring_in(access, cx)?;
+        } else if cx.answer.take().is_none() && cx.setup.is_timed() {
+            return Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, AccessKind::Load))));
+        }
+        Ok(())
+    }
+
     /// Makes sure that the line of `access` is cached and held, and says whether an earlier kernel left it there.
-    pub fn bring_in(&mut self, access: &ScalarAccess, cx: &mut Context) -> Attempt<bool> {
+    fn bring_in(&mut self, access: &ScalarAccess, cx: &mut Context) -> Attempt<bool> {
         let line = self.dcache.line_of(access.address);
         let answer = cx.answer.take();
         let missed = answer.is_some();
@@ -143,7 +177,7 @@ impl CacheUnit {
     #[cold]
     fn check_inherited(&self, access: &ScalarAccess, lanes: Range<usize>, cx: &mut Context, gm: &SharedMemory) {
         let line = self.dcache.line_of(access.address);
-        let is_clean = self.dcache.lines().any(|held| held == (line, false));
+        let is_clean = !self.dcache.is_dirty(line);
         if is_clean && gm.memory.stored(access.address, lanes.len()) != Some(&self.progress.1[lanes]) {
             cx.log.error(FindingKind::StaleRead, cx.scalar_party(access), Detail::StaleFromEarlierKernel);
         }
@@ -173,10 +207,11 @@ impl CacheUnit {
     /// Flushes the line of `address`, or all, without waiting for the write-backs.
     pub fn flush(&mut self, address: Option<u64>, site: Site, at: u64, cx: &mut Context) {
         let line = address.map(|address| self.dcache.line_of(address));
-        let dirty: Vec<_> = match line {
-            Some(line) => self.dcache.flush_line(line).into_iter().collect(),
-            None => self.dcache.flush_all().collect(),
-        };
+        let dirty = self.dcache.flush(line);
+        if cx.setup.limits.is_coherent && cx.setup.is_timed() {
+            self.writes_under_way += 1;
+            cx.outbox.send(at, Request::Release(line));
+        }
         let lines = self.held.release(line);
         if !lines.is_empty() {
             cx.outbox.send(at, Request::Flushed { lines, view: cx.order.view(), origin: cx.origin(site) });
@@ -193,13 +228,14 @@ impl CacheUnit {
         cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, Box::new(line), departure));
     }
 
-    /// Sends a store past the DCache. Under a stepper it waits, so that later requests cannot overtake it.
-    pub fn bypass_store(&mut self, access: &ScalarAccess, value: u64, cx: &mut Context) -> Attempt {
+    /// Sends a store to memory. Under a stepper it waits, so that later requests cannot overtake it, and a coherent cache
+    /// waits for its line.
+    pub fn send_store(&mut self, access: &ScalarAccess, kind: AccessKind, value: u64, cx: &mut Context) -> Attempt {
         // In an epoch of its own, it differs from the fills before it and from the accesses after it.
         cx.order.end_epoch();
-        cx.outbox.send(access.cycle, Request::BypassStore(cx.gm_access(access, AccessKind::BypassStore), value));
+        cx.outbox.send(access.cycle, Request::Store(cx.gm_access(access, kind), value));
         cx.order.end_epoch();
-        if !cx.setup.is_timed() {
+        if !cx.setup.is_timed() || kind.is_cached() && cx.setup.limits.is_coherent {
             return Err(cx.stall_on(Stall::Memory));
         }
         self.writes_under_way += 1;

@@ -47,7 +47,7 @@ pub(crate) use timeline::Timeline;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::log::{FindingLog, RawParty};
-use crate::observer::{Activity, Moment, Span, SpanId};
+use crate::observer::{Activity, LineAccess, Moment, Span, SpanId};
 use crate::port::{Reply, Request, SharedMemory};
 use crate::report::{Action, Counters};
 use crate::sites::{CallStacks, Sites, unpack};
@@ -256,13 +256,29 @@ impl Core {
             Reply::Line { how, access, done, traffic, bytes } => {
                 let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, access.region));
                 cx.timeline.spend(Pipe::Scalar, unpack(access.origin.site), start, done - at, activity);
-                cx.timeline.count(traffic, how.writes());
+                cx.timeline.count_scalar(traffic, how.writes());
                 if how.writes() {
                     self.cache.acknowledge(done);
                 } else {
                     cx.answer = Some(Answer { when: Moment { at: done, ..start }, bytes, learnt });
                 }
                 Some(done)
+            }
+            Reply::Coherent(access, bytes, charge) => {
+                let (start, counters) = (Moment { at, by: SpanId::NONE }, &mut cx.timeline.counters);
+                *if charge.is_miss { &mut counters.dcache_misses } else { &mut counters.dcache_hits } += 1;
+                if charge.is_miss {
+                    let fill = Activity::Line(LineAccess::Fill, access.region.lines(self.cache.dcache().line_bytes()));
+                    cx.timeline.spend(Pipe::Scalar, unpack(access.origin.site), start, charge.done - at, fill);
+                }
+                cx.timeline.count_charge(charge);
+                cx.answer = Some(Answer { when: Moment { at: charge.done, ..start }, bytes, learnt });
+                Some(charge.done)
+            }
+            Reply::Released(charge) => {
+                cx.timeline.count_charge(charge);
+                self.cache.acknowledge(charge.done);
+                Some(charge.done)
             }
             Reply::Transferred(pipe, transfer, done) => {
                 self.pipes.transferred(pipe, transfer, done, cx);
@@ -300,9 +316,9 @@ impl Core {
         job.into_iter().chain((self.last_signal > position).then_some((self.last_signal, None))).min()
     }
 
-    /// Whether the block has flushed anything, as it must to poll through its DCache.
-    pub fn has_flushed(&self) -> bool {
-        self.cache.has_flushed
+    /// Whether the block could poll through its DCache: that is coherent, or has been flushed.
+    pub fn can_poll_cached(&self) -> bool {
+        self.cache.has_flushed || self.cx.setup.limits.is_coherent
     }
 
     pub fn block(&self) -> u32 {

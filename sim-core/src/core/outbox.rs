@@ -74,7 +74,7 @@ impl Outbox {
 #[inline]
 fn awaited_from(at: u64, request: &Request) -> Option<u64> {
     match request {
-        Request::Fill(_) | Request::BypassLoad(_) => Some(at),
+        Request::Fill(_) | Request::Load(_) => Some(at),
         Request::Transfer(_, transfer) => Some(at + transfer.cost.occupancy + transfer.cost.latency),
         _ => None,
     }

@@ -63,7 +63,7 @@ impl Bus for ScalarBus<'_> {
         if access.address >= GLOBAL_BASE {
             self.cache.access(&access, value, self.cx, self.gm).ok()?;
             self.follow_overflow(&access, value);
-            return Some(0);
+            return Some(self.cx.setup.limits.store_cycles);
         }
         let (memory, offset) = self.reach_local(&access, address).ok()?;
         self.follow_overflow(&access, value);

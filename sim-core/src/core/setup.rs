@@ -57,11 +57,15 @@ pub(crate) struct Limits {
     pub saturates: bool,
     /// Cube cores get no automatic sync.
     pub auto_sync: bool,
+    pub is_coherent: bool,
+    delays_stores: bool,
+    /// What the DCache's policy adds to each store.
+    pub store_cycles: u32,
 }
 
 impl Limits {
     pub fn new(product: &Product, kind: CoreKind, options: &Options) -> Self {
-        let memories = &product.cores[&kind].memories;
+        let (memories, policy) = (&product.cores[&kind].memories, product.dcache_policy());
         let capacity = |memory| match memory {
             Memory::Results => Memory::RESULT_BYTES as u64,
             _ => memories.get(&memory).map_or(0, |bytes| u64::from(**bytes)),
@@ -72,7 +76,16 @@ impl Limits {
             queue_depths: PerPipe(Pipe::ALL.map(depth)),
             saturates: product.has(Feature::SaturatingHalf),
             auto_sync: options.auto_sync && kind != CoreKind::Cube,
+            is_coherent: !policy.keeps_stale_copies(),
+            delays_stores: policy.delays_stores(),
+            store_cycles: policy.store_cycles(product.policy_costs()),
         }
+    }
+
+    /// Whether a load through the DCache, or a store, is a request of its own.
+    #[inline]
+    pub fn is_direct(&self, writes: bool) -> bool {
+        if writes { !self.delays_stores } else { self.is_coherent }
     }
 }
 

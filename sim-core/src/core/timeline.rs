@@ -6,6 +6,7 @@ use sim_cache::Traffic;
 use sim_isa::{Pipe, Site};
 
 use crate::observer::{Activity, Moment, Span, SpanId};
+use crate::port::Charge;
 use crate::report::{CoreName, Counters};
 
 /// Scalar code is cut into spans, which samples its source lines. They take this share of the block's time so far.
@@ -59,6 +60,19 @@ impl Timeline {
         };
         *moved += traffic.hit_bytes + traffic.miss_bytes;
         *hit += traffic.hit_bytes;
+    }
+
+    /// The same for an access of the scalar unit.
+    #[inline]
+    pub fn count_scalar(&mut self, traffic: Traffic, writes: bool) {
+        self.count(traffic, writes);
+        self.counters.scalar_gm_bytes += traffic.hit_bytes + traffic.miss_bytes;
+    }
+
+    pub fn count_charge(&mut self, charge: Charge) {
+        self.count_scalar(charge.filled, false);
+        self.count_scalar(charge.written_back, true);
+        self.counters.dcache_invalidations += charge.invalidations;
     }
 
     /// Records the span that `end` names.

@@ -4,6 +4,7 @@ mod blocks;
 mod deadlock;
 mod launches;
 mod loader;
+mod moves;
 mod polling;
 mod running;
 mod scheduler;
@@ -11,6 +12,7 @@ mod serve;
 mod slots;
 mod spans;
 mod stepper;
+mod transcript;
 mod watch;
 mod workers;
 
@@ -20,7 +22,9 @@ use std::time::Duration;
 
 pub use launches::Finished;
 use sim_cache::GlobalMemory;
-pub use stepper::{Guide, Move, MoveKind, ObservedAccess, Stepper};
+pub use moves::{Effect, Guide, Move, MoveKind, ObservedAccess};
+pub use stepper::Stepper;
+pub use transcript::Served;
 
 use crate::launch::{Launch, LaunchError, LaunchId, Options};
 use crate::layout::BlockLayout;
@@ -39,6 +43,7 @@ pub struct Device {
     launches: launches::Launches,
     slots: slots::Slots,
     watchers: watch::Watchers,
+    transcript: Option<Box<transcript::Transcript>>,
     now: u64,
     /// How long it has lately taken the host to advance one core.
     pace: Duration,
@@ -50,7 +55,7 @@ impl Device {
         let (port, loader) = (Port::new(product.clone()), loader::Loader::new(product.clone()));
         let (launches, slots, watchers) =
             (Default::default(), slots::Slots::new(&product), watch::Watchers::new(&product));
-        Self { product, options, port, loader, launches, slots, watchers, now: 0, pace: Duration::ZERO }
+        Self { product, options, port, loader, launches, slots, watchers, transcript: None, now: 0, pace: Duration::ZERO }
     }
 
     /// The product that it simulates.

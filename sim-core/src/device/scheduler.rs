@@ -98,7 +98,7 @@ impl Device {
                 break;
             }
             self.now = self.now.max(at);
-            self.serve(slot, 0);
+            if self.transcript.is_none() { self.serve(slot, 0) } else { self.serve_recorded(slot, 0) }
             if let Some(next) = self.slots.due_request(slot) {
                 queue.push(Reverse((next, slot)));
             }

@@ -7,6 +7,7 @@ use sim_cache::DCache;
 use sim_cache::order::Snapshot;
 use sim_isa::LocalMemories;
 
+use super::moves::Move;
 use super::spans::Batches;
 use crate::core::{BlockResult, BlockStart, Core, Hardware, Timeline};
 use crate::launch::LaunchId;
@@ -39,11 +40,13 @@ pub(super) struct Slot {
     has_batch: bool,
     /// The core's fingerprint, while it is unchanged.
     fingerprint: Option<u128>,
+    /// Under a stepper, all that the core can do next, while it is unchanged and can do nothing alone.
+    pub moves: Option<Arc<[Move]>>,
 }
 
 impl Slot {
     fn new(name: CoreName, free: Moment, last_span: SpanId) -> Self {
-        let (core, leftovers, has_batch, fingerprint) = Default::default();
+        let (core, leftovers, has_batch, fingerprint, moves) = Default::default();
         let (launch, [next_event, runnable_from, first_request]) = (LaunchId(0), [u64::MAX; 3]);
         Self {
             name,
@@ -57,6 +60,7 @@ impl Slot {
             first_request,
             has_batch,
             fingerprint,
+            moves,
         }
     }
 
@@ -70,7 +74,7 @@ impl Slot {
 
     #[inline]
     pub fn core_mut(&mut self) -> &mut Core {
-        self.fingerprint = None;
+        (self.fingerprint, self.moves) = (None, None);
         Arc::make_mut(self.core.as_mut().expect("only a slot with a block makes requests"))
     }
 
@@ -176,7 +180,7 @@ impl Slots {
     /// Notes that the core in `slot` has something new to do, at `at` or later.
     pub fn wake(&mut self, slot: usize, at: u64) {
         let slot = &mut self.slots[slot];
-        (slot.runnable_from, slot.next_event) = (0, slot.next_event.min(at));
+        (slot.runnable_from, slot.next_event, slot.moves) = (0, slot.next_event.min(at), None);
         self.service_limit = self.service_limit.min(at);
     }
 

@@ -5,90 +5,26 @@
 //! line. Whatever must come after a request waits for it inside the core. It does not vary the order of pipes within a
 //! core, and it moves each copy whole, so outcomes that need either are missed.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use sim_cache::hazard::{Access, AccessKind};
-use sim_cache::order::View;
 use sim_cache::{GlobalMemory, Region};
 use sim_isa::Pipe;
 use sim_isa::image::Frame;
-use sim_isa::plan::Atomic;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, Xxh3DefaultBuilder};
 
 use super::Device;
 use super::blocks::Ending;
+use super::moves::{Effect, Guide, Move, MoveKind, ObservedAccess, accesses_of};
 use crate::core::Scheduling;
 use crate::launch::{Launch, LaunchError};
 use crate::port::{GmAccess, Request, pipe_of};
-use crate::report::{CoreName, Report};
-use crate::sites::unpack;
+use crate::report::Report;
 
 /// How long one core runs before the others get a turn.
 const TURN_CYCLES: u64 = 1 << 15;
 /// A poll is recognised within this many passes.
 const PASSES_TO_SLEEP: usize = 3;
-
-/// Tells a [`Stepper`] where to stop.
-pub trait Guide {
-    /// Whether the order of requests for `region` is the caller's to choose.
-    fn is_contested(&self, region: &Region) -> bool;
-
-    /// Sees each access to memory.
-    fn observe(&mut self, access: ObservedAccess);
-
-    /// Asked now and then, so that an endless kernel can be abandoned.
-    fn gives_up(&mut self) -> bool;
-}
-
-/// An access that reached memory. A fill counts as a load of its whole line, and a write-back as a store.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct ObservedAccess {
-    /// The index of its launch.
-    pub launch: usize,
-    /// Its block.
-    pub block: u32,
-    /// Its pipe.
-    pub pipe: Pipe,
-    /// The access.
-    pub access: Access,
-    /// What had happened before it.
-    pub view: View,
-    /// How it combines with memory, if it is atomic.
-    pub atomic: Option<Atomic>,
-}
-
-/// What a move does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MoveKind {
-    /// A line enters a DCache.
-    Fill,
-    /// A line that was flushed or displaced reaches memory.
-    WriteBack,
-    /// A dirty line leaves its DCache for no reason.
-    Evict,
-    /// A core goes on to its next cached access, or ends, without an eviction first.
-    Proceed,
-    /// An access that goes past the DCache.
-    Direct(AccessKind),
-}
-
-/// One thing that can happen next.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Move {
-    /// The core that it belongs to.
-    pub core: CoreName,
-    /// That core's block.
-    pub block: u32,
-    /// What it does.
-    pub kind: MoveKind,
-    /// The bytes that it concerns.
-    pub region: Region,
-    slot: usize,
-    /// Its request's index in the outbox.
-    request: usize,
-}
 
 /// A device part of the way through some launches. Clones share what they have not changed.
 #[derive(Clone, Debug)]
@@ -96,16 +32,8 @@ pub struct Stepper {
     device: Device,
     launches: Arc<[Launch]>,
     reports: Vec<Arc<Report>>,
-}
-
-/// The accesses that serving `request` makes. A fill is a load of its whole line.
-fn accesses_of(request: &Request, line_bytes: u64) -> impl Iterator<Item = (Access, &View)> {
-    request.accesses().iter().map(move |GmAccess { access, view }| match request {
-        Request::Fill(_) => {
-            (Access { region: access.region.lines(line_bytes), kind: AccessKind::Load, ..*access }, view)
-        }
-        _ => (*access, view),
-    })
+    /// Once it is `Some`, a digest of the requests that were served: their accesses and, unless contested, their bytes.
+    pub course: Option<u64>,
 }
 
 /// Whether `later` must not be served before `earlier`, which the same core sent first.
@@ -123,7 +51,7 @@ impl Stepper {
         device.port.set_timed(false);
         device.loader.scheduling = Scheduling::Stepped { pauses: evictions };
         (device.options.timing_only, device.options.seed, device.launches.records_spans) = (false, 0, false);
-        Self { device, launches: launches.into(), reports: Vec::new() }
+        Self { device, launches: launches.into(), reports: Vec::new(), course: None }
     }
 
     /// Runs until only contested moves are left, and returns them. With none, the launches have ended or `guide` has
@@ -141,11 +69,17 @@ impl Stepper {
             }
             let mut progressed = false;
             for slot in self.device.slots.busy().to_vec() {
-                progressed |= self.give_turn(slot, guide);
+                if self.device.slots[slot].moves.is_some() {
+                    continue;
+                } else if self.give_turn(slot, guide) {
+                    progressed = true;
+                } else if !self.device.slots[slot].is_free() {
+                    self.device.slots[slot].moves = Some(self.moves_of(slot, guide).into());
+                }
             }
             if !progressed {
-                let moves: Vec<_> =
-                    self.device.slots.busy().iter().flat_map(|&slot| self.moves_of(slot, guide)).collect();
+                let (slots, mut moves) = (&self.device.slots, Vec::new());
+                slots.busy().iter().flat_map(|&slot| &slots[slot].moves).for_each(|own| moves.extend_from_slice(own));
                 if !moves.is_empty() {
                     return Ok(moves);
                 }
@@ -171,9 +105,18 @@ impl Stepper {
             device.slots[slot].advance(device.port.gm(), from.saturating_add(TURN_CYCLES));
         }
         while let Some(note) = device.slots[slot].core().requests().iter().position(|sent| sent.1.is_note()) {
+            if let Request::Touched(hit, _) = &device.slots[slot].core().requests()[note].1
+                && !hit.access.kind.writes()
+            {
+                guide.observe_hit(self.reports.len(), &hit.access);
+            }
             device.serve(slot, note);
         }
         let free = self.enabled(slot).find(|&request| self.contested_move(slot, request, guide).is_none());
+        if let Some((request, course)) = free.zip(self.course.as_mut()) {
+            let core = self.device.slots[slot].core();
+            *course = course.wrapping_add(Xxh3DefaultBuilder.hash_one((core.here().actor, &core.requests()[request].1)));
+        }
         free.inspect(|&request| self.serve(slot, request, guide)).is_some() || runs
     }
 
@@ -185,21 +128,23 @@ impl Stepper {
         (0..requests.len()).filter(is_free)
     }
 
-    fn serve(&mut self, slot: usize, request: usize, guide: &mut dyn Guide) {
-        let (at, sent) = &self.device.slots[slot].core().requests()[request];
+    fn observed(&self, slot: usize, request: usize) -> impl Iterator<Item = ObservedAccess> {
+        let sent = &self.device.slots[slot].core().requests()[request].1;
         let (launch, block) = (self.reports.len(), self.device.slots[slot].core().block());
         let atomic = if let Request::Commit(_, store) = sent { store.atomic } else { None };
-        for (access, view) in accesses_of(sent, self.line_bytes()) {
-            guide.observe(ObservedAccess {
-                launch,
-                block,
-                pipe: pipe_of(access.stamp),
-                access,
-                view: view.clone(),
-                atomic,
-            });
+        accesses_of(sent, self.line_bytes()).map(move |(access, view)| {
+            ObservedAccess { launch, block, pipe: pipe_of(access.stamp), access, view: view.clone(), atomic }
+        })
+    }
+
+    fn serve(&mut self, slot: usize, request: usize, guide: &mut dyn Guide) {
+        let mut course = self.course;
+        for access in self.observed(slot, request) {
+            course = course.map(|course| course.wrapping_add(Xxh3DefaultBuilder.hash_one(&access)));
+            guide.observe(access);
         }
-        self.device.now = self.device.now.max(*at);
+        self.course = course;
+        self.device.now = self.device.now.max(self.device.slots[slot].core().requests()[request].0);
         self.device.serve(slot, request);
     }
 
@@ -208,8 +153,10 @@ impl Stepper {
     }
 
     fn make_move(&self, slot: usize, request: usize, kind: MoveKind, region: Region) -> Move {
-        let (core, block) = (self.device.slots[slot].name, self.device.slots[slot].core().block());
-        Move { core, block, kind, region, slot, request }
+        let (name, core) = (self.device.slots[slot].name, self.device.slots[slot].core());
+        let sent = core.requests().get(request).filter(|_| kind != MoveKind::Evict);
+        let pipe = sent.and_then(|sent| sent.1.accesses().first()).map_or(Pipe::Scalar, |it| pipe_of(it.access.stamp));
+        Move { core: name, block: core.block(), kind, region, actor: core.here().actor, pipe, slot, request }
     }
 
     fn contested_move(&self, slot: usize, request: usize, guide: &dyn Guide) -> Option<Move> {
@@ -221,12 +168,7 @@ impl Stepper {
             Request::Exit => (MoveKind::Proceed, self.evictable(slot, guide).next()?),
             _ => {
                 let (access, _) = accesses_of(sent, self.line_bytes()).find(|it| guide.is_contested(&it.0.region))?;
-                let kind = match access.kind {
-                    AccessKind::Load => MoveKind::Fill,
-                    AccessKind::Store => MoveKind::WriteBack,
-                    direct => MoveKind::Direct(direct),
-                };
-                (kind, access.region)
+                (MoveKind::of(sent, &access), access.region)
             }
         };
         Some(self.make_move(slot, request, kind, region))
@@ -257,8 +199,42 @@ impl Stepper {
             return self.device.evict(chosen.slot, &chosen.region);
         }
         self.serve(chosen.slot, chosen.request, guide);
-        if matches!(chosen.kind, MoveKind::Fill | MoveKind::Direct(AccessKind::BypassLoad | AccessKind::Read)) {
+        if chosen.kind == MoveKind::Fill || matches!(chosen.kind, MoveKind::Direct(kind) if !kind.writes()) {
             self.skip_idle_passes(chosen, guide);
+        }
+    }
+
+    /// The same for a read, which finds `shown` bytes at their addresses instead of those that are there.
+    pub fn take_showing(&mut self, chosen: &Move, shown: &[(u64, &[u8])], guide: &mut dyn Guide) {
+        let mut real = Vec::new();
+        for &(address, bytes) in shown {
+            real.push((address, self.device.bytes_at(address, bytes.len())));
+            self.device.port.memory_mut().update(address, bytes, <[u8]>::copy_from_slice);
+        }
+        self.serve(chosen.slot, chosen.request, guide);
+        for (address, bytes) in real {
+            self.device.port.memory_mut().update(address, &bytes, <[u8]>::copy_from_slice);
+        }
+    }
+
+    /// What `chosen`, a request that can be served now, would do.
+    pub fn effect(&self, chosen: &Move) -> Effect {
+        let sent = &self.device.slots[chosen.slot].core().requests()[chosen.request].1;
+        let stores = match sent {
+            Request::WriteBack(_, line, _) => {
+                line.stored_runs().into_iter().map(|run| (line.address + run.start as u64, line.bytes[run].to_vec())).collect()
+            }
+            Request::Store(GmAccess { access, .. }, value) => {
+                vec![(access.region.start(), value.to_le_bytes()[..access.region.span() as usize].to_vec())]
+            }
+            Request::Commit(_, store) => store.contents().map(|(address, bytes)| (address, bytes.to_vec())).collect(),
+            _ => Vec::new(),
+        };
+        Effect {
+            accesses: self.observed(chosen.slot, chosen.request).collect(),
+            stores,
+            is_whole_line: chosen.kind == MoveKind::WriteBack && self.device.product.dcache_policy().writes_whole_lines(),
+            reads_late: matches!(sent, Request::Transfer(_, transfer) if !transfer.is_short()),
         }
     }
 
@@ -285,12 +261,7 @@ impl Stepper {
 
     /// The call stack of the instruction behind `chosen`, a move that can be made now.
     pub fn frames(&self, chosen: &Move) -> Vec<Frame> {
-        let (core, id) = (self.device.slots[chosen.slot].core(), self.device.slots[chosen.slot].launch);
-        let sent = core.requests().get(chosen.request).filter(|_| chosen.kind != MoveKind::Evict);
-        let Some(last) = sent.and_then(|sent| sent.1.accesses().last()) else { return Vec::new() };
-        let (site, mut sites) = (unpack(last.access.origin.site), self.device.launches.sites(id).clone());
-        sites.learn(core.stacks(), site);
-        sites.frames(chosen.core.kind, site)
+        if chosen.kind == MoveKind::Evict { Vec::new() } else { self.device.frames(chosen.slot, chosen.request) }
     }
 
     /// Whether every launch has ended, or one has failed.

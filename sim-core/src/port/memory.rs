@@ -71,10 +71,11 @@ impl SharedMemory {
                 }
                 return self.write_back(line, policy, emit);
             }
-            Request::BypassStore(GmAccess { access, view }, value) => {
+            Request::Store(GmAccess { access, view }, value) => {
                 let bytes = &value.to_le_bytes()[..access.region.span() as usize];
                 effect = xxh3_64_with_seed(bytes, access.region.start());
-                self.announce(access.stamp, view, access.region.start(), bytes, None, emit);
+                let stamp = if access.kind.is_cached() { view.epoch() } else { access.stamp };
+                self.announce(stamp, view, access.region.start(), bytes, None, emit);
                 self.memory.update(access.region.start(), bytes, <[u8]>::copy_from_slice);
                 self.memory.mark(access.region.start()..access.region.end(), None);
                 emit(Event::Overwritten(access.region.start()..access.region.end()));
@@ -186,16 +187,11 @@ impl SharedMemory {
         let current = self.memory.stored_mut(line.address, line.bytes.len()).unwrap_or_default();
         emit(Event::WritingBack { line, current });
         if !current.is_empty() {
-            policy.write_back(line, current);
+            policy.carried(line).into_iter().for_each(|run| current[run.clone()].copy_from_slice(&line.bytes[run]));
         }
         if self.memory.undefined(line.address..line.address + line.bytes.len() as u64).next().is_some() {
-            let mut start = line.address;
-            for run in line.stored.chunk_by(|one, next| one == next) {
-                let bytes = start..start + run.len() as u64;
-                start = bytes.end;
-                if run[0] {
-                    self.memory.mark(bytes, None);
-                }
+            for run in line.stored_runs() {
+                self.memory.mark(line.address + run.start as u64..line.address + run.end as u64, None);
             }
         }
     }

@@ -3,6 +3,7 @@
 //! It serves one [`Request`] at a time, in whatever order its caller picks, and returns a [`Reply`]. The fabric says how
 //! long that takes, `memory` moves the bytes, and each [`Event`] goes to the caller, to be judged elsewhere.
 
+mod coherence;
 mod cross_core;
 mod event;
 mod memory;
@@ -16,9 +17,9 @@ use std::sync::Arc;
 pub(crate) use cross_core::CrossCore;
 pub(crate) use event::Event;
 pub(crate) use memory::SharedMemory;
-pub(crate) use request::{Departure, GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
+pub(crate) use request::{Charge, Departure, GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
 use sim_cache::hazard::Access;
-use sim_cache::{CacheLine, GlobalMemory, LineBytes, Traffic};
+use sim_cache::{CacheLine, Directory, GlobalMemory, LineBytes, Region, Traffic};
 use sim_isa::address::GLOBAL_BASE;
 
 use crate::launch::LaunchId;
@@ -43,6 +44,7 @@ pub(crate) struct Port {
     gm: SharedMemory,
     /// L2 and the links. Without them every access takes the same time.
     fabric: Option<Fabric>,
+    directory: Option<Directory>,
     counters: BTreeMap<LaunchId, CrossCore>,
 }
 
@@ -50,7 +52,8 @@ impl Port {
     pub fn new(product: Arc<Product>) -> Self {
         let gm =
             SharedMemory { memory: GlobalMemory::new(GLOBAL_BASE, *product.memory.bytes), unknown: BTreeSet::new() };
-        Self { gm, fabric: Some(Fabric::new(&product)), counters: BTreeMap::new(), product }
+        let (fabric, directory) = (Some(Fabric::new(&product)), coherence::directory(&product));
+        Self { gm, fabric, directory, counters: BTreeMap::new(), product }
     }
 
     pub fn gm(&self) -> &SharedMemory {
@@ -103,10 +106,18 @@ impl Port {
         match request {
             Request::Signal(signal) => return self.counters_mut(from).set(signal, emit),
             Request::Await { id, view } => return self.counters_mut(from).wait(id, &view, emit),
-            Request::Fill(read) | Request::BypassLoad(read) if self.gm.is_unknown(read.access.region.start()) => {
+            Request::Fill(read) | Request::Load(read) if self.gm.is_unknown(read.access.region.start()) => {
                 return Reply::NeedsValues;
             }
+            _ if self.is_coherent(&request) => {
+                let charge = self.charge(from, at, &request);
+                self.gm.apply(&request, self.product.dcache_policy(), emit);
+                return self.coherent_reply(&request, charge, |_, _| {});
+            }
             _ => {}
+        }
+        if let Some(directory) = self.directory.as_mut().filter(|_| request.writes()) {
+            request.accesses().iter().for_each(|write| directory.invalidate(&write.access.region));
         }
         let (done, traffic) = self.time(from, at, &mut request);
         self.gm.apply(&request, self.product.dcache_policy(), emit);
@@ -115,6 +126,9 @@ impl Port {
 
     /// The reply to `request` if it took next to no time and changed nothing. `alter` can change the bytes that it reads.
     pub fn dry_run(&self, at: u64, request: Request, alter: impl FnOnce(u64, &mut [u8])) -> Reply {
+        if self.is_coherent(&request) {
+            return self.coherent_reply(&request, Charge { done: at + 1, ..Charge::default() }, alter);
+        }
         let writes = request.scalar_access().is_some_and(|(how, _)| how.writes());
         self.reply(request, at + u64::from(!writes), Traffic::default(), alter)
     }
@@ -145,8 +159,19 @@ impl Port {
             None => (at + cycles + u64::from(*self.product.l2.latency_cycles), Traffic::default()),
         };
         let mut done = at;
-        if let Some((how, Access { region, .. })) = line {
-            return pass(0, &Demand { region, writes: how.writes(), bypasses_l2: false, is_atomic: false });
+        if let Some((how, Access { region, kind, .. })) = line {
+            let (policy, writes) = (self.product.dcache_policy(), how.writes());
+            let mut pass = |region| pass(0, &Demand { region, writes, bypasses_l2: false, is_atomic: false });
+            let (done, traffic) = match request {
+                Request::WriteBack(_, line, _) => {
+                    let runs = policy.carried(line).into_iter();
+                    let passed = runs.map(|run| pass(Region::new(line.address + run.start as u64, run.len() as u64)));
+                    passed.fold((at, Traffic::default()), |all, one| (all.0.max(one.0), all.1 + one.1))
+                }
+                _ => pass(region),
+            };
+            let merging = if writes && kind.is_cached() { policy.write_cycles(self.product.policy_costs()) } else { 0 };
+            return (done + u64::from(merging), traffic);
         } else if let Request::Transfer(_, transfer) = request {
             for (demand, traffic) in &mut transfer.demands {
                 let passed = pass(transfer.cost.occupancy, demand);
@@ -162,7 +187,7 @@ impl Port {
         match request {
             Request::Pause(_) => resume(),
             // With no times, only waiting keeps a core's later requests from overtaking it.
-            Request::BypassStore(..) if self.fabric.is_none() => resume(),
+            Request::Store(..) if self.fabric.is_none() => resume(),
             Request::Commit(pipe, store) => Reply::Committed(pipe, store),
             Request::Transfer(pipe, mut transfer) => {
                 if let Some(hull) = transfer.loaded_hull.filter(|_| transfer.loads_at_once) {
@@ -173,14 +198,25 @@ impl Port {
             }
             _ => {
                 let Some((how, access)) = self.line_access(&request) else { return Reply::Nothing };
-                let mut bytes = LineBytes::new();
-                if !how.writes() {
-                    bytes = LineBytes::from_elem(0, access.region.span() as usize);
-                    self.gm.memory.read(access.region.start(), &mut bytes);
-                    alter(access.region.start(), &mut bytes);
-                }
+                let bytes = if how.writes() { LineBytes::new() } else { self.read(&access.region, alter) };
                 Reply::Line { how, access, done, traffic, bytes }
             }
         }
+    }
+
+    fn coherent_reply(&self, request: &Request, charge: Charge, alter: impl FnOnce(u64, &mut [u8])) -> Reply {
+        match request.accesses() {
+            [] => Reply::Released(charge),
+            [write, ..] if request.writes() => Reply::Coherent(write.access, LineBytes::new(), charge),
+            [read, ..] => Reply::Coherent(read.access, self.read(&read.access.region, alter), charge),
+        }
+    }
+
+    #[inline]
+    fn read(&self, region: &Region, alter: impl FnOnce(u64, &mut [u8])) -> LineBytes {
+        let mut bytes = LineBytes::from_elem(0, region.span() as usize);
+        self.gm.memory.read(region.start(), &mut bytes);
+        alter(region.start(), &mut bytes);
+        bytes
     }
 }

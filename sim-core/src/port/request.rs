@@ -47,6 +47,13 @@ pub(crate) struct Transfer {
     pub loaded: Vec<u8>,
 }
 
+impl Transfer {
+    /// Whether it is a load that always takes its bytes when it is served.
+    pub fn is_short(&self) -> bool {
+        self.loaded_hull.is_some_and(|hull| hull.span() <= SHORT_LOAD_BYTES)
+    }
+}
+
 /// The bytes of a DMA store, which are copied into the request when it completes. It too is handed back for reuse.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StoreData {
@@ -101,8 +108,12 @@ pub(crate) enum Request {
     /// Reads the line of a cached access that missed.
     Fill(GmAccess),
     WriteBack(GmAccess, Box<CacheLine>, Departure),
-    BypassLoad(GmAccess),
-    BypassStore(GmAccess, u64),
+    /// Reads just the bytes of a scalar load: past the DCache, or through a coherent one.
+    Load(GmAccess),
+    /// Writes just those of a store: past the DCache, or through one that delays no stores.
+    Store(GmAccess, u64),
+    /// Flushes a line of a coherent DCache, or all. That changes no byte.
+    Release(Option<u64>),
     /// Asks when a job will be complete. For a load this is also the read.
     Transfer(Pipe, Box<Transfer>),
     /// Writes the bytes of a pipe's oldest job.
@@ -137,22 +148,22 @@ impl Request {
 
     /// Whether its [`accesses`](Self::accesses) are writes.
     pub fn writes(&self) -> bool {
-        matches!(self, Self::WriteBack(..) | Self::BypassStore(..) | Self::Commit(..))
+        matches!(self, Self::WriteBack(..) | Self::Store(..) | Self::Commit(..))
     }
 
     /// If it is a short load, or one that `is_awaited` by the scalar unit, makes it take its bytes when it is served.
     /// Only then is it known which writes it saw, so only such a load can be a poll.
     pub fn hasten_load(&mut self, is_awaited: impl FnOnce() -> bool) {
         if let Self::Transfer(_, transfer) = self {
-            let span = transfer.loaded_hull.map_or(u64::MAX, |hull| hull.span());
-            transfer.loads_at_once = span <= SHORT_LOAD_BYTES || span <= MOST_POLLED_BYTES && is_awaited();
+            let can_poll = transfer.loaded_hull.is_some_and(|hull| hull.span() <= MOST_POLLED_BYTES);
+            transfer.loads_at_once = transfer.is_short() || can_poll && is_awaited();
         }
     }
 
     /// Its read, if that can be a poll.
     pub fn short_read(&self) -> Option<&GmAccess> {
         match self {
-            Self::Fill(read) | Self::BypassLoad(read) => Some(read),
+            Self::Fill(read) | Self::Load(read) => Some(read),
             Self::Transfer(_, transfer) if transfer.loads_at_once && transfer.reads.len() == 1 => {
                 transfer.reads.first()
             }
@@ -163,7 +174,7 @@ impl Request {
     /// Makes its first read happen after the events of `known`.
     pub fn order_read_after(&mut self, known: &Snapshot) {
         let read = match self {
-            Self::Fill(read) | Self::BypassLoad(read) => read,
+            Self::Fill(read) | Self::Load(read) => read,
             Self::Transfer(_, transfer) => &mut transfer.reads[0],
             _ => return,
         };
@@ -176,8 +187,8 @@ impl Request {
         match self {
             Self::Fill(access) => Some((LineAccess::Fill, access)),
             Self::WriteBack(access, ..) => Some((LineAccess::WriteBack, access)),
-            Self::BypassLoad(access) => Some((LineAccess::BypassLoad, access)),
-            Self::BypassStore(access, _) => Some((LineAccess::BypassStore, access)),
+            Self::Load(access) => Some((LineAccess::BypassLoad, access)),
+            Self::Store(access, _) => Some((LineAccess::BypassStore, access)),
             _ => None,
         }
     }
@@ -188,14 +199,24 @@ impl Hash for Request {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::mem::discriminant(self).hash(state);
         match self {
-            Self::WriteBack(_, line, _) => (line.address, &line.bytes[..]).hash(state),
-            Self::BypassStore(write, value) => (write.access.region, value).hash(state),
+            Self::WriteBack(_, line, _) => (line.address, &line.bytes[..], &line.stored).hash(state),
+            Self::Store(write, value) => (write.access.region, value).hash(state),
             Self::Transfer(pipe, _) => pipe.hash(state),
             Self::Commit(pipe, store) => (pipe, &store.pieces, &store.bytes[..store.filled]).hash(state),
             Self::Signal(signal) => (signal.mode, signal.id).hash(state),
             _ => {}
         }
     }
+}
+
+/// The time and the traffic of a request of a coherent DCache.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Charge {
+    pub done: u64,
+    pub is_miss: bool,
+    pub filled: Traffic,
+    pub written_back: Traffic,
+    pub invalidations: u64,
 }
 
 #[derive(Debug)]
@@ -210,6 +231,10 @@ pub(crate) enum Reply {
         traffic: Traffic,
         bytes: LineBytes,
     },
+    /// An access through a coherent DCache is complete. That of a read has the bytes.
+    Coherent(Access, LineBytes, Charge),
+    /// The lines that a coherent DCache has flushed have arrived.
+    Released(Charge),
     /// The last byte of the job has moved at this time.
     Transferred(Pipe, Box<Transfer>, u64),
     Committed(Pipe, Box<StoreData>),

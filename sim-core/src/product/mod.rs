@@ -8,6 +8,7 @@ mod error;
 mod fact;
 mod feature;
 mod numbers;
+mod policy;
 mod spec;
 mod target;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use error::ProductError;
 pub use fact::{Fact, Provenance};
 pub use feature::Feature;
+pub use policy::DCachePolicy;
 use serde::Serialize;
 use sim_isa::{CoreKind, Memory, Pipe};
 pub use spec::*;
@@ -85,11 +87,6 @@ impl Product {
         self.features.contains(&feature)
     }
 
-    /// What its DCaches do with stores and with other cores' writes.
-    pub(crate) fn dcache_policy(&self) -> &'static dyn sim_cache::Policy {
-        &sim_cache::WholeLineWriteBack
-    }
-
     pub(crate) fn dcache_line_bytes(&self) -> u64 {
         (*self.dcache.line_bytes).into()
     }
@@ -121,7 +118,7 @@ impl Product {
         all.map(|(name, value)| (name.to_owned(), value.to_string())).collect()
     }
 
-    /// Overrides the number at `path`, such as `dcache.line_bytes`, or the switch at `features.NAME`.
+    /// Overrides the number at `path`, such as `dcache.line_bytes`, the switch at `features.NAME`, or `dcache.policy`.
     ///
     /// The changes are made together and then checked together, so they may depend on each other.
     pub fn with<'a>(mut self, changes: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, ProductError> {

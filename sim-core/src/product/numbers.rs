@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use sim_isa::address::LOCAL_WINDOW_BITS;
 
+use super::DCachePolicy::{self, Coherent, Masked, Through};
 use super::{Fact, Feature, Product, ProductError, Provenance};
 use crate::input::{parse_integer, unknown};
 
@@ -68,7 +69,7 @@ impl Product {
     pub(super) fn numbers(&mut self) -> Vec<Number<'_>> {
         let mut all = Vec::new();
         macro_rules! list {
-            ($times:literal, $prefix:expr, $section:expr; $($field:ident: $range:expr),*) => {{$(
+            ($times:expr, $prefix:expr, $section:expr; $($field:ident: $range:expr),*) => {{$(
                 let path = format!("{}{}", $prefix, stringify!($field));
                 all.push(Number { path, fact: &mut $section.$field, range: $range, times: $times });
             )*}};
@@ -91,6 +92,10 @@ impl Product {
         }
         list!(false, "dcache.", self.dcache; line_bytes: 8.0..=512.0, ways: 1.0..=1024.0);
         list!(true, "dcache.", self.dcache; flush_line_cycles: CYCLES, flush_all_cycles: CYCLES);
+        let policy = self.dcache.policy;
+        list!(matches!(policy, Masked | Through), "dcache.", self.dcache; merge_cycles: CYCLES);
+        list!(policy == Through, "dcache.", self.dcache; send_cycles: CYCLES);
+        list!(policy == Coherent, "dcache.", self.dcache; snoop_cycles: CYCLES);
         list!(false, "l2.", self.l2; bytes: 65536.0..=TEBIBYTE, line_bytes: 32.0..=4096.0);
         list!(true, "l2.", self.l2; latency_cycles: SOME_CYCLES, allocate_cycles: CYCLES, gb_per_s: RATE);
         list!(false, "memory.", self.memory; bytes: 65536.0..=TEBIBYTE);
@@ -182,6 +187,9 @@ impl Product {
                 _ => return Err(ProductError::field(path, format!("is `{text}`, but must be true or false"))),
             };
             return Ok(());
+        }
+        if path.eq_ignore_ascii_case(DCachePolicy::PATH) {
+            return DCachePolicy::named(text).map(|policy| self.dcache.policy = policy);
         }
         let value = parse_integer(text).map(|whole| whole as f64).or_else(|| text.parse().ok());
         let value = value.ok_or_else(|| ProductError::field(path, format!("is `{text}`, but must be a number")))?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sim_isa::plan::VectorClass;
 use sim_isa::{ElementType, Memory};
 
-use super::Fact;
+use super::{DCachePolicy, Fact, policy};
 
 /// The cores of one kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,18 @@ pub struct DCacheSpec {
     pub flush_line_cycles: Fact<u32>,
     /// What a flush of the whole cache costs it.
     pub flush_all_cycles: Fact<u32>,
+    /// Its design.
+    #[serde(default)]
+    pub policy: DCachePolicy,
+    /// What L2 adds to a write of part of a line, with `masked` or `through`.
+    #[serde(default = "policy::merge_cycles")]
+    pub merge_cycles: Fact<u32>,
+    /// What each store costs the scalar unit, with `through`.
+    #[serde(default = "policy::send_cycles")]
+    pub send_cycles: Fact<u32>,
+    /// What a miss adds if it has to reach other caches, with `coherent`.
+    #[serde(default = "policy::snoop_cycles")]
+    pub snoop_cycles: Fact<u32>,
 }
 
 /// The instruction caches.

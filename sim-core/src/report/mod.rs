@@ -123,6 +123,12 @@ pub struct Counters {
     pub dcache_hits: u64,
     /// Those that did not.
     pub dcache_misses: u64,
+    /// Copies in other DCaches that its stores invalidated. Only a coherent design has any.
+    #[serde(default)]
+    pub dcache_invalidations: u64,
+    /// Bytes that moved between L2 and the scalar unit or its DCache.
+    #[serde(default)]
+    pub scalar_gm_bytes: u64,
     /// Bytes read from GM, by any means.
     pub gm_read_bytes: u64,
     /// Bytes written to GM, by any means.
@@ -149,6 +155,8 @@ impl Counters {
             (&mut self.bank_conflict_cycles, &other.bank_conflict_cycles),
             (&mut self.dcache_hits, &other.dcache_hits),
             (&mut self.dcache_misses, &other.dcache_misses),
+            (&mut self.dcache_invalidations, &other.dcache_invalidations),
+            (&mut self.scalar_gm_bytes, &other.scalar_gm_bytes),
             (&mut self.gm_read_bytes, &other.gm_read_bytes),
             (&mut self.gm_written_bytes, &other.gm_written_bytes),
             (&mut self.l2_read_hit_bytes, &other.l2_read_hit_bytes),

@@ -62,6 +62,8 @@ struct Launch {
 pub struct Trace {
     /// The product that it asks for.
     pub product: Option<String>,
+    /// The design of DCache that it asks for.
+    pub policy: Option<String>,
     /// Whether a whole-cache flush ends each block, if it says.
     pub exit_flush: Option<bool>,
     /// Whether automatic sync is on, if it says.
@@ -99,6 +101,7 @@ impl Trace {
         let written: File = source.whole()?;
         let mut trace = Self {
             product: written.product,
+            policy: written.policy,
             exit_flush: written.exit_flush,
             auto_sync: written.auto_sync,
             findings: None,

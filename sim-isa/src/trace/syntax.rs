@@ -46,6 +46,7 @@ pub(super) struct File<'a> {
     #[serde(rename = "version")]
     _version: Option<u32>,
     pub product: Option<String>,
+    pub policy: Option<String>,
     pub exit_flush: Option<bool>,
     pub auto_sync: Option<bool>,
     pub block: Option<Located<'a, Block>>,

@@ -27,6 +27,8 @@ pub enum Value {
         /// Whether `..` leaves the others at zero.
         open: bool,
     },
+    /// Text with expressions in braces, which is parsed once they have values. Its paths start at this folder.
+    Template(PathBuf),
 }
 
 impl Value {

@@ -1,6 +1,6 @@
-//! The record of a sweep's finished points, from which an interrupted sweep resumes.
+//! The record of finished points, from which an interrupted sweep or check resumes.
 //!
-//! Each line holds a report under the digest of all that the run depended on, so a changed kernel, product or input
+//! Each line holds a result under the digest of all that the run depended on, so a changed kernel, product or input
 //! file is run again.
 
 use std::collections::BTreeMap;
@@ -21,7 +21,7 @@ use crate::prepare::Prepared;
 
 const HEADER: &str = "{\"aicsim_journal\":1}\n";
 
-/// The finished points of sweeps, in a file.
+/// The finished points of sweeps and checks, in a file.
 pub struct Journal {
     path: PathBuf,
     file: Mutex<File>,
@@ -50,18 +50,11 @@ impl Journal {
     }
 
     /// Covers all that the result of the point `index` depends on.
-    pub(super) fn key(&self, run: &Prepared, index: usize) -> String {
+    pub(super) fn key(&self, run: &Prepared, index: usize, runs: Option<u64>) -> String {
         let (mut state, exports) = (Xxh3Default::new(), self.exports.as_ref().map(|files| (files, index)));
-        (env!("CARGO_PKG_VERSION"), format!("{:?}{:?}", run.description, run.product), exports).hash(&mut state);
-        run.launches
-            .iter()
-            .for_each(|it| (it.image.to_bytes(), &it.arguments, it.blocks, it.tiling_key).hash(&mut state));
-        run.buffers.iter().for_each(|buffer| buffer.bytes(run.device.memory()).hash(&mut state));
-        for source in run.description.outputs.expect.values() {
-            if let DataSource::File(path) = source {
-                DataFile::at(path).ok().and_then(|file| fs::read(file.path).ok()).hash(&mut state);
-            }
-        }
+        (env!("CARGO_PKG_VERSION"), format!("{:?}{:?}", run.description, run.product), exports, runs).hash(&mut state);
+        run.launches.iter().for_each(|it| it.image.to_bytes().hash(&mut state));
+        hash_inputs(run, &mut state);
         format!("{:032x}", state.digest128())
     }
 
@@ -70,9 +63,14 @@ impl Journal {
         R::deserialize(self.known.get(key)?).ok()
     }
 
-    /// Adds a result, and waits until it is on the disk.
-    pub(super) fn note(&self, key: &str, result: &impl Serialize) -> Result<()> {
-        let line = serde_json::to_string(&(key, result))? + "\n";
+    /// The results whose keys start with `prefix`, each with the rest of its key.
+    pub(super) fn recall_all<R: DeserializeOwned>(&self, prefix: &str) -> impl Iterator<Item = (&str, R)> {
+        self.known.iter().filter_map(move |(key, it)| Some((key.strip_prefix(prefix)?, R::deserialize(it).ok()?)))
+    }
+
+    /// Adds results under their keys, and waits until they are on the disk.
+    pub(super) fn note(&self, results: impl IntoIterator<Item = (impl Serialize, impl Serialize)>) -> Result<()> {
+        let line = results.into_iter().map(|it| Ok(serde_json::to_string(&it)? + "\n")).collect::<Result<String>>()?;
         let mut file = self.file.lock().expect("no thread panics while it writes a line");
         let written = file.write_all(line.as_bytes()).and_then(|()| file.sync_data());
         written.with_context(|| format!("cannot write to the journal {}", self.path.display()))
@@ -82,5 +80,16 @@ impl Journal {
     pub fn discard(self) {
         // An equal sweep may have deleted it already, and one that stays does no harm.
         let _ = fs::remove_file(self.path);
+    }
+}
+
+/// Hashes what the launches of `run` are given, and what is expected of them.
+pub(super) fn hash_inputs(run: &Prepared, state: &mut Xxh3Default) {
+    run.launches.iter().for_each(|it| (&it.arguments, it.blocks, it.tiling_key).hash(state));
+    run.buffers.iter().for_each(|buffer| buffer.bytes(run.device.memory()).hash(state));
+    for source in run.description.outputs.expect.values() {
+        if let DataSource::File(path) = source {
+            DataFile::at(path).ok().and_then(|file| fs::read(file.path).ok()).hash(state);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The hazards of the DCache.
 
+use sim_core::product::DCachePolicy;
 use sim_core::report::{ContestedLine, FindingKind, LineGap, Party};
 use sim_isa::Pipe;
 use sim_launch::Finding;
@@ -26,6 +27,9 @@ impl Context<'_> {
             }
             LineGap::OldCopy => {
                 "the line was cached before (2), so (1) changes an old copy, and all of that is written back"
+            }
+            LineGap::NoFlush if self.product.dcache.policy == DCachePolicy::Masked => {
+                "the bytes that (1) stored are still in the DCache at (2), and are written back later"
             }
             LineGap::NoFlush => {
                 "the line that (1) changed is still in the DCache at (2), and all of it is written back later"

@@ -7,6 +7,7 @@ use serde_json::Value;
 use sim_core::report::Severity;
 use sim_isa::Pipe;
 use sim_launch::Run;
+use sim_study::explore::census::Chance;
 
 use crate::terms::Terms;
 use crate::text::busy_share;
@@ -25,6 +26,8 @@ pub(super) struct Summary {
     pub cycles: u64,
     pub time_us: f64,
     pub timing: Timing,
+    pub loss: Option<Chance>,
+    pub dcache: Option<DCache>,
     cores: Vec<Core>,
     bottleneck: Option<Bottleneck>,
     launches: Vec<Launch>,
@@ -36,6 +39,11 @@ pub(super) struct Summary {
 pub(super) struct Timing {
     pub numbers: u64,
     pub assumed: u64,
+}
+
+#[derive(Deserialize)]
+pub(super) struct DCache {
+    pub bytes: u64,
 }
 
 #[derive(Deserialize)]

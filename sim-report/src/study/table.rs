@@ -7,25 +7,29 @@ use sim_isa::Pipe;
 use super::document::{AtPoint, Attempt, Comparison, Entry, OnProduct, SweepResult};
 use super::stored::Summary;
 use crate::csv;
-use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, paint, percent, table};
+use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, interval, paint, percent, table};
+
+/// A title, and the cell under it for each entry that ran.
+type Column<'a, T> = (&'a str, &'a dyn Fn(&T, &Summary) -> String);
 
 /// A table with a row for each entry, which starts with its `labels` and ends with `more`.
 fn entries<T>(
     entries: &[Entry<T>],
     labels: (Vec<String>, impl Fn(&T) -> Vec<String>),
-    more: (&str, impl Fn(&T, &Summary) -> String),
+    more: &[Column<T>],
 ) -> String {
     let is_used = |&pipe: &Pipe| entries.iter().filter_map(Entry::summary).any(|run| run.busy_share(pipe).is_some());
     let pipes = Pipe::ALL.into_iter().filter(is_used).collect::<Vec<_>>();
     let titles = ["time", "cycles", "bottleneck"].into_iter().chain(pipes.iter().map(|pipe| pipe.name()));
-    let header = labels.0.into_iter().chain(titles.chain(["memory", "findings", more.0]).map(str::to_owned)).collect();
+    let titles = titles.chain(["memory", "findings"]).chain(more.iter().map(|column| column.0));
+    let header = labels.0.into_iter().chain(titles.map(str::to_owned)).collect();
     let share = |share: Option<f64>| share.map_or("-".to_owned(), percent);
     let figures = |entry: &Entry<T>| {
         let Some(run) = entry.summary() else { return vec!["cannot run".to_owned()] };
         let time = if run.completed { format!("{:.2} us", run.time_us) } else { "stopped".to_owned() };
         let busy = pipes.iter().map(|&pipe| share(run.busy_share(pipe)));
         let findings = Some(run.problems().join(", ")).filter(|it| !it.is_empty()).unwrap_or("none".to_owned());
-        let rest = [share(run.memory_share()), findings, more.1(&entry.about, run)];
+        let rest = [share(run.memory_share()), findings].into_iter().chain(more.iter().map(|it| it.1(&entry.about, run)));
         [time, grouped(run.cycles), run.bottleneck()].into_iter().chain(busy).chain(rest).collect()
     };
     let rows = entries.iter().map(|entry| [labels.1(&entry.about), figures(entry)].concat());
@@ -64,7 +68,7 @@ impl Comparison {
         };
         let legend = "A pipe's column is how busy it was, and `memory` how much of the peak bandwidth was used.";
         let labels = (vec!["product".to_owned()], |on: &OnProduct| vec![on.product.clone()]);
-        let table = entries(&self.runs, labels, ("timing", timing));
+        let table = entries(&self.runs, labels, &[("timing", &timing)]);
         format!("{table}{}\n{}", paint(FAINT, legend), verdict(&self.runs, |on| on.product.clone()))
     }
 }
@@ -72,6 +76,10 @@ impl Comparison {
 impl SweepResult {
     fn keys(&self) -> Vec<String> {
         self.axes.iter().map(|axis| axis.key.clone()).collect()
+    }
+
+    fn is_sampled(&self) -> bool {
+        self.points.iter().filter_map(Entry::summary).any(|run| run.loss.is_some())
     }
 
     fn values(&self, at: &AtPoint) -> Vec<String> {
@@ -90,7 +98,13 @@ impl SweepResult {
             self.keys().iter().zip(self.values(at)).map(|(key, it)| format!("{key}={it}")).collect::<Vec<_>>().join(" ")
         };
         let labels = (self.keys(), |at: &AtPoint| self.values(at));
-        entries(&self.points, labels, ("", |_: &AtPoint, _: &Summary| String::new())) + &verdict(&self.points, name)
+        let traffic = |_: &AtPoint, run: &Summary| run.dcache.as_ref().map_or(String::new(), |it| grouped(it.bytes));
+        let loss = |_: &AtPoint, run: &Summary| run.loss.map_or(String::new(), interval);
+        let varies_dcache = self.axes.iter().any(|axis| axis.key.starts_with("set.dcache."));
+        let columns: [(bool, Column<AtPoint>); 2] =
+            [(varies_dcache, ("DCache bytes", &traffic)), (self.is_sampled(), ("runs that lose data", &loss))];
+        let more = Vec::from_iter(columns.into_iter().filter_map(|(applies, column)| applies.then_some(column)));
+        entries(&self.points, labels, &more) + &verdict(&self.points, name)
     }
 
     /// One line for each point.
@@ -109,7 +123,15 @@ impl SweepResult {
             }
             Attempt::Error(error) => [vec![String::new(); titles.len() - 1], vec![error.clone()]].concat(),
         };
-        let rows = self.points.iter().map(|point| [self.values(&point.about), figures(point)].concat());
-        csv::table(once([self.keys(), titles.clone()].concat()).chain(rows))
+        // These come last, so that the other columns keep their places.
+        let added = ["dcache_bytes", "loss_chance", "loss_low", "loss_high"].map(str::to_owned);
+        let more = |point: &Entry<AtPoint>| {
+            let (bytes, loss) = point.summary().map_or((None, None), |run| (run.dcache.as_ref().map(|it| it.bytes), run.loss));
+            let loss = loss.map(|it| [it.chance, it.low, it.high].map(|share| format!("{share:.4}"))).unwrap_or_default();
+            Vec::from_iter(once(bytes.map(|it| it.to_string()).unwrap_or_default()).chain(loss))
+        };
+        let count = self.axes.len() + titles.len() + if self.is_sampled() { added.len() } else { 1 };
+        let rows = self.points.iter().map(|point| [self.values(&point.about), figures(point), more(point)].concat());
+        csv::table(once([self.keys(), titles.clone(), added.into()].concat()).chain(rows).map(|row| row[..count].to_vec()))
     }
 }

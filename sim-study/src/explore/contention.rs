@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use sim_cache::Region;
 use sim_cache::hazard::AccessKind;
-use sim_core::ObservedAccess;
+use sim_core::{Guide, ObservedAccess};
 use sim_isa::plan::AtomicOperation;
 
 /// Whole lines, sorted and apart.
@@ -23,6 +23,12 @@ impl Lines {
 
     pub fn meet(&self, region: &Region) -> bool {
         self.reaching(region).any(|range| region.runs_within(range.clone()).next().is_some())
+    }
+
+    /// The first address of each of them that the span of `region` touches.
+    pub fn lines_in(&self, region: &Region, line_bytes: u64) -> impl Iterator<Item = u64> {
+        let hull = region.lines(line_bytes);
+        self.reaching(region).flat_map(move |it| (it.start.max(hull.start())..it.end.min(hull.end())).step_by(line_bytes as usize))
     }
 
     fn hold(&self, region: &Region) -> bool {
@@ -118,5 +124,20 @@ impl Contention {
         };
         let in_order = same_actor && one.pipe == other.pipe;
         one.launch == other.launch && !commute && !in_order && !precedes(one, other) && !precedes(other, one)
+    }
+}
+
+/// Lets a stepper run to its end, and notes what it sees.
+impl Guide for Contention {
+    fn is_contested(&self, _: &Region) -> bool {
+        false
+    }
+
+    fn observe(&mut self, observed: ObservedAccess) {
+        self.note(observed);
+    }
+
+    fn gives_up(&mut self) -> bool {
+        false
     }
 }

@@ -1,20 +1,24 @@
-//! Lists the final states of memory that a racy kernel can reach, by search or by sampling.
+//! Lists the final states of memory that a racy kernel can reach, by counting, by search or by sampling.
 
+#[doc(hidden)]
+pub mod census;
 mod contention;
+mod count;
 mod sample;
 mod schedule;
 mod search;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use census::{Census, Obstacle, Reach, Wanted};
 pub use sample::sample;
 pub use schedule::{Replay, ReplayError, Schedule, StoryStep, StoryStep as Step};
-pub use search::search;
 use sim_cache::GlobalMemory;
-use sim_core::report::{Finding, Report, Violation};
+use sim_core::report::{Finding, FindingKind, Report, Violation};
 use sim_core::{Device, Launch, LaunchError};
+use sim_isa::table;
 
 /// What to explore.
 #[derive(Clone, Copy)]
@@ -32,6 +36,13 @@ impl Subject<'_> {
         let bytes =
             |range: &Range<u64>| memory.bytes(range.start, range.end - range.start).unwrap_or_default().to_vec();
         self.observed.iter().map(bytes).collect()
+    }
+
+    /// The outcome that `schedule` leads to, with the reports on the way.
+    fn tell(&self, schedule: Schedule) -> Result<(Outcome, Vec<Report>), LaunchError> {
+        let Replay { device, reports, story, .. } = schedule.follow(self.device, self.launches)?;
+        let (contents, completed) = (self.observe(device.memory()), reports.iter().all(|report| report.completed));
+        Ok((Outcome { contents, schedule, count: 1, completed, lost: lost_in(&reports), story }, reports))
     }
 }
 
@@ -56,11 +67,14 @@ pub struct Settings {
     pub time: Duration,
     /// By how much the process may grow.
     pub memory_bytes: u64,
+    /// Whether to count the outcomes where that is possible, and search only otherwise.
+    #[doc(hidden)]
+    pub counts: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { evict_anytime: false, time: Duration::from_secs(60), memory_bytes: 2 << 30 }
+        Self { evict_anytime: false, time: Duration::from_secs(60), memory_bytes: 2 << 30, counts: true }
     }
 }
 
@@ -81,13 +95,13 @@ pub struct Outcome {
     pub contents: Vec<Vec<u8>>,
     /// One way to reach it.
     pub schedule: Schedule,
-    /// How many runs ended in it; for a search, how many final states of the whole memory.
+    /// How many runs ended in it; for a search, how many final states of the whole memory were met.
     pub count: u64,
     /// Whether the launches ran to their end on that way.
     pub completed: bool,
     /// The addresses whose newest value a write-back erased on that way.
     pub lost: Vec<Range<u64>>,
-    /// The contested accesses on that way. A sampled run has none.
+    /// The contested accesses on that way. Of sampled outcomes, only the commonest have them.
     pub story: Vec<StoryStep>,
 }
 
@@ -111,13 +125,15 @@ pub enum Caveat {
     InheritedCaches,
     /// The kernel can read the clock.
     ReadsClock,
+    /// Lines constrain each other, and are too many to be counted together.
+    Coupled,
 }
 
 /// The result of a search or a sampling.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exploration {
-    /// From a search, by contents; from a sampling, the commonest first.
+    /// From a search, by contents: all up to 4,096, and a varied sample of more. From a sampling, the commonest first.
     pub outcomes: Vec<Outcome>,
     /// The findings of a timed run, and any others met on the way to an outcome.
     pub findings: Vec<Finding>,
@@ -133,13 +149,108 @@ pub struct Exploration {
     pub contested: Vec<Range<u64>>,
     /// From a sampling: addresses, with the number of runs in which a write-back erased them.
     pub losses: Vec<(Range<u64>, u64)>,
+    #[doc(hidden)]
+    pub census: Census,
 }
 
 impl Exploration {
-    /// Whether no legal timing gives any other outcome.
+    /// Whether no legal timing gives an outcome that was not counted.
     pub fn is_exhaustive(&self) -> bool {
         self.caveats.is_empty()
     }
+
+    /// Whether `outcomes` holds every one of those.
+    pub fn is_listed_whole(&self) -> bool {
+        self.is_exhaustive() && self.census.total == self.outcomes.len().into()
+    }
+}
+
+/// What counting or searching has found.
+struct Survey {
+    /// By contents.
+    told: Vec<(Outcome, Vec<Report>)>,
+    caveats: BTreeSet<Caveat>,
+    states: u64,
+    contested: Vec<Range<u64>>,
+    /// Whether a copy of more than one line met another access.
+    has_wide_copy: bool,
+    census: Census,
+}
+
+/// Finds every final state of the observed bytes, or as many as `settings` leave time and memory for.
+pub fn search(
+    subject: Subject,
+    settings: Settings,
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Exploration, LaunchError> {
+    search_for(subject, settings, &[], on_progress)
+}
+
+/// The same, and tells whether some final state has all that is `wanted`.
+#[doc(hidden)]
+pub fn search_for(
+    subject: Subject,
+    settings: Settings,
+    wanted: &[Wanted],
+    on_progress: &mut dyn FnMut(Progress),
+) -> Result<Exploration, LaunchError> {
+    let mut checked = subject.device.clone();
+    (checked.options_mut().checks, checked.options_mut().timing_only) = (true, false);
+    let (mut findings, timed) = (Vec::new(), run_all(&mut checked.clone(), subject.launches)?);
+    add_findings(&mut findings, &timed);
+
+    let (subject, started) = (Subject { device: &checked, ..subject }, Instant::now());
+    let counted = settings.counts.then(|| match settings.evict_anytime {
+        true => Err(Obstacle::Freedom),
+        // The search needs some of the time if this fails.
+        false => count::count(subject, wanted, started + settings.time.mul_f64(0.75).min(Duration::from_secs(1 << 30))),
+    });
+    let Survey { told, mut caveats, states, contested, has_wide_copy, mut census } = match counted {
+        Some(Ok(survey)) => survey,
+        failed => {
+            let mut survey = search::search(subject, settings, wanted, started, on_progress)?;
+            survey.census.obstacle = failed.and_then(Result::err);
+            survey
+        }
+    };
+    let (outcomes, reports): (Vec<_>, Vec<_>) = told.into_iter().unzip();
+    add_findings(&mut findings, reports.iter().flatten());
+    caveats.extend(blind_spots(subject, &findings, has_wide_copy));
+    if matches!(census.reach, Some(Reach::Impossible)) && caveats.iter().any(|&it| it != Caveat::Coupled) {
+        census.reach = Some(Reach::Unknown);
+    }
+    [&mut census.always_lost, &mut census.sometimes_lost].into_iter().for_each(|it| sim_cache::merge_ranges(it, 0));
+    Ok(Exploration {
+        outcomes,
+        findings,
+        violations: violations_in(&timed),
+        unchecked: unchecked_in(&timed),
+        caveats: caveats.into_iter().collect(),
+        states,
+        contested,
+        losses: Vec::new(),
+        census,
+    })
+}
+
+/// Whether the code of `launch` has the instruction called `name`.
+fn uses(launch: &Launch, name: &str) -> bool {
+    let wanted = table::entries().find(|entry| entry.name == name).map(|entry| table::encode(entry.number));
+    launch.image.programs.iter().flat_map(|program| &program.code).any(|&word| Some(word) == wanted)
+}
+
+/// The ways in which these launches can vary that neither counting nor the search follows.
+fn blind_spots(subject: Subject, findings: &[Finding], has_wide_copy: bool) -> impl Iterator<Item = Caveat> {
+    let has = |kind| findings.iter().any(|finding| finding.kind == kind);
+    let queues =
+        |launch: &Launch| subject.device.places_for(launch).is_some_and(|places| (2..launch.blocks).contains(&places));
+    let applying = [
+        (has(FindingKind::PipeRace), Caveat::PipeRace),
+        (has(FindingKind::CoreRace) && has_wide_copy, Caveat::TornCopy),
+        (!subject.device.options().exit_flush && subject.launches.iter().any(queues), Caveat::InheritedCaches),
+        (subject.launches.iter().any(|launch| uses(launch, "get_sys_cnt")), Caveat::ReadsClock),
+    ];
+    applying.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat))
 }
 
 /// The addresses that any of `reports` lost, sorted and apart.

@@ -1,17 +1,23 @@
 //! Runs the launches under many seeds, and counts what came of them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use rayon::prelude::*;
-use sim_core::LaunchError;
+use sim_core::{Device, Launch, LaunchError, Stepper};
 
+use super::census::{Census, Tally};
+use super::contention::Contention;
 use super::{
-    Caveat, Exploration, Outcome, Progress, Schedule, Subject, add_findings, lost_in, run_all, unchecked_in,
+    Caveat, Exploration, Outcome, Progress, Schedule, StoryStep, Subject, add_findings, lost_in, run_all, unchecked_in,
     violations_in,
 };
 
 /// Runs are made in batches of at most this many, between which progress is reported.
 const LARGEST_BATCH: u64 = 2048;
+/// How many outcomes get a story, and how long that can be.
+const MOST_TOLD: usize = 64;
+const MOST_STEPS: usize = 4096;
 
 /// Makes `runs` timed runs, with the seeds that follow from the device's own.
 pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)) -> Result<Exploration, LaunchError> {
@@ -29,9 +35,7 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
         Ok((seed, subject.observe(device.memory()), reports))
     };
     let mut outcomes: BTreeMap<_, Outcome> = BTreeMap::new();
-    // By how much the number of runs that lost a byte changes at each address.
-    let mut loss_edges: BTreeMap<u64, i64> = BTreeMap::new();
-    let mut done = 0;
+    let (mut losses, mut runs_with_loss, mut done) = (Tally::default(), 0, 0);
     while done < runs {
         let batch = done..runs.min(done + done.clamp(4, LARGEST_BATCH));
         done = batch.end;
@@ -47,10 +51,8 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
                 story: Vec::new(),
             };
             outcomes.entry(contents).or_insert_with(first).count += 1;
-            for range in lost {
-                *loss_edges.entry(range.start).or_default() += 1;
-                *loss_edges.entry(range.end).or_default() -= 1;
-            }
+            lost.iter().for_each(|range| losses.add(range));
+            runs_with_loss += u64::from(!lost.is_empty());
             add_findings(&mut findings, reports.iter().filter(|report| !report.completed));
         }
         on_progress(Progress { states: done, outcomes: outcomes.len() });
@@ -59,20 +61,33 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
     let mut outcomes: Vec<_> =
         outcomes.into_iter().map(|(contents, outcome)| Outcome { contents, ..outcome }).collect();
     outcomes.sort_by_key(|outcome| std::cmp::Reverse(outcome.count));
-    let mut lost_in = 0;
-    let stretches = loss_edges.iter().zip(loss_edges.keys().skip(1)).map(|((&start, change), &end)| {
-        lost_in += change;
-        (start..end, lost_in as u64)
-    });
-    let losses = stretches.filter(|stretch| stretch.1 > 0).collect();
+    let contested = if subject.observed.is_empty() { Vec::new() } else { contested(&device, subject.launches)? };
+    outcomes.par_iter_mut().take(if contested.is_empty() { 0 } else { MOST_TOLD }).try_for_each(|outcome| {
+        let mut device = device.clone();
+        device.options_mut().seed = outcome.schedule.seed().unwrap_or_default();
+        device.start_transcript(&contested, MOST_STEPS);
+        run_all(&mut device, subject.launches)?;
+        outcome.story = device.take_transcript().into_iter().map(StoryStep::of).collect();
+        Ok::<_, LaunchError>(())
+    })?;
     Ok(Exploration {
+        census: Census { total: outcomes.len().into(), runs_with_loss, ..Census::default() },
         outcomes,
         findings,
         violations: violations_in(&timed),
         unchecked: unchecked_in(&timed),
         caveats: vec![Caveat::Sampled],
         states: runs,
-        contested: Vec::new(),
-        losses,
+        contested,
+        losses: losses.stretches(),
     })
+}
+
+/// The lines at which one run shows that the order of accesses can matter.
+fn contested(device: &Device, launches: &[Launch]) -> Result<Vec<Range<u64>>, LaunchError> {
+    let line_bytes = *device.product().dcache.line_bytes;
+    let mut contention = Contention::new(line_bytes.into(), false, device.options().exit_flush);
+    Stepper::new(device, launches, false).run_to_choice(&mut contention)?;
+    contention.widen();
+    Ok(contention.contested.0)
 }

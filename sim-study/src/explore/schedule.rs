@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sim_cache::Region;
 use sim_core::report::{CoreName, Report};
-use sim_core::{Device, Guide, Launch, LaunchError, MoveKind, ObservedAccess, Stepper};
+use sim_core::{Device, Guide, Launch, LaunchError, Move, MoveKind, ObservedAccess, Served, Stepper};
 use sim_isa::address::GLOBAL_BASE;
 use sim_isa::image::Frame;
 
@@ -18,8 +18,6 @@ use super::run_all;
 const SEED_PREFIX: &str = "seed-";
 /// Its digit is the format's version.
 const CHOICES_PREFIX: &str = "s1-";
-/// The most bytes of a step that its story shows.
-const MOST_TOLD_BYTES: u64 = 512;
 
 /// One way in which the launches can run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +57,13 @@ pub struct StoryStep {
     pub before: Vec<u8>,
     /// And after it.
     pub after: Vec<u8>,
+}
+
+impl StoryStep {
+    pub(super) fn of(Served { core, block, kind, bytes, frames, before, after }: Served) -> Self {
+        let location = frames.into_iter().find(|frame| !frame.in_library && frame.line > 0);
+        Self { core, block, kind, bytes, location, before, after }
+    }
 }
 
 /// What came of following a schedule.
@@ -167,24 +172,16 @@ impl Choices {
             let Some(&index) = taken.next() else { break moves.is_empty() };
             let Some(chosen) = moves.get(index as usize) else { break false };
             let contents = |stepper: &Stepper| {
-                let mut bytes = vec![0; chosen.region.span().min(MOST_TOLD_BYTES) as usize];
+                let mut bytes = vec![0; chosen.region.span().min(Served::MOST_BYTES) as usize];
                 stepper.memory().read(chosen.region.start(), &mut bytes);
                 bytes
             };
-            let location = stepper.frames(chosen).into_iter().find(|frame| !frame.in_library && frame.line > 0);
-            let before = contents(&stepper);
+            let (frames, before) = (stepper.frames(chosen), contents(&stepper));
             stepper.take(chosen, guide);
             if chosen.kind != MoveKind::Proceed {
                 let (bytes, after) = (chosen.region.start()..chosen.region.end(), contents(&stepper));
-                story.push(StoryStep {
-                    core: chosen.core,
-                    block: chosen.block,
-                    kind: chosen.kind,
-                    bytes,
-                    location,
-                    before,
-                    after,
-                });
+                let &Move { core, block, kind, .. } = chosen;
+                story.push(StoryStep::of(Served { core, block, kind, bytes, frames, before, after }));
             }
         };
         Ok(Replay { reports: stepper.reports().cloned().collect(), device: stepper.into_device(), story, fits })

@@ -12,14 +12,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use sim_cache::Region;
 use sim_core::report::{Finding, FindingKind};
-use sim_core::{Guide, Launch, LaunchError, Move, ObservedAccess, Stepper};
-use sim_isa::table;
+use sim_core::{Guide, LaunchError, Move, ObservedAccess, Stepper};
 
+use super::census::{Census, Wanted};
 use super::contention::Contention;
-use super::{
-    Caveat, Exploration, Outcome, Progress, Schedule, Settings, Subject, add_findings, lost_in, run_all, unchecked_in,
-    violations_in,
-};
+use super::{Caveat, Outcome, Progress, Schedule, Settings, Subject, Survey};
 
 /// The budgets are looked at once in this many steps.
 const STEPS_PER_LOOK: u32 = 256;
@@ -52,18 +49,15 @@ fn memory_in_use() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
 }
 
-/// Lists every final state of the observed bytes, or as many as `settings` leave time and memory for.
-pub fn search(
+/// Searches on a device with its checks on. The time of `settings` runs from `started`.
+pub(super) fn search(
     subject: Subject,
     settings: Settings,
+    wanted: &[Wanted],
+    started: Instant,
     on_progress: &mut dyn FnMut(Progress),
-) -> Result<Exploration, LaunchError> {
-    let mut checked = subject.device.clone();
-    (checked.options_mut().checks, checked.options_mut().timing_only) = (true, false);
-    let (mut findings, timed) = (Vec::new(), run_all(&mut checked.clone(), subject.launches)?);
-    add_findings(&mut findings, &timed);
-
-    let (line_bytes, exit_flush) = (*checked.product().dcache.line_bytes, checked.options().exit_flush);
+) -> Result<Survey, LaunchError> {
+    let (line_bytes, exit_flush) = (*subject.device.product().dcache.line_bytes, subject.device.options().exit_flush);
     let mut search = Search {
         subject,
         settings,
@@ -72,7 +66,7 @@ pub fn search(
         visited: FxHashSet::default(),
         caveats: BTreeSet::new(),
         steps: 0,
-        started: Instant::now(),
+        started,
         memory_at_start: memory_in_use(),
         over_budget: false,
         on_progress,
@@ -80,51 +74,14 @@ pub fn search(
     while !search.pass()? {}
 
     let tell = |(contents, (schedule, count)): (Vec<Vec<u8>>, (Schedule, u64))| {
-        let replay = schedule.follow(&checked, subject.launches)?;
-        let completed = replay.reports.iter().all(|report| report.completed);
-        Ok((
-            Outcome {
-                contents,
-                schedule,
-                count: count.max(1),
-                completed,
-                lost: lost_in(&replay.reports),
-                story: replay.story,
-            },
-            replay.reports,
-        ))
+        let (outcome, reports) = subject.tell(schedule)?;
+        Ok((Outcome { contents, count: count.max(1), ..outcome }, reports))
     };
     let told = search.outcomes.into_par_iter().map(tell).collect::<Result<Vec<_>, LaunchError>>()?;
-    let (outcomes, reports): (Vec<_>, Vec<_>) = told.into_iter().unzip();
-    add_findings(&mut findings, reports.iter().flatten());
-    search.caveats.extend(blind_spots(subject, &findings, search.contention.has_wide_copy));
-    Ok(Exploration {
-        outcomes,
-        findings,
-        violations: violations_in(&timed),
-        unchecked: unchecked_in(&timed),
-        caveats: search.caveats.into_iter().collect(),
-        states: search.visited.len() as u64,
-        contested: search.contention.contested.0,
-        losses: Vec::new(),
-    })
-}
-
-/// The ways in which these launches can vary that the search does not follow.
-fn blind_spots(subject: Subject, findings: &[Finding], has_wide_copy: bool) -> impl Iterator<Item = Caveat> {
-    let has = |kind| findings.iter().any(|finding| finding.kind == kind);
-    let clock = table::entries().find(|entry| entry.name == "get_sys_cnt").map(|entry| table::encode(entry.number));
-    let reads_clock =
-        |launch: &Launch| launch.image.programs.iter().flat_map(|it| &it.code).any(|&word| Some(word) == clock);
-    let queues =
-        |launch: &Launch| subject.device.places_for(launch).is_some_and(|places| (2..launch.blocks).contains(&places));
-    let applying = [
-        (has(FindingKind::PipeRace), Caveat::PipeRace),
-        (has(FindingKind::CoreRace) && has_wide_copy, Caveat::TornCopy),
-        (!subject.device.options().exit_flush && subject.launches.iter().any(queues), Caveat::InheritedCaches),
-        (subject.launches.iter().any(reads_clock), Caveat::ReadsClock),
-    ];
-    applying.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat))
+    let Contention { contested, has_wide_copy, .. } = search.contention;
+    let census = Census::of_list(subject, &Vec::from_iter(told.iter().map(|it| &it.0)), &contested.0, wanted);
+    let (caveats, states) = (search.caveats, search.visited.len() as u64);
+    Ok(Survey { told, caveats, states, contested: contested.0, has_wide_copy, census })
 }
 
 impl Search<'_> {

@@ -1,28 +1,29 @@
 //! The outcomes of `explore`, as text and JSON.
 
+mod census;
+mod chances;
+
 use std::ops::Range;
 
 use serde_json::{Value, json};
 use sim_launch::Buffer;
 use sim_launch::data::Number;
 use sim_launch::study::Explored;
-use sim_study::explore::{Caveat, Outcome};
+use sim_study::explore::census::{Chance, Obstacle};
+use sim_study::explore::{Caveat, Exploration, Outcome};
 
 use crate::finding::Context;
 use crate::json::{self, SCHEMA, number};
 use crate::story::{self, elements};
-use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, paint, paragraphs, table};
+use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, interval, joined, large, paint, paragraphs};
 use crate::terms::Terms;
 use crate::{notes, values};
 
-/// The most outcomes that text lists, and how many of them get their story.
+/// The most outcomes that text lists in full, and the most that it tells the stories of or shows from a longer list.
 const SHOWN_OUTCOMES: usize = 64;
 const SHOWN_STORIES: usize = 8;
 /// The most elements of an outcome that text shows.
 const SHOWN_ELEMENTS: usize = 48;
-/// The most rows of the table of losses.
-const SHOWN_LOSSES: usize = 32;
-const BAR_WIDTH: f64 = 30.0;
 
 /// The report of an exploration.
 pub struct Outcomes<'a> {
@@ -46,13 +47,21 @@ fn reason(caveat: Caveat, terms: Terms) -> String {
             "blocks inherit each other's caches, and the search does not vary which follows which"
         }
         Caveat::ReadsClock => "the kernel can read the clock, which the search ignores",
+        Caveat::Coupled => "lines constrain each other's outcomes, and are too large to be counted together",
         _ => "the search does not vary everything that this launch depends on",
     };
     reason.to_owned()
 }
 
-fn bar(share: f64) -> String {
-    "█".repeat((share * BAR_WIDTH).ceil() as usize)
+fn why_not_counted(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::Steered => "a contested value decides more than what is stored back in its place",
+        Obstacle::Values => "a block can read too many combinations of contested values",
+        Obstacle::Queues => "blocks that meet wait for a core, or a contested copy holds up others",
+        Obstacle::Freedom => "lines can leave their caches at any time, or stay there between launches",
+        Obstacle::Unfinished => "the launch does not run to its end",
+        Obstacle::TooLarge => "there are too many contested accesses, or too little time",
+    }
 }
 
 impl Outcomes<'_> {
@@ -64,61 +73,44 @@ impl Outcomes<'_> {
         self.explored.printed[buffer].shape.scalar().read_all(&outcome.contents[buffer]).collect()
     }
 
-    /// Each buffer's elements that a write-back erased in some runs, with the share of those runs.
-    fn losses(&self) -> impl Iterator<Item = (&Buffer, Range<u64>, f64)> {
-        self.explored.exploration.losses.iter().filter_map(|(bytes, runs)| {
-            let (buffer, indices) = story::locate(&self.explored.prepared.buffers, bytes)?;
-            Some((buffer, indices, *runs as f64 / self.explored.exploration.states as f64))
+    fn outcome_json(&self, outcome: &Outcome) -> Value {
+        let values = |index| self.numbers(outcome, index).into_iter().map(number).collect::<Value>();
+        let buffers: Value =
+            self.explored.printed.iter().enumerate().map(|(index, it)| (it.name.as_str(), values(index))).collect();
+        json!({
+            "buffers": buffers, "schedule": outcome.schedule.to_string(), "count": outcome.count,
+            "completed": outcome.completed, "story": story::json(&outcome.story, &self.explored.prepared.buffers),
         })
-    }
-
-    /// For each number of elements, how many runs lost so many. Empty if none lost any.
-    fn losses_per_run(&self) -> Vec<(usize, u64)> {
-        let mut runs = std::collections::BTreeMap::new();
-        let at_risk: u64 = self.losses().map(|(_, indices, _)| indices.end - indices.start).sum();
-        for outcome in self.explored.exploration.outcomes.iter().filter(|_| at_risk > 0) {
-            let lost = outcome.lost.iter().filter_map(|bytes| story::locate(&self.explored.prepared.buffers, bytes));
-            *runs.entry(lost.map(|(_, indices)| (indices.end - indices.start) as usize).sum()).or_default() +=
-                outcome.count;
-        }
-        runs.into_iter().collect()
     }
 
     /// The whole result.
     pub fn json(&self) -> Value {
         let (exploration, context) = (&self.explored.exploration, Context::of(&self.explored.prepared, self.terms));
         let outcome = |(outcome, checks): (&Outcome, &Vec<_>)| {
-            let values = |index| self.numbers(outcome, index).into_iter().map(number).collect::<Value>();
-            let buffers: Value =
-                self.explored.printed.iter().enumerate().map(|(index, it)| (it.name.as_str(), values(index))).collect();
-            json!({
-                "buffers": buffers, "schedule": outcome.schedule.to_string(), "count": outcome.count,
-                "expect": checks.iter().map(json::expectation).collect::<Value>(),
-                "completed": outcome.completed, "story": story::json(&outcome.story, &self.explored.prepared.buffers),
-            })
+            let checks = json!({"expect": checks.iter().map(json::expectation).collect::<Value>()});
+            let chance = self.is_sampled().then(|| json!(Chance::new(outcome.count, exploration.states)));
+            joined([self.outcome_json(outcome), checks].into_iter().chain(chance))
         };
-        let losses = self.losses().flat_map(|(buffer, indices, chance)| {
-            indices.map(move |index| json!({"buffer": buffer.name, "index": index, "chance": chance}))
-        });
-        json!({
+        let mut own = json!({
             "schema": SCHEMA,
             "product": self.explored.prepared.product.name,
             "exhaustive": exploration.is_exhaustive(),
             "notes": self.notes(),
             if self.is_sampled() { "runs" } else { "states" }: exploration.states,
             "contested": exploration.contested.iter().map(|bytes| elements(&self.explored.prepared.buffers, bytes)).collect::<Value>(),
-            "outcomes": exploration.outcomes.iter().zip(&self.explored.expectations).map(outcome).collect::<Value>(),
-            "losses": losses.collect::<Value>(),
             "findings": self.explored.findings.iter().map(|finding| context.json(finding)).collect::<Value>(),
             "host": {"compile_s": self.explored.prepared.compile_s, "simulate_s": self.explored.simulate_s},
-        })
+        });
+        // The macro would copy them.
+        own["outcomes"] = exploration.outcomes.iter().zip(&self.explored.expectations).map(outcome).collect();
+        joined([own, self.census_json(), self.chances_json()])
     }
 
     /// The findings, the outcomes and the verdict.
     pub fn text(&self) -> String {
         let context = Context::of(&self.explored.prepared, self.terms);
         let mut parts: Vec<_> = self.explored.findings.iter().map(|finding| context.text(finding)).collect();
-        parts.extend([self.outcomes(), self.loss_tables(), self.checks(), self.verdict()]);
+        parts.extend([self.outcomes(), self.census_text(), self.loss_tables(), self.reach_text(), self.checks(), self.verdict()]);
         paragraphs(&parts)
     }
 
@@ -149,7 +141,7 @@ impl Outcomes<'_> {
 
     fn outcomes(&self) -> String {
         let (outcomes, shown) = (&self.explored.exploration.outcomes, self.shown());
-        let listed = if self.is_sampled() { SHOWN_STORIES } else { SHOWN_OUTCOMES };
+        let listed = if self.is_sampled() || outcomes.len() > SHOWN_OUTCOMES { SHOWN_STORIES } else { SHOWN_OUTCOMES };
         let mut text = String::new();
         for (outcome, number) in outcomes.iter().take(listed).zip(1..) {
             let values = shown.iter().map(|(buffer, range)| {
@@ -157,61 +149,51 @@ impl Outcomes<'_> {
                     self.numbers(outcome, *buffer)[range.clone()].iter().map(Number::to_string).collect();
                 format!("{}[{range:?}] = [{}]", self.explored.printed[*buffer].name, cells.join(", "))
             });
-            let share = 100.0 * outcome.count as f64 / self.explored.exploration.states as f64;
-            let share = if self.is_sampled() { format!(" ({share:.1}% of runs)") } else { String::new() };
+            let share = || interval(Chance::new(outcome.count, self.explored.exploration.states));
+            let share = if self.is_sampled() { format!(", in {} of runs", share()) } else { String::new() };
             let stuck =
                 if outcome.completed { String::new() } else { format!("  {}", paint(ERROR, "does not finish")) };
             let title = paint(STRONG, format!("outcome {number}"));
             text += &format!("{title}{share}: {}{stuck}\n", values.collect::<Vec<_>>().join("  "));
-            if outcomes.len() <= SHOWN_STORIES && outcomes.len() > 1 {
+            if outcomes.len() > 1 && (outcomes.len() <= SHOWN_STORIES || self.is_sampled() && number == 1) {
                 text += &story::text(&outcome.story, &self.explored.prepared.buffers);
             }
             text += &format!("  {}\n", paint(FAINT, format!("{} {}", self.terms.option("schedule"), outcome.schedule)));
         }
         match outcomes.len().saturating_sub(listed) {
             0 => text,
+            _ if self.explored.exploration.census.total > outcomes.len().into() => {
+                text + &format!("... JSON has a varied sample of {}\n", grouped(outcomes.len() as u64))
+            }
             hidden => text + &format!("... and {} more; JSON lists them all\n", grouped(hidden as u64)),
         }
     }
 
-    fn loss_tables(&self) -> String {
-        let histogram = self.losses_per_run();
-        if histogram.is_empty() {
-            return String::new();
-        }
-        let row = |name: String, share: f64| vec![format!("  {name}"), format!("{:5.1}%", 100.0 * share), bar(share)];
-        let per_run = histogram
-            .iter()
-            .map(|&(lost, runs)| row(lost.to_string(), runs as f64 / self.explored.exploration.states as f64));
-        let chances = self
-            .losses()
-            .take(SHOWN_LOSSES)
-            .map(|(buffer, indices, chance)| row(story::indexed(buffer, indices), chance));
-        let more = if self.losses().count() > SHOWN_LOSSES { "  ... JSON lists them all\n" } else { "" };
-        format!(
-            "{}\n{}\n{}\n{}{more}",
-            paint(STRONG, "elements lost in a run"),
-            table(&per_run.collect::<Vec<_>>()),
-            paint(STRONG, "chance of being lost"),
-            table(&chances.collect::<Vec<_>>())
-        )
-    }
-
     fn notes(&self) -> Vec<String> {
-        let caveats = self.explored.exploration.caveats.iter().map(|&caveat| reason(caveat, self.terms));
-        caveats.chain(notes::of_launches(&self.explored.prepared, self.terms)).collect()
+        let Exploration { caveats, census, .. } = &self.explored.exploration;
+        let is_cut_short = caveats.iter().any(|it| matches!(it, Caveat::OutOfTime | Caveat::OutOfMemory));
+        let obstacle = census.obstacle.filter(|_| is_cut_short);
+        let obstacle = obstacle.map(|it| format!("outcomes could not be counted without a search: {}", why_not_counted(it)));
+        let caveats = caveats.iter().map(|&caveat| reason(caveat, self.terms));
+        caveats.chain(obstacle).chain(notes::of_launches(&self.explored.prepared, self.terms)).collect()
     }
 
     fn verdict(&self) -> String {
         let exploration = &self.explored.exploration;
         let effort = counted(exploration.states, if self.is_sampled() { "run" } else { "state" });
-        let outcomes = counted(exploration.outcomes.len() as u64, "outcome");
+        let census = &exploration.census;
+        let plural = if census.total == 1u8.into() { "" } else { "s" };
+        let outcomes = match &census.at_most {
+            Some(most) => format!("{} to {} outcomes", large(&census.total), large(most)),
+            None if census.is_counted => format!("{} outcome{plural}", large(&census.total)),
+            None => format!("{} outcome{plural} from {effort}", large(&census.total)),
+        };
         let mut notes = self.notes();
         if exploration.outcomes.len() > SHOWN_STORIES && !self.is_sampled() {
             notes.push(format!("a run with {} tells how an outcome comes about", self.terms.option("schedule")));
         }
         let style = if exploration.outcomes.len() == 1 && exploration.is_exhaustive() { GOOD } else { STRONG };
         let coverage = if exploration.is_exhaustive() { "exhaustive" } else { "not exhaustive" };
-        notes::text(&notes) + &paint(style, format!("{outcomes} from {effort}, {coverage}"))
+        notes::text(&notes) + &paint(style, format!("{outcomes}, {coverage}"))
     }
 }

@@ -1,0 +1,70 @@
+//! Keeps what the launches of a study have in common: the product, built host code, and images with their decoded code.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Result, anyhow};
+use sim_compile::operator::Operator;
+use sim_core::product::Product;
+use sim_core::{Device, Options};
+use sim_isa::image::Image;
+
+use crate::build::{Build, Entry};
+use crate::description::Description;
+use crate::error::causes;
+
+/// How many results of one kind are kept. Older ones are still in the cache on disk.
+const KEPT: usize = 64;
+
+/// Results by what they were made from. Whoever comes second for one waits for it, and gets only the words of an error.
+type Memo<K, V> = Mutex<Vec<(K, Arc<OnceLock<Result<V, String>>>)>>;
+
+fn recall<K: PartialEq, V: Clone>(memo: &Memo<K, V>, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
+    let mut all = memo.lock().unwrap_or_else(PoisonError::into_inner);
+    let place = all.iter().position(|known| known.0 == key).map_or_else(Arc::default, |index| all.remove(index).1);
+    all.truncate(KEPT - 1);
+    all.insert(0, (key, place.clone()));
+    drop(all);
+    let mut own_error = None;
+    let result = place.get_or_init(|| make().map_err(|error| causes(own_error.insert(error).as_ref())));
+    result.clone().map_err(|words| own_error.unwrap_or_else(|| anyhow!(words)))
+}
+
+pub(crate) struct Workshop {
+    pub product: Arc<Product>,
+    idle: Device,
+    /// By the build and the kernel's name; each with the build that it leads to.
+    operators: Memo<(Build, Option<String>), (Build, Arc<Operator>)>,
+    images: Memo<(Build, Option<String>, Option<u64>), Arc<Image>>,
+}
+
+impl Workshop {
+    /// For descriptions with the product of this one.
+    pub fn new(description: &Description) -> crate::Result<Self> {
+        let (product, (operators, images)) = (Arc::new(description.load_product()?), Default::default());
+        Ok(Self { idle: Device::new(product.clone(), Options::default()), product, operators, images })
+    }
+
+    /// An idle chip with empty memory.
+    pub fn device(&self, options: Options) -> Device {
+        let mut device = self.idle.clone();
+        *device.options_mut() = options;
+        device
+    }
+
+    /// As [`Build::load_operator`]. Changes to the kernel's text do not reach the host code.
+    pub fn operator(&self, build: &mut Build, kernel: Option<&str>, on_message: &dyn Fn(&str)) -> Result<Arc<Operator>> {
+        let edits = std::mem::take(&mut build.edits);
+        let (loaded, operator) = recall(&self.operators, (build.clone(), kernel.map(str::to_owned)), || {
+            let operator = build.load_operator(&self.product, kernel, on_message)?;
+            Ok((build.clone(), Arc::new(operator)))
+        })?;
+        *build = Build { edits, ..loaded };
+        Ok(operator)
+    }
+
+    /// As [`Build::image`].
+    pub fn image(&self, build: &Build, entry: Entry, on_message: &dyn Fn(&str)) -> Result<Arc<Image>> {
+        let key = (build.clone(), entry.0.map(str::to_owned), entry.1);
+        recall(&self.images, key, || build.image(&self.product, entry, on_message).map(Arc::new))
+    }
+}

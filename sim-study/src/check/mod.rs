@@ -1,0 +1,2 @@
+mod space;
+pub use space::{Domain, DomainError};
