@@ -13,7 +13,10 @@ pub mod order;
 mod region;
 
 #[doc(hidden)]
-pub use dcache::{CacheLine, Coherent, DCache, Directory, LineBytes, MaskedWriteBack, Policy, PolicyCosts, WholeLineWriteBack, WriteThrough};
+pub use dcache::{
+    CacheLine, Coherent, DCache, Directory, LineBytes, MaskedWriteBack, Policy, PolicyCosts, WholeLineWriteBack,
+    WriteThrough,
+};
 #[doc(hidden)]
 pub use l2::{L2, Traffic};
 #[doc(hidden)]

@@ -91,9 +91,9 @@ pub enum OperatorError {
     #[error("attribute `{name}={text}` must be written like {example}")]
     BadAttribute { name: String, text: String, example: &'static str },
     /// `output` is what the host code printed, with a line break before it. `is_undefined` tells that it called a
-    /// function that no compiled file defines.
+    /// function that no compiled file defines, and `is_refusal` that it returned an error.
     #[error("{step} {outcome}{output}")]
-    HostCode { step: String, outcome: String, output: String, is_undefined: bool },
+    HostCode { step: String, outcome: String, output: String, is_undefined: bool, is_refusal: bool },
     #[error("the tiling function set no block count; it must call SetBlockDim")]
     NoBlocks,
     #[error("the tiling function gave GET_TPL_TILING_KEY arguments that ASCENDC_TPL_ARGS_DECL does not declare")]

@@ -8,6 +8,8 @@ mod cache;
 mod clang;
 mod data_type;
 mod diagnostic;
+#[doc(hidden)]
+pub mod edit;
 mod error;
 mod front_end;
 mod header_names;
@@ -45,6 +47,6 @@ pub use error::Error;
 pub use front_end::front_end;
 use headers::Headers;
 pub use request::Request;
+pub use version::ZIG_VERSION;
 #[doc(hidden)]
 pub use {build::compile_edited, request::Edits};
-pub use version::ZIG_VERSION;

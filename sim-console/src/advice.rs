@@ -22,7 +22,9 @@ fn for_launch(refusal: &Refusal) -> Option<String> {
         Refusal::MissingArguments { missing, .. } => {
             Some(missing.iter().fold("add".to_owned(), |text, (name, form)| format!("{text} --arg '{name}={form}'")))
         }
-        Refusal::SeveralValues(name) => Some(format!("add --let {name}=VALUE, or use `aicsim check` or `aicsim sweep`")),
+        Refusal::SeveralValues(name) => {
+            Some(format!("add --let {name}=VALUE, or use `aicsim check` or `aicsim sweep`"))
+        }
         Refusal::NoHostCode => Some("name it with --op-host, or leave out --attr".to_owned()),
         _ => None,
     }

@@ -74,7 +74,7 @@ impl Progress {
 
 /// Shows how many of a study's runs are done. Any thread may count one.
 pub struct Tally {
-    total: usize,
+    total: Option<usize>,
     noun: &'static str,
     state: Mutex<(usize, Progress)>,
 }
@@ -82,7 +82,12 @@ pub struct Tally {
 impl Tally {
     /// For `total` runs, which are called `noun`.
     pub fn new(total: usize, noun: &'static str) -> Self {
-        Self { total, noun, state: Mutex::default() }
+        Self { total: Some(total), ..Self::open_ended(noun) }
+    }
+
+    /// For runs whose number is not known.
+    pub fn open_ended(noun: &'static str) -> Self {
+        Self { total: None, noun, state: Mutex::default() }
     }
 }
 
@@ -94,7 +99,8 @@ impl study::Progress for Tally {
     fn run_ended(&self) {
         let (done, progress) = &mut *self.state.lock().expect("no thread panics while it counts");
         *done += 1;
-        progress.show(|| format!("{done} of {} {} done", self.total, self.noun));
+        let of_total = || self.total.map(|total| format!(" of {total}")).unwrap_or_default();
+        progress.show(|| format!("{done}{} {} done", of_total(), self.noun));
     }
 }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use sim_isa::image::{Frame, Image, Kernel};
 use sim_isa::{CoreKind, ElementType};
 
+use crate::coverage::Coverage;
+
 /// How a device simulates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -65,6 +67,9 @@ pub struct Launch {
     pub workspace: u64,
     /// The element types of buffers by address, so that findings can count in elements.
     pub element_types: Vec<(u64, ElementType)>,
+    /// Where to mark the branches that it takes.
+    #[doc(hidden)]
+    pub coverage: Option<Arc<Coverage>>,
 }
 
 impl Launch {
@@ -73,7 +78,16 @@ impl Launch {
 
     /// A launch with no tiling key and no workspace.
     pub fn new(image: Arc<Image>, kernel: usize, blocks: u32, arguments: Vec<u8>) -> Self {
-        Self { image, kernel, blocks, arguments, tiling_key: 0, workspace: 0, element_types: Vec::new() }
+        Self {
+            image,
+            kernel,
+            blocks,
+            arguments,
+            tiling_key: 0,
+            workspace: 0,
+            element_types: Vec::new(),
+            coverage: None,
+        }
     }
 }
 
@@ -123,6 +137,9 @@ pub enum LaunchError {
     /// Arithmetic was skipped, but the kernel's course depends on it. [`Device::run`](crate::Device::run) retries.
     #[error("the kernel's course depends on computed values, so it cannot run with timing only")]
     NeedsValues,
+    /// Its observer no longer wanted it.
+    #[error("the launch was cancelled")]
+    Cancelled,
 }
 
 fn place(at: &Option<Frame>) -> String {

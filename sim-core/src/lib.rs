@@ -5,6 +5,7 @@
 
 mod checker;
 mod core;
+mod coverage;
 mod device;
 #[doc(hidden)]
 pub mod input;
@@ -20,6 +21,8 @@ mod taint;
 mod timing;
 
 pub use checker::Footprint;
+#[doc(hidden)]
+pub use coverage::Coverage;
 pub use device::{Device, Finished, MoveKind};
 #[doc(hidden)]
 pub use device::{Effect, Guide, Move, ObservedAccess, Served, Stepper};

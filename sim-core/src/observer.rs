@@ -15,6 +15,11 @@ pub trait Observer {
     /// Called now and then with the device's clock.
     fn progress(&mut self, cycle: u64) {}
 
+    /// Whether to end the launches that are running. It is asked after each call of `progress`.
+    fn cancels(&self) -> bool {
+        false
+    }
+
     /// Whether cores should record spans.
     fn wants_spans(&self) -> bool {
         false

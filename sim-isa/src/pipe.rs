@@ -38,6 +38,22 @@ impl Pipe {
     pub const fn api_name(self) -> &'static str {
         ["S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"][self as usize]
     }
+
+    /// Whether `HardEvent` has a member for a flag from it to `target`.
+    #[doc(hidden)]
+    pub fn has_event_to(self, target: Self) -> bool {
+        use Pipe::*;
+        let targets: &[Self] = match self {
+            Scalar => &[Vector, Mte2, Mte3],
+            Vector => &[Scalar, Cube, Mte1, Mte2, Mte3],
+            Cube => &[Scalar, Vector, Mte1, Mte2, Fixpipe],
+            Mte1 => &[Vector, Cube, Mte2, Mte3, Fixpipe],
+            Mte2 => &[Scalar, Vector, Cube, Mte1, Mte3, Fixpipe],
+            Mte3 => &[Scalar, Vector, Mte1, Mte2],
+            Fixpipe => &[Scalar, Cube, Mte1, Mte2, Mte3],
+        };
+        targets.contains(&target)
+    }
 }
 
 /// The kind of core that a program is compiled for.

@@ -19,7 +19,8 @@ pub(crate) fn expand(text: &str, bindings: &Bindings) -> Result<String> {
         match piece? {
             Piece::Text(text) => expanded += text,
             Piece::Expression(expression) => {
-                expanded += &evaluate(expression, bindings).with_context(|| format!("in `{{{expression}}}`"))?.to_string()
+                expanded +=
+                    &evaluate(expression, bindings).with_context(|| format!("in `{{{expression}}}`"))?.to_string()
             }
         }
     }

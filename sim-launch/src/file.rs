@@ -150,7 +150,12 @@ impl LaunchFile {
         let spec = |entry: &Entry| {
             Ok(LaunchSpec {
                 kernel: entry.kernel.as_ref().or(self.kernel.as_ref()).cloned(),
-                blocks: entry.blocks.as_ref().or(self.blocks.as_ref()).map(|it| Blocks::parse(&text_of(it))).transpose()?,
+                blocks: entry
+                    .blocks
+                    .as_ref()
+                    .or(self.blocks.as_ref())
+                    .map(|it| Blocks::parse(&text_of(it)))
+                    .transpose()?,
                 tiling_key: entry.tiling_key.or(self.tiling_key),
                 arguments: arguments(&entry.args, folder)?,
             })

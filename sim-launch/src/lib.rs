@@ -16,6 +16,7 @@
 //! memory, and [`Prepared::run`] gives a [`Run`]. Nothing here prints; `sim-report` puts results into words.
 
 mod argument;
+mod attempt;
 mod bind;
 mod build;
 #[doc(hidden)]
@@ -32,6 +33,7 @@ mod policy;
 mod prepare;
 #[doc(hidden)]
 pub mod program;
+pub mod repair;
 mod run;
 pub mod study;
 mod trace;

@@ -16,6 +16,10 @@ impl<P: Observer> Observer for Observers<P> {
         self.progress.progress(cycle);
     }
 
+    fn cancels(&self) -> bool {
+        self.progress.cancels()
+    }
+
     fn wants_spans(&self) -> bool {
         true
     }

@@ -146,7 +146,8 @@ impl Description {
             let image = Arc::new(trace::image(trace, self, &workshop.product)?);
             return Ok(vec![image; self.launches.len()]);
         }
-        let image = |spec: &LaunchSpec| workshop.image(&self.build, (spec.kernel.as_deref(), spec.tiling_key), on_message);
+        let image =
+            |spec: &LaunchSpec| workshop.image(&self.build, (spec.kernel.as_deref(), spec.tiling_key), on_message);
         self.launches.iter().map(image).collect()
     }
 

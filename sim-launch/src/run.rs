@@ -104,7 +104,17 @@ impl Prepared {
         let discrepancies = self.description.discrepancies(&findings, [state], false);
         let launches =
             reports.into_iter().zip(profiles).map(|(report, profile)| Launched { report, profile }).collect();
-        Ok(Run { prepared: self, launches, findings, discrepancies, simulate_s, story, printed, expectations, loss: None })
+        Ok(Run {
+            prepared: self,
+            launches,
+            findings,
+            discrepancies,
+            simulate_s,
+            story,
+            printed,
+            expectations,
+            loss: None,
+        })
     }
 
     /// What the `reports` of its launches and its final memory come to.

@@ -89,7 +89,8 @@ impl Description {
         let Some(trace) = &self.trace else { return Vec::new() };
         // Its lists say nothing of another design of DCache.
         let chosen = self.overrides.iter().rfind(|(path, _)| path.eq_ignore_ascii_case(POLICY));
-        if chosen.is_some_and(|(_, name)| !name.trim().eq_ignore_ascii_case(trace.policy.as_deref().unwrap_or("line"))) {
+        if chosen.is_some_and(|(_, name)| !name.trim().eq_ignore_ascii_case(trace.policy.as_deref().unwrap_or("line")))
+        {
             return Vec::new();
         }
         let mut discrepancies = Vec::new();

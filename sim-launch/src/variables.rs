@@ -25,7 +25,9 @@ pub(crate) enum Blocks {
 impl Blocks {
     pub fn parse(text: &str) -> Result<Self> {
         match parse_integer(text.trim()) {
-            Some(count) => Ok(Self::Count(count.try_into().ok().with_context(|| format!("{count} is no count of blocks"))?)),
+            Some(count) => {
+                Ok(Self::Count(count.try_into().ok().with_context(|| format!("{count} is no count of blocks"))?))
+            }
             None if text.trim().eq_ignore_ascii_case("max") => Ok(Self::Max),
             None if text.contains('{') => Ok(Self::Template(text.to_owned())),
             None => bail!("`{text}` is no count of blocks; write a whole number, `max` or an expression in braces"),
@@ -58,8 +60,12 @@ impl Description {
     /// Refuses a variable with several values that nothing uses, since every run would be the same.
     pub(crate) fn check_variables_are_used(&self) -> Result<()> {
         let arguments = self.launches.iter().flat_map(|it| it.arguments.values()).chain(self.arguments.values());
-        let blocks = self.launches.iter().filter_map(|it| if let Some(Blocks::Template(text)) = &it.blocks { Some(text) } else { None });
-        let texts = arguments.map(|it| &it.text).chain(blocks).chain(self.attributes.values()).chain(&self.build.defines);
+        let blocks = self
+            .launches
+            .iter()
+            .filter_map(|it| if let Some(Blocks::Template(text)) = &it.blocks { Some(text) } else { None });
+        let texts =
+            arguments.map(|it| &it.text).chain(blocks).chain(self.attributes.values()).chain(&self.build.defines);
         match self.open_variables().find(|(name, _)| !texts.clone().any(|text| mentions(text, name))) {
             Some((name, _)) => bail!("nothing uses the variable `{name}`; write `{{{name}}}` where its value belongs"),
             None => Ok(()),
@@ -82,7 +88,8 @@ impl Description {
         for launch in &mut bound.launches {
             bind_arguments(&mut launch.arguments, &bindings)?;
             if let Some(Blocks::Template(text)) = &launch.blocks {
-                let count = expand(text, &bindings).and_then(|count| Blocks::parse(&count)).context("the block count")?;
+                let count =
+                    expand(text, &bindings).and_then(|count| Blocks::parse(&count)).context("the block count")?;
                 ensure!(!matches!(count, Blocks::Template(_)), "`{text}` is no count of blocks");
                 launch.blocks = Some(count);
             }

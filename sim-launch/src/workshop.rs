@@ -52,7 +52,12 @@ impl Workshop {
     }
 
     /// As [`Build::load_operator`]. Changes to the kernel's text do not reach the host code.
-    pub fn operator(&self, build: &mut Build, kernel: Option<&str>, on_message: &dyn Fn(&str)) -> Result<Arc<Operator>> {
+    pub fn operator(
+        &self,
+        build: &mut Build,
+        kernel: Option<&str>,
+        on_message: &dyn Fn(&str),
+    ) -> Result<Arc<Operator>> {
         let edits = std::mem::take(&mut build.edits);
         let (loaded, operator) = recall(&self.operators, (build.clone(), kernel.map(str::to_owned)), || {
             let operator = build.load_operator(&self.product, kernel, on_message)?;
@@ -60,6 +65,12 @@ impl Workshop {
         })?;
         *build = Build { edits, ..loaded };
         Ok(operator)
+    }
+
+    /// The bytes of the host program that was used last, if there is one.
+    pub fn host_program(&self) -> Option<Vec<u8>> {
+        let all = self.operators.lock().unwrap_or_else(PoisonError::into_inner);
+        std::fs::read(all.first()?.1.get()?.as_ref().ok()?.1.executable()).ok()
     }
 
     /// As [`Build::image`].

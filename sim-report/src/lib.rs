@@ -10,6 +10,8 @@
 
 #[doc(hidden)]
 pub mod align;
+#[doc(hidden)]
+pub mod check;
 mod csv;
 #[doc(hidden)]
 pub mod explore;
@@ -25,6 +27,8 @@ pub mod product;
 mod profile;
 #[doc(hidden)]
 pub mod program;
+#[doc(hidden)]
+pub mod repair;
 mod story;
 #[doc(hidden)]
 pub mod study;

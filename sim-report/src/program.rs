@@ -44,7 +44,11 @@ impl Ended<'_> {
         let Setup { product, options, .. } = self.setup;
         let crash = self.signal.iter().map(|signal| format!("the program was ended by {signal}"));
         let unchecked = (!options.checks).then(|| notes::UNCHECKED.to_owned());
-        crash.chain(unchecked).chain(notes::of_policy(product)).chain((!product.is_calibrated()).then(|| notes::trust(product))).collect()
+        crash
+            .chain(unchecked)
+            .chain(notes::of_policy(product))
+            .chain((!product.is_calibrated()).then(|| notes::trust(product)))
+            .collect()
     }
 
     /// Writes the whole report. The `tasks` can be too many to hold at once.

@@ -14,6 +14,9 @@ pub const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 /// For headings and headline figures.
 pub const STRONG: Style = Style::new().bold();
+/// For the lines that a patch adds, and those that it removes.
+pub const ADDED: Style = AnsiColor::Green.on_default();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
 /// For small print.
 pub const FAINT: Style = Style::new().dimmed();
 

@@ -3,11 +3,13 @@
 mod align;
 mod calibrate;
 mod cc;
+mod check;
 mod compare;
 mod completions;
 mod exec;
 mod explore;
 mod products;
+mod repair;
 mod run;
 mod study;
 mod sweep;
@@ -48,6 +50,8 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     Explore(explore::Explore),
+    Check(check::Check),
+    Repair(repair::Repair),
     Align(align::Align),
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
@@ -88,6 +92,8 @@ fn execute() -> Result<ExitCode> {
     match arguments.command {
         Command::Run(command) => command.execute(),
         Command::Explore(command) => command.execute(),
+        Command::Check(command) => command.execute(matches.subcommand_matches("check").unwrap_or(&matches)),
+        Command::Repair(command) => command.execute(),
         Command::Align(command) => command.execute(),
         Command::Compare(command) => command.execute(),
         Command::Sweep(command) => command.execute(),

@@ -9,11 +9,11 @@ use sim_console::terminal::{self, Tally};
 use sim_launch::data::{check_writable, write_whole};
 use sim_launch::study::Journal;
 use sim_report::export::Exports;
-use sim_report::study::{SweepResult, merge};
+use sim_report::study::{Merged, SweepResult, merge};
 use sim_report::style::counted;
 use sim_study::sweep::{Axis, Grid, Shard};
 
-use super::study;
+use super::{check, study};
 use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
@@ -51,10 +51,10 @@ pub struct Sweep {
     exports: ExportFlags,
 }
 
-/// Join the shards of a sweep, and check that none is missing or repeated
+/// Join the shards of a sweep or a check, and see that none is missing or repeated
 #[derive(clap::Args)]
 pub struct Merge {
-    /// What `aicsim sweep --shard K/N --out FILE` wrote, for every K
+    /// What `--shard K/N --out FILE` wrote, for every K
     #[arg(required = true, value_name = "FILE")]
     shards: Vec<PathBuf>,
     #[command(flatten)]
@@ -93,7 +93,13 @@ impl ResultFlags {
 impl Merge {
     pub fn execute(self) -> Result<ExitCode> {
         let exports = self.results.check().and(self.page.exports())?;
-        self.results.write(&merge(&self.shards)?, &exports)
+        match merge(&self.shards)? {
+            Merged::Sweep(result) => self.results.write(&result, &exports),
+            Merged::Check(result) => {
+                ensure!(self.results.csv.is_none() && exports.html.is_none(), "a check has no table and no page");
+                check::write(&result, self.results.out.as_deref(), self.results.json)
+            }
+        }
     }
 }
 
@@ -106,12 +112,7 @@ impl Sweep {
         let exports = self.results.check().and(self.exports.exports())?;
         let of_points = exports.for_run("");
         sweep.description.recorded_events = of_points.events();
-        let mut journal = match &self.journal {
-            Some(path) => Some(Journal::open(path)?),
-            None => journal_in_cache(&sweep)
-                .inspect_err(|error| terminal::message(&format!("this sweep cannot be resumed: {error:#}")))
-                .ok(),
-        };
+        let mut journal = study::journal(self.journal.as_deref(), &sweep.digest(), shard)?;
         journal.iter_mut().for_each(|journal| journal.exports = of_points.wanted().then(|| format!("{of_points:?}")));
 
         let keep = |index: usize, run| study::keep(&run, &exports.for_run(&index.to_string()));
@@ -125,9 +126,4 @@ impl Sweep {
         journal.into_iter().filter(|_| self.journal.is_none()).for_each(Journal::discard);
         Ok(status)
     }
-}
-
-fn journal_in_cache(sweep: &sim_launch::study::Sweep) -> Result<Journal> {
-    let folder = sim_compile::writable_cache_folder("sweeps")?;
-    Ok(Journal::open(&folder.join(format!("{}-{}.jsonl", sweep.digest(), sweep.shard.to_string().replace('/', "-"))))?)
 }

@@ -3,6 +3,7 @@
 mod built_in_rows;
 mod launch;
 pub(crate) mod refusals;
+pub(crate) mod repeat;
 mod rows;
 
 pub use launch::{BuildFlags, LaunchFlags};

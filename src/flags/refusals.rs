@@ -22,11 +22,16 @@ pub fn check(command: &Command, matches: &ArgMatches) -> Result<()> {
             ("align", "--product" | "--blocks" | "--bytes" | "--strides" | "--offsets" | "--html") => continue,
             ("align", _) if !has("FILE") => "without a FILE it runs a kernel of its own",
             ("align", "--print" | "--expect" | "--rtol" | "--atol") => "it looks for hazards, and not at values",
-            ("align" | "explore", "--schedule") => "it tries timings of its own; `aicsim run` replays a schedule",
-            ("align", "--no-check") => "its verdicts come from the checks",
+            ("align" | "explore" | "check" | "repair", "--schedule") => {
+                "it tries timings of its own; `aicsim run` replays a schedule"
+            }
+            ("align" | "check" | "repair", "--no-check") => "its verdicts come from the checks",
             ("explore", "--no-check") if !has("--runs") => "a search needs the checks to tell if it is exhaustive",
             ("explore", "--timing-only") => "outcomes are values",
-            ("align" | "explore" | "compare" | "sweep", "--save") => "it makes several runs; use `aicsim run`",
+            ("repair", "--timing-only") => "it compares the values that patches give",
+            ("align" | "explore" | "compare" | "sweep" | "check" | "repair", "--save") => {
+                "it makes several runs; use `aicsim run`"
+            }
             ("compare", "--product") => "it takes --products A,B instead",
             ("compare" | "sweep", "--print") if !has("--json") && !has("--out") => {
                 "its table shows no buffers; add --json"

@@ -54,7 +54,7 @@ pub struct Tiling {
 }
 
 impl Operator {
-    /// CoreBuilds the host code, and runs it to learn what it declares. `on_message` gets what it prints.
+    /// Builds the host code, and runs it to learn what it declares. `on_message` gets what it prints.
     pub fn load(
         project: &Project,
         product: &Product,
@@ -97,6 +97,11 @@ impl Operator {
     /// Its type, if the host code defines one.
     pub fn name(&self) -> Option<&str> {
         self.definition.as_ref().map(|definition| definition.name.as_str())
+    }
+
+    /// The program that holds its host code.
+    pub fn executable(&self) -> &std::path::Path {
+        self.program.path()
     }
 
     /// What to know about how its host code was built.

@@ -45,6 +45,10 @@ impl Program {
         Ok(Self { narrow: host_build.build(false)?, wide: OnceLock::new(), host_build })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.narrow.path
+    }
+
     /// The operator's own files that do not compile.
     pub fn left_out(&self) -> &[LeftOutFile] {
         &self.narrow.left_out
@@ -76,6 +80,7 @@ impl Program {
         }
         let output = end_of(&log).map_err(Error::io("read", &log))?;
         let reply = fs::read(&reply_path).ok().and_then(|reply| serde_json::from_slice(&reply).ok());
+        let is_refusal = matches!(reply, Some(Reply::Failed(_)));
         let (step, outcome) = match reply {
             Some(Reply::Done(answer)) => {
                 output.lines().for_each(on_message);
@@ -95,7 +100,7 @@ impl Program {
             holders.map(|it| format!("{} may define it, but does not compile: {}", it.file.display(), it.error));
         let lines = output.lines().map(str::to_owned).chain(unread).chain(holders);
         let output = lines.map(|line| format!("\n  {line}")).collect();
-        Err(OperatorError::HostCode { step, outcome, output, is_undefined: is_trapped }.into())
+        Err(OperatorError::HostCode { step, outcome, output, is_undefined: is_trapped, is_refusal }.into())
     }
 }
 

@@ -21,7 +21,7 @@ pub fn normalise(text: Vec<u8>) -> Vec<u8> {
 }
 
 /// The second byte of a GBK character can be a backslash, which would swallow the next line or a closing quote.
-fn defuse_gbk(mut line: &mut [u8]) {
+pub fn defuse_gbk(mut line: &mut [u8]) {
     while let [first, second, ..] = line {
         let is_pair = *first >= 0x81;
         if is_pair && *second == b'\\' {

@@ -8,6 +8,7 @@ use sim_isa::{Fault, Instruction, Memory, Operation, Pipe};
 use super::Core;
 use super::context::{Abort, Attempt, Incomplete, Stall};
 use super::scalar_bus::{ScalarBus, Shadows};
+use crate::coverage::Covering;
 use crate::observer::Moment;
 use crate::port::{Request, SharedMemory};
 use crate::report::{Detail, FindingKind, Kind, Rule};
@@ -33,7 +34,14 @@ impl Core {
                 shadows,
                 is_retry: std::mem::take(&mut is_retry),
             };
-            let number = match self.hart.run(&self.code, &mut bus, until) {
+            let stop = match &self.coverage {
+                None => self.hart.run(&self.code, &mut bus, until),
+                Some(coverage) => {
+                    let kind = bus.cx.setup.kind;
+                    self.hart.run(&self.code, &mut Covering { bus: &mut bus, coverage, kind }, until)
+                }
+            };
+            let number = match stop {
                 Stop::Custom(number) => number,
                 Stop::Blocked if matches!(bus.shadows, Shadows::Wanted) => {
                     self.hart.keep_shadows(false);

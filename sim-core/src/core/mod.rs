@@ -46,6 +46,7 @@ pub(crate) use tables::Tables;
 pub(crate) use timeline::Timeline;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::coverage::Coverage;
 use crate::log::{FindingLog, RawParty};
 use crate::observer::{Activity, LineAccess, Moment, Span, SpanId};
 use crate::port::{Reply, Request, SharedMemory};
@@ -88,6 +89,7 @@ pub(crate) struct Core {
     /// The RISC-V hardware thread that stands in for the scalar unit.
     hart: Hart,
     code: Arc<Code>,
+    coverage: Option<Arc<Coverage>>,
     control: Control,
     modes: modes::Modes,
     icache: icache::ICache,
@@ -122,6 +124,7 @@ impl Core {
         let (order, local) = (order::Order::new(actor, after), local::Local::new(hardware.local, &setup.options));
         let (pipes, cache) = (pipes::Pipes::new(), CacheUnit::new(hardware.dcache));
         let (control, modes, icache, output, log, wraps) = Default::default();
+        let coverage = setup.launch.coverage.clone();
         let cx = Context {
             setup,
             order,
@@ -138,6 +141,7 @@ impl Core {
         Self {
             hart,
             code,
+            coverage,
             control,
             modes,
             icache,
@@ -161,6 +165,7 @@ impl Core {
         Self {
             hart: self.hart.clone(),
             code: self.code.clone(),
+            coverage: None,
             control: self.control.clone(),
             icache: self.icache.clone(),
             spin: self.spin.clone(),

@@ -21,8 +21,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use launches::Finished;
-use sim_cache::GlobalMemory;
 pub use moves::{Effect, Guide, Move, MoveKind, ObservedAccess};
+use sim_cache::GlobalMemory;
 pub use stepper::Stepper;
 pub use transcript::Served;
 
@@ -55,7 +55,18 @@ impl Device {
         let (port, loader) = (Port::new(product.clone()), loader::Loader::new(product.clone()));
         let (launches, slots, watchers) =
             (Default::default(), slots::Slots::new(&product), watch::Watchers::new(&product));
-        Self { product, options, port, loader, launches, slots, watchers, transcript: None, now: 0, pace: Duration::ZERO }
+        Self {
+            product,
+            options,
+            port,
+            loader,
+            launches,
+            slots,
+            watchers,
+            transcript: None,
+            now: 0,
+            pace: Duration::ZERO,
+        }
     }
 
     /// The product that it simulates.

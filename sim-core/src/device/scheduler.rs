@@ -15,6 +15,7 @@ use super::blocks::Ending;
 use super::launches::Finished;
 use super::spans::Batches;
 use super::workers::Workers;
+use crate::launch::LaunchError;
 use crate::observer::Observer;
 
 /// How far cores may run ahead of the port. It bounds their outboxes, and the time between reports of progress.
@@ -39,6 +40,10 @@ impl Device {
             }
             if next / QUANTUM_CYCLES > self.now / QUANTUM_CYCLES {
                 observer.progress(next);
+                if observer.cancels() {
+                    self.end_launch(self.launches.running[0].id, next, Ending::Error(LaunchError::Cancelled));
+                    break;
+                }
             }
             self.now = self.now.max(next);
             if let Some(late) = self.launches.running.iter().find(|launch| launch.deadline() < next) {
@@ -98,7 +103,11 @@ impl Device {
                 break;
             }
             self.now = self.now.max(at);
-            if self.transcript.is_none() { self.serve(slot, 0) } else { self.serve_recorded(slot, 0) }
+            if self.transcript.is_none() {
+                self.serve(slot, 0)
+            } else {
+                self.serve_recorded(slot, 0)
+            }
             if let Some(next) = self.slots.due_request(slot) {
                 queue.push(Reverse((next, slot)));
             }

@@ -115,7 +115,8 @@ impl Stepper {
         let free = self.enabled(slot).find(|&request| self.contested_move(slot, request, guide).is_none());
         if let Some((request, course)) = free.zip(self.course.as_mut()) {
             let core = self.device.slots[slot].core();
-            *course = course.wrapping_add(Xxh3DefaultBuilder.hash_one((core.here().actor, &core.requests()[request].1)));
+            *course =
+                course.wrapping_add(Xxh3DefaultBuilder.hash_one((core.here().actor, &core.requests()[request].1)));
         }
         free.inspect(|&request| self.serve(slot, request, guide)).is_some() || runs
     }
@@ -132,8 +133,13 @@ impl Stepper {
         let sent = &self.device.slots[slot].core().requests()[request].1;
         let (launch, block) = (self.reports.len(), self.device.slots[slot].core().block());
         let atomic = if let Request::Commit(_, store) = sent { store.atomic } else { None };
-        accesses_of(sent, self.line_bytes()).map(move |(access, view)| {
-            ObservedAccess { launch, block, pipe: pipe_of(access.stamp), access, view: view.clone(), atomic }
+        accesses_of(sent, self.line_bytes()).map(move |(access, view)| ObservedAccess {
+            launch,
+            block,
+            pipe: pipe_of(access.stamp),
+            access,
+            view: view.clone(),
+            atomic,
         })
     }
 
@@ -221,9 +227,11 @@ impl Stepper {
     pub fn effect(&self, chosen: &Move) -> Effect {
         let sent = &self.device.slots[chosen.slot].core().requests()[chosen.request].1;
         let stores = match sent {
-            Request::WriteBack(_, line, _) => {
-                line.stored_runs().into_iter().map(|run| (line.address + run.start as u64, line.bytes[run].to_vec())).collect()
-            }
+            Request::WriteBack(_, line, _) => line
+                .stored_runs()
+                .into_iter()
+                .map(|run| (line.address + run.start as u64, line.bytes[run].to_vec()))
+                .collect(),
             Request::Store(GmAccess { access, .. }, value) => {
                 vec![(access.region.start(), value.to_le_bytes()[..access.region.span() as usize].to_vec())]
             }
@@ -233,7 +241,8 @@ impl Stepper {
         Effect {
             accesses: self.observed(chosen.slot, chosen.request).collect(),
             stores,
-            is_whole_line: chosen.kind == MoveKind::WriteBack && self.device.product.dcache_policy().writes_whole_lines(),
+            is_whole_line: chosen.kind == MoveKind::WriteBack
+                && self.device.product.dcache_policy().writes_whole_lines(),
             reads_late: matches!(sent, Request::Transfer(_, transfer) if !transfer.is_short()),
         }
     }

@@ -85,7 +85,9 @@ impl Device {
     /// The call stack of the instruction behind the request at `index` of the core in `slot`.
     pub(super) fn frames(&self, slot: usize, index: usize) -> Vec<Frame> {
         let (core, slot) = (self.slots[slot].core(), &self.slots[slot]);
-        let Some(last) = core.requests().get(index).and_then(|sent| sent.1.accesses().last()) else { return Vec::new() };
+        let Some(last) = core.requests().get(index).and_then(|sent| sent.1.accesses().last()) else {
+            return Vec::new();
+        };
         let (site, mut sites) = (unpack(last.access.origin.site), self.launches.sites(slot.launch).clone());
         sites.learn(core.stacks(), site);
         sites.frames(slot.name.kind, site)

@@ -11,7 +11,8 @@ use crate::timing::Demand;
 pub(super) fn directory(product: &Product) -> Option<Directory> {
     let sizes = product.cores.values().flat_map(|cores| (0..*cores.count).map(|_| *cores.dcache_bytes));
     let (shape, costs) = (&product.dcache, product.policy_costs());
-    (!product.dcache_policy().keeps_stale_copies()).then(|| Directory::new(sizes, *shape.line_bytes, *shape.ways, costs))
+    (!product.dcache_policy().keeps_stale_copies())
+        .then(|| Directory::new(sizes, *shape.line_bytes, *shape.ways, costs))
 }
 
 impl Port {

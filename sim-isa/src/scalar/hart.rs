@@ -44,6 +44,10 @@ pub trait Bus {
     /// Hears of a probe.
     fn probe(&mut self, _probe: Probe, _site: Site) {}
 
+    /// Hears whether the conditional branch that is instruction `index` was taken.
+    #[inline(always)]
+    fn branched(&mut self, _index: usize, _is_taken: bool) {}
+
     /// Hears that finite operands gave an infinity or a NaN.
     fn overflowed(&mut self, _site: Site) {}
 

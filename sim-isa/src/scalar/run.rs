@@ -107,7 +107,9 @@ impl Hart {
             }
             macro_rules! branch_if {
                 ($taken:expr) => {{
-                    if $taken {
+                    let is_taken = $taken;
+                    bus.branched(index, is_taken);
+                    if is_taken {
                         go_to!(op.immediate as u32, {})
                     }
                     index += 1;

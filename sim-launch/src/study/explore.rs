@@ -115,7 +115,9 @@ impl Prepared {
             let read = || {
                 let buffer = self.buffer(name)?;
                 let mut bytes = vec![0; buffer.shape.bytes() as usize];
-                if let Value::Buffer(shape, contents) = Value::parse(&format!("{}:{text}", buffer.shape), Path::new(""))? {
+                if let Value::Buffer(shape, contents) =
+                    Value::parse(&format!("{}:{text}", buffer.shape), Path::new(""))?
+                {
                     contents.fill(name, &shape, &mut bytes)?;
                 }
                 anyhow::Ok((buffer, bytes))

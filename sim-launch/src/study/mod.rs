@@ -2,6 +2,7 @@
 //!
 //! A [`Run`](crate::Run) holds a device's memory, so [`compare`] and [`Sweep::run`] keep only what the caller makes of each.
 
+mod check;
 mod compare;
 mod explore;
 mod journal;
@@ -11,6 +12,7 @@ mod parallel;
 mod placement;
 mod sweep;
 
+pub use check::{Check, Checked, Evidence, Failure};
 pub use compare::{ProductRun, compare};
 pub use explore::{Explored, Method};
 pub use journal::Journal;

@@ -61,7 +61,8 @@ impl Sweep {
     pub fn digest(&self) -> String {
         let (mut state, description) =
             (Xxh3Default::new(), Description { recorded_events: 0, ..self.description.clone() });
-        (format!("{description:?}{:?}{:?}", self.grid, self.runs), std::fs::read(&description.build.source).ok()).hash(&mut state);
+        (format!("{description:?}{:?}{:?}", self.grid, self.runs), std::fs::read(&description.build.source).ok())
+            .hash(&mut state);
         format!("{:016x}", state.digest())
     }
 
@@ -94,7 +95,8 @@ impl Sweep {
     }
 
     fn run_point(&self, prepared: Prepared) -> Result<Run> {
-        let loss = self.runs.map(|runs| prepared.clone().chance_of_loss(runs).map(|chance| (runs, chance))).transpose()?;
+        let loss =
+            self.runs.map(|runs| prepared.clone().chance_of_loss(runs).map(|chance| (runs, chance))).transpose()?;
         Ok(Run { loss, ..prepared.run(())? })
     }
 }

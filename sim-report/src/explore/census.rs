@@ -31,14 +31,17 @@ impl Outcomes<'_> {
     fn describe(&self, line: &LineOutcomes) -> String {
         let place = story::locate(&self.explored.printed, &line.bytes);
         let length = place.as_ref().map_or(0, |(_, indices)| indices.end - indices.start);
-        let stores = format!("{} {}", line.writes, if length > line.writes as u64 { "runs of stores" } else { "stores" });
+        let stores =
+            format!("{} {}", line.writes, if length > line.writes as u64 { "runs of stores" } else { "stores" });
         match (&line.pattern, place) {
             (Pattern::AnyNonEmptySet, _) => format!("any non-empty set of these {stores} survives"),
             (Pattern::ExactlyOne, _) => format!("exactly one of these {stores} survives"),
             (Pattern::Values(values), Some((buffer, _))) if values[0].len() == buffer.shape.scalar().bytes() => {
                 let numbers = values.iter().map(|bytes| buffer.shape.scalar().read(bytes));
                 match &numbers.sorted_by(|one, other| one.to_f64().total_cmp(&other.to_f64())).collect_vec()[..] {
-                    [Number::Integer(first), _, .., Number::Integer(last)] if last - first + 1 == values.len() as i128 => {
+                    [Number::Integer(first), _, .., Number::Integer(last)]
+                        if last - first + 1 == values.len() as i128 =>
+                    {
                         format!("it ends as any value from {first} to {last}")
                     }
                     all => format!("it ends as one of {}", listed(all.iter().map(Number::to_string))),
@@ -56,7 +59,9 @@ impl Outcomes<'_> {
         let mut fates: [Vec<_>; 3] = Default::default();
         for buffer in &self.explored.printed {
             let (census, mut earlier) = (&exploration.census, RangeSet::new());
-            for (fate, bytes) in fates.iter_mut().zip([&census.always_lost, &census.sometimes_lost, &exploration.contested]) {
+            for (fate, bytes) in
+                fates.iter_mut().zip([&census.always_lost, &census.sometimes_lost, &exploration.contested])
+            {
                 let own = bytes.iter().filter_map(|bytes| Some(story::locate(std::slice::from_ref(buffer), bytes)?.1));
                 for indices in RangeSet::from_iter(own) {
                     fate.extend(earlier.gaps(&indices).map(|gap| (buffer, gap)));
@@ -76,13 +81,20 @@ impl Outcomes<'_> {
             })
         };
         let run = |(buffer, indices): (&Buffer, Range<u64>)| json!({"buffer": buffer.name, "start": indices.start, "end": indices.end});
-        let fates = self.fates().map(|all| FATES.into_iter().zip(all.map(|runs| Value::from_iter(runs.into_iter().map(run)))));
+        let fates =
+            self.fates().map(|all| FATES.into_iter().zip(all.map(|runs| Value::from_iter(runs.into_iter().map(run)))));
         let reach = census.reach.as_ref().map(|reach| match reach {
             Reach::Possible(outcome) => joined([json!({"possible": true}), self.outcome_json(outcome)]),
             Reach::Impossible => json!({"possible": false}),
             Reach::Unknown => json!({"possible": null}),
         });
-        let method = if self.is_sampled() { "sampled" } else if census.is_counted { "counted" } else { "searched" };
+        let method = if self.is_sampled() {
+            "sampled"
+        } else if census.is_counted {
+            "counted"
+        } else {
+            "searched"
+        };
         let always = json!({
             "method": method, "total_outcomes": census.total.to_string(),
             "lines": census.lines.iter().map(line).collect::<Value>(), "lost": fates.map(Value::from_iter),
@@ -95,7 +107,11 @@ impl Outcomes<'_> {
         let (lines, buffers) = (&self.explored.exploration.census.lines, &self.explored.prepared.buffers);
         let row = |line: &LineOutcomes| {
             let noun = if line.blocks.len() == 1 { "block" } else { "blocks" };
-            vec![format!("  {}", elements(buffers, &line.bytes)), format!("{noun} {}", runs(&line.blocks)), self.describe(line)]
+            vec![
+                format!("  {}", elements(buffers, &line.bytes)),
+                format!("{noun} {}", runs(&line.blocks)),
+                self.describe(line),
+            ]
         };
         let mut text = table(&lines.iter().take(SHOWN_LINES).map(row).collect_vec());
         if let hidden @ 1.. = lines.len().saturating_sub(SHOWN_LINES) {
@@ -103,7 +119,10 @@ impl Outcomes<'_> {
         }
         let fates = self.fates().filter(|[always, sometimes, _]| !always.is_empty() || !sometimes.is_empty());
         for (name, runs) in FATES.into_iter().zip(fates.into_iter().flatten()).filter(|it| !it.1.is_empty()) {
-            text += &format!("  {name} lost: {}\n", listed(runs.into_iter().map(|(buffer, it)| story::indexed(buffer, it))));
+            text += &format!(
+                "  {name} lost: {}\n",
+                listed(runs.into_iter().map(|(buffer, it)| story::indexed(buffer, it)))
+            );
         }
         if text.is_empty() { text } else { format!("{}\n{text}", paint(STRONG, "contested lines")) }
     }

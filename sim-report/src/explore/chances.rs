@@ -42,7 +42,8 @@ impl Outcomes<'_> {
         let losses = self.losses().flat_map(|(buffer, indices, chance)| {
             indices.map(move |index| joined([json!({"buffer": buffer.name, "index": index}), json!(chance)]))
         });
-        let any = self.is_sampled().then(|| json!({"loss": self.chance(self.explored.exploration.census.runs_with_loss)}));
+        let any =
+            self.is_sampled().then(|| json!({"loss": self.chance(self.explored.exploration.census.runs_with_loss)}));
         joined([json!({"losses": losses.collect::<Value>()})].into_iter().chain(any))
     }
 

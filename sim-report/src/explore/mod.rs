@@ -19,8 +19,9 @@ use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, interval, joine
 use crate::terms::Terms;
 use crate::{notes, values};
 
-/// The most outcomes that text lists in full, and the most that it tells the stories of or shows from a longer list.
+/// The most outcomes that text lists, how many it shows of a longer list, and the most that get their stories.
 const SHOWN_OUTCOMES: usize = 64;
+const EXAMPLES: usize = 2;
 const SHOWN_STORIES: usize = 8;
 /// The most elements of an outcome that text shows.
 const SHOWN_ELEMENTS: usize = 48;
@@ -110,7 +111,14 @@ impl Outcomes<'_> {
     pub fn text(&self) -> String {
         let context = Context::of(&self.explored.prepared, self.terms);
         let mut parts: Vec<_> = self.explored.findings.iter().map(|finding| context.text(finding)).collect();
-        parts.extend([self.outcomes(), self.census_text(), self.loss_tables(), self.reach_text(), self.checks(), self.verdict()]);
+        parts.extend([
+            self.outcomes(),
+            self.census_text(),
+            self.loss_tables(),
+            self.reach_text(),
+            self.checks(),
+            self.verdict(),
+        ]);
         paragraphs(&parts)
     }
 
@@ -141,9 +149,13 @@ impl Outcomes<'_> {
 
     fn outcomes(&self) -> String {
         let (outcomes, shown) = (&self.explored.exploration.outcomes, self.shown());
-        let listed = if self.is_sampled() || outcomes.len() > SHOWN_OUTCOMES { SHOWN_STORIES } else { SHOWN_OUTCOMES };
+        let (first, step, listed) = match outcomes.len() {
+            _ if self.is_sampled() => (0, 1, SHOWN_STORIES),
+            ..=SHOWN_OUTCOMES => (0, 1, SHOWN_OUTCOMES),
+            many => (many / (EXAMPLES + 1), many / (EXAMPLES + 1), EXAMPLES),
+        };
         let mut text = String::new();
-        for (outcome, number) in outcomes.iter().take(listed).zip(1..) {
+        for (outcome, number) in outcomes.iter().zip(1..).skip(first).step_by(step).take(listed) {
             let values = shown.iter().map(|(buffer, range)| {
                 let cells: Vec<_> =
                     self.numbers(outcome, *buffer)[range.clone()].iter().map(Number::to_string).collect();
@@ -173,7 +185,8 @@ impl Outcomes<'_> {
         let Exploration { caveats, census, .. } = &self.explored.exploration;
         let is_cut_short = caveats.iter().any(|it| matches!(it, Caveat::OutOfTime | Caveat::OutOfMemory));
         let obstacle = census.obstacle.filter(|_| is_cut_short);
-        let obstacle = obstacle.map(|it| format!("outcomes could not be counted without a search: {}", why_not_counted(it)));
+        let obstacle =
+            obstacle.map(|it| format!("outcomes could not be counted without a search: {}", why_not_counted(it)));
         let caveats = caveats.iter().map(|&caveat| reason(caveat, self.terms));
         caveats.chain(obstacle).chain(notes::of_launches(&self.explored.prepared, self.terms)).collect()
     }

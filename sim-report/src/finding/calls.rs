@@ -24,21 +24,6 @@ fn element_type(party: &Party) -> &'static str {
     }
 }
 
-/// Whether `HardEvent` has a member for this pair.
-fn has_event(from: Pipe, to: Pipe) -> bool {
-    use Pipe::*;
-    let targets: &[Pipe] = match from {
-        Scalar => &[Vector, Mte2, Mte3],
-        Vector => &[Scalar, Cube, Mte1, Mte2, Mte3],
-        Cube => &[Scalar, Vector, Mte1, Mte2, Fixpipe],
-        Mte1 => &[Vector, Cube, Mte2, Mte3, Fixpipe],
-        Mte2 => &[Scalar, Vector, Cube, Mte1, Mte3, Fixpipe],
-        Mte3 => &[Scalar, Vector, Mte1, Mte2],
-        Fixpipe => &[Scalar, Cube, Mte1, Mte2, Mte3],
-    };
-    targets.contains(&to)
-}
-
 /// `MTE2_V`.
 pub fn event(from: Pipe, to: Pipe) -> String {
     format!("{}_{}", from.api_name(), to.api_name())
@@ -122,7 +107,7 @@ impl Context<'_> {
                     ["SetFlag", "WaitFlag"].map(|call| self.flag_call(call, PipeFlag { from, to, id: 0 }));
                 format!("put {set} after (1) and {wait} before (2)")
             }
-            (false, false) if self.product.has(Feature::PipeFlags) && has_event(from, to) => {
+            (false, false) if self.product.has(Feature::PipeFlags) && from.has_event_to(to) => {
                 let event = format!("HardEvent::{}", event(from, to));
                 format!(
                     "put `SetFlag<{event}>(id)` after (1) and `WaitFlag<{event}>(id)` before (2),\n\

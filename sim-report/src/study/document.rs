@@ -13,7 +13,8 @@ pub enum Verdict {
     Passed,
     /// A run has an error finding, or a buffer that is not as expected.
     Failed,
-    NothingRan,
+    /// Nothing ran, or too little for a verdict.
+    Undecided,
 }
 
 /// One run of a study, with what tells it from the others.
@@ -55,7 +56,7 @@ impl<T> Entry<T> {
 
     fn verdict(entries: &[Self]) -> Verdict {
         match entries.iter().filter_map(Self::summary).map(Summary::has_failed).max() {
-            None if !entries.is_empty() => Verdict::NothingRan,
+            None if !entries.is_empty() => Verdict::Undecided,
             Some(true) => Verdict::Failed,
             _ => Verdict::Passed,
         }

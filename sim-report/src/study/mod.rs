@@ -6,5 +6,5 @@ mod stored;
 mod table;
 
 pub use document::{Comparison, SweepResult, Verdict};
-pub use merge::merge;
+pub use merge::{Merged, merge};
 pub use stored::StoredReport;

@@ -13,11 +13,7 @@ use crate::style::{ERROR, FAINT, GOOD, STRONG, counted, grouped, interval, paint
 type Column<'a, T> = (&'a str, &'a dyn Fn(&T, &Summary) -> String);
 
 /// A table with a row for each entry, which starts with its `labels` and ends with `more`.
-fn entries<T>(
-    entries: &[Entry<T>],
-    labels: (Vec<String>, impl Fn(&T) -> Vec<String>),
-    more: &[Column<T>],
-) -> String {
+fn entries<T>(entries: &[Entry<T>], labels: (Vec<String>, impl Fn(&T) -> Vec<String>), more: &[Column<T>]) -> String {
     let is_used = |&pipe: &Pipe| entries.iter().filter_map(Entry::summary).any(|run| run.busy_share(pipe).is_some());
     let pipes = Pipe::ALL.into_iter().filter(is_used).collect::<Vec<_>>();
     let titles = ["time", "cycles", "bottleneck"].into_iter().chain(pipes.iter().map(|pipe| pipe.name()));
@@ -29,7 +25,8 @@ fn entries<T>(
         let time = if run.completed { format!("{:.2} us", run.time_us) } else { "stopped".to_owned() };
         let busy = pipes.iter().map(|&pipe| share(run.busy_share(pipe)));
         let findings = Some(run.problems().join(", ")).filter(|it| !it.is_empty()).unwrap_or("none".to_owned());
-        let rest = [share(run.memory_share()), findings].into_iter().chain(more.iter().map(|it| it.1(&entry.about, run)));
+        let rest =
+            [share(run.memory_share()), findings].into_iter().chain(more.iter().map(|it| it.1(&entry.about, run)));
         [time, grouped(run.cycles), run.bottleneck()].into_iter().chain(busy).chain(rest).collect()
     };
     let rows = entries.iter().map(|entry| [labels.1(&entry.about), figures(entry)].concat());
@@ -126,12 +123,16 @@ impl SweepResult {
         // These come last, so that the other columns keep their places.
         let added = ["dcache_bytes", "loss_chance", "loss_low", "loss_high"].map(str::to_owned);
         let more = |point: &Entry<AtPoint>| {
-            let (bytes, loss) = point.summary().map_or((None, None), |run| (run.dcache.as_ref().map(|it| it.bytes), run.loss));
-            let loss = loss.map(|it| [it.chance, it.low, it.high].map(|share| format!("{share:.4}"))).unwrap_or_default();
+            let (bytes, loss) =
+                point.summary().map_or((None, None), |run| (run.dcache.as_ref().map(|it| it.bytes), run.loss));
+            let loss =
+                loss.map(|it| [it.chance, it.low, it.high].map(|share| format!("{share:.4}"))).unwrap_or_default();
             Vec::from_iter(once(bytes.map(|it| it.to_string()).unwrap_or_default()).chain(loss))
         };
         let count = self.axes.len() + titles.len() + if self.is_sampled() { added.len() } else { 1 };
         let rows = self.points.iter().map(|point| [self.values(&point.about), figures(point), more(point)].concat());
-        csv::table(once([self.keys(), titles.clone(), added.into()].concat()).chain(rows).map(|row| row[..count].to_vec()))
+        csv::table(
+            once([self.keys(), titles.clone(), added.into()].concat()).chain(rows).map(|row| row[..count].to_vec()),
+        )
     }
 }

@@ -128,23 +128,31 @@ pub struct Census {
 
 impl Census {
     /// That of `outcomes`, which were found one by one at the `contested` addresses.
-    pub(super) fn of_list(subject: Subject, outcomes: &[&Outcome], contested: &[Range<u64>], wanted: &[Wanted]) -> Self {
+    pub(super) fn of_list(
+        subject: Subject,
+        outcomes: &[&Outcome],
+        contested: &[Range<u64>],
+        wanted: &[Wanted],
+    ) -> Self {
         let mut census = Self { total: outcomes.len().into(), ..Self::default() };
         let line_bytes = u64::from(*subject.device.product().dcache.line_bytes);
         let lines = contested.iter().flat_map(|range| range.clone().step_by(line_bytes as usize));
         for line in lines.filter(|_| outcomes.len() > 1) {
-            let holder = subject.observed.iter().enumerate().find(|(_, it)| it.start < line + line_bytes && line < it.end);
+            let holder =
+                subject.observed.iter().enumerate().find(|(_, it)| it.start < line + line_bytes && line < it.end);
             let Some((index, range)) = holder else { continue };
             let bytes = line.max(range.start)..range.end.min(line + line_bytes);
             let place = (bytes.start - range.start) as usize..(bytes.end - range.start) as usize;
             let ways = BTreeSet::from_iter(outcomes.iter().map(|it| &it.contents[index][place.clone()])).len();
-            let steps = outcomes[0].story.iter().filter(|step| step.bytes.start < bytes.end && bytes.start < step.bytes.end);
+            let steps =
+                outcomes[0].story.iter().filter(|step| step.bytes.start < bytes.end && bytes.start < step.bytes.end);
             let blocks = BTreeSet::from_iter(steps.map(|step| step.block)).into_iter().collect();
             let line = LineOutcomes { bytes, blocks, writes: 0, outcomes: ways.into(), pattern: Pattern::Other };
             census.lines.extend((ways > 1).then_some(line));
         }
         for (bytes, count) in tally(outcomes.iter().flat_map(|outcome| &outcome.lost)) {
-            if count == outcomes.len() as u64 { &mut census.always_lost } else { &mut census.sometimes_lost }.push(bytes);
+            if count == outcomes.len() as u64 { &mut census.always_lost } else { &mut census.sometimes_lost }
+                .push(bytes);
         }
         let found = outcomes.iter().find(|outcome| outcome.completed && Wanted::are_met(wanted, &outcome.contents));
         let reach = found.map_or(Reach::Impossible, |&outcome| Reach::Possible(outcome.clone().into()));
@@ -185,7 +193,8 @@ mod tests {
 
     #[test]
     fn intervals_are_those_of_the_textbooks() {
-        let rounded = |hits, runs| [Chance::new(hits, runs).low, Chance::new(hits, runs).high].map(|it| (it * 1e4).round());
+        let rounded =
+            |hits, runs| [Chance::new(hits, runs).low, Chance::new(hits, runs).high].map(|it| (it * 1e4).round());
         assert_eq!([rounded(81, 263), rounded(0, 20), rounded(29, 29)], [[2553., 3662.], [0., 1611.], [8830., 10000.]]);
     }
 }

@@ -28,7 +28,8 @@ impl Lines {
     /// The first address of each of them that the span of `region` touches.
     pub fn lines_in(&self, region: &Region, line_bytes: u64) -> impl Iterator<Item = u64> {
         let hull = region.lines(line_bytes);
-        self.reaching(region).flat_map(move |it| (it.start.max(hull.start())..it.end.min(hull.end())).step_by(line_bytes as usize))
+        self.reaching(region)
+            .flat_map(move |it| (it.start.max(hull.start())..it.end.min(hull.end())).step_by(line_bytes as usize))
     }
 
     fn hold(&self, region: &Region) -> bool {

@@ -39,8 +39,8 @@ impl Subject<'_> {
     }
 
     /// The outcome that `schedule` leads to, with the reports on the way.
-    fn tell(&self, schedule: Schedule) -> Result<(Outcome, Vec<Report>), LaunchError> {
-        let Replay { device, reports, story, .. } = schedule.follow(self.device, self.launches)?;
+    fn tell(&self, schedule: Schedule, with_story: bool) -> Result<(Outcome, Vec<Report>), LaunchError> {
+        let Replay { device, reports, story, .. } = schedule.follow(self.device, self.launches, with_story)?;
         let (contents, completed) = (self.observe(device.memory()), reports.iter().all(|report| report.completed));
         Ok((Outcome { contents, schedule, count: 1, completed, lost: lost_in(&reports), story }, reports))
     }
@@ -101,7 +101,7 @@ pub struct Outcome {
     pub completed: bool,
     /// The addresses whose newest value a write-back erased on that way.
     pub lost: Vec<Range<u64>>,
-    /// The contested accesses on that way. Of sampled outcomes, only the commonest have them.
+    /// The contested accesses on that way. In a long list, only the first outcomes have them.
     pub story: Vec<StoryStep>,
 }
 

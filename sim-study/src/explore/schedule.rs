@@ -134,17 +134,17 @@ impl Schedule {
         if matches!(&self.0, ScheduleKind::Choices(choices) if choices.checksum != checksum(launches)) {
             return Err(ReplayError::Mismatch);
         }
-        Some(self.follow(device, launches)?).filter(|replay| replay.fits).ok_or(ReplayError::Mismatch)
+        Some(self.follow(device, launches, true)?).filter(|replay| replay.fits).ok_or(ReplayError::Mismatch)
     }
 
-    pub(super) fn follow(&self, device: &Device, launches: &[Launch]) -> Result<Replay, LaunchError> {
+    pub(super) fn follow(&self, device: &Device, launches: &[Launch], with_story: bool) -> Result<Replay, LaunchError> {
         match &self.0 {
             ScheduleKind::Seed(seed) => {
                 let mut device = device.clone();
                 device.options_mut().seed = *seed;
                 Ok(Replay { reports: run_all(&mut device, launches)?, device, story: Vec::new(), fits: true })
             }
-            ScheduleKind::Choices(choices) => choices.follow(device, launches),
+            ScheduleKind::Choices(choices) => choices.follow(device, launches, with_story),
         }
     }
 }
@@ -164,7 +164,7 @@ impl Guide for Fixed<'_> {
 }
 
 impl Choices {
-    fn follow(&self, device: &Device, launches: &[Launch]) -> Result<Replay, LaunchError> {
+    fn follow(&self, device: &Device, launches: &[Launch], with_story: bool) -> Result<Replay, LaunchError> {
         let (mut stepper, guide) = (Stepper::new(device, launches, self.evicts), &mut Fixed(&self.contested));
         let (mut story, mut taken) = (Vec::new(), self.taken.iter());
         let fits = loop {
@@ -176,9 +176,10 @@ impl Choices {
                 stepper.memory().read(chosen.region.start(), &mut bytes);
                 bytes
             };
-            let (frames, before) = (stepper.frames(chosen), contents(&stepper));
+            let told =
+                (with_story && chosen.kind != MoveKind::Proceed).then(|| (stepper.frames(chosen), contents(&stepper)));
             stepper.take(chosen, guide);
-            if chosen.kind != MoveKind::Proceed {
+            if let Some((frames, before)) = told {
                 let (bytes, after) = (chosen.region.start()..chosen.region.end(), contents(&stepper));
                 let &Move { core, block, kind, .. } = chosen;
                 story.push(StoryStep::of(Served { core, block, kind, bytes, frames, before, after }));

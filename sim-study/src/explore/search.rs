@@ -74,7 +74,7 @@ pub(super) fn search(
     while !search.pass()? {}
 
     let tell = |(contents, (schedule, count)): (Vec<Vec<u8>>, (Schedule, u64))| {
-        let (outcome, reports) = subject.tell(schedule)?;
+        let (outcome, reports) = subject.tell(schedule, true)?;
         Ok((Outcome { contents, count: count.max(1), ..outcome }, reports))
     };
     let told = search.outcomes.into_par_iter().map(tell).collect::<Result<Vec<_>, LaunchError>>()?;

@@ -129,7 +129,8 @@ impl Polls {
         let (site, buffer) = (unpack(access.origin.site), port.gm().buffer_of(access.region.start()));
         let meets_write = || checker.history.iter().any(|it| it.has_unseen_write(buffer, &access.region, view));
         // A poll that never has to wait in this run must be known for one too, or a later write would race with it.
-        let looks_like_a_poll = access.region.span() <= FLAG_BYTES && (!access.kind.is_cached() || core.can_poll_cached());
+        let looks_like_a_poll =
+            access.region.span() <= FLAG_BYTES && (!access.kind.is_cached() || core.can_poll_cached());
         let patience = match () {
             _ if self.sites.is_poll(site) => Patience::SHORT,
             _ if self.sites.is_ruled_out(site) => return,

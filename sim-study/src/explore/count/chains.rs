@@ -17,8 +17,6 @@ use super::Obstacle;
 
 const MOST_VARIABLES: usize = 2000;
 const MOST_CASES: usize = 1 << 13;
-/// The most nodes that one problem may pass through, which take a few seconds.
-const MOST_WORK: usize = 30_000_000;
 
 /// Holds no address and no byte, so that equal lines are solved once.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -44,14 +42,20 @@ pub(super) struct Step {
 pub(super) enum Part {
     /// It begins an episode.
     Open { unit: usize },
-    Write {
-        /// `None` if the unit has no episodes.
-        unit: Option<usize>,
-        opener: Option<usize>,
-        inputs: Vec<usize>,
-        outputs: Vec<usize>,
-        table: BTreeMap<Vec<u32>, Vec<u32>>,
-    },
+    /// It gives `outputs` the values that `table` has for those of `inputs`, unless it is lost.
+    Write { risk: Risk, inputs: Vec<usize>, outputs: Vec<usize>, table: BTreeMap<Vec<u32>, Vec<u32>> },
+}
+
+/// When a write can be lost.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Risk {
+    /// Never, since its unit has no episodes.
+    None,
+    /// While another episode has its `unit` open. Its own began at the step `opener`.
+    WhileOpen { unit: usize, opener: Option<usize> },
+    /// Once any episode of its `stage` has joined the chain. Nothing orders the writes of a stage, so an episode needs
+    /// only one step, and a lost write can be moved into it afterwards. That leaves far fewer states.
+    InStage { stage: usize, is_episode: bool },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +64,7 @@ enum Variable {
     Open(usize),
     /// The episode that this step began in this unit has it open.
     InChain(usize, usize),
+    HasEpisode(usize),
     Bit(usize, u32),
 }
 
@@ -71,6 +76,7 @@ type Literals = Vec<(usize, bool)>;
 struct Case {
     needs: Literals,
     sets: Literals,
+    is_lost: bool,
 }
 
 /// The values of the cells; those that are not observed are 0.
@@ -120,37 +126,53 @@ impl Encoder<'_> {
     }
 
     fn cases(&mut self, step: usize, part: &Part) -> Vec<Case> {
-        let (unit, opener, inputs, outputs, table) = match part {
-            Part::Write { unit, opener, inputs, outputs, table } => (*unit, *opener, inputs, outputs, table),
+        let (risk, inputs, outputs, table) = match part {
+            Part::Write { risk, inputs, outputs, table } => (*risk, inputs, outputs, table),
             &Part::Open { unit } => {
                 let both = [Variable::Open(unit), Variable::InChain(step, unit)].map(|it| self.number(it));
-                let joins = Case { needs: both.map(|it| (it, false)).into(), sets: both.map(|it| (it, true)).into() };
+                let [needs, sets] = [false, true].map(|value| both.map(|it| (it, value)).into());
+                let joins = Case { needs, sets, is_lost: false };
                 return [joins].into_iter().chain(self.problem.allows_loss.then(Case::default)).collect();
             }
         };
-        let open = unit.map(|unit| self.number(Variable::Open(unit)));
-        let own = opener.zip(unit).map(|(opener, unit)| self.number(Variable::InChain(opener, unit)));
-        let [inputs, outputs] = [inputs, outputs].map(|cells| Vec::from_iter(cells.iter().map(|&it| self.cell(it))));
-        let holding = |cells: &[Vec<usize>], values: &[u32]| {
-            Literals::from_iter(cells.iter().zip(values).flat_map(|(cell, &value)| bits(cell, value)))
+        // What joining the chain needs and sets, and what being lost needs.
+        let (needs, sets, to_be_lost) = match risk {
+            Risk::None => (vec![], vec![], None),
+            Risk::WhileOpen { unit, opener: None } => {
+                let open = self.number(Variable::Open(unit));
+                (vec![(open, false)], vec![], Some(vec![(open, true)]))
+            }
+            Risk::WhileOpen { unit, opener: Some(opener) } => {
+                let [open, own] = [Variable::Open(unit), Variable::InChain(opener, unit)].map(|it| self.number(it));
+                (
+                    vec![(open, true), (own, true)],
+                    vec![(open, false), (own, false)],
+                    Some(vec![(open, true), (own, false)]),
+                )
+            }
+            Risk::InStage { stage, is_episode } => {
+                let has_episode = (self.number(Variable::HasEpisode(stage)), true);
+                (vec![], Vec::from_iter(is_episode.then_some(has_episode)), Some(vec![has_episode]))
+            }
         };
-        let joins = table.iter().map(|(found, stored)| {
-            let mut case = Case { needs: holding(&inputs, found), sets: holding(&outputs, stored) };
-            case.needs.extend(open.into_iter().chain(own).map(|variable| (variable, own.is_some())));
-            case.sets.extend(open.into_iter().chain(own).filter(|_| own.is_some()).map(|variable| (variable, false)));
-            case
+        let [inputs, outputs] = [inputs, outputs].map(|cells| Vec::from_iter(cells.iter().map(|&it| self.cell(it))));
+        let holding = |cells: &[Vec<usize>], values: &[u32], more: &Literals| {
+            cells.iter().zip(values).flat_map(|(cell, &value)| bits(cell, value)).chain(more.iter().copied()).collect()
+        };
+        let joins = table.iter().map(|(found, stored)| Case {
+            needs: holding(&inputs, found, &needs),
+            sets: holding(&outputs, stored, &sets),
+            is_lost: false,
         });
-        let is_lost = open.filter(|_| self.problem.allows_loss).map(|open| Case {
-            needs: [(open, true)].into_iter().chain(own.map(|own| (own, false))).collect(),
-            sets: Vec::new(),
-        });
-        joins.chain(is_lost).collect()
+        let lost =
+            to_be_lost.filter(|_| self.problem.allows_loss).map(|needs| Case { needs, sets: vec![], is_lost: true });
+        joins.chain(lost).collect()
     }
 
     /// The cases of a step, apart from the order that it needs.
     fn step(&mut self, index: usize) -> Result<Vec<Case>, Obstacle> {
         let done = self.number(Variable::Done(index));
-        let mut all = vec![Case { needs: vec![(done, false)], sets: vec![(done, true)] }];
+        let mut all = vec![Case { needs: vec![(done, false)], sets: vec![(done, true)], is_lost: false }];
         for part in &self.problem.steps[index].parts {
             let own = self.cases(index, part);
             if all.len() * own.len() > MOST_CASES {
@@ -159,6 +181,7 @@ impl Encoder<'_> {
             let both = |(one, other): (&Case, &Case)| Case {
                 needs: [&one.needs[..], &other.needs].concat(),
                 sets: [&one.sets[..], &other.sets].concat(),
+                is_lost: other.is_lost,
             };
             all = all.iter().cartesian_product(&own).map(both).collect();
         }
@@ -180,7 +203,7 @@ fn clause(set: &BddVariableSet, literals: impl Iterator<Item = (BddVariable, boo
 impl Transition {
     fn new(set: &BddVariableSet, cases: &[Case], after: impl Iterator<Item = usize>) -> Self {
         let changed = Vec::from_iter(cases.iter().flat_map(|case| &case.sets).map(|it| it.0).sorted().dedup());
-        let relation = |Case { needs, sets }: &Case| {
+        let relation = |Case { needs, sets, .. }: &Case| {
             let own = needs.iter().map(|it| (now(it.0), it.1)).chain(sets.iter().map(|it| (next(it.0), it.1)));
             let kept = changed.iter().filter(|&&variable| sets.iter().all(|it| it.0 != variable));
             kept.fold(clause(set, own), |all, &it| all.and(&set.mk_var(now(it)).iff(&set.mk_var(next(it)))))
@@ -202,14 +225,16 @@ impl Transition {
 }
 
 impl Chains {
-    pub fn new(problem: &Problem, deadline: Instant) -> Result<Self, Obstacle> {
+    /// Gives up after passing through `most_work` nodes.
+    pub fn new(problem: &Problem, most_work: usize, deadline: Instant) -> Result<Self, Obstacle> {
         let (mut encoder, steps) = (Encoder { problem, numbers: BTreeMap::new() }, 0..problem.steps.len());
         let cases: Vec<_> = steps.clone().map(|step| encoder.step(step)).try_collect()?;
         let done = Vec::from_iter(steps.clone().map(|step| encoder.number(Variable::Done(step))));
         let cells = Vec::from_iter((0..problem.cells.len()).map(|cell| encoder.cell(cell)));
         let count = Some(encoder.numbers.len()).filter(|&it| it <= MOST_VARIABLES).ok_or(Obstacle::TooLarge)?;
         let set = BddVariableSet::new_anonymous(2 * count as u16);
-        let transition = |&step: &usize| Transition::new(&set, &cases[step], problem.steps[step].after.iter().map(|&it| done[it]));
+        let transition =
+            |&step: &usize| Transition::new(&set, &cases[step], problem.steps[step].after.iter().map(|&it| done[it]));
         let transitions = Vec::from_iter(problem.sweep.iter().map(transition));
 
         let (mut reached, mut work) = (clause(&set, (0..count).map(|it| (now(it), false))), 0);
@@ -218,9 +243,10 @@ impl Chains {
             let more = reached.or(&transition.image(&reached));
             // Only the reduced diagram is canonical, and not the order of its nodes.
             let is_same = more.size() == reached.size() && more.and_not(&reached).is_false();
-            (unchanged, work) = (if is_same { unchanged + 1 } else { 0 }, work + more.size() + transition.relation.size());
+            (unchanged, work) =
+                (if is_same { unchanged + 1 } else { 0 }, work + more.size() + transition.relation.size());
             reached = more;
-            if work > MOST_WORK || Instant::now() > deadline {
+            if work > most_work || Instant::now() > deadline {
                 return Err(Obstacle::TooLarge);
             }
         }
@@ -263,8 +289,9 @@ impl Chains {
         self.cells.iter().map(|cell| cell.iter().rfold(0, |all, &bit| 2 * all + u32::from(value_of(bit)))).collect()
     }
 
-    /// An order of the steps that ends in `outcome`, found by walking back through the states that were reached.
-    pub fn order(&self, outcome: &Values) -> Option<Vec<usize>> {
+    /// An order of the steps that ends in `outcome`, each with whether its write is lost. It walks back through the
+    /// states that were reached.
+    pub fn order(&self, outcome: &Values) -> Option<Vec<(usize, bool)>> {
         let mut state = vec![false; self.is_observed.len()];
         self.cells.iter().zip(outcome).flat_map(|(cell, &value)| bits(cell, value)).for_each(|it| state[it.0] = it.1);
         self.done.iter().for_each(|&done| state[done] = true);
@@ -274,21 +301,21 @@ impl Chains {
         while !left.is_empty() {
             let is_last = |step: usize| self.successors[step].iter().all(|&later| !state[self.done[later]]);
             let undo = |(place, &step): (usize, &usize)| {
-                let earlier = self.cases[step].iter().find_map(|case| self.before(case, &state));
-                earlier.map(|earlier| (place, earlier))
+                self.cases[step].iter().find_map(|case| Some((place, case.is_lost, self.before(case, &state)?)))
             };
-            let (place, earlier) = left.iter().enumerate().rev().filter(|it| is_last(*it.1)).find_map(undo)?;
+            let (place, is_lost, earlier) = left.iter().enumerate().rev().filter(|it| is_last(*it.1)).find_map(undo)?;
             state = earlier;
-            order.push(left.remove(place));
+            order.push((left.remove(place), is_lost));
         }
         order.reverse();
         Some(order)
     }
 
     /// A state that was reached, and from which `case` leads to `state`.
-    fn before(&self, Case { needs, sets }: &Case, state: &[bool]) -> Option<Vec<bool>> {
+    fn before(&self, Case { needs, sets, .. }: &Case, state: &[bool]) -> Option<Vec<bool>> {
         let names = |literals: &Literals, variable: usize| literals.iter().any(|it| it.0 == variable);
-        let fits = sets.iter().all(|it| state[it.0] == it.1) && needs.iter().all(|it| state[it.0] == it.1 || names(sets, it.0));
+        let fits = sets.iter().all(|it| state[it.0] == it.1)
+            && needs.iter().all(|it| state[it.0] == it.1 || names(sets, it.0));
         let mut earlier = fits.then(|| state.to_vec())?;
         needs.iter().for_each(|it| earlier[it.0] = it.1);
         complete(&self.reached, &mut earlier, &|it| names(sets, it) && !names(needs, it)).then_some(earlier)

@@ -45,7 +45,8 @@ pub(super) fn describe(
         }
     }
 
-    let (first, last) = (&units.cells[group.cells[observed[0]]], &units.cells[group.cells[observed[observed.len() - 1]]]);
+    let (first, last) =
+        (&units.cells[group.cells[observed[0]]], &units.cells[group.cells[observed[observed.len() - 1]]]);
     let outcomes = group.chains.count();
     let pattern = match observed[..] {
         _ if outcomes == BigUint::from(1u8) => return Ok(()),
@@ -83,7 +84,8 @@ fn elements(recording: &Recording, bytes: &Range<u64>) -> impl Iterator<Item = R
 fn survival(units: &Units, writes: &[&Write], group: &Group) -> Pattern {
     let stored = |write: &Write| {
         let values = write.table.get(&Vec::new()).into_iter().flatten().copied();
-        let visible = write.outputs.iter().zip(values).filter(|&(&cell, value)| units.cells[cell].is_observed && value != 0);
+        let visible =
+            write.outputs.iter().zip(values).filter(|&(&cell, value)| units.cells[cell].is_observed && value != 0);
         Vec::from_iter(visible.filter_map(|(cell, value)| Some((group.cells.binary_search(cell).ok()?, value))))
     };
     let each = Vec::from_iter(writes.iter().map(|write| stored(write)));

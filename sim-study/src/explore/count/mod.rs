@@ -34,6 +34,9 @@ const SAMPLED: (u64, u64) = (8, 256);
 /// What a sample's runs may cost, in about a microsecond each.
 const SAMPLING_WORK: u64 = 3_000_000;
 
+/// Later outcomes get no story, which a replay tells as well.
+const MOST_STEPS_TOLD: usize = 1 << 15;
+
 /// An outcome of each group.
 type Choice = Vec<Values>;
 
@@ -67,14 +70,16 @@ pub(super) fn count(subject: Subject, wanted: &[Wanted], deadline: Instant) -> R
     census.at_most = (!is_exact).then(|| alone.values().map(|group| group.chains.count()).product());
     census.is_counted = true;
 
-    let counted = Counted { recording, units: &units, alone, groups, recorded: subject.observe(recording.end.memory()) };
-    let choices = if census.total <= BigUint::from(MOST_LISTED) { counted.all() } else { counted.sample() };
-    let told: Vec<_> = choices.par_iter().map(|choice| counted.replay(choice)).collect();
+    let counted =
+        Counted { recording, units: &units, alone, groups, recorded: subject.observe(recording.end.memory()) };
+    let mut choices = if census.total <= BigUint::from(MOST_LISTED) { counted.all() } else { counted.sample() };
+    choices.sort_by_cached_key(|choice| counted.contents(choice));
+    let has_story = |index: usize| index * recording.events.len() < MOST_STEPS_TOLD;
+    let told: Vec<_> = choices.par_iter().enumerate().map(|(index, it)| counted.replay(it, has_story(index))).collect();
     // What was replayed in time is kept.
     let is_late = told.iter().any(|it| matches!(it, Err(Obstacle::TooLarge))) && told.iter().any(Result::is_ok);
     let told = told.into_iter().filter(|it| !is_late || !matches!(it, Err(Obstacle::TooLarge)));
-    let mut told: Vec<_> = told.try_collect()?;
-    told.sort_by(|one, other| one.0.contents.cmp(&other.0.contents));
+    let told = told.try_collect()?;
     census.reach = (!wanted.is_empty()).then(|| counted.reach(wanted, is_exact));
     let caveats = [(!is_exact, Caveat::Coupled), (is_late, Caveat::OutOfTime)];
     Ok(Survey {
@@ -121,7 +126,8 @@ impl Counted<'_> {
         let cycles: u64 = self.recording.end.reports().flat_map(|report| &report.cores).map(|core| core.cycles).sum();
         let size = (SAMPLING_WORK / (events * (8 + events / 64) + cycles / 8)).clamp(SAMPLED.0, SAMPLED.1) as usize;
         let values_of = |group: &Group| {
-            let cells = group.cells.iter().map(|&cell| &self.units.cells[cell]).enumerate().filter(|it| it.1.is_observed);
+            let cells =
+                group.cells.iter().map(|&cell| &self.units.cells[cell]).enumerate().filter(|it| it.1.is_observed);
             let all = cells.flat_map(|(place, cell)| (0..cell.values.len() as u32).map(move |value| (place, value)));
             Vec::from_iter(all.filter(|&given| group.chains.pick(&[given], || false).is_some()))
         };
@@ -146,7 +152,8 @@ impl Counted<'_> {
     /// The observed bytes of `choice`.
     fn contents(&self, choice: &Choice) -> Vec<Vec<u8>> {
         let mut contents = self.recorded.clone();
-        for (&cell, &value) in self.groups.iter().zip(choice).flat_map(|(group, values)| group.cells.iter().zip(values)) {
+        for (&cell, &value) in self.groups.iter().zip(choice).flat_map(|(group, values)| group.cells.iter().zip(values))
+        {
             let cell = &self.units.cells[cell];
             for (range, bytes) in self.recording.subject.observed.iter().zip(&mut contents) {
                 if let Some(place) = cell.place_in(range.start, bytes.len()) {
@@ -158,10 +165,10 @@ impl Counted<'_> {
     }
 
     /// Has the engine reach `choice`.
-    fn replay(&self, choice: &Choice) -> Result<(Outcome, Vec<Report>), Obstacle> {
+    fn replay(&self, choice: &Choice, with_story: bool) -> Result<(Outcome, Vec<Report>), Obstacle> {
         let Recording { subject, contested, .. } = self.recording;
         let taken = self.recording.follow(&self.order(choice).ok_or(Obstacle::Steered)?)?;
-        let told = subject.tell(Schedule::of_choices(subject.launches, false, contested, &taken));
+        let told = subject.tell(Schedule::of_choices(subject.launches, false, contested, &taken), with_story);
         told.ok().filter(|(it, _)| it.completed && it.contents == self.contents(choice)).ok_or(Obstacle::Steered)
     }
 
@@ -175,10 +182,11 @@ impl Counted<'_> {
         };
         events.iter().enumerate().for_each(|(index, event)| event.after.iter().for_each(|&it| link((it, index))));
         for (group, values) in self.groups.iter().zip(choice) {
-            group.chains.order(values)?.into_iter().map(|step| group.events[step]).tuple_windows().for_each(&mut link);
+            group.order(values)?.into_iter().tuple_windows().for_each(&mut link);
         }
         let entry = |event: usize| Reverse((events[event].block, event));
-        let (mut ready, mut order) = (BinaryHeap::from_iter(awaited.iter().positions(|&it| it == 0).map(entry)), Vec::new());
+        let (mut ready, mut order) =
+            (BinaryHeap::from_iter(awaited.iter().positions(|&it| it == 0).map(entry)), Vec::new());
         while let Some(Reverse((_, event))) = ready.pop() {
             order.push(event);
             for &later in &successors[event] {
@@ -203,7 +211,7 @@ impl Counted<'_> {
         };
         match self.groups.iter().map(pick).collect::<Option<Choice>>() {
             Some(choice) if Wanted::are_met(wanted, &self.contents(&choice)) => {
-                self.replay(&choice).map_or(Reach::Unknown, |(outcome, _)| Reach::Possible(outcome.into()))
+                self.replay(&choice, true).map_or(Reach::Unknown, |(outcome, _)| Reach::Possible(outcome.into()))
             }
             None if !is_exact && self.alone.values().all(|group| pick(group).is_some()) => Reach::Unknown,
             _ => Reach::Impossible,

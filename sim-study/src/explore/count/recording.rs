@@ -125,10 +125,12 @@ impl<'a> Recording<'a> {
         loop {
             let (contested, mut end) = (contention.contested.clone(), start(subject, false));
             end.course = (!contested.0.is_empty()).then_some(0);
-            let events = record(&mut end, &mut Guided { contested, deadline, contention: Some(&mut contention), hits: vec![] })?;
+            let events =
+                record(&mut end, &mut Guided { contested, deadline, contention: Some(&mut contention), hits: vec![] })?;
             if !contention.widen() {
                 let Contention { contested, has_wide_copy, .. } = contention;
-                let mut recording = Self { subject, deadline, contested, has_wide_copy, events, earlier: Vec::new(), end };
+                let mut recording =
+                    Self { subject, deadline, contested, has_wide_copy, events, earlier: Vec::new(), end };
                 recording.find_order(line_bytes);
                 return recording.confirm_order().map(|()| recording);
             }
@@ -144,7 +146,9 @@ impl<'a> Recording<'a> {
         for index in 0..self.events.len() {
             let (mut earlier, mut after) = (FixedBitSet::with_capacity(index), Vec::new());
             for other in (0..index).rev() {
-                if !earlier.contains(other) && must_follow(&self.events[index], (other, &self.events[other]), line_bytes) {
+                if !earlier.contains(other)
+                    && must_follow(&self.events[index], (other, &self.events[other]), line_bytes)
+                {
                     earlier.union_with(&self.earlier[other]);
                     earlier.insert(other);
                     after.push(other);

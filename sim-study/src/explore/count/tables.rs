@@ -49,7 +49,9 @@ impl Units {
                 // A write must not depend on its block's other reads, so every combination of those is tried.
                 let (runs, strides) = self.combinations(recording, &possible)?;
                 let runs = if strides.iter().all(|&stride| stride == 1) { 0 } else { runs };
-                self.try_values(recording, runs, |run, read| &possible[read][run / strides[read] % possible[read].len()])?;
+                self.try_values(recording, runs, |run, read| {
+                    &possible[read][run / strides[read] % possible[read].len()]
+                })?;
                 self.drop_idle_inputs();
                 return Ok(());
             }
@@ -79,7 +81,8 @@ impl Units {
         for (run, results) in results.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
             for (read, bytes) in results {
                 let Some(write) = self.reads[read].write.map(|write| &mut self.writes[write]) else { continue };
-                let values = Vec::from_iter(write.outputs.iter().zip(bytes).map(|(&it, bytes)| self.cells[it].index_of(&bytes)));
+                let values =
+                    Vec::from_iter(write.outputs.iter().zip(bytes).map(|(&it, bytes)| self.cells[it].index_of(&bytes)));
                 if *write.table.entry(inputs(run, read).clone()).or_insert_with(|| values.clone()) != values {
                     return Err(Obstacle::Steered);
                 }
@@ -137,12 +140,14 @@ impl Units {
             let (event, cells) = (self.writes[index].event, self.writes[index].outputs.clone());
             let effect = &recording.events[event].effect;
             let Some(atomic) = effect.accesses[0].atomic else { continue };
-            let operand = Vec::from_iter(cells.iter().flat_map(|&cell| self.cells[cell].part_of(&effect.stores)).copied());
+            let operand =
+                Vec::from_iter(cells.iter().flat_map(|&cell| self.cells[cell].part_of(&effect.stores)).copied());
             for inputs in origins.inputs(self, recording, event, &cells)? {
                 if self.writes[index].table.contains_key(&inputs) {
                     continue;
                 }
-                let found = cells.iter().zip(&inputs).flat_map(|(&cell, &value)| &self.cells[cell].values[value as usize]);
+                let found =
+                    cells.iter().zip(&inputs).flat_map(|(&cell, &value)| &self.cells[cell].values[value as usize]);
                 let mut result = Vec::from_iter(found.copied());
                 atomic.combine(&mut result, &operand);
                 let mut rest = &result[..];
@@ -186,15 +191,24 @@ impl Origins {
     }
 
     /// Every combination of values that `cells` might hold at `event`.
-    fn inputs(&self, units: &Units, recording: &Recording, event: usize, cells: &[usize]) -> Result<Vec<Values>, Obstacle> {
+    fn inputs(
+        &self,
+        units: &Units,
+        recording: &Recording,
+        event: usize,
+        cells: &[usize],
+    ) -> Result<Vec<Values>, Obstacle> {
         let may_precede = |&other: &usize| other != event && !recording.precedes(event, other);
         let values = |&cell: &usize| {
-            let updates = units.writes.iter().filter(|it| !it.inputs.is_empty() && units.unit_of(it) == units.cells[cell].unit);
+            let updates =
+                units.writes.iter().filter(|it| !it.inputs.is_empty() && units.unit_of(it) == units.cells[cell].unit);
             let most = updates.filter(|write| may_precede(&write.event)).count();
-            let is_possible = |value: u32, it: &Origin| value == 0 || it.depth <= most && it.writers.iter().any(may_precede);
+            let is_possible =
+                |value: u32, it: &Origin| value == 0 || it.depth <= most && it.writers.iter().any(may_precede);
             Vec::from_iter(self.0[cell].iter().filter(|&(&value, origin)| is_possible(value, origin)).map(|it| *it.0))
         };
-        let combinations = Vec::from_iter(cells.iter().map(values).multi_cartesian_product().take(MOST_COMBINATIONS + 1));
+        let combinations =
+            Vec::from_iter(cells.iter().map(values).multi_cartesian_product().take(MOST_COMBINATIONS + 1));
         if combinations.len() > MOST_COMBINATIONS { Err(Obstacle::Values) } else { Ok(combinations) }
     }
 }

@@ -64,7 +64,8 @@ impl Cell {
 
     /// Its offsets in the `length` bytes at `address`, if it lies in those.
     pub fn place_in(&self, address: u64, length: usize) -> Option<Range<usize>> {
-        Some(self.bytes.start.checked_sub(address)? as usize..(self.bytes.end - address) as usize).filter(|it| it.end <= length)
+        Some(self.bytes.start.checked_sub(address)? as usize..(self.bytes.end - address) as usize)
+            .filter(|it| it.end <= length)
     }
 
     /// Its part of `stores`, which cover it.
@@ -124,12 +125,17 @@ impl Units {
     }
 
     /// Numbers the units, and gives the opener of each event that has one in a unit.
-    fn pair(&mut self, recording: &Recording, written: &[Vec<usize>]) -> Result<BTreeMap<(usize, usize), usize>, Obstacle> {
+    fn pair(
+        &mut self,
+        recording: &Recording,
+        written: &[Vec<usize>],
+    ) -> Result<BTreeMap<(usize, usize), usize>, Obstacle> {
         let (events, mut sets) = (&recording.events, UnionFind::new(self.cells.len()));
         let mut episodes = Vec::new();
         for (index, event) in events.iter().enumerate() {
             if event.effect.is_whole_line {
-                let is_fill = |it: &Event| it.is_of_same_actor(event) && (it.kind, it.region) == (MoveKind::Fill, event.region);
+                let is_fill =
+                    |it: &Event| it.is_of_same_actor(event) && (it.kind, it.region) == (MoveKind::Fill, event.region);
                 let fill = events[..index].iter().rposition(is_fill).ok_or(Obstacle::Freedom)?;
                 episodes.push((fill, index, Vec::from_iter(self.within(&(event.region.start()..event.region.end())))));
             } else if event.effect.accesses[0].atomic.is_some() {
@@ -146,7 +152,9 @@ impl Units {
                     && event.effect.accesses[0].atomic.is_none()
                     && read.inputs.iter().all(|cell| written[later].contains(cell))
             };
-            episodes.extend((read.event..events.len()).find(replaces).map(|write| (read.event, write, read.inputs.clone())));
+            episodes.extend(
+                (read.event..events.len()).find(replaces).map(|write| (read.event, write, read.inputs.clone())),
+            );
         }
         episodes.iter().flat_map(|it| it.2.iter().tuple_windows()).for_each(|(&one, &next)| _ = sets.union(one, next));
 
@@ -197,7 +205,8 @@ fn cells(recording: &Recording) -> Vec<Cell> {
     for (index, event) in events.iter().enumerate() {
         for ((address, bytes), found) in event.effect.stores.iter().zip(&event.found) {
             let later = edges[edges.partition_point(|edge| edge < address)..].iter().copied().tuple_windows();
-            let parts = later.map(|(start, end)| start..end).take_while(|part| part.end <= address + bytes.len() as u64);
+            let parts =
+                later.map(|(start, end)| start..end).take_while(|part| part.end <= address + bytes.len() as u64);
             for part in parts.filter(|part| contested.meet(&Region::from(part.clone()))) {
                 let cell = cells.entry(part.start).or_insert_with(|| Cell {
                     values: vec![found[(part.start - address) as usize..(part.end - address) as usize].to_vec()],

@@ -1,0 +1,360 @@
+//! Searches the values of a description's variables for launches that fail.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use sim_core::input::parse_integer;
+use sim_core::report::Severity;
+use sim_isa::image::Image;
+use sim_study::check::{self, Search};
+use sim_study::sweep::Shard;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::journal::{Journal, hash_inputs};
+use super::parallel::{Progress, in_parallel};
+use crate::attempt::{Setback, Verdict};
+use crate::description::Description;
+use crate::error::{Result, causes};
+use crate::expect::Expectation;
+use crate::findings::{Finding, FindingDetail};
+use crate::prepare::Prepared;
+use crate::workshop::Workshop;
+
+/// A description with variables, and the budget for searching them.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Check {
+    /// What is launched.
+    pub description: Description,
+    /// The part of the space to search.
+    pub shard: Shard,
+    /// The most launches to try, apart from those that shrink a failure. A space of no more is covered whole.
+    pub launches: u64,
+    /// How long the search may take, once the first launch has been compiled.
+    pub time: Duration,
+}
+
+/// What went wrong at the smallest values.
+pub enum Evidence {
+    /// A finding, with the launch that has it.
+    Finding(Box<Prepared>, Finding),
+    /// A buffer is not as expected.
+    Unexpected(Box<Expectation>),
+    /// The operator's host code crashed, in these words.
+    Crash(String),
+    /// The launch cannot be simulated, for this reason.
+    CannotRun(String),
+}
+
+/// All launches that go wrong for one cause.
+#[non_exhaustive]
+pub struct Failure {
+    /// Tells the cause from others, in any shard.
+    pub cause: String,
+    /// How many of the launches that were tried have it.
+    pub count: u64,
+    /// The smallest such values of the variables that were found.
+    pub smallest: Vec<i64>,
+    /// What happens there.
+    pub evidence: Evidence,
+    /// Orders the smallest values of several shards.
+    #[doc(hidden)]
+    pub size: f64,
+}
+
+/// What a check found.
+#[non_exhaustive]
+pub struct Checked {
+    /// The variables' names.
+    pub variables: Vec<String>,
+    /// How many combinations of values they have.
+    pub points: u128,
+    /// How many of those were tried.
+    pub tried: u64,
+    /// How many of these an operator's host code refused, which is no failure.
+    pub refused: u64,
+    /// How many results came from the journal of an earlier check.
+    pub recalled: u64,
+    /// Whether every point of the shard was tried.
+    pub is_exhaustive: bool,
+    /// Whether the time ran out.
+    pub is_out_of_time: bool,
+    /// Values whose launch was still running then, after more than half of the time.
+    pub abandoned: Option<Vec<i64>>,
+    /// Smallest first. Warnings are among them.
+    pub failures: Vec<Failure>,
+    /// How many different sets of branches were taken.
+    pub paths: usize,
+    /// The tiling keys that were launched.
+    pub tiling_keys: BTreeSet<u64>,
+    /// How long the search took on the host.
+    pub simulate_s: f64,
+    /// One launch that ran, with its values.
+    #[doc(hidden)]
+    pub example: Option<(Vec<i64>, Prepared)>,
+}
+
+/// What a journal keeps of one launch.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Trial {
+    path: u64,
+    causes: Vec<String>,
+    is_refused: bool,
+    /// The digest of its images, and its tiling key; `None` if it did not run.
+    ran: Option<(u64, u64)>,
+    /// For the first launch of those images, a digest of its inputs, by which a later check sees that nothing changed.
+    inputs: Option<u64>,
+}
+
+/// Runs trials.
+struct Bench<'a> {
+    description: &'a Description,
+    workshop: &'a Workshop,
+    images: Mutex<Vec<(Arc<Image>, u64)>>,
+}
+
+impl Check {
+    /// With a budget of 10,000 launches and a minute. Refuses a variable that nothing uses.
+    pub fn new(description: Description) -> Result<Self> {
+        description.check_variables_are_used()?;
+        Ok(Self { description, shard: Shard::WHOLE, launches: 10_000, time: Duration::from_secs(60) })
+    }
+
+    /// Tells checks apart. Its shards share it.
+    pub fn digest(&self) -> String {
+        let source = std::fs::read(&self.description.build.source).unwrap_or_default();
+        format!("{:016x}", xxh3_64(&[format!("{:?}", self.description).into_bytes(), source].concat()))
+    }
+
+    /// Searches on the current rayon pool. Launches that `journal` holds are not run again, and the others are added.
+    pub fn run(&self, journal: Option<&Journal>, progress: &dyn Progress) -> Result<Checked> {
+        self.run_in(&Workshop::new(&self.description)?, journal, progress)
+    }
+
+    pub(crate) fn run_in(
+        &self,
+        workshop: &Workshop,
+        journal: Option<&Journal>,
+        progress: &dyn Progress,
+    ) -> Result<Checked> {
+        let Description { variables, build, .. } = &self.description;
+        let numbers = build.defines.iter().filter_map(|it| parse_integer(it.split_once('=')?.1)?.try_into().ok());
+        let fixed = variables.iter().filter(|it| it.1.count() == 1).map(|it| it.1.value(0));
+        let landmarks = check::landmarks(&workshop.product, numbers.chain(fixed));
+        let domains = variables.iter().map(|it| it.1.clone()).collect();
+        let mut search = Search::new(domains, &landmarks, self.shard, self.launches);
+        let least = search.values(&vec![0; variables.len()]);
+        // Whether the least values can be launched shows later, with all others.
+        _ = self.description.bound_to(&least).and_then(|it| it.prepare_in(workshop, &|text| progress.message(text)));
+
+        let bench = Bench { description: &self.description, workshop, images: Mutex::default() };
+        let prefix = bench.journal_prefix();
+        let known = journal.map(|journal| bench.recall(journal, &prefix)).unwrap_or_default();
+        let (started, mut checked) = (Instant::now(), Checked::empty(variables, search.points()));
+        let (deadline, mut example) = (started + self.time.min(Duration::from_secs(1 << 30)), None);
+        while !checked.is_out_of_time
+            && let batch @ [_, ..] = &search.next_batch()[..]
+        {
+            let values = Vec::from_iter(batch.iter().map(|point| search.values(point)));
+            let trials = in_parallel(&values, progress, |values| match known.get(values) {
+                Some(trial) => Ok(trial.clone()),
+                None => bench.trial(values, deadline),
+            });
+            let mut new = Vec::new();
+            for ((point, values), trial) in batch.iter().zip(values).zip(trials) {
+                let tried = search.tried();
+                match &trial {
+                    Ok(trial) => search.note(point, trial.path, &trial.causes),
+                    Err(spent) if *spent > self.time / 2 => checked.abandoned = Some(values.clone()),
+                    Err(_) => {}
+                }
+                checked.is_out_of_time |= trial.is_err();
+                let Ok(trial) = trial else { continue };
+                checked.refused += u64::from(trial.is_refused) * (search.tried() - tried);
+                checked.tiling_keys.extend(trial.ran.map(|ran| ran.1));
+                example = example.or(trial.ran.map(|_| values.clone()));
+                match known.contains_key(&values) {
+                    true => checked.recalled += 1,
+                    // What kept a launch from running may be mended by the next time.
+                    false if trial.ran.is_none() && !trial.is_refused => {}
+                    false => new.push((format!("{prefix}{}", values.iter().join(",")), trial)),
+                }
+            }
+            if let Some(Err(error)) = journal.filter(|_| !new.is_empty()).map(|journal| journal.note(new)) {
+                progress.message(&causes(error.as_ref()));
+            }
+        }
+        checked.simulate_s = started.elapsed().as_secs_f64();
+        (checked.tried, checked.is_exhaustive, checked.paths) =
+            (search.tried(), search.is_exhaustive(), search.paths());
+        for (cause, failing) in search.failing().iter().sorted_by_key(|it| check::size(&it.1.smallest)) {
+            let (smallest, size) = (search.values(&failing.smallest), check::size(&failing.smallest).0 as f64);
+            let evidence = bench.evidence(&smallest, cause)?;
+            checked.failures.push(Failure { cause: cause.clone(), count: failing.count, smallest, evidence, size });
+        }
+        checked.example =
+            example.map(|values| self.description.prepare_at(&values, workshop).map(|it| (values, it))).transpose()?;
+        let has_crash = checked.failures.iter().any(|it| matches!(it.evidence, Evidence::Crash(_)));
+        if checked.example.is_none() && !has_crash && checked.tried > 0 {
+            // A new workshop gives the error itself, and not only its words.
+            let first = checked.failures.first().map_or(&least, |failure| &failure.smallest);
+            let attempt =
+                self.description.prepare_at(first, &Workshop::new(&self.description)?).and_then(|it| it.attempt(None));
+            attempt.map_err(|error| error.context(format!("no launch could run; with {}", checked.spell(first))))?;
+        }
+        Ok(checked)
+    }
+}
+
+impl Checked {
+    fn empty(variables: &[(String, check::Domain)], points: u128) -> Self {
+        let (tried, refused, recalled, is_exhaustive, is_out_of_time, abandoned) = Default::default();
+        let (failures, paths, tiling_keys, simulate_s, example) = Default::default();
+        let variables = variables.iter().map(|it| it.0.clone()).collect();
+        Self {
+            variables,
+            points,
+            tried,
+            refused,
+            recalled,
+            is_exhaustive,
+            is_out_of_time,
+            abandoned,
+            failures,
+            paths,
+            tiling_keys,
+            simulate_s,
+            example,
+        }
+    }
+
+    /// `n=2049, blocks=2`.
+    pub(crate) fn spell(&self, values: &[i64]) -> String {
+        let pairs = self.variables.iter().zip(values).map(|(name, value)| format!("{name}={value}")).join(", ");
+        if pairs.is_empty() { "no variables".to_owned() } else { pairs }
+    }
+}
+
+impl Failure {
+    /// Whether it is more than a warning.
+    pub fn is_error(&self) -> bool {
+        !matches!(&self.evidence, Evidence::Finding(_, finding) if finding.severity == Severity::Warning)
+    }
+}
+
+impl Bench<'_> {
+    /// The error is the time that was spent on it, if `deadline` came first.
+    fn trial(&self, values: &[i64], deadline: Instant) -> Result<Trial, Duration> {
+        let started = Some(Instant::now()).filter(|&now| now <= deadline).ok_or(Duration::ZERO)?;
+        let run = || {
+            let prepared = self.description.prepare_at(values, self.workshop)?;
+            let (images, is_new) = self.digest_of_images(&prepared);
+            let (key, inputs) = (prepared.launches[0].tiling_key, is_new.then(|| digest_of_inputs(&prepared)));
+            let verdict = prepared.attempt(Some(deadline))?;
+            let causes = evidence_of(&verdict).map(|(cause, _)| cause).unique().collect();
+            let path = verdict.path ^ xxh3_64(bytemuck::bytes_of(&[images, key]));
+            anyhow::Ok(Trial { path, causes, is_refused: false, ran: Some((images, key)), inputs })
+        };
+        run().or_else(|error| match Setback::of(&error) {
+            Setback::OutOfTime => Err(started.elapsed()),
+            Setback::Refused => Ok(Trial { is_refused: true, ..Trial::default() }),
+            _ => Ok(Trial { path: 1, causes: vec![cause_of_error(&error)], ..Trial::default() }),
+        })
+    }
+
+    /// With whether it has not been asked for before.
+    fn digest_of_images(&self, prepared: &Prepared) -> (u64, bool) {
+        let (mut known, mut all, mut is_new) =
+            (self.images.lock().unwrap_or_else(PoisonError::into_inner), 0u64, false);
+        for image in prepared.launches.iter().map(|launch| &launch.image) {
+            let digest = known.iter().find(|it| Arc::ptr_eq(&it.0, image)).map(|it| it.1).unwrap_or_else(|| {
+                is_new = true;
+                known.retain(|it| Arc::strong_count(&it.0) > 1);
+                known.push_mut((image.clone(), xxh3_64(&image.to_bytes()))).1
+            });
+            all = all.rotate_left(1) ^ digest;
+        }
+        (all, is_new)
+    }
+
+    /// Runs `values` again, to show `cause`.
+    fn evidence(&self, values: &[i64], cause: &str) -> anyhow::Result<Evidence> {
+        match self.description.prepare_at(values, self.workshop).and_then(|prepared| prepared.attempt(None)) {
+            Err(error) if Setback::of(&error) == Setback::Crashed => Ok(Evidence::Crash(causes(error.as_ref()))),
+            Err(error) => Ok(Evidence::CannotRun(causes(error.as_ref()))),
+            Ok(mut verdict) => {
+                let found = evidence_of(&verdict).find(|it| it.0 == cause).map(|it| it.1);
+                match found.ok_or_else(|| anyhow::anyhow!("the values {values:?} failed once, and then did not"))? {
+                    Shown::Finding(finding) => {
+                        Ok(Evidence::Finding(Box::new(verdict.prepared.clone()), finding.clone()))
+                    }
+                    Shown::Expectation(index) => {
+                        Ok(Evidence::Unexpected(verdict.expectations.swap_remove(index).into()))
+                    }
+                }
+            }
+        }
+    }
+
+    /// Covers all that every launch depends on, apart from its images and its inputs.
+    fn journal_prefix(&self) -> String {
+        let mut state = Xxh3Default::new();
+        let described = format!("{:?}{:?}", self.description, self.workshop.product);
+        (env!("CARGO_PKG_VERSION"), described, self.workshop.host_program()).hash(&mut state);
+        format!("check-{:032x}:", state.digest128())
+    }
+
+    /// The trials in `journal` whose images and inputs are still as they were.
+    fn recall(&self, journal: &Journal, prefix: &str) -> BTreeMap<Vec<i64>, Trial> {
+        let values =
+            |key: &str| key.split_terminator(',').map(|value| value.parse().ok()).collect::<Option<Vec<i64>>>();
+        let all = journal.recall_all::<Trial>(prefix).filter_map(|(key, trial)| Some((values(key)?, trial)));
+        let mut all = BTreeMap::from_iter(all.filter(|it| it.0.len() == self.description.variables.len()));
+        let unchanged = |(values, trial): (&Vec<i64>, &Trial)| {
+            let (inputs, prepared) = (trial.inputs?, self.description.prepare_at(values, self.workshop).ok()?);
+            Some(self.digest_of_images(&prepared).0)
+                .filter(|&it| it == trial.ran.unwrap_or_default().0 && inputs == digest_of_inputs(&prepared))
+        };
+        let unchanged = BTreeSet::from_iter(all.iter().filter_map(unchanged));
+        all.retain(|_, trial| trial.ran.is_none_or(|ran| unchanged.contains(&ran.0)));
+        self.images.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        all
+    }
+}
+
+fn digest_of_inputs(prepared: &Prepared) -> u64 {
+    let mut state = Xxh3Default::new();
+    hash_inputs(prepared, &mut state);
+    state.digest()
+}
+
+enum Shown<'a> {
+    Finding(&'a Finding),
+    Expectation(usize),
+}
+
+/// Each thing that is wrong in `verdict`, with its cause.
+fn evidence_of(verdict: &Verdict) -> impl Iterator<Item = (String, Shown<'_>)> {
+    let cause = |finding: &Finding| {
+        let frames = finding.parties.iter().take(2).filter_map(|party| party.location());
+        let lines = frames.map(|frame| format!("{}:{}", frame.file, frame.line)).sorted().dedup().join(" ");
+        let buffer = if let FindingDetail::Unwritten(output) = &finding.detail { output.buffer.as_str() } else { "" };
+        format!("{:?} {} {lines}{buffer}", finding.severity, finding.kind.name())
+    };
+    let unmet = verdict.expectations.iter().enumerate().filter(|(_, it)| !it.is_met());
+    let unmet = unmet.map(|(index, it)| (format!("unexpected {}", it.buffer.name), Shown::Expectation(index)));
+    verdict.findings.iter().map(move |finding| (cause(finding), Shown::Finding(finding))).chain(unmet)
+}
+
+/// Errors that differ only in their numbers have one cause.
+fn cause_of_error(error: &anyhow::Error) -> String {
+    causes(error.as_ref())
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .replace(|it: char| it.is_ascii_digit() || "-,".contains(it), "")
+}
