@@ -7,8 +7,9 @@ use criterion::{BatchSize, Criterion, Throughput};
 use sim_core::Device;
 use sim_core::report::Report;
 use sim_isa::Pipe;
+use sim_launch::study::Check;
 use sim_launch::{Description, Prepared};
-use sim_study::explore::{Subject, sample};
+use sim_study::explore::{Settings, Subject, sample, search};
 use sim_study::profile::Profiler;
 
 /// As in the `aicsim` command.
@@ -84,6 +85,23 @@ fn sampling(criterion: &mut Criterion) {
     group.bench_function("sampled", |bencher| bencher.iter(|| sample(subject, RUNS, &mut |_| {})));
 }
 
+fn lab(criterion: &mut Criterion) {
+    const LAUNCHES: u64 = 2048;
+    let slots = prepare("kernels/slots.cpp", 48, &["out=i32[48]".into(), "stride=1".into()], &[]);
+    let lines = slots.buffers[0].address..slots.buffers[0].address + 192;
+    let subject = Subject { device: &slots.device, launches: &slots.launches, observed: std::slice::from_ref(&lines) };
+    let count = || search(subject, Settings::default(), &mut |_| {});
+    criterion.benchmark_group("48-block SetValue").sample_size(10).bench_function("counted", |it| it.iter(count));
+
+    let mut chunks =
+        Description::from_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels/chunks.ron")).expect("it loads");
+    chunks.set_variable("n", "1..=256").expect("a valid range");
+    let check = Check::new(chunks).expect("its variables are used");
+    let mut group = criterion.benchmark_group("check, launches");
+    group.throughput(Throughput::Elements(LAUNCHES)).sample_size(10);
+    group.bench_function("small", |bencher| bencher.iter(|| check.run(None, &()).expect("the kernel compiles").tried));
+}
+
 fn cached_run(criterion: &mut Criterion) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_aicsim"));
     command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["run", "kernels/slots-padded.ron"]);
@@ -106,6 +124,7 @@ fn main() {
     let buffers = ["x=f16[786432]:1", "y=f16[786432]:2", "z=f16[786432]", "length=786432"].map(String::from);
     measure(criterion, "SetValue add, elements", &prepare("kernels/add-scalar.cpp", 1, &buffers, &[]), |_| 786_432);
     sampling(criterion);
+    lab(criterion);
     cached_run(criterion);
     criterion.final_summary();
 }

@@ -17,11 +17,12 @@ use sim_study::sweep::Shard;
 use super::study;
 use crate::flags::{LaunchFlags, repeat};
 
+// In help, clap reads `{n}` as a line break.
 const EXAMPLES: &str = "\
 Examples:
   aicsim check kernels/chunks.ron
-  aicsim check add.cpp --let n=1..=65536 --let blocks=1..=48 --blocks '{blocks}' --arg 'length={n}' \\
-      --arg 'x=f16[{n}]:random' --arg 'y=f16[{n}]:random' --arg 'z=f16[{n}]:undefined'
+  aicsim check add.cpp --let len=1..=65536 --let blocks=1..=48 --blocks '{blocks}' --arg 'length={len}' \\
+      --arg 'x=f16[{len}]:random' --arg 'y=f16[{len}]:random' --arg 'z=f16[{len}]:undefined'
   aicsim check path/to/operator --let rows=0..=64 --let width=1..=4096 --arg 'x=f32[{rows},{width}]:random'
 
 A check that is interrupted, or runs out of time, goes on when the same command is run again.";

@@ -89,8 +89,11 @@ fn sampling_makes_both_results_from_the_chip_plausible() {
 
     let zeros =
         outcomes(&result).iter().filter(|it| it["buffers"]["out"][0] == 0).map(|it| it["count"].as_f64().unwrap());
-    assert_eq!(result["losses"][0], json!({"buffer": "out", "index": 0, "chance": zeros.sum::<f64>() / 1000.0}));
+    let [low, chance, high] = ["low", "chance", "high"].map(|field| result["losses"][0][field].as_f64().unwrap());
+    assert_eq!((&result["losses"][0]["index"], chance), (&json!(0), zeros.sum::<f64>() / 1000.0));
+    assert!(low < chance && chance < high && high - low < 0.063, "{low} to {high}");
     let commonest = &outcomes(&result)[0];
     let replay = aicsim(&format!("run {} --schedule {}", one_line(16), commonest["schedule"].as_str().unwrap()));
     assert_eq!(replay.json()["buffers"], commonest["buffers"]);
+    assert_eq!(commonest["story"].as_array().unwrap().iter().filter(|it| it["action"] == "write-back").count(), 16);
 }

@@ -9,7 +9,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Runs each command of a `console` block. The lines below it must be printed, in that order.
 fn follow(page: &str) {
-    let text = fs::read_to_string(Path::new(ROOT).join("docs/guides").join(page)).unwrap();
+    let text = fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
     let blocks: Vec<_> =
         text.split("```console\n$ aicsim ").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(blocks.len() >= 3, "{page}");
@@ -25,17 +25,27 @@ fn follow(page: &str) {
 
 #[test]
 fn tuning_an_add() {
-    follow("tuning-an-add.md");
+    follow("docs/guides/tuning-an-add.md");
 }
 
 #[test]
 fn comparing_products() {
-    follow("comparing-products.md");
+    follow("docs/guides/comparing-products.md");
 }
 
 #[test]
 fn false_sharing() {
-    follow("false-sharing.md");
+    follow("docs/guides/false-sharing.md");
+}
+
+#[test]
+fn the_readme_finds_counts_and_repairs_the_hazard() {
+    follow("README.md");
+}
+
+#[test]
+fn the_hazard_lab() {
+    ["cache-designs", "check", "repair"].iter().for_each(|page| follow(&format!("docs/guides/{page}.md")));
 }
 
 #[test]

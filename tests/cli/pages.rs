@@ -61,6 +61,8 @@ fn every_kind_of_page_draws_its_chart() {
         ("compare kernels/slots.ron --products a2,inference", "false-sharing"),
         ("sweep kernels/slots-padded.ron --vary blocks=0,1,4 --vary arg.stride=1,16", "cannot run"),
         ("explore traces/cache/false-sharing.ron", "--schedule"),
+        ("sweep kernels/slots-padded.ron --vary arg.stride=1,8,16 --runs 20", "confidence intervals"),
+        ("explore kernels/slots.ron --blocks 48 --arg out=i32[48]", "281,462,092,005,375"),
         ("explore kernels/slots.ron --runs 20", "Losses"),
         ("align --strides 32,64 --offsets 0,4", "smallest safe stride"),
         ("align kernels/slots.ron --blocks 2", "Placements"),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 use sim_compile::Edits;
 use sim_compile::edit::SourceText;
-use similar::TextDiff;
+use similar::{Algorithm, DiffTag, TextDiff, capture_diff_slices};
 
 use crate::data::write_whole;
 
@@ -33,6 +33,24 @@ impl Patch {
         let mut changed = self.clone();
         let original = changed.files.remove(&path).map(|it| it.0).or_else(|| fs::read(&path).ok())?;
         changed.files.insert(path, (original, contents));
+        Some(changed)
+    }
+
+    /// The same without the lines that `after` added to `before`, if that is all that it did.
+    pub(super) fn without(&self, before: &Self, after: &Self) -> Option<Self> {
+        let (path, (original, added)) = after.files.iter().find(|(path, it)| before.files.get(*path) != Some(it))?;
+        let [old, added, now] = [before.files.get(path).map_or(original, |it| &it.1), added, &self.files.get(path)?.1]
+            .map(|saved| Vec::from_iter(saved.split_inclusive(|&byte| byte == b'\n')));
+        let steps = |from, to| capture_diff_slices(Algorithm::Myers, from, to).into_iter().map(|it| it.as_tag_tuple());
+        let kept = steps(&added, &now).filter(|it| it.0 == DiffTag::Equal).flat_map(|(_, from, to)| from.zip(to));
+        let (places, mut now) = (BTreeMap::from_iter(kept), now.clone());
+        for (tag, _, lines) in steps(&old, &added).filter(|it| it.0 != DiffTag::Equal) {
+            for line in (tag == DiffTag::Insert).then_some(lines)? {
+                now[*places.get(&line)?] = &[];
+            }
+        }
+        let mut changed = self.with(path.clone(), now.concat())?;
+        changed.files.retain(|_, (old, new)| old != new);
         Some(changed)
     }
 

@@ -11,6 +11,7 @@ pub mod measurements;
 mod parallel;
 mod placement;
 mod sweep;
+mod trial;
 
 pub use check::{Check, Checked, Evidence, Failure};
 pub use compare::{ProductRun, compare};

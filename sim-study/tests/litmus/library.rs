@@ -15,7 +15,8 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 fn check(path: &Path) -> Result<(), String> {
     let trace = Trace::parse(&path.display().to_string(), &std::fs::read_to_string(path).unwrap()).unwrap();
-    let product = Arc::new(Product::named(trace.product.as_deref().unwrap_or("a2")).unwrap());
+    let product = Product::named(trace.product.as_deref().unwrap_or("a2")).unwrap();
+    let product = Arc::new(product.with(trace.policy.as_deref().map(|name| ("dcache.policy", name))).unwrap());
     let findings: BTreeSet<&str> = trace.findings.as_ref().unwrap().iter().map(|(kind, _)| kind.as_str()).collect();
     let outcomes: BTreeSet<_> = trace.outcomes.iter().cloned().collect();
 

@@ -1,5 +1,6 @@
 //! Holds the engine, the checker and the explorer to the memory model, on traces.
 
+mod counted;
 mod library;
 mod model;
 mod polls;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use sim_core::product::Product;
 use sim_core::{Device, Launch, Options};
 use sim_isa::trace::Trace;
+use sim_study::explore::census::Census;
 use sim_study::explore::{Exploration, Settings, Subject, sample, search};
 
 /// How many timings each trace is also run with.
@@ -22,6 +24,12 @@ struct Results {
     outcomes: BTreeSet<Vec<u64>>,
     findings: BTreeSet<&'static str>,
     exhaustive: bool,
+    census: Census,
+}
+
+/// The A2, with a DCache of the design that `policy` names.
+fn a2_with(policy: &str) -> Arc<Product> {
+    Arc::new(Product::named("a2").unwrap().with([("dcache.policy", policy)]).unwrap())
 }
 
 /// The results of a search, and of each of a few timed runs.
@@ -59,5 +67,6 @@ fn study(trace: &Trace, product: &Arc<Product>, seed: u64, method: impl Fn(Subje
             .chain(exploration.violations.iter().map(|violation| violation.kind.name()))
             .collect(),
         exhaustive: exploration.is_exhaustive(),
+        census: exploration.census,
     }
 }

@@ -3,13 +3,24 @@
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
 /// How many lines the scenarios use.
-pub const LINES: usize = 2;
+pub const LINES: usize = 3;
 /// How many words of each line they use.
 pub const WORDS: usize = 3;
 
 /// A line, and a word in it.
 pub type Word = (usize, usize);
 type Line = [u64; WORDS];
+/// The words that were stored to.
+type Mask = [bool; WORDS];
+
+/// A design of DCache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    Line,
+    Masked,
+    Through,
+    Coherent,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -32,9 +43,9 @@ enum Held {
     #[default]
     Absent,
     Clean(Line),
-    Dirty(Line),
+    Dirty(Line, Mask),
     /// Flushed, but not yet in memory.
-    Leaving(Line),
+    Leaving(Line, Mask),
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -54,7 +65,7 @@ struct State {
 }
 
 /// Every final state: all words of memory, then each core's loaded values.
-pub fn outcomes(programs: &[Vec<Operation>]) -> BTreeSet<Vec<u64>> {
+pub fn outcomes(programs: &[Vec<Operation>], policy: Policy) -> BTreeSet<Vec<u64>> {
     let mut frontier = vec![State { cores: vec![Core::default(); programs.len()], ..State::default() }];
     let (mut seen, mut outcomes) = (HashSet::new(), BTreeSet::new());
     while let Some(state) = frontier.pop() {
@@ -63,9 +74,9 @@ pub fn outcomes(programs: &[Vec<Operation>]) -> BTreeSet<Vec<u64>> {
         }
         let before = frontier.len();
         for (core, program) in programs.iter().enumerate() {
-            frontier.extend((0..LINES).filter_map(|line| state.after_write_back(core, line)));
+            frontier.extend((0..LINES).filter_map(|line| state.after_write_back(core, line, policy)));
             frontier.extend(state.after_copy(core));
-            frontier.extend(state.after_operation(core, program));
+            frontier.extend(state.after_operation(core, program, policy));
         }
         if frontier.len() == before {
             let loaded = state.cores.iter().flat_map(|core| &core.loaded);
@@ -78,14 +89,14 @@ pub fn outcomes(programs: &[Vec<Operation>]) -> BTreeSet<Vec<u64>> {
 impl Held {
     fn flush(&mut self) {
         *self = match *self {
-            Self::Dirty(line) | Self::Leaving(line) => Self::Leaving(line),
+            Self::Dirty(line, mask) | Self::Leaving(line, mask) => Self::Leaving(line, mask),
             Self::Absent | Self::Clean(_) => Self::Absent,
         };
     }
 
     fn contents(&mut self, memory: Line) -> Line {
         match *self {
-            Self::Clean(line) | Self::Dirty(line) => line,
+            Self::Clean(line) | Self::Dirty(line, _) => line,
             _ => {
                 *self = Self::Clean(memory);
                 memory
@@ -95,10 +106,13 @@ impl Held {
 }
 
 impl State {
-    fn after_write_back(&self, core: usize, line: usize) -> Option<Self> {
-        let Held::Leaving(contents) = self.cores[core].cache[line] else { return None };
+    fn after_write_back(&self, core: usize, line: usize, policy: Policy) -> Option<Self> {
+        let Held::Leaving(contents, mask) = self.cores[core].cache[line] else { return None };
         let mut next = self.clone();
-        (next.memory[line], next.cores[core].cache[line]) = (contents, Held::Absent);
+        for word in (0..WORDS).filter(|&word| mask[word] || policy == Policy::Line) {
+            next.memory[line][word] = contents[word];
+        }
+        next.cores[core].cache[line] = Held::Absent;
         Some(next)
     }
 
@@ -113,12 +127,12 @@ impl State {
     }
 
     /// `None` while the core has to wait, and once it has exited.
-    fn after_operation(&self, index: usize, program: &[Operation]) -> Option<Self> {
+    fn after_operation(&self, index: usize, program: &[Operation], policy: Policy) -> Option<Self> {
         use Operation::*;
         let mut next = self.clone();
         let (memory, core) = (&mut next.memory, &mut next.cores[index]);
         let operation = if core.next == program.len() { FlushAll } else { *program.get(core.next)? };
-        let leaving = |line: usize| matches!(core.cache[line], Held::Leaving(_));
+        let leaving = |line: usize| matches!(core.cache[line], Held::Leaving(..));
         let waits = match operation {
             Store((line, _), _) | Load((line, _)) | Preload((line, _)) => leaving(line),
             BypassStore((line, _), _) | BypassLoad((line, _)) => leaving(line),
@@ -131,10 +145,20 @@ impl State {
             return None;
         }
         match operation {
+            Store((line, word), value) if policy == Policy::Coherent => memory[line][word] = value,
+            Load((line, word)) if policy == Policy::Coherent => core.loaded.push(memory[line][word]),
+            Preload(_) if policy == Policy::Coherent => {}
+            Store((line, word), value) if policy == Policy::Through => {
+                memory[line][word] = value;
+                if let Held::Clean(contents) = &mut core.cache[line] {
+                    contents[word] = value;
+                }
+            }
             Store((line, word), value) => {
                 let mut contents = core.cache[line].contents(memory[line]);
-                contents[word] = value;
-                core.cache[line] = Held::Dirty(contents);
+                let mut mask = if let Held::Dirty(_, mask) = core.cache[line] { mask } else { Mask::default() };
+                (contents[word], mask[word]) = (value, true);
+                core.cache[line] = Held::Dirty(contents, mask);
             }
             Load((line, word)) => core.loaded.push(core.cache[line].contents(memory[line])[word]),
             Preload((line, _)) => _ = core.cache[line].contents(memory[line]),

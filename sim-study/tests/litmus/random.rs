@@ -1,21 +1,19 @@
 //! Seeded random traces, explored by the engine and enumerated by the [`model`].
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use fastrand::Rng;
-use sim_core::product::Product;
 use sim_isa::trace::Trace;
 
-use crate::explore;
-use crate::model::{self, LINES, Operation, WORDS, Word};
+use crate::model::{self, LINES, Operation, Policy, WORDS, Word};
+use crate::{a2_with, explore};
 
-/// How many traces are tried, unless `AICSIM_TRACES` says.
-const TRACES: u64 = 400;
 /// How many 32-bit words a DCache line has.
 const LINE_WORDS: usize = 16;
 
-type Programs = Vec<Vec<Operation>>;
+pub const POLICIES: [Policy; 4] = [Policy::Line, Policy::Masked, Policy::Through, Policy::Coherent];
+
+pub type Programs = Vec<Vec<Operation>>;
 
 /// Two or three cores, in up to three phases. Half of the traces flush with care, so that many have no hazard.
 fn generate(rng: &mut Rng) -> Programs {
@@ -55,7 +53,7 @@ fn generate(rng: &mut Rng) -> Programs {
 }
 
 /// The trace, with each operation on a line of its own.
-fn written(programs: &Programs) -> String {
+pub fn written(programs: &Programs) -> String {
     use Operation::*;
     let place = |(line, word): Word| format!("\"x[{}]\"", line * LINE_WORDS + word);
     let mut observed: Vec<_> = (0..LINES * WORDS).map(|index| place((index / WORDS, index % WORDS))).collect();
@@ -84,9 +82,10 @@ fn written(programs: &Programs) -> String {
 }
 
 /// Whether the trace has no finding, and how many outcomes it has.
-fn check(programs: &Programs, product: &Arc<Product>) -> Result<(bool, usize), String> {
+fn check(programs: &Programs, policy: Policy) -> Result<(bool, usize), String> {
+    let product = &a2_with(&format!("{policy:?}"));
     let (searched, timed) = explore(&Trace::parse("random.ron", &written(programs)).unwrap(), product);
-    let allowed = model::outcomes(programs);
+    let allowed = model::outcomes(programs, policy);
     let reached: BTreeSet<_> = timed.iter().chain([&searched]).flat_map(|results| &results.outcomes).collect();
     if !searched.exhaustive && !searched.findings.contains("pipe-race") {
         return Err(format!("the search is not exhaustive: {searched:?}"));
@@ -104,8 +103,8 @@ fn check(programs: &Programs, product: &Arc<Product>) -> Result<(bool, usize), S
     Ok((is_quiet, allowed.len()))
 }
 
-/// Drops operations for as long as the check still fails.
-fn shrink(programs: Programs, product: &Arc<Product>) -> Programs {
+/// Drops operations for as long as the trace still `fails`.
+fn shrink(programs: Programs, fails: &dyn Fn(&Programs) -> bool) -> Programs {
     let positions = programs.iter().enumerate().flat_map(|(core, program)| {
         (0..program.len()).filter(|&index| program[index] != Operation::SyncAll).map(move |index| (core, index))
     });
@@ -114,24 +113,35 @@ fn shrink(programs: Programs, product: &Arc<Product>) -> Programs {
         smaller[core].remove(index);
         smaller
     });
-    match smaller.find(|smaller| check(smaller, product).is_err()) {
-        Some(smaller) => shrink(smaller, product),
+    match smaller.find(fails) {
+        Some(smaller) => shrink(smaller, fails),
         None => programs.clone(),
     }
 }
 
+/// What `check` says of `usual` traces, or as many as `AICSIM_TRACES` says. A failure is shrunk and shown.
+pub fn check_all<T>(
+    usual: u64,
+    generate: fn(&mut Rng) -> Programs,
+    check: impl Fn(&Programs) -> Result<T, String>,
+) -> Vec<T> {
+    let traces = std::env::var("AICSIM_TRACES").map_or(usual, |count| count.parse().unwrap());
+    let one = |seed| {
+        let programs = generate(&mut Rng::with_seed(seed));
+        check(&programs).unwrap_or_else(|_| {
+            let smallest = shrink(programs, &|smaller| check(smaller).is_err());
+            panic!("seed {seed}: {}\n{}", check(&smallest).err().unwrap(), written(&smallest));
+        })
+    };
+    (0..traces).map(one).collect()
+}
+
 #[test]
 fn a_search_finds_what_brute_force_finds_and_no_finding_means_one_outcome() {
-    let product = Arc::new(Product::named("a2").unwrap());
-    let traces = std::env::var("AICSIM_TRACES").map_or(TRACES, |count| count.parse().unwrap());
-    let (mut quiet, mut varied) = (0, 0);
-    for seed in 0..traces {
-        let programs = generate(&mut Rng::with_seed(seed));
-        let Ok((is_quiet, outcomes)) = check(&programs, &product) else {
-            let smallest = shrink(programs, &product);
-            panic!("seed {seed}: {}\n{}", check(&smallest, &product).unwrap_err(), written(&smallest));
-        };
-        (quiet, varied) = (quiet + u64::from(is_quiet), varied + u64::from(outcomes > 1));
+    for policy in POLICIES {
+        let traces = if policy == Policy::Line { 400 } else { 150 };
+        let all = check_all(traces, generate, |it| check(it, policy).map_err(|why| format!("{policy:?}: {why}")));
+        let (quiet, varied) = (all.iter().filter(|it| it.0).count(), all.iter().filter(|it| it.1 > 1).count());
+        assert!(quiet.min(varied) > all.len() / 5, "{policy:?}: only {quiet} traces were quiet and {varied} varied");
     }
-    assert!(quiet > traces / 5 && varied > traces / 5, "only {quiet} traces were quiet and {varied} varied");
 }

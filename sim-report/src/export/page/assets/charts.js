@@ -90,6 +90,32 @@ function lineChart(names, series, label, title) {
   return [lines, legend(series.map((it, index) => [it.name, colour(index)]))];
 }
 
+/** The same for chances. Each value has a `chance`, and the `low` and `high` ends of its interval. */
+function chanceChart(names, series, label, title) {
+  const colour = (index) => SERIES_COLOURS[index % SERIES_COLOURS.length];
+  const percent = (share) => (100 * share).toFixed(1);
+  const draw = (plot) => series.forEach(({ values }, place) => values.forEach((value, index) => {
+    if (!value) return;
+    const [top, bottom] = [value.high, value.low].map((it) => plot.valToPos(100 * it, "y", true));
+    plot.ctx.fillStyle = colour(place);
+    plot.ctx.fillRect(plot.valToPos(index, "x", true) - 1, top, 2, bottom - top);
+  }));
+  const describe = (plot, x) => {
+    const index = Math.round(plot.posToVal(x, "x"));
+    const words = (value) => (value ? `${percent(value.chance)}% (${percent(value.low)} to ${percent(value.high)})` : "none");
+    return [`${title}=${names[index]}`, ...series.map((it) => `${it.name}: ${words(it.values[index])}`)].join("\n");
+  };
+  const options = {
+    height: 340,
+    scales: { x: categoryScale(names), y: { range: () => [0, 104] } },
+    axes: [categories(names, title), valueAxis(label)],
+    series: [{}, ...series.map((_, index) => ({ stroke: colour(index), width: 2, points: { show: true, size: 7, fill: colour(index) } }))],
+    hooks: { draw: [draw] },
+  };
+  const lines = chart(options, [names.map((_, index) => index), ...series.map((it) => it.values.map((value) => value && 100 * value.chance))], describe);
+  return [lines, legend(series.map((it, index) => [it.name, colour(index)]))];
+}
+
 /** A map of coloured cells. `cell(column, row)` gives a `colour` and a `text`, or nothing. */
 function cellChart(columns, rows, cell, titles) {
   const draw = (plot) => rows.forEach((_, row) => columns.forEach((_, column) => {

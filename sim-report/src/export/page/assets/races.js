@@ -42,17 +42,27 @@ function storySection(outcomes) {
   return section("Schedules", el("div.controls", chooser("Outcome", outcomes.map((_, index) => index + 1), choose)), holder);
 }
 
-function explorePage({ product, outcomes, exhaustive, runs, states, notes, losses, findings }) {
+function linesSection(lines, lost) {
+  const rows = lines.map((line) => [line.elements, line.blocks.join(", "), line.description]);
+  const places = (ranges) => ranges.map(({ buffer, start, end }) => `${buffer}[${start}..${end}]`).join(", ");
+  const losses = Object.entries(lost).filter(([, ranges]) => ranges.length > 0);
+  return section("Contested lines", table(["elements", "blocks", "outcomes"], rows), losses.map(([when, ranges]) => el("p", `${when} lost: ${places(ranges)}`)));
+}
+
+function explorePage({ product, outcomes, total_outcomes: total, at_most: most, lines, lost, exhaustive, runs, states, notes, losses, findings }) {
+  // Totals are text, since they can be too large for a number.
+  const count = [total ?? outcomes.length, most].filter((it) => it !== undefined).map((it) => BigInt(it).toLocaleString("en")).join(" to ");
   const shown = outcomes.slice(0, MOST_OUTCOMES);
   const counts = runs && barChart(shown.map((_, index) => index + 1), [{ name: "runs", colour: BLUE, values: shown.map((it) => it.count) }], "runs", "outcome");
   const chances = { name: "% of runs", colour: RED, values: losses.map((loss) => 100 * loss.chance) };
   show(
     section(
       "Summary",
-      figures(["product", product], ["outcomes", grouped(outcomes.length)], [runs ? "runs" : "states", grouped(runs ?? states)], ["exhaustive", exhaustive ? "yes" : "no"]),
+      figures(["product", product], ["outcomes", count], [runs ? "runs" : "states", grouped(runs ?? states)], ["exhaustive", exhaustive ? "yes" : "no"]),
       notes.map((note) => el("p.faint", note)),
     ),
-    shown.length > 0 && section("Outcomes", outcomes.length > shown.length && el("p", `The first ${shown.length} are shown.`), outcomesChart(shown), counts),
+    lines?.length > 0 && linesSection(lines, lost),
+    shown.length > 0 && section("Outcomes", Number(total ?? outcomes.length) > shown.length && el("p", `${shown.length} of them are shown.`), outcomesChart(shown), counts),
     losses.length > 0 && section("Losses", barChart(losses.map((loss) => `${loss.buffer}[${loss.index}]`), [chances], "% of runs that lose it")),
     shown.length > 0 && storySection(shown),
     findingsSection(findings),

@@ -58,11 +58,27 @@ function comparePage({ runs, fastest }) {
   );
 }
 
+const lineName = (axes, axis, vary) => axes.filter((other) => other !== axis).map(({ key }) => `${key}=${vary[key]}`).join(" ");
+
+/** The chance of loss along one axis, with a line for each combination of the others. */
+function lossChart({ axes, points }, axis) {
+  const lines = new Map();
+  for (const { vary, report } of points.filter((point) => point.report?.loss)) {
+    const name = lineName(axes, axis, vary) || "chance of loss";
+    if (!lines.has(name)) lines.set(name, { name, values: axis.values.map(() => null) });
+    lines.get(name).values[axis.values.indexOf(vary[axis.key])] = report.loss;
+  }
+  const shown = [...lines.values()].slice(0, MOST_LINES);
+  const left = lines.size > shown.length ? ` Of ${lines.size} lines, the first ${shown.length} are shown.` : "";
+  const note = el("p.faint", `Bars are 95% confidence intervals. They cover the sampling, and not the timing model.${left}`);
+  return lines.size > 0 && el("div", chanceChart(axis.values, shown, "% of runs that lose data", axis.key), note);
+}
+
 /** Time along one axis, with a line for each combination of the others. */
 function sweepChart({ axes, points }, axis) {
   const lines = new Map();
   for (const { vary, report } of points.filter((point) => point.report?.completed && !hasFailed(point.report))) {
-    const name = axes.filter((other) => other !== axis).map(({ key }) => `${key}=${vary[key]}`).join(" ") || "time";
+    const name = lineName(axes, axis, vary) || "time";
     if (!lines.has(name)) lines.set(name, { name, values: axis.values.map(() => null), best: Infinity });
     const line = lines.get(name);
     line.values[axis.values.indexOf(vary[axis.key])] = report.time_us;
@@ -78,7 +94,7 @@ function sweepPage(sweep) {
   const best = sweep.points.find((point) => point.index === sweep.fastest);
   const holder = el("div");
   const choose = (index) => {
-    holder.replaceChildren(sweepChart(sweep, sweep.axes[index]));
+    holder.replaceChildren(...[lossChart, sweepChart].map((draw) => draw(sweep, sweep.axes[index])).filter(Boolean));
     dropCharts();
   };
   choose(0);
@@ -87,7 +103,7 @@ function sweepPage(sweep) {
   const winner = best ? [["fastest with no error", `${best.report.time_us.toFixed(2)} µs`], ...keys.map((key) => [key, best.vary[key]])] : [];
   show(
     section("Summary", figures(["points", `${sweep.points.length} of ${sweep.total}`], ...winner)),
-    section("Time", keys.length > 1 && el("div.controls", chooser("Along", keys, choose)), holder),
+    section(sweep.points.some((point) => point.report?.loss) ? "Chance of loss, and time" : "Time", keys.length > 1 && el("div.controls", chooser("Along", keys, choose)), holder),
     section("Points", el("p.faint", `The fastest ${grouped(rows.length)}, in order.`), table([...keys, ...OUTCOME_TITLES], rows.map((point) => [...keys.map((key) => point.vary[key]), ...outcomeCells(point)]))),
   );
 }
