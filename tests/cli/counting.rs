@@ -66,13 +66,13 @@ fn a_kernel_that_a_race_steers_is_searched() {
 
 #[test]
 fn lines_are_described_and_losses_sorted_out() {
-    let result = explore(&launch("runs", 17, 17, "stride=1 count=1 phases=1 care=0"));
-    assert_eq!(result["lines"][0]["description"], "any non-empty set of these 16 stores survives");
+    let result = explore(&launch("runs", 3, 16, "stride=1 count=1 phases=1 care=0"));
+    assert_eq!(result["lines"][0]["description"], "any non-empty set of these 3 stores survives");
     assert_eq!(result["lines"].as_array().unwrap().len(), 1);
-    assert_eq!(result["lost"]["sometimes"], json!([{"buffer": "out", "start": 0, "end": 16}]));
-    assert_eq!(result["lost"]["never"], json!([{"buffer": "out", "start": 16, "end": 17}]));
+    assert_eq!(result["lost"]["sometimes"], json!([{"buffer": "out", "start": 0, "end": 3}]));
+    assert_eq!(result["lost"]["never"], json!([{"buffer": "out", "start": 3, "end": 16}]));
     let certain = aicsim("explore traces/bypass/under-dirty-line.ron --json").json();
-    assert_eq!(certain["lost"]["always"].as_array().unwrap().len(), 1);
+    assert_eq!(certain["lost"]["always"], json!([{"buffer": "x", "start": 1, "end": 2}]));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use itertools::Itertools;
-use sim_core::report::Severity;
+use sim_core::report::{FindingKind, Severity};
 use sim_study::align;
 
 use super::remedies::{is_repairable, propose};
@@ -141,10 +141,12 @@ impl Repairer<'_> {
         let signed = |finding: Finding| {
             let text =
                 |frame: &sim_isa::image::Frame| patch.read(&frame.file).map(|(_, it)| it.text(it.line(frame.line)));
-            (
-                (finding.kind.name(), finding.severity, frames(&finding).iter().filter_map(text).sorted().collect()),
-                finding,
-            )
+            let mut lines = Vec::from_iter(finding.parties.iter().take(2).filter_map(|it| text(it.location()?)));
+            // Two lines of a loop can race in both directions, and each direction needs a flag of its own.
+            if finding.kind != FindingKind::PipeRace {
+                lines.sort();
+            }
+            ((finding.kind.name(), finding.severity, lines), finding)
         };
         let distinct =
             findings.into_iter().unique_by(|it| (it.kind, it.severity, frames(it))).sorted_by_key(|it| it.severity);

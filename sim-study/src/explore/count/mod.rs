@@ -15,12 +15,14 @@ mod units;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::ops::Range;
 use std::time::Instant;
 
 use chains::Values;
 use groups::{Group, Solver};
 use itertools::Itertools;
 use num_bigint::BigUint;
+use rangemap::RangeSet;
 use rayon::prelude::*;
 use recording::Recording;
 use sim_core::report::Report;
@@ -79,7 +81,8 @@ pub(super) fn count(subject: Subject, wanted: &[Wanted], deadline: Instant) -> R
     // What was replayed in time is kept.
     let is_late = told.iter().any(|it| matches!(it, Err(Obstacle::TooLarge))) && told.iter().any(Result::is_ok);
     let told = told.into_iter().filter(|it| !is_late || !matches!(it, Err(Obstacle::TooLarge)));
-    let told = told.try_collect()?;
+    let told: Vec<(Outcome, _)> = told.try_collect()?;
+    census.always_lost.extend(told.iter().take(1).flat_map(|it| outside(&it.0.lost, &recording.contested.0)));
     census.reach = (!wanted.is_empty()).then(|| counted.reach(wanted, is_exact));
     let caveats = [(!is_exact, Caveat::Coupled), (is_late, Caveat::OutOfTime)];
     Ok(Survey {
@@ -90,6 +93,12 @@ pub(super) fn count(subject: Subject, wanted: &[Wanted], deadline: Instant) -> R
         has_wide_copy: recording.has_wide_copy,
         census,
     })
+}
+
+/// The parts of `lost` that are not `contested`. Every run loses those alike.
+fn outside(lost: &[Range<u64>], contested: &[Range<u64>]) -> Vec<Range<u64>> {
+    let contested = RangeSet::from_iter(contested.iter().cloned());
+    lost.iter().flat_map(|bytes| contested.gaps(bytes)).collect()
 }
 
 /// A block that waits for a core starts after whichever block ends first. That is no constraint if the blocks that
