@@ -94,7 +94,7 @@ fn lab(criterion: &mut Criterion) {
     criterion.benchmark_group("48-block SetValue").sample_size(10).bench_function("counted", |it| it.iter(count));
 
     let mut chunks =
-        Description::from_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels/chunks.ron")).expect("it loads");
+        Description::from_file(Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels/chunks.ron")).expect("it loads");
     chunks.set_variable("n", "1..=256").expect("a valid range");
     let check = Check::new(chunks).expect("its variables are used");
     let mut group = criterion.benchmark_group("check, launches");

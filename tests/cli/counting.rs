@@ -91,10 +91,10 @@ fn an_outcome_is_reached_or_ruled_out() {
 
 #[test]
 fn lines_that_are_too_tangled_give_bounds_and_no_claim() {
-    let result = explore(&launch("last_writers", 48, 32, "lines=2"));
+    let result = explore(&launch("last_writers", 24, 32, "lines=2"));
     let [least, most] =
         ["total_outcomes", "at_most"].map(|field| result[field].as_str().unwrap().parse::<u32>().unwrap());
-    assert!(result["exhaustive"] == false && 48 <= least && least < most && most == 48 * 48, "{least} to {most}");
+    assert!(result["exhaustive"] == false && 24 <= least && least < most && most == 24 * 24, "{least} to {most}");
 }
 
 #[test]

@@ -59,7 +59,9 @@ extern "C" __global__ __aicore__ void wait(GM_ADDR flag)
 "#,
     );
     let run = |policy| {
-        aicsim(&format!("run {source} --blocks 2 --arg flag=i32[48] --print flag --json --set dcache.policy={policy}"))
+        aicsim(&format!(
+            "run {source} --blocks 2 --arg flag=i32[48] --print flag --json --max-cycles 1000000 --set dcache.policy={policy}"
+        ))
     };
     assert_eq!(run("coherent").clean().buffer("flag")[32], 1999.0);
     assert!(run("through").kinds().contains(&"deadlock".to_owned()));

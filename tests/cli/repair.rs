@@ -117,7 +117,7 @@ fn pipes_get_the_flags_that_they_need_and_no_more() {
         DataCopy(x[32 + 16 * block + 8 * i], tile, 8);
     }",
     );
-    let by_flags = titles(&result).iter().position(|&it| it == "wait for a flag MTE3_MTE2, wait for a flag MTE2_MTE3");
+    let by_flags = titles(&result).iter().position(|&it| it == "wait for a flag MTE2_MTE3, wait for a flag MTE3_MTE2");
     let patch = result["repairs"][by_flags.unwrap_or_else(|| panic!("{result}"))]["patch"].as_str().unwrap();
     assert!(patch.contains("FetchEventID") && !patch.contains("PipeBarrier"), "{patch}");
     assert_eq!(data[..32], data[32..]);

@@ -128,6 +128,8 @@ impl CacheUnit {
     /// Has the port carry out `access`, which is the `lanes` of a load or of a store of `value`.
     #[cold]
     fn access_directly(&mut self, access: &ScalarAccess, lanes: Range<usize>, value: u64, cx: &mut Context) -> Attempt {
+        // As an instruction's does, its place in the order tells it from the same access in the loop's last pass.
+        cx.order.position += u64::from(cx.answer.is_none());
         match cx.answer.take() {
             Some(_) if access.writes => Ok(()),
             Some(answer) => {

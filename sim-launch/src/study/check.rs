@@ -37,7 +37,7 @@ pub struct Check {
 /// What went wrong at the smallest values.
 pub enum Evidence {
     /// A finding, with the launch that has it.
-    Finding(Box<Prepared>, Finding),
+    Finding(Box<Prepared>, Box<Finding>),
     /// A buffer is not as expected.
     Unexpected(Box<Expectation>),
     /// The operator's host code crashed, in these words.

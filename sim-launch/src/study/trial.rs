@@ -86,7 +86,7 @@ impl<'a> Bench<'a> {
                 let found = evidence_of(&verdict).find(|it| it.0 == cause).map(|it| it.1);
                 match found.ok_or_else(|| anyhow::anyhow!("the values {values:?} failed once, and then did not"))? {
                     Shown::Finding(finding) => {
-                        Ok(Evidence::Finding(Box::new(verdict.prepared.clone()), finding.clone()))
+                        Ok(Evidence::Finding(Box::new(verdict.prepared.clone()), finding.clone().into()))
                     }
                     Shown::Expectation(index) => {
                         Ok(Evidence::Unexpected(verdict.expectations.swap_remove(index).into()))

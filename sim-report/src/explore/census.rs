@@ -14,6 +14,9 @@ use super::Outcomes;
 use crate::story::{self, elements};
 use crate::style::{ERROR, GOOD, STRONG, grouped, joined, large, paint, runs, table};
 
+/// Runs of elements, each with its buffer.
+type Runs<'a> = Vec<(&'a Buffer, Range<u64>)>;
+
 /// The most lines that text describes, and the most values or runs of elements that it names in a row.
 const SHOWN_LINES: usize = 8;
 const SHOWN_ITEMS: usize = 8;
@@ -53,7 +56,7 @@ impl Outcomes<'_> {
     }
 
     /// The runs of elements that are always, sometimes and never lost. Only full coverage shows the first and the last.
-    fn fates(&self) -> Option<[Vec<(&Buffer, Range<u64>)>; 3]> {
+    fn fates(&self) -> Option<[Runs<'_>; 3]> {
         let exploration = &self.explored.exploration;
         exploration.caveats.iter().all(|&caveat| caveat == Caveat::Coupled).then_some(())?;
         let mut fates: [Vec<_>; 3] = Default::default();

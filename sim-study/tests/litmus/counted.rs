@@ -10,9 +10,25 @@ use crate::model::{self, LINES, Operation, Policy, WORDS};
 use crate::random::{POLICIES, Programs, check_all, written};
 use crate::{a2_with, study};
 
-/// Cores that only write, so that nothing steers them. One that waits for a store to land couples the lines.
+/// Cores that wait for each store to land before they go on to another line. That couples the lines.
+fn generate_coupled(rng: &mut Rng) -> Programs {
+    use Operation::*;
+    let (cores, lines) = (rng.u64(2..=3), rng.usize(2..=LINES));
+    let program = |value| {
+        let mut order = Vec::from_iter(0..lines);
+        rng.shuffle(&mut order);
+        let words = order.into_iter().map(|line| (line, usize::from(rng.u8(..4) == 0)));
+        words.flat_map(|word| [Store(word, value), Flush(word), Dsb]).collect()
+    };
+    (1..=cores).map(program).collect()
+}
+
+/// Cores that only write, so that nothing steers them.
 fn generate(rng: &mut Rng) -> Programs {
     use Operation::*;
+    if rng.u8(..3) == 0 {
+        return generate_coupled(rng);
+    }
     let (cores, phases, lines, care) = (rng.usize(2..=4), rng.usize(1..=2), rng.usize(1..=LINES), rng.u8(..=4));
     let (mut programs, mut value) = (vec![Vec::new(); cores], 0);
     for phase in 0..phases {
@@ -55,11 +71,10 @@ fn check(programs: &Programs, policy: Policy) -> Result<Option<(usize, bool)>, S
 #[test]
 fn counting_gives_what_brute_force_finds_under_every_policy() {
     for policy in POLICIES {
-        let all = check_all(300, generate, |programs| check(programs, policy));
+        let all = check_all(200, generate, |programs| check(programs, policy));
         let share =
             |is_meant: fn(&&(usize, bool)) -> bool| 100 * all.iter().flatten().filter(is_meant).count() / all.len();
         let [counted, varied, coupled] = [share(|_| true), share(|it| it.0 > 1), share(|it| it.1)];
-        println!("{policy:?}: {counted}% were counted, {varied}% varied and {coupled}% coupled");
-        assert!(counted >= 80 && varied >= 50 && coupled >= 3, "{policy:?}: {counted}%, {varied}% and {coupled}%");
+        assert!(counted >= 80 && varied >= 50 && coupled >= 10, "{policy:?}: {counted}%, {varied}% and {coupled}%");
     }
 }

@@ -17,6 +17,9 @@ use super::Obstacle;
 use crate::explore::Subject;
 use crate::explore::contention::{Contention, Lines};
 
+/// An actor of the launch with that index.
+type Reader = (usize, Actor);
+
 /// The order of events takes memory and time by the square of their number.
 const MOST_EVENTS: usize = 8192;
 
@@ -188,7 +191,7 @@ impl<'a> Recording<'a> {
     }
 
     /// For each launch and actor, the contested bytes that it loads from its DCache.
-    pub fn cached_loads(&self) -> Result<BTreeMap<(usize, Actor), Vec<Range<u64>>>, Obstacle> {
+    pub fn cached_loads(&self) -> Result<BTreeMap<Reader, Vec<Range<u64>>>, Obstacle> {
         let (mut loads, mut guide) = (BTreeMap::<_, Vec<_>>::new(), self.guide());
         if self.events.iter().any(|event| event.kind == MoveKind::Fill) {
             let (mut stepper, order) = (start(self.subject, true), Vec::from_iter(0..self.events.len()));

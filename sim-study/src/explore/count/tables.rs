@@ -12,6 +12,9 @@ use super::Obstacle;
 use super::recording::Recording;
 use super::units::{Read, Units};
 
+/// The bytes of each of some cells.
+type Contents = Vec<Vec<u8>>;
+
 /// The most combinations of values that one block's reads may find.
 const MOST_COMBINATIONS: usize = 1 << 14;
 
@@ -96,7 +99,7 @@ impl Units {
         &self,
         recording: &Recording,
         inputs: impl Fn(usize) -> &'a Values,
-    ) -> Result<Vec<(usize, Vec<Vec<u8>>)>, Obstacle> {
+    ) -> Result<Vec<(usize, Contents)>, Obstacle> {
         let paired = self.reads.iter().enumerate().filter(|(_, read)| !read.inputs.is_empty());
         let paired = paired.filter_map(|(index, read)| Some((index, &self.writes[read.write?])));
         let (paired, mut results, mut is_same) = (paired.into_group_map_by(|it| it.1.event), Vec::new(), true);
