@@ -15,6 +15,7 @@ fn a_program_runs_with_the_shared_library() {
         product: &Product::named("a2").unwrap(),
         defines: &["STEP=10".to_owned()],
         includes: &[],
+        options: Default::default(),
         on_message: &|_| {},
     };
     let library = env::current_exe().unwrap().with_file_name(format!("libaicsim_acl{}", consts::DLL_SUFFIX));

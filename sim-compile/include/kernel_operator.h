@@ -20,6 +20,7 @@
 #include "aicsim/debug/print.h"
 #include "aicsim/kernel_tiling.h"
 #include "aicsim/library/library.h"
+#include "aicsim/memory/local_array.h"
 #include "aicsim/memory/pipe.h"
 #include "aicsim/memory/pool.h"
 #include "aicsim/sync/cache.h"

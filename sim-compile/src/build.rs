@@ -32,9 +32,32 @@ pub fn compile(request: &Request, on_message: &dyn Fn(&str)) -> Result<Image, Er
 
 /// The same, as if some files had other contents.
 pub fn compile_edited(request: &Request, edits: &Edits, on_message: &dyn Fn(&str)) -> Result<Image, Error> {
+    compile_linked(request, &[], edits, on_message)
+}
+
+/// The files that any kind of core reads for `request`, as they are now.
+pub(crate) fn device_inputs(request: &Request, on_message: &dyn Fn(&str)) -> Result<Inputs, Error> {
+    let (toolchain, headers, product) =
+        (&Toolchain::find(on_message)?, &Headers::unpack(request.product)?, request.product);
+    let mut inputs = Inputs::default();
+    for &kind in product.cores.keys() {
+        inputs.merge(&Unit::new(request, &Edits::new(), Clang { toolchain, headers, product, kind })?.sources.inputs);
+    }
+    Ok(inputs)
+}
+
+/// The same as [`compile_edited`], linked with the device code of `others`.
+pub(crate) fn compile_linked(
+    request: &Request,
+    others: &[Request],
+    edits: &Edits,
+    on_message: &dyn Fn(&str),
+) -> Result<Image, Error> {
     let Request { source, defines, includes, tiling_key, task, is_operator, every_core, product, .. } = request;
     let tools = (ZIG_VERSION, clang::FLAGS, clang::linker_script(), Headers::version(product)?);
-    let options = (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core, edits);
+    let linked = Vec::from_iter(others.iter().map(|other| (&other.source, &other.defines, &other.includes)));
+    let options =
+        (defines, includes, request.instantiation(), tiling_key, task, is_operator, every_core, edits, linked);
     let job = cache::key((tools, Vec::from_iter(product.cores.keys()), source, options, &request.tiling_structs));
     let key = |inputs: &Inputs, parts: &RequestParts| {
         let kernel = request.kernel.as_ref().filter(|_| parts.kernel_name);
@@ -48,7 +71,7 @@ pub fn compile_edited(request: &Request, edits: &Edits, on_message: &dyn Fn(&str
     let (toolchain, headers) = (Toolchain::find(on_message)?, Headers::unpack(product)?);
     let clang = |kind| Clang { toolchain: &toolchain, headers: &headers, product, kind };
     let (mut inputs, mut parts) = (Inputs::default(), RequestParts::default());
-    let image = build(request, edits, &clang, on_message, &mut |unit| {
+    let image = build(request, others, edits, &clang, on_message, &mut |unit| {
         inputs.merge(&unit.sources.inputs);
         parts.macros.extend(unit.asked.iter().cloned());
         parts.kernel_name |= template_key::is_declared(unit);
@@ -63,6 +86,7 @@ pub fn compile_edited(request: &Request, edits: &Edits, on_message: &dyn Fn(&str
 /// sees each unit that the image depends on.
 fn build<'a>(
     request: &Request<'a>,
+    others: &[Request<'a>],
     edits: &Edits,
     clang: &(dyn Fn(CoreKind) -> Clang<'a> + Sync),
     on_message: &dyn Fn(&str),
@@ -81,8 +105,11 @@ fn build<'a>(
         on_unit(&probe);
         units = open(&request)?;
     }
+    for unit in &mut units {
+        unit.linked = others.iter().map(|other| Unit::new(other, edits, clang(unit.clang.kind))).try_collect()?;
+    }
     let results = in_parallel(units.iter_mut().collect(), |unit| (unit.clang.kind, unit.compile()));
-    units.iter().for_each(on_unit);
+    units.iter().flat_map(|unit| unit.linked.iter().chain([unit])).for_each(on_unit);
     let mut builds = CoreBuilds { request: &request, kernels: BTreeMap::new(), errors: BTreeMap::new() };
     for (kind, result) in results {
         match result {

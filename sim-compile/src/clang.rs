@@ -97,6 +97,17 @@ impl Clang<'_> {
         self.run(COMPILER, self.command().args([NO_SANITIZER, "-c", "-xir"]).arg(ir).arg("-o").arg(object))
     }
 
+    /// Makes one object file of several, in which each function keeps its own section.
+    pub fn join(&self, objects: &[PathBuf], joined: &Path) -> Result<(), Error> {
+        let mut command = self.toolchain.command("ld.lld");
+        command
+            .args(["-r", "--unique", "--threads=1", "--color-diagnostics=never"])
+            .args(objects)
+            .arg("-o")
+            .arg(joined);
+        self.run("the kernel linker", &mut command)
+    }
+
     /// Links `object` with the routines that clang calls, keeping only what kernels reach.
     pub fn link(&self, object: &Path, flags: &[&str], executable: &Path) -> Result<(), Error> {
         let script = executable.with_extension("ld");

@@ -130,6 +130,11 @@ impl CompilerError {
         chain.filter(|line| line.is_users()).filter_map(|line| line.position.as_ref()).collect()
     }
 
+    /// The user's declaration that it says came first.
+    pub fn earlier_declaration(&self) -> Option<&Position> {
+        self.notes("previous de").next()
+    }
+
     /// The earlier declaration of a name that it says is redefined.
     pub fn clashes_with(&self) -> Option<&Position> {
         let is_clash = self.message().ends_with("as different kind of symbol");

@@ -21,6 +21,7 @@ const HOST: &str = "include-host";
 const VERSIONS: Section = Section("headers", 8);
 
 /// Our headers for one product, in the cache.
+#[derive(Clone)]
 pub(crate) struct Headers {
     root: PathBuf,
     /// The product's own folder in `root`.
@@ -92,6 +93,14 @@ impl Headers {
     /// The names by which programs include the device headers.
     pub fn public_device_headers(&self) -> impl Iterator<Item = &Path> {
         self.files.keys().filter_map(|path| path.strip_prefix(DEVICE).ok()).filter(|name| !name.starts_with("aicsim"))
+    }
+
+    /// The name and text of each header for host code, as `product` has them.
+    pub fn for_host(product: &Product) -> Result<Vec<(PathBuf, Vec<u8>)>, Error> {
+        let headers = Self::gather(product)?;
+        let folders = [HOST.into(), headers.product.join(format!("{:?}", CoreKind::Vector))];
+        let name = |path: &Path| folders.iter().find_map(|folder| Some(path.strip_prefix(folder).ok()?.to_owned()));
+        Ok(headers.files.iter().filter_map(|(path, text)| Some((name(path)?, text.to_vec()))).collect())
     }
 
     pub fn root(&self) -> &Path {

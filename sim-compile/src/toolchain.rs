@@ -13,6 +13,7 @@ use crate::{Error, ZIG_VERSION};
 
 const TARGET: &str = "installed";
 
+#[derive(Clone)]
 pub(crate) struct Toolchain {
     zig: PathBuf,
     /// Holds the standard headers.
@@ -39,6 +40,13 @@ impl Toolchain {
         for variable in ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"] {
             command.env_remove(variable);
         }
+        command
+    }
+
+    /// A command for `clang` that sees the host's headers.
+    pub fn host_clang(&self) -> Command {
+        let mut command = Command::new(&self.zig);
+        command.arg("clang").stdin(Stdio::null());
         command
     }
 

@@ -15,13 +15,16 @@ use crate::inputs::dependencies;
 use crate::object_file::{self, CHOICE_SECTION, CompiledKernel};
 use crate::paths::read;
 use crate::scratch::Scratch;
-use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs};
+use crate::source::{LeftOut, Sources, host_errors, loosen_value_packs, mend_vendor_forms, needs_typed_gm};
 use crate::syntax::preprocessed::Preprocessed;
 use crate::{Diagnostic, Diagnostics, Edits, Error, Request, cache, narrowing, refusal, supplied};
 
 /// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
 const UNREAD: &str = "byte order mark detected in '";
 const UNDEFINED: &str = "' is not defined, evaluates to 0";
+
+/// The setting that makes `__gm__` part of a type.
+const TYPED_GM: &str = "AICSIM_TYPED_GM";
 
 pub(crate) struct Unit<'a> {
     request: Request<'a>,
@@ -34,6 +37,8 @@ pub(crate) struct Unit<'a> {
     pub asked: BTreeSet<String>,
     /// Further C++ to go before the source.
     pub prefix: String,
+    /// The units whose device code it may use.
+    pub linked: Vec<Self>,
     /// The macros that configure our headers.
     settings: HashSet<String>,
     /// Whether the kernel API and the leading standard headers can be read before the source, and so be precompiled.
@@ -55,6 +60,7 @@ impl<'a> Unit<'a> {
             preprocessed: Preprocessed::new(b""),
             asked: BTreeSet::new(),
             prefix: String::new(),
+            linked: Vec::new(),
             starts_with_api: false,
             left_out: LeftOut::default(),
             uninitialised: Vec::new(),
@@ -216,6 +222,8 @@ impl<'a> Unit<'a> {
             if missing.iter().any(|name| offers.contains_key(name)) {
                 self.find_inputs()?;
             } else if !mend(self, &errors)
+                && !mend_vendor_forms(&mut self.sources, &errors)
+                && !self.give_gm_a_type(&errors)
                 && !loosen_value_packs(&mut self.sources, &errors)
                 && !self.leave_out(&errors)?
             {
@@ -224,6 +232,14 @@ impl<'a> Unit<'a> {
         }
         self.sources.inputs.is_partial |= !self.dependencies().iter().all(|path| self.sources.inputs.has_read(path));
         read(&self.output("o"))
+    }
+
+    /// Makes `__gm__` part of a type if `errors` call for that, and says whether it did.
+    fn give_gm_a_type(&mut self, errors: &[CompilerError]) -> bool {
+        let is_needed =
+            !self.request.defines.iter().any(|it| it == TYPED_GM) && needs_typed_gm(&mut self.sources, errors);
+        self.request.defines.extend(is_needed.then(|| TYPED_GM.to_owned()));
+        is_needed
     }
 
     fn lacks_framework(&self) -> bool {
@@ -247,6 +263,12 @@ impl<'a> Unit<'a> {
     /// Compiles it, and returns its kernels.
     pub fn compile(&mut self) -> Result<Vec<CompiledKernel>, Error> {
         let mut object = self.object(&|_, _| false)?;
+        if !self.linked.is_empty() {
+            self.linked.iter_mut().try_for_each(|other| other.object(&|_, _| false).map(drop))?;
+            let objects = Vec::from_iter([&*self].into_iter().chain(&self.linked).map(|unit| unit.output("o")));
+            self.clang.join(&objects, &self.output("joined"))?;
+            object = read(&self.output("joined"))?;
+        }
         let kernels = object_file::kernels(&object).map_err(ImageError::from)?;
         let constructors = object_file::constructors(&object).map_err(ImageError::from)?;
         let mut needed = BTreeSet::from_iter(kernels.iter().flat_map(|kernel| kernel.uses.left_out.clone()));

@@ -5,6 +5,7 @@
 
 mod advice;
 pub mod flags;
+pub mod library;
 pub mod log;
 mod monitor;
 pub mod terminal;

@@ -76,9 +76,8 @@ impl Log {
         Ok(self.entries()?.filter_map(move |entry| entry.map(task).transpose()))
     }
 
-    /// Sums it up, for the device of `setup`.
-    pub fn replay(&self, setup: &Setup) -> Result<Replayed> {
-        let mut replayed = Replayed::default();
+    /// Adds it to `replayed`, for the device of `setup`.
+    pub fn replay(&self, setup: &Setup, mut replayed: Replayed) -> Result<Replayed> {
         for entry in self.entries()? {
             match entry.context("cannot read the program's log")? {
                 Entry::Started(reached) => replayed.started = reached,

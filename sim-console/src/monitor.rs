@@ -16,6 +16,11 @@ use crate::terminal::{self, Progress};
 
 /// Puts such a device behind the C interface, until the process exits. If it `prints`, text goes to standard error.
 pub fn install(flags: &DeviceFlags, log: Option<Log>, prints: bool) -> Result<()> {
+    install_with(flags, log, prints, false)
+}
+
+/// The same. If it `sets_status`, an error finding or a kernel that cannot be simulated fails the process.
+pub(crate) fn install_with(flags: &DeviceFlags, log: Option<Log>, prints: bool, sets_status: bool) -> Result<()> {
     extern "C" fn finish() {
         abi::finish();
     }
@@ -29,6 +34,7 @@ pub fn install(flags: &DeviceFlags, log: Option<Log>, prints: bool) -> Result<()
         setup,
         exports,
         log,
+        sets_status,
         run: ProgramRun::default(),
         exported: Vec::new(),
         observers,
@@ -49,6 +55,7 @@ struct Reporter {
     setup: Setup,
     exports: Exports,
     log: Option<Log>,
+    sets_status: bool,
     run: ProgramRun,
     /// The launches, if there are exports to write.
     exported: Vec<Launched>,
@@ -103,6 +110,13 @@ impl Monitor for Reporter {
         if let Err(error) = self.exports.write(&context, &launches, &terminal::message) {
             terminal::error(&error);
             self.log.iter().for_each(|log| log.write(&Entry::ExportFailed));
+        }
+        if let (status @ 1.., true) = (self.run.status(0), self.sets_status) {
+            // SAFETY: the process is exiting, and the program's own destructors have run.
+            unsafe {
+                libc::fflush(std::ptr::null_mut());
+                libc::_exit(status.into());
+            }
         }
     }
 

@@ -138,6 +138,17 @@ impl ProgramRun {
         &[]
     }
 
+    /// The exit status for a program whose `own` is that.
+    #[doc(hidden)]
+    pub fn status(&self, own: u8) -> u8 {
+        match own {
+            // The program's own verdict means nothing if the simulator could not run its kernel.
+            _ if !self.unsupported.is_empty() => 2,
+            0 => self.findings.has_errors().into(),
+            own => own,
+        }
+    }
+
     pub fn count(&mut self, more: Totals) {
         self.totals.tasks += more.tasks;
         self.totals.cycles += more.cycles;

@@ -1,11 +1,14 @@
 //! The commands, one to a file.
 
 mod align;
+mod bisheng;
 mod calibrate;
 mod cc;
 mod check;
 mod compare;
 mod completions;
+mod ending;
+mod env;
 mod exec;
 mod explore;
 mod products;
@@ -58,6 +61,8 @@ enum Command {
     Merge(sweep::Merge),
     Cc(cc::Cc),
     Exec(exec::Exec),
+    Env(env::Env),
+    Bisheng(bisheng::Bisheng),
     Products(products::Products),
     Validate(validate::Validate),
     Calibrate(calibrate::Calibrate),
@@ -100,6 +105,8 @@ fn execute() -> Result<ExitCode> {
         Command::Merge(command) => command.execute(),
         Command::Cc(command) => command.execute(),
         Command::Exec(command) => command.execute(),
+        Command::Env(command) => command.execute(matches.subcommand_matches("env").unwrap_or(&matches)),
+        Command::Bisheng(command) => command.execute(),
         Command::Products(command) => command.execute(),
         Command::Validate(command) => command.execute(),
         Command::Calibrate(command) => command.execute(),

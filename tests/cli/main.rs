@@ -3,6 +3,8 @@
 mod align;
 mod arguments;
 mod browser;
+mod builds;
+mod c_api;
 mod cache;
 mod check;
 mod commands;
@@ -20,6 +22,7 @@ mod findings;
 mod fuzz;
 mod kernel_api;
 mod launch_files;
+mod libraries;
 mod manual;
 mod matmul;
 mod matrices;

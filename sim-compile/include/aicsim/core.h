@@ -1,5 +1,6 @@
 // Which core and block this is, and the launch's workspace.
 #pragma once
+#include "aicsim/builtin/scalar.h"
 #include "aicsim/base.h"
 
 namespace AscendC {
@@ -62,18 +63,9 @@ constexpr int32_t g_coreType = AICSIM_CORE_CUBE ? AscendC::AIC : AICSIM_CORE_VEC
 
 namespace aicsim {
 
-// Reads like an integer variable whose value comes from `query`.
-template <int64_t (*query)()>
-struct BuiltInVariable {
-    AICSIM_INLINE operator int64_t() const { return query(); }
-};
-
 inline GM_ADDR chosenSystemWorkspace;
 
 } // namespace aicsim
-
-constexpr aicsim::BuiltInVariable<get_block_idx> block_idx;
-constexpr aicsim::BuiltInVariable<get_block_num> block_num;
 
 AICSIM_INLINE GM_ADDR GetSysWorkSpacePtr()
 {

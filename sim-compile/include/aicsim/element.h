@@ -14,7 +14,7 @@ struct Primitive {
 template <typename T>
 AICSIM_INLINE T LoadElement(uint64_t base, uint64_t index)
 {
-    if constexpr (IS_ONE_OF<T, int4b_t>) {
+    if constexpr (IS_ONE_OF<T, AscendC::int4b_t>) {
         return LoadElement<uint8_t>(base, index / 2) >> index % 2 * 4;
     } else if constexpr (__is_scalar(T)) {
         return reinterpret_cast<const volatile T*>(base)[index];
@@ -26,7 +26,7 @@ AICSIM_INLINE T LoadElement(uint64_t base, uint64_t index)
 template <typename T>
 AICSIM_INLINE void StoreElement(uint64_t base, uint64_t index, T value)
 {
-    if constexpr (IS_ONE_OF<T, int4b_t>) {
+    if constexpr (IS_ONE_OF<T, AscendC::int4b_t>) {
         const uint32_t shift = index % 2 * 4;
         const uint8_t neighbour = LoadElement<uint8_t>(base, index / 2) & 0xf0 >> shift;
         StoreElement<uint8_t>(base, index / 2, neighbour | value.storage << shift);

@@ -70,3 +70,5 @@ template <int number>
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) AICSIM_TASK_NOTE(0, 0, type)
 #define KERNEL_TASK_TYPE(key, type) AICSIM_TASK_NOTE(1, key, type)
+
+#include "aicsim/builtins.h"

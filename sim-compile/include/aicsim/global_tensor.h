@@ -17,7 +17,7 @@ public:
 
     AICSIM_INLINE GlobalTensor() {}
 
-    AICSIM_INLINE void SetGlobalBuffer(PrimType* buffer, uint64_t bufferSize = 0)
+    AICSIM_INLINE void SetGlobalBuffer(__gm__ PrimType* buffer, uint64_t bufferSize = 0)
     {
         marked_ = reinterpret_cast<uint64_t>(buffer) | aicsim::TENSOR_MARK;
         end_ = (reinterpret_cast<uint64_t>(buffer) + aicsim::BytesOf<PrimType>(bufferSize)) & -uint64_t(bufferSize != 0);

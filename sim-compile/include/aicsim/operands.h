@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "aicsim/cube/operands.h"
+#include "aicsim/qualifiers.h"
 #include "aicsim/scalar_types.h"
 #include "aicsim/vector/operands.h"
 
@@ -61,7 +62,7 @@ constexpr ElementType ElementTypeOf()
            : IS_ONE_OF<T, bfloat16_t> ? ElementType::Bf16
            : IS_ONE_OF<T, float>      ? ElementType::F32
            : IS_ONE_OF<T, bool>       ? ElementType::Bool
-           : IS_ONE_OF<T, int4b_t>    ? ElementType::I4
+           : IS_ONE_OF<T, AscendC::int4b_t>    ? ElementType::I4
            : sizeof(T) == 1           ? (isSigned ? ElementType::I8 : ElementType::U8)
            : sizeof(T) == 2           ? (isSigned ? ElementType::I16 : ElementType::U16)
            : sizeof(T) == 4           ? (isSigned ? ElementType::I32 : ElementType::U32)
@@ -94,7 +95,7 @@ AICSIM_INLINE constexpr T PartOf(uint64_t word, int index)
 
 // The width of one element in a tensor.
 template <typename T>
-constexpr uint32_t BITS_OF = IS_ONE_OF<T, int4b_t> ? 4 : 8 * sizeof(T);
+constexpr uint32_t BITS_OF = IS_ONE_OF<T, AscendC::int4b_t> ? 4 : 8 * sizeof(T);
 
 // The bytes that `count` elements take, rounded down.
 template <typename T>

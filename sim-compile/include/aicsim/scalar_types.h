@@ -27,5 +27,3 @@ using fp8_e8m0_t = uint8_t;
 using fp4x2_e2m1_t = uint8_t;
 
 } // namespace AscendC
-
-using AscendC::int4b_t;

@@ -1,4 +1,4 @@
-//! Finds and runs the system's C++ compiler. What it makes is cached by the preprocessed text that went in.
+//! Finds and runs the host's C++ compiler. What it makes is cached by the preprocessed text that went in.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -15,14 +15,18 @@ use crate::inputs::dependencies;
 use crate::paths::read;
 use crate::scratch::Scratch;
 use crate::syntax::stand_ins::stand_in;
-use crate::{Diagnostics, Error, Headers, Request, cache, toolchain, writable_cache_folder};
+use crate::toolchain::Toolchain;
+use crate::{Diagnostics, Error, Headers, Request, ZIG_VERSION, cache, toolchain, writable_cache_folder};
 
 const CANDIDATES: [&str; 3] = ["c++", "g++", "clang++"];
 /// Reference results must not depend on whether the host fuses multiplications and additions.
 const FLAGS: [&str; 5] = ["-std=gnu++17", "-fPIC", "-pthread", "-ffp-contract=off", "-fno-strict-aliasing"];
+const CLANG_FLAGS: [&str; 4] =
+    ["--no-default-config", "-Wno-everything", "-fno-caret-diagnostics", "-fno-color-diagnostics"];
 /// The folder, beside our headers, of the files that host builds read instead of device headers.
 const STAND_INS: &str = "stand-ins";
 const KEYWORDS: &str = "--include=aicsim/host/keywords.h";
+const DEVICE_NAMES: [&str; 2] = ["-include", "aicsim/host/device_names.h"];
 const KEPT_ENTRIES: usize = 400;
 /// What operators' sources get through the vendor's headers. Parsing them would take most of each file's time.
 const STANDARD_HEADERS: &str = "algorithm array atomic cassert cinttypes climits cmath cstring deque functional iostream \
@@ -32,8 +36,11 @@ const STANDARD_HEADERS: &str = "algorithm array atomic cassert cinttypes climits
 pub(crate) type WithDependencies<T> = (Vec<PathBuf>, Result<T, Error>);
 
 /// The system's C++ compiler, set up to see our host headers.
+#[derive(Clone)]
 pub(crate) struct HostCompiler {
     command: OsString,
+    /// What compiles instead, if the system's compiler only links.
+    clang: Option<(Toolchain, Vec<OsString>)>,
     /// What it prints for `--version`.
     version: Vec<u8>,
     optimisation: &'static str,
@@ -56,7 +63,46 @@ impl HostCompiler {
         flags.extend(ours.into_iter().flat_map(|folder| ["-isystem".into(), folder.into()]));
         flags.push(KEYWORDS.into());
         cache::prune(&folder, KEPT_ENTRIES);
-        Ok(Self { command, version, optimisation: "-O1", preprocessor_flags: flags, headers, folder })
+        Ok(Self { command, clang: None, version, optimisation: "-O1", preprocessor_flags: flags, headers, folder })
+    }
+
+    /// One for code that is written for the vendor's clang. Unless `CXX` chooses, ours stands in for GCC, on GCC's library.
+    pub fn for_ascend_c(
+        product: &Product,
+        defines: &[String],
+        includes: &[PathBuf],
+        on_message: &dyn Fn(&str),
+    ) -> Result<Self, Error> {
+        let mut compiler = Self::new(product, defines, includes)?;
+        if compiler.is_gcc() && env::var_os("CXX").is_none_or(|name| name.is_empty()) {
+            let ask = |question| {
+                let answer = compiler.run(Command::new(&compiler.command).arg(question))?;
+                Ok::<_, Error>(String::from_utf8_lossy(&answer).trim().to_owned())
+            };
+            let (toolchain, target, library) =
+                (Toolchain::find(on_message)?, ask("-dumpmachine")?, ask("-print-libgcc-file-name")?);
+            let mut flags = Vec::from_iter(CLANG_FLAGS.map(OsString::from));
+            flags.extend([
+                format!("--target={target}").into(),
+                "-resource-dir".into(),
+                toolchain.library.clone().into(),
+            ]);
+            flags.push(format!("--gcc-install-dir={}", Path::new(&library).with_file_name("").display()).into());
+            compiler.version.extend(ZIG_VERSION.bytes());
+            compiler.clang = Some((toolchain, flags));
+        }
+        Ok(compiler)
+    }
+
+    /// The same, as if each source began with a device header.
+    pub(super) fn with_device_names(&self) -> Self {
+        let mut compiler = self.clone();
+        compiler.preprocessor_flags.extend(DEVICE_NAMES.map(OsString::from));
+        compiler
+    }
+
+    fn is_gcc(&self) -> bool {
+        String::from_utf8_lossy(&self.version).contains("Free Software Foundation")
     }
 
     /// One without Ascend C's keywords or optimisation, which starts from `STANDARD_HEADERS`. GCC precompiles those.
@@ -65,7 +111,7 @@ impl HostCompiler {
         let prelude: String = STANDARD_HEADERS.split(' ').map(|name| format!("#include <{name}>\n")).collect();
         let key = cache::key((&compiler.version, FLAGS, &prelude));
         let header = compiler.make(key.clone(), "prelude.h", &|path| cache::store(path, prelude.as_bytes()))?;
-        if String::from_utf8_lossy(&compiler.version).contains("Free Software Foundation") {
+        if compiler.is_gcc() {
             compiler.make(key, "prelude.h.gch", &|output| {
                 compiler.run(compiler.cxx().args(["-O0", "-xc++-header"]).arg(&header).arg("-o").arg(output)).map(drop)
             })?;
@@ -95,7 +141,7 @@ impl HostCompiler {
             command.arg(self.optimisation).args(&self.preprocessor_flags);
             command.args(folders.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
             if source.extension().is_some_and(|extension| extension == "asc") {
-                command.args(["-include", "aicsim/host/device_names.h"]);
+                command.args(DEVICE_NAMES);
             }
             self.run(command.args(mode).args(["-MT", "unit", "-MF"]).arg(rule).args(["-E", "-x", "c++"]).arg(source))
         };
@@ -171,8 +217,8 @@ impl HostCompiler {
     }
 
     fn cxx(&self) -> Command {
-        let mut command = Command::new(&self.command);
-        command.args(FLAGS);
+        let mut command = self.clang.as_ref().map_or_else(|| Command::new(&self.command), |it| it.0.host_clang());
+        command.args(self.clang.iter().flat_map(|it| &it.1)).args(FLAGS);
         command
     }
 

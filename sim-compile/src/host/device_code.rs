@@ -18,9 +18,6 @@ const HOST: &[u8] = b"__aicsim_host";
 /// Functions that the language or the standard library calls without the program naming them.
 const CALLED_UNNAMED: [&[u8]; 5] = [b"operator", b"begin", b"end", b"swap", b"get"];
 const API_NAMESPACES: [&[u8]; 3] = [b"AscendC", b"tik2", b"matmul"];
-/// The names for which `device_names.h` has declarations of its own.
-const STOOD_IN: [&[u8]; 8] =
-    [b"half", b"bfloat16_t", b"GlobalTensor", b"LocalTensor", b"TQue", b"TQueBind", b"TBuf", b"TPipe"];
 
 /// One source file, ready for the host's compiler.
 pub(super) struct HostUnit {
@@ -32,20 +29,20 @@ pub(super) struct HostUnit {
 }
 
 #[derive(Debug, PartialEq)]
-enum Retention<'a> {
+pub(super) enum Retention<'a> {
     Keep,
     Remove,
     /// It stays if host code uses one of these names.
     IfNamed(Vec<&'a [u8]>),
 }
 
-struct Item<'a> {
-    whole: Range<usize>,
-    retention: Retention<'a>,
+pub(super) struct Item<'a> {
+    pub whole: Range<usize>,
+    pub retention: Retention<'a>,
     /// The parts of it whose names are not its own needs: a kernel's body, or members with retentions of their own.
-    holes: Vec<Range<usize>>,
+    pub holes: Vec<Range<usize>>,
     /// The class that it is a member of, as an index.
-    class: Option<usize>,
+    pub class: Option<usize>,
 }
 
 impl Item<'_> {
@@ -96,44 +93,6 @@ fn may_be_api(code: Code, at: usize) -> bool {
     in_reach && code.word_before(at, 1) != b"." && (name[0].is_ascii_uppercase() || name.ends_with(b"_t"))
 }
 
-/// The types, constants and `constexpr` functions that `names` need from the preprocessed kernel API, on one line.
-/// A class keeps its data and its `constexpr` members.
-pub(super) fn borrowed_declarations(api: &[u8], names: &BTreeSet<Vec<u8>>) -> Vec<u8> {
-    let preprocessed = Preprocessed::new(api);
-    let words = preprocessed.user_words();
-    let code = Code(&words);
-    let runs_on_device = |function: &Declaration| function.parameters.is_some() && !code.has(function, b"constexpr");
-    let mut items = Vec::new();
-    for declaration in code.declarations(0..words.len()) {
-        let retention = match retention(code, &declaration, b"") {
-            Retention::IfNamed(names)
-                if !runs_on_device(&declaration) && !names.iter().any(|it| STOOD_IN.contains(it)) =>
-            {
-                Retention::IfNamed(names)
-            }
-            _ => Retention::Remove,
-        };
-        let class_body = declaration.body.clone().filter(|_| code.type_name(&declaration).is_some());
-        let members = class_body.map_or(Vec::new(), |body| code.declarations(body)).into_iter();
-        let methods = members.filter(|member| runs_on_device(member) && member.body.is_some());
-        let holes = methods.map(|method| method.whole).collect();
-        items.push(Item { whole: declaration.whole, retention, holes, class: None });
-    }
-    let mut wanted = vec![true; words.len()];
-    for (item, kept) in items.iter().zip(kept(code, &items, names.iter().map(Vec::as_slice).collect())) {
-        wanted[item.whole.clone()].fill(kept);
-        item.holes.iter().for_each(|method| wanted[method.clone()].fill(false));
-    }
-    let mut line = Vec::new();
-    for at in (0..words.len()).filter(|&at| wanted[at]) {
-        if at > 0 && words[at - 1].span.end < words[at].span.start {
-            line.push(b' ');
-        }
-        line.extend(words[at].text);
-    }
-    line
-}
-
 /// Whether the word at `at` is `__aicore__`, in either of its spellings.
 fn marks_device(code: Code, at: usize) -> bool {
     code.word(at) == DEVICE || [0, 1, 2].map(|ahead| code.word(at + ahead)) == [&b"["[..], b"aicore", b"]"]
@@ -144,7 +103,7 @@ fn is_device_only(code: Code, declaration: &Declaration) -> bool {
     head.into_iter().any(|at| marks_device(code, at)) && !code.has(declaration, HOST)
 }
 
-fn retention<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Retention<'a> {
+pub(super) fn retention<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Retention<'a> {
     let Declaration { whole, head, parameters, body } = declaration;
     let has = |word: &[u8]| code.has(declaration, word);
     let mut names = head.iter().rev().filter(|&&at| code.is_name(at));
@@ -173,7 +132,11 @@ fn retention<'a>(code: Code<'a>, declaration: &Declaration, unit: &[u8]) -> Rete
     } else if has(b"extern") {
         Retention::Keep
     } else if parameters.is_some() {
-        let may_be_unused = [&b"inline"[..], b"constexpr", b"template", HOST].into_iter().any(has);
+        // An explicit instantiation or specialisation is there for other files.
+        let [first, second, third] = [0, 1, 2].map(|ahead| code.word(whole.start + ahead));
+        let is_explicit = first == b"template" && (second != b"<" || third == b">");
+        let may_be_unused =
+            [&b"inline"[..], b"constexpr", HOST].into_iter().any(has) || has(b"template") && !is_explicit;
         match names.next().filter(|_| code.is_qualified(last) || code.word_before(last, 1) == b"~") {
             _ if !may_be_unused => Retention::Keep,
             Some(&class) => Retention::IfNamed(vec![code.word(class), code.word(last)]),
@@ -222,7 +185,7 @@ fn add_item<'a>(
 }
 
 /// For each item, whether it is needed by those that always stay, or for the names in `used`.
-fn kept<'a>(code: Code<'a>, items: &[Item<'a>], mut used: HashSet<&'a [u8]>) -> Vec<bool> {
+pub(super) fn kept<'a>(code: Code<'a>, items: &[Item<'a>], mut used: HashSet<&'a [u8]>) -> Vec<bool> {
     let mut kept = vec![false; items.len()];
     loop {
         let mut changed = false;

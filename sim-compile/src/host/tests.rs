@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
-use super::device_code::{borrowed_declarations, host_unit};
+use super::borrowed;
+use super::device_code::host_unit;
 
 /// The host's side of `source`, with its blanks evened out.
 fn host_side(source: &str) -> String {
@@ -83,22 +84,25 @@ fn system_headers_and_line_numbers_are_left_alone() {
 }
 
 #[test]
-fn host_code_borrows_only_the_plain_parts_of_the_api_that_it_names() {
+fn host_code_borrows_only_the_parts_of_the_api_that_it_names() {
     let api = "namespace AscendC { constexpr int BASE = 4, UNUSED = 1; enum class Mode { A = BASE << 1 };
         enum Other {}; struct TPipe {}; inline void Add(Mode) { vadd(); } }";
     let unit =
         host_unit(b"__aicsim_kernel void k(); void f() { Add(AscendC::Mode::A, std::Other(), TPipe()); }", "image");
-    let expected = "namespace AscendC { constexpr int BASE = 4, UNUSED = 1; enum class Mode { A = BASE << 1 }; }";
-    assert_eq!(String::from_utf8(borrowed_declarations(api.as_bytes(), &unit.api_names)).unwrap(), expected);
+    let expected = "namespace AscendC { constexpr int BASE = 4, UNUSED = 1; enum class Mode { A = BASE << 1 }; \
+        inline void Add(Mode) { ::aicsim::OnlyOnTheDevice();  } }";
+    assert_eq!(String::from_utf8(borrowed::declarations(api.as_bytes(), &unit.api_names)).unwrap(), expected);
 }
 
 #[test]
-fn a_borrowed_class_loses_the_members_that_run_on_the_device() {
+fn a_borrowed_class_loses_the_bodies_that_run_on_the_device() {
     let api =
         "struct Flag {}; class Pool { public: ~Pool() { wait(Flag()); } constexpr int N() { return n; } int n; };";
     let unit = host_unit(b"__aicsim_kernel void k(); Pool pool;", "image");
-    let borrowed = String::from_utf8(borrowed_declarations(api.as_bytes(), &unit.api_names)).unwrap();
-    assert_eq!(borrowed.trim(), "class Pool { public: constexpr int N() { return n; } int n; };");
+    let borrowed = String::from_utf8(borrowed::declarations(api.as_bytes(), &unit.api_names)).unwrap();
+    let expected =
+        "class Pool { public: ~Pool() { ::aicsim::OnlyOnTheDevice();  } constexpr int N() { return n; } int n; };";
+    assert_eq!(borrowed.trim(), expected);
 }
 
 proptest! {

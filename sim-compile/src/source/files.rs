@@ -9,6 +9,7 @@ use crate::inputs::Inputs;
 use crate::paths::{canonical, read};
 use crate::syntax::directives::Directives;
 use crate::syntax::encoding::normalise;
+use crate::syntax::local_arrays;
 use crate::syntax::rewrite::{Launch, rewrite};
 use crate::syntax::stand_ins::{FRAMEWORK, is_framework_header, stand_in};
 use crate::{Edits, Error, Position, cache};
@@ -66,7 +67,7 @@ impl Sources {
         }
         // A launch stays a call, so that it instantiates its kernel.
         let as_call = |launch: &Launch| [b"(::aicsim::Launch(), ", &launch.call()[..], b")"].concat();
-        let text = rewrite(&text, DEVICE_MARKER, &as_call);
+        let text = rewrite(&local_arrays::place(&text), DEVICE_MARKER, &as_call);
         let (saved, canonical) = (read(path)?, canonical(path));
         let is_changed = text != saved;
         self.files.push(SourceFile { path: path.to_owned(), canonical, saved, text });

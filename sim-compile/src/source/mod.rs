@@ -7,7 +7,9 @@ pub(crate) mod host_errors;
 mod installed;
 mod left_out;
 mod value_packs;
+mod vendor_forms;
 
 pub(crate) use files::Sources;
 pub(crate) use left_out::LeftOut;
 pub(crate) use value_packs::loosen_value_packs;
+pub(crate) use vendor_forms::{mend_vendor_forms, needs_typed_gm};

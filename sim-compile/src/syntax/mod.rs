@@ -4,6 +4,7 @@ pub(crate) mod declaration;
 pub(crate) mod directives;
 pub(crate) mod encoding;
 pub(crate) mod lexer;
+pub(crate) mod local_arrays;
 pub(crate) mod preprocessed;
 pub(crate) mod rewrite;
 pub(crate) mod stand_ins;

@@ -1,5 +1,7 @@
 //! Allocations.
 
+use sim_core::product::Feature;
+
 use super::export::entry_points;
 use super::pointer::{Bytes, Out};
 use super::process::Process;
@@ -16,11 +18,23 @@ const GIGABYTE_POLICIES: [i32; 2] = [6, 7];
 const LAST_ATTRIBUTE: i32 = 17;
 const PEER_ATTRIBUTES: [i32; 8] = [6, 7, 8, 9, 11, 15, 16, 17];
 const GIGABYTE_ATTRIBUTES: [i32; 4] = [10, 11, 14, 17];
+/// The size of what stands for the cross-core counters.
+const SYNC_BYTES: u32 = 32;
 
 /// Whether the product has memory of this kind.
 fn has_memory(process: &Process, for_peers: bool, in_gigabyte_pages: bool) -> bool {
     let support = Support::of(process.root.product());
     (support.peer_memory || !for_peers) && (support.gigabyte_pages || !in_gigabyte_pages)
+}
+
+/// Kernels only pass the address of the cross-core counters on, so any device memory can stand for them.
+fn sync_address(process: &Process) -> Result<Address> {
+    let product = process.root.product();
+    ensure!(product.has(Feature::CrossCoreFlags), Unsupported, "{} has no cross-core flags", product.name);
+    process.current()?;
+    let mut state = process.state();
+    let address = state.sync_address.map_or_else(|| process.root.allocate(SYNC_BYTES.into()), Ok)?;
+    Ok(*state.sync_address.insert(address))
 }
 
 fn allocate(process: &Process, pointer: Out<Address>, size: usize, padding: u64, policy: i32) -> Result<()> {
@@ -59,6 +73,15 @@ entry_points!(
 
     fn aclrtFreeHost(process: &Process, pointer: Bytes) -> Result<()> {
         process.root.free(pointer.address("hostPtr")?, Space::Pinned)
+    }
+
+    fn aclrtGetHardwareSyncAddr(process: &Process, address: Out<Address>) -> Result<()> {
+        address.set("addr", || sync_address(process))
+    }
+
+    fn rtGetC2cCtrlAddr(process: &Process, address: Out<Address>, length: Out<u32>) -> Result<()> {
+        address.set("addr", || sync_address(process))?;
+        length.set("len", || Ok(SYNC_BYTES))
     }
 
     fn aclrtGetMemInfo(process: &Process, attribute: i32, free: Out<usize>, total: Out<usize>) -> Result<()> {

@@ -48,6 +48,7 @@ pub(super) struct ProcessState {
     pub built_in_operators: Option<OperatorLibraries>,
     pub argument_lists: ArgumentLists,
     pub images: EmbeddedImages,
+    pub sync_address: Option<Address>,
 }
 
 /// Each thread has one argument list, which `aclrtKernelArgsInit` empties.

@@ -15,13 +15,14 @@ fn words<'a>(text: &'a str, prefix: &str, after: char) -> BTreeSet<&'a str> {
 
 #[test]
 fn every_declared_function_is_defined_and_documented() {
-    let names = ["acl/acl.h", "acl/acl_base.h", "acl/acl_rt.h", "aicsim/host/launch.h", "tikicpulib.h"];
+    let names =
+        ["acl/acl.h", "acl/acl_base.h", "acl/acl_rt.h", "runtime/rt_ffts.h", "aicsim/host/launch.h", "tikicpulib.h"];
     let paths = names.map(|name| format!("sim-compile/include-host/{name}"));
     let headers = read(&paths.each_ref().map(String::as_str));
-    let public = words(&headers, "acl", '(');
+    let public = &words(&headers, "acl", '(') | &words(&headers, "rt", '(');
     let declared: BTreeSet<_> = public.union(&words(&headers, "aicsim", '(')).copied().collect();
     assert_eq!(declared, sim_runtime::abi::function_names().into_iter().collect());
 
     let manual = read(&["docs/reference/ascendcl.md"]);
-    assert_eq!(public.difference(&words(&manual, "acl", '`')).collect::<Vec<_>>(), [&""; 0]);
+    assert_eq!(public.difference(&words(&manual, "", '`')).collect::<Vec<_>>(), [&""; 0]);
 }

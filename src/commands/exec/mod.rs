@@ -6,9 +6,7 @@
 mod child;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::os::fd::AsRawFd;
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Instant;
@@ -16,12 +14,13 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use sim_compile::host::HostProgram;
-use sim_console::flags::{DeviceFlags, TERMS};
+use sim_console::flags::DeviceFlags;
 use sim_console::log::{Log, Replayed};
 use sim_console::terminal;
-use sim_launch::data::{check_writable, write_whole, write_whole_with};
 use sim_report::program::Ended;
 
+use super::bisheng::update;
+use super::ending::{ReportFlags, shell_status};
 use crate::flags::BuildFlags;
 
 const EXAMPLES: &str = "\
@@ -43,12 +42,8 @@ pub struct Exec {
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
-    /// Print the report as one JSON document
-    #[arg(long)]
-    json: bool,
-    /// Also write the JSON report to a file
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportFlags,
     /// Do not run: write one object file, to be linked with the runtime's shared library
     #[arg(long, value_name = "FILE", conflicts_with_all = ["arguments", "json", "report"])]
     emit: Option<PathBuf>,
@@ -63,10 +58,14 @@ pub struct Exec {
 
 impl Exec {
     pub fn execute(self) -> Result<ExitCode> {
-        let is_detailed = self.json || self.report.is_some();
+        let is_detailed = self.report.is_detailed();
         if let [runtime, program, log] = self.load.as_slice() {
             let log = Log { file: child::inherited_log(log)?, is_detailed };
-            sim_console::install(&self.device, Some(Log { file: log.file.try_clone()?, is_detailed }), !self.json)?;
+            sim_console::install(
+                &self.device,
+                Some(Log { file: log.file.try_clone()?, is_detailed }),
+                !self.report.json,
+            )?;
             return child::run(runtime, program, &self.files[0], &self.arguments, &log);
         }
         let setup = self.device.setup()?;
@@ -75,17 +74,13 @@ impl Exec {
             product: &setup.product,
             defines: &self.build.defines,
             includes: &self.build.includes,
+            options: Default::default(),
             on_message: &terminal::message,
         };
         if let Some(path) = &self.emit {
-            let object = fs::read(source.build_object()?)?;
-            // A build system relinks only if the file has changed.
-            if fs::read(path).ok().as_ref() != Some(&object) {
-                write_whole(path, &[&object])?;
-            }
-            return Ok(ExitCode::SUCCESS);
+            return update(path, &fs::read(source.build_object()?)?).map(|()| ExitCode::SUCCESS);
         }
-        self.report.iter().try_for_each(|path| check_writable(path)).and(self.device.exports.exports())?;
+        self.report.check().and(self.device.exports.exports())?;
 
         let started = Instant::now();
         let built = source.build_loadable(&sim_runtime::abi::forwarder_source())?;
@@ -98,26 +93,13 @@ impl Exec {
         let run_s = started.elapsed().as_secs_f64() - compile_s;
 
         let log = Log { file: log, is_detailed };
-        let Replayed { run, started: true, export_failed } = log.replay(&setup)? else {
+        let Replayed { run, started: true, export_failed } = log.replay(&setup, Replayed::default())? else {
             // The child has said why it could not load the program.
             return Ok(ExitCode::from(2));
         };
-        let (status, signal) = (shell_status(exit), exit.signal().map(|_| exit.to_string()));
-        let report = Ended { run: &run, setup: &setup, status, signal, compile_s, run_s };
-        let write_json = |out: &mut dyn Write| report.write_json(log.tasks()?, TERMS, out);
-        if self.json {
-            // If standard error is closed, there is nowhere left to complain.
-            write_json(&mut io::stderr()).ok();
-        } else {
-            terminal::message(&report.text())
-        }
-        self.report.iter().try_for_each(|path| write_whole_with(path, &write_json))?;
-        Ok(ExitCode::from(match status {
-            // The program's own verdict means nothing if the simulator could not run its kernel.
-            _ if !run.unsupported.is_empty() || export_failed => 2,
-            0 => run.findings.has_errors().into(),
-            status => status,
-        }))
+        let (status, signal) = shell_status(exit);
+        self.report.write(&Ended { run: &run, setup: &setup, status, signal, compile_s, run_s }, || log.tasks())?;
+        Ok(ExitCode::from(if export_failed { 2 } else { run.status(status) }))
     }
 }
 
@@ -128,9 +110,4 @@ fn run_child(paths: [PathBuf; 3]) -> Result<ExitStatus> {
     words.splice(end..end, [OsString::from("--load")].into_iter().chain(paths.map(OsString::from)));
     let aicsim = env::current_exe().context("cannot find aicsim's own executable")?;
     Command::new(&aicsim).args(words).status().with_context(|| format!("cannot run {}", aicsim.display()))
-}
-
-/// The status as a shell reports it.
-fn shell_status(status: ExitStatus) -> u8 {
-    status.code().or(status.signal().map(|signal| 128 + signal)).map_or(u8::MAX, |code| code as u8)
 }

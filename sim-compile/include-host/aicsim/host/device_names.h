@@ -22,14 +22,23 @@ template <typename Reason>
     std::abort();
 }
 
+// Is not defined, so the linker names it if host code calls a function of the kernel API.
+[[noreturn]] void OnlyOnTheDevice();
+
 } // namespace aicsim
 
 namespace AscendC {
 
 template <typename T>
-class GlobalTensor {};
+class GlobalTensor {
+public:
+    using PrimType = T;
+};
 template <typename T>
-class LocalTensor {};
+class LocalTensor {
+public:
+    using PrimType = T;
+};
 template <auto...>
 class TQue {};
 template <auto...>
@@ -44,5 +53,5 @@ namespace tik2 {
 using namespace AscendC;
 }
 
-// The build puts here whichever other types and constants of the kernel API the file's host code names.
+// The build puts here whichever other declarations of the kernel API the file's host code names.
 #pragma aicsim borrowed declarations

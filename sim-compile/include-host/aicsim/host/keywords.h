@@ -7,6 +7,7 @@
 
 #include "aicsim/host/launch.h"
 
+#define __CCE__ 1
 #define __global__ __aicsim_kernel
 #define __aicore__ __aicsim_device
 #define __simd_vf__ __aicsim_device
@@ -27,7 +28,11 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __biasbuf__
 #define __local_mem__
+#define __tf__
+#define __in__
+#define __out__
 #define __BLOCK_LOCAL__ __aicsim_device
 #define __WORKGROUP_LOCAL__ __aicsim_device
 #define GM_ADDR uint8_t*

@@ -1,8 +1,7 @@
 // The parameters of copies that change a matrix's layout or type.
 #pragma once
 #include "aicsim/base.h"
-
-enum pad_t { PAD_NONE };
+#include "aicsim/builtin/cube.h"
 
 namespace AscendC {
 

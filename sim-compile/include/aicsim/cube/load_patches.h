@@ -27,6 +27,25 @@ AICSIM_INLINE void SetImagePadding(T value)
 
 } // namespace aicsim
 
+namespace aicsim {
+
+// The padding on the four sides of a feature map, given as an array, a pointer or a list.
+struct Pads {
+    AICSIM_INLINE Pads(uint8_t left = 0, uint8_t right = 0, uint8_t top = 0, uint8_t bottom = 0)
+        : sides{left, right, top, bottom}
+    {
+    }
+    template <typename Byte>
+    AICSIM_INLINE Pads(Byte* list) : Pads(list[0], list[1], list[2], list[3])
+    {
+    }
+    AICSIM_INLINE uint8_t operator[](int side) const { return sides[side]; }
+
+    uint8_t sides[4];
+};
+
+} // namespace aicsim
+
 namespace AscendC {
 
 struct IsResetLoad3dConfig {
@@ -46,7 +65,7 @@ enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 template <typename T>
 struct LoadData3DParamsV1 {
     AICSIM_INLINE LoadData3DParamsV1() {}
-    AICSIM_INLINE LoadData3DParamsV1(const uint8_t (&pads)[PAD_SIZE], uint16_t l1H, uint16_t l1W, uint16_t c1Index,
+    AICSIM_INLINE LoadData3DParamsV1(aicsim::Pads pads, uint16_t l1H, uint16_t l1W, uint16_t c1Index,
                                      uint8_t fetchFilterW, uint8_t fetchFilterH, int16_t leftTopW, int16_t leftTopH,
                                      uint8_t strideW, uint8_t strideH, uint8_t filterW, uint8_t filterH,
                                      uint8_t dilationFilterW, uint8_t dilationFilterH, uint8_t jumpStride,
@@ -71,7 +90,7 @@ struct LoadData3DParamsV1 {
 template <typename T>
 struct LoadData3DParamsV2 {
     AICSIM_INLINE LoadData3DParamsV2() {}
-    AICSIM_INLINE LoadData3DParamsV2(const uint8_t (&pads)[PAD_SIZE], uint16_t l1H, uint16_t l1W, uint16_t channelSize,
+    AICSIM_INLINE LoadData3DParamsV2(aicsim::Pads pads, uint16_t l1H, uint16_t l1W, uint16_t channelSize,
                                      uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t mStartPt,
                                      uint8_t strideW, uint8_t strideH, uint8_t filterW, uint8_t filterH,
                                      uint8_t dilationFilterW, uint8_t dilationFilterH, bool enTranspose, bool enSmallK,

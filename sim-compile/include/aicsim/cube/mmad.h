@@ -1,5 +1,6 @@
 // The matrix product and its modes.
 #pragma once
+#include "aicsim/builtin/control.h"
 #include "aicsim/argument_rules.h"
 
 namespace AscendC {
@@ -132,6 +133,7 @@ AICSIM_INLINE void SetHF32Mode(Mode mode)
     AICSIM_REQUIRE(AICSIM_HAS_WIDE_CUBE, "SetHF32Mode");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
         aicsim_set_hf32(static_cast<bool>(mode));
+        aicsim::NoteControlBit(aicsim::CONTROL_HF32, static_cast<bool>(mode));
     }
 }
 
@@ -141,6 +143,7 @@ AICSIM_INLINE void SetHF32TransMode(Mode mode)
     AICSIM_REQUIRE(AICSIM_HAS_WIDE_CUBE, "SetHF32TransMode");
     if constexpr (aicsim::HAS_CUBE_UNIT) {
         aicsim_set_hf32_ties_away(static_cast<bool>(mode));
+        aicsim::NoteControlBit(aicsim::CONTROL_HF32_TIES_AWAY, static_cast<bool>(mode));
     }
 }
 

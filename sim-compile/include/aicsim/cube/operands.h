@@ -9,6 +9,8 @@ enum QuantMode_t {
     REQ8 = 9,
     VDEQF16 = 10,
     DEQF16 = 11,
+    VSHIFTS322S16 = 12,
+    SHIFTS322S16 = 13,
     F322BF16 = 16,
     VQF322B8_PRE = 23,
     QF322B8_PRE = 24,

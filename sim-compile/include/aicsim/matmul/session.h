@@ -18,9 +18,10 @@ public:
     // `objects` are pairs of a Matmul and its tiling. Returns true on a cube core that has served its vector cores,
     // since the rest of the kernel is theirs.
     template <typename First, typename... Rest>
-    AICSIM_INLINE bool Open(AscendC::TPipe*, const void* workspace, First& first, Rest&&... rest)
+    AICSIM_INLINE bool Open(AscendC::TPipe*, const __gm__ void* system, First& first, Rest&&... rest)
     {
         static_assert(sizeof...(Rest) < 2 * MOST_OBJECTS, "aicsim: REGIST_MATMUL_OBJ takes at most four objects");
+        const void* workspace = const_cast<const void*>(system);
         Server::Runner runners[MOST_OBJECTS] = {};
         Enrol(runners, 0, first, rest...);
         if constexpr (First::IS_SERVED && AICSIM_CORE_CUBE) {

@@ -1,12 +1,7 @@
 // The scalar unit's data cache: flushing it, filling it and going around it.
 #pragma once
 #include "aicsim/argument_rules.h"
-
-enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
-enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
-
-AICSIM_INLINE void dcci(const volatile void* address, bool entire) { dcci(address, entire, CACHELINE_OUT); }
+#include "aicsim/builtin/sync.h"
 
 namespace AscendC {
 

@@ -88,5 +88,3 @@ AICSIM_INLINE void WaitPreTaskEnd()
 }
 
 } // namespace AscendC
-
-AICSIM_INLINE void set_ffts_base_addr(uint64_t address) { AscendC::SetSyncBaseAddr(address); }

@@ -153,7 +153,7 @@ public:
         AICSIM_RULE(AICSIM_WARNING("misaligned"), uint64_t(groupWorkspace) % 512 == 0,
                     "`groupWorkspace` must be a multiple of 512",
                     "`groupWorkspace` is <x> bytes past a multiple of 512", uint64_t(groupWorkspace) % 512, 0);
-        workspace_.SetGlobalBuffer(reinterpret_cast<int32_t*>(groupWorkspace));
+        workspace_.SetGlobalBuffer(reinterpret_cast<__gm__ int32_t*>(groupWorkspace));
     }
 
     AICSIM_INLINE void Arrive(uint32_t arriveIndex)

@@ -7,6 +7,11 @@
 
 namespace AscendC {
 
+template <typename T>
+struct SizeOfBits {
+    static constexpr uint32_t value = std::is_same_v<std::remove_cv_t<T>, int4b_t> ? 4 : 8 * sizeof(T);
+};
+
 template <typename T, T number>
 using IntegralConstant = std::integral_constant<T, number>;
 using TrueType = std::true_type;

@@ -1,7 +1,7 @@
 // The vector unit's result registers, as the scalar unit reads them.
 #pragma once
+#include "aicsim/element.h"
 #include "aicsim/sync/events.h"
-#include "aicsim/vector/mask.h"
 
 namespace aicsim {
 
@@ -11,8 +11,10 @@ enum class ResultRegister : uint64_t { Accumulator = 16, Extreme = 24, KeptCount
 // Waits for the vector unit first, so that the value is that of the latest instruction.
 AICSIM_INLINE uint64_t ReadResult(ResultRegister which)
 {
-    AICSIM_VECTOR(Order<PIPE_V, PIPE_S>(); return LoadElement<uint64_t>(
-                      TENSOR_MARK | WindowOf(Memory::Results) | static_cast<uint64_t>(which), 0))
+    if constexpr (HAS_VECTOR_UNIT) {
+        Order<PIPE_V, PIPE_S>();
+        return LoadElement<uint64_t>(TENSOR_MARK | WindowOf(Memory::Results) | static_cast<uint64_t>(which), 0);
+    }
     return 0;
 }
 

@@ -1,36 +1,7 @@
-// The control register, of which the vector unit's mask mode and saturation switches are modelled.
+// The API's calls for the control register.
 #pragma once
+#include "aicsim/builtin/control.h"
 #include "aicsim/vector/mask.h"
-
-namespace aicsim {
-
-// The two saturation bits are set when saturation is off.
-constexpr uint64_t CONTROL_KEEPS_INFINITY = uint64_t{1} << 48;
-constexpr uint64_t CONTROL_CASTS_WRAP = uint64_t{1} << 59;
-constexpr uint64_t CONTROL_COUNTER_MODE = uint64_t{1} << 56;
-
-// What the kernel last wrote, since the scalar unit cannot read settings back.
-inline uint64_t controlRegister = AICSIM_HAS_SATURATING_HALF ? 0 : CONTROL_KEEPS_INFINITY;
-
-} // namespace aicsim
-
-AICSIM_INLINE int64_t get_ctrl() { return aicsim::controlRegister; }
-
-AICSIM_INLINE void set_ctrl(uint64_t value)
-{
-    using namespace aicsim;
-    const uint64_t changed = value ^ controlRegister;
-    controlRegister = value;
-    if (changed & CONTROL_KEEPS_INFINITY) {
-        aicsim_saturate_arithmetic(!(value & CONTROL_KEEPS_INFINITY));
-    }
-    if (changed & CONTROL_CASTS_WRAP) {
-        aicsim_saturate_casts(!(value & CONTROL_CASTS_WRAP));
-    }
-    if (changed & CONTROL_COUNTER_MODE) {
-        value& CONTROL_COUNTER_MODE ? set_mask_count() : set_mask_norm();
-    }
-}
 
 namespace AscendC {
 

@@ -1,5 +1,6 @@
 // Calls that exchange rows and columns.
 #pragma once
+#include "aicsim/builtin/transpose.h"
 #include "aicsim/vector/forms.h"
 
 namespace AscendC {
@@ -77,23 +78,12 @@ AICSIM_INLINE void CheckChannelMove(const AscendC::LocalTensor<T>& dst, const As
     }
 }
 
-// `dst(row)` and `src(row)` give addresses. Their block numbers travel packed, and what else they hold in common
-// travels once, so that the checker still sees a mark, a wrong memory or a misalignment.
 template <typename T, typename Dst, typename Src>
 AICSIM_INLINE void TransposeLists(Dst dst, Src src, const AscendC::TransDataTo5HDParams& params)
 {
     AICSIM_REQUIRE_TYPES_IF(TRANSPOSES<T>, "TransDataTo5HD");
-    constexpr uint64_t BLOCK_BITS = 0xffff * AscendC::ONE_BLK_SIZE;
-    uint64_t words[8] = {}, rest = 0;
-#pragma unroll
-    for (uint32_t row = 0; row < 32; row++) {
-        const uint64_t address = row < 16 ? dst(row) : src(row - 16);
-        words[row / 4] |= (address & BLOCK_BITS) / AscendC::ONE_BLK_SIZE << row % 4 * 16;
-        rest |= address;
-    }
-    vnchwconv(reinterpret_cast<AscendC::PrimT<T>*>(rest & ~BLOCK_BITS), words[0], words[1], words[2], words[3],
-              words[4], words[5], words[6], words[7], params.repeatTimes, params.dstRepStride, params.srcRepStride,
-              params.dstHighHalf, params.srcHighHalf);
+    TransposeRows<AscendC::PrimT<T>>(dst, src, params.repeatTimes, params.dstRepStride, params.srcRepStride,
+                                     params.dstHighHalf, params.srcHighHalf);
 }
 
 } // namespace aicsim

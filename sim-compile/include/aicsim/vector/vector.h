@@ -5,7 +5,7 @@
 #include "aicsim/vector/compare.h"
 #include "aicsim/vector/fill.h"
 #include "aicsim/vector/gather.h"
-#include "aicsim/vector/intrinsic_forms.h"
+#include "aicsim/builtin/vector.h"
 #include "aicsim/vector/operators.h"
 #include "aicsim/vector/reduce.h"
 #include "aicsim/vector/refused.h"

@@ -48,6 +48,45 @@ AICSIM_ROUNDED_CONVERSIONS(f322s32)
 AICSIM_ROUNDED_CONVERSIONS(f322s64)
 AICSIM_ROUNDED_CONVERSIONS(s642f32)
 
+// Pairs of four-bit integers have no type of their own in these calls.
+#define AICSIM_TO_INT4(suffix, mode)                                                                 \
+    template <typename... Operands>                                                                  \
+    AICSIM_INLINE void vconv_f162s4##suffix(void* dst, half* src, Operands... operands)              \
+    {                                                                                                \
+        vconv(static_cast<AscendC::int4b_t*>(dst), src, operands..., AscendC::RoundMode::CAST_##mode); \
+    }
+
+AICSIM_TO_INT4(, NONE)
+AICSIM_TO_INT4(r, RINT)
+AICSIM_TO_INT4(a, ROUND)
+AICSIM_TO_INT4(f, FLOOR)
+AICSIM_TO_INT4(c, CEIL)
+AICSIM_TO_INT4(z, TRUNC)
+
+template <typename... Operands>
+AICSIM_INLINE void vconv_s42f16(half* dst, void* src, Operands... operands)
+{
+    vconv(dst, static_cast<AscendC::int4b_t*>(src), operands..., AscendC::RoundMode::CAST_NONE);
+}
+
+#define AICSIM_RECTIFIED_CONVERSION(intrinsic, name, To, From)                                                       \
+    AICSIM_INLINE void intrinsic##conv_##name(To* dst, From* src0, From* src1, uint8_t repeat, uint8_t dstBlock,     \
+                                              uint8_t block0, uint8_t block1, uint8_t dstRepeat, uint8_t repeat0,    \
+                                              uint8_t repeat1, bool highHalf)                                        \
+    {                                                                                                                \
+        if (highHalf) {                                                                                              \
+            AICSIM_HALT_UNIMPLEMENTED(#intrinsic "conv_" #name " into the high half of a block");                    \
+        }                                                                                                            \
+        intrinsic(dst, src0, src1, repeat, dstBlock, block0, block1, dstRepeat, repeat0, repeat1);                   \
+    }
+#define AICSIM_RECTIFIED_CONVERSIONS(intrinsic)                  \
+    AICSIM_RECTIFIED_CONVERSION(intrinsic, f322f16, half, float) \
+    AICSIM_RECTIFIED_CONVERSION(intrinsic, f162s8, int8_t, half) \
+    AICSIM_RECTIFIED_CONVERSION(intrinsic, s162s8, int8_t, int16_t)
+
+AICSIM_RECTIFIED_CONVERSIONS(vaddrelu)
+AICSIM_RECTIFIED_CONVERSIONS(vsubrelu)
+
 AICSIM_FORM(vconv_deqs162b8l, vdeq, false, false)
 AICSIM_FORM(vconv_deqs162b8h, vdeq, false, true)
 AICSIM_FORM(vconv_vdeqs162b8l, vdeq, true, false)

@@ -1,0 +1,1 @@
+#include "opdev/fp16_t.h"

@@ -1,0 +1,35 @@
+// The vendor's spellings of the intrinsics for caches and for other cores.
+#pragma once
+#include "aicsim/refuse.h"
+
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+AICSIM_INLINE void dcci(const volatile void* address, bool entire) { dcci(address, entire, CACHELINE_OUT); }
+
+// Fetching instructions takes no time in the model, so a preload is complete at once.
+AICSIM_INLINE void icache_preload(int64_t) {}
+AICSIM_INLINE int64_t get_icache_prl_st() { return 0; }
+
+// The simulated counters of cross-core flags have no address.
+AICSIM_INLINE void set_ffts_base_addr(uint64_t) {}
+
+enum atomic_type_t { ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
+enum atomic_op_t { ATOMIC_SUM };
+
+// Libraries name these in code that is for other chips, or that few kernels reach.
+#define AICSIM_REFUSED_INTRINSIC(name, refusal)        \
+    template <typename... Given, typename... Operands> \
+    AICSIM_INLINE void name(Operands...)               \
+    {                                                  \
+        refusal;                                       \
+    }
+#define AICSIM_OF_OTHER_CHIPS(name) AICSIM_REFUSED_INTRINSIC(name, AICSIM_REQUIRE(false, #name))
+
+AICSIM_REFUSED_INTRINSIC(set_st_atomic_cfg, AICSIM_UNIMPLEMENTED("set_st_atomic_cfg"))
+AICSIM_REFUSED_INTRINSIC(st_atomic, AICSIM_UNIMPLEMENTED("st_atomic"))
+AICSIM_OF_OTHER_CHIPS(set_intra_block)
+AICSIM_OF_OTHER_CHIPS(wait_intra_block)
+AICSIM_OF_OTHER_CHIPS(get_buf)
+AICSIM_OF_OTHER_CHIPS(rls_buf)

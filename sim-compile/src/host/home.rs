@@ -1,0 +1,133 @@
+//! A folder in the cache that is laid out like the vendor's toolkit, for builds that look there.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use sim_core::product::Product;
+
+use super::platform_macro;
+use crate::{Error, Headers, cache, writable_cache_folder};
+
+/// The shared library that is installed beside `aicsim`.
+const RUNTIME: &str = "aicsim-runtime";
+/// The libraries that programs link. Here all are the one runtime, and the rest of their contents is in headers.
+const LIBRARIES: &str = "acl_mdl acl_op_executor acl_rt acl_rtc ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl \
+    c_sec error_manager exe_graph graph graph_base mmpa msprofiler nnopbase npu_drv npu_drv_camodel platform profapi register \
+    runtime runtime_camodel tiling_api unified_dlog";
+
+macro_rules! cmake_files {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../cmake/", $name)))),*] };
+}
+
+const CMAKE_FILES: [(&str, &str); 8] = cmake_files!(
+    "ASCConfig.cmake",
+    "CMakeASCCompiler.cmake.in",
+    "CMakeASCInformation.cmake",
+    "CMakeDetermineASCCompiler.cmake",
+    "CMakeTestASCCompiler.cmake",
+    "ascendc.cmake",
+    "tikicpulibConfig.cmake",
+    "tikicpulib-launcher.sh"
+);
+/// Other paths by which builds reach its parts, each with where it leads.
+const LINKS: [(&str, &str); 9] = [
+    ("lib", "lib64"),
+    ("runtime/include", "include"),
+    ("runtime/lib64", "lib64"),
+    ("compiler/ccec_compiler/bin", "bin"),
+    ("compiler/tikcpp/ascendc_kernel_cmake", "lib64/cmake"),
+    ("tools/bisheng_compiler/bin", "bin"),
+    ("tools/tikcpp/ascendc_kernel_cmake", "lib64/cmake"),
+    ("tools/tikicpulib/lib/cmake", "lib64/cmake"),
+    ("set_env.sh", "bin/setenv.bash"),
+];
+
+/// Such a folder, for one product and one installation of aicsim.
+pub struct Home(pub PathBuf);
+
+impl Home {
+    /// Writes whatever it lacks. Its path outlasts an upgrade, since build folders remember it.
+    pub fn set_up(product: &Product, aicsim: &Path) -> Result<Self, Error> {
+        let runtime = aicsim.with_file_name(RUNTIME);
+        fs::metadata(&runtime).map_err(Error::io("find the runtime that is installed beside aicsim,", &runtime))?;
+        let home = Self(writable_cache_folder("env")?.join(cache::key(aicsim)).join(name_for(product)));
+        for (name, mut text) in Headers::for_host(product)? {
+            if name.ends_with("aicsim/host/platform.h") {
+                text.splice(0..0, format!("#define {}\n", platform_macro(product).replacen('=', " ", 1)).into_bytes());
+            }
+            cache::store(&home.include().join(name), &text)?;
+        }
+        CMAKE_FILES.iter().try_for_each(|(name, text)| cache::store(&home.cmake().join(name), text.as_bytes()))?;
+        let [aicsim, folder] =
+            [aicsim, &home.0].map(|path| format!("'{}'", path.display().to_string().replace('\'', r"'\''")));
+        // A project may name this very command in CXX.
+        let compiler = format!("#!/bin/sh\nunset CXX\nexec {aicsim} bisheng {folder} -- \"$@\"\n");
+        home.script("bin/setenv.bash", "# `aicsim env` has set the variables already.\n")?;
+        ["bin/bisheng", "bin/ccec"].iter().try_for_each(|name| home.script(name, &compiler))?;
+        LIBRARIES.split(' ').try_for_each(|name| home.link(&format!("lib64/lib{name}.so"), &runtime))?;
+        LINKS.iter().try_for_each(|(name, target)| home.link(name, &home.0.join(target)))?;
+        home.link(&format!("{}-linux", env::consts::ARCH), &home.0)?;
+        Ok(home)
+    }
+
+    /// Whether its headers describe `product`.
+    pub fn is_for(&self, product: &Product) -> bool {
+        self.0.ends_with(name_for(product))
+    }
+
+    /// Whether `folder` lies in it.
+    pub fn holds(&self, folder: &Path) -> bool {
+        folder.starts_with(&self.0)
+    }
+
+    /// The folder of its headers, which are for plain C and C++.
+    pub fn include(&self) -> PathBuf {
+        self.0.join("include")
+    }
+
+    /// The folder of its libraries.
+    pub fn libraries(&self) -> PathBuf {
+        self.0.join("lib64")
+    }
+
+    fn cmake(&self) -> PathBuf {
+        self.libraries().join("cmake")
+    }
+
+    /// The variables that name it.
+    pub fn variables(&self) -> [(&'static str, PathBuf); 5] {
+        [
+            "ASCEND_HOME_PATH",
+            "ASCEND_TOOLKIT_HOME",
+            "ASCEND_INSTALL_PATH",
+            "ASCEND_CANN_PACKAGE_PATH",
+            "ASCEND_AICPU_PATH",
+        ]
+        .map(|name| (name, self.0.clone()))
+    }
+
+    /// The variables that list folders, each with the one to put first.
+    pub fn search_paths(&self) -> [(&'static str, PathBuf); 3] {
+        [("PATH", self.0.join("bin")), ("LD_LIBRARY_PATH", self.libraries()), ("CMAKE_PREFIX_PATH", self.cmake())]
+    }
+
+    fn script(&self, name: &str, text: &str) -> Result<(), Error> {
+        let path = self.0.join(name);
+        cache::store(&path, text.as_bytes())?;
+        fs::set_permissions(&path, Permissions::from_mode(0o755)).map_err(Error::io("write", &path))
+    }
+
+    fn link(&self, name: &str, target: &Path) -> Result<(), Error> {
+        let path = self.0.join(name);
+        match fs::create_dir_all(path.parent().unwrap_or(&self.0)).and_then(|()| symlink(target, &path)) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(Error::io("create", &path)(error)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn name_for(product: &Product) -> String {
+    cache::key((platform_macro(product), product.target().facts))
+}

@@ -1,0 +1,97 @@
+//! The language that template libraries are written in.
+
+use crate::common::{Folder, aicsim};
+
+/// `y` after `kernel` has run on `x`.
+fn run(kernel: &str, (from, to): (&str, &str), x: &[f64]) -> Vec<f64> {
+    let (length, values) = (x.len(), format!("{x:?}").replace(' ', ""));
+    let buffers = format!("--arg x={from}[{length}]:{values} --arg y={to}[{length}]:undefined");
+    aicsim(&format!("run tests/kernels/tiles.cpp --kernel {kernel} --json --print y {buffers}")).clean().buffer("y")
+}
+
+#[test]
+fn the_vendors_spellings_of_intrinsics_compute_what_they_say() {
+    let x = Vec::from_iter((0..256).map(|index| f64::from(index % 23 - 11)));
+    let turned = (0..256).map(|index| (2.0 * x[index % 16 * 16 + index / 16]).max(0.0));
+    assert_eq!(run("transposed", ("f32", "f16"), &x), Vec::from_iter(turned));
+    let sums = x.chunks(16).flat_map(|row| [(2.0 * row.iter().sum::<f64>()).max(0.0); 16]);
+    assert_eq!(run("product", ("f16", "f32"), &x), Vec::from_iter(sums));
+    let halves = Vec::from_iter(x[..128].iter().map(|value| value / 2.0));
+    assert_eq!(run("through_int4", ("f16", "f16"), &halves), Vec::from_iter(halves.iter().map(|value| value.floor())));
+}
+
+#[test]
+fn a_bit_of_the_control_register_takes_effect_or_is_refused() {
+    let buffers = "--arg x=f32[256]:1.0001220703125 --arg y=f32[256]";
+    let run = |bit| {
+        aicsim(&format!("run tests/kernels/tiles.cpp --kernel rounded --json --print y {buffers} --arg bit={bit}"))
+    };
+    assert!(run(47).clean().buffer("y")[0] > 8.001);
+    assert_eq!(run(46).clean().buffer("y")[0], 8.0);
+    run(7).refused(&["set_ctrl"]);
+}
+
+#[test]
+fn a_trait_that_only_strips_the_qualifier_agrees_with_the_standard_ones() {
+    let folder = Folder::new();
+    let source = folder.write(
+        "strip.cpp",
+        "template <typename T> struct Plain { using Type = T; };
+        template <typename T> struct Plain<__gm__ T> { using Type = T; };
+        static_assert(std::is_same_v<Plain<__gm__ half>::Type, half>);
+        static_assert(std::is_same_v<std::remove_cv_t<const __gm__ half>, __gm__ half>);
+        __global__ __vector__ void nothing() {}",
+    );
+    let run = aicsim(&format!("cc {source}"));
+    assert_eq!(run.status, 0, "{}", run.err);
+}
+
+#[test]
+fn an_intrinsic_of_another_chip_is_refused_only_when_it_is_reached() {
+    aicsim("cc tests/kernels/tiles.cpp -D REACHES").refused(&["set_intra_block", "not available"]);
+}
+
+#[test]
+fn host_code_is_written_for_clang_and_names_the_kernel_apis_types() {
+    let folder = Folder::new();
+    let source = folder.write(
+        "host.cpp",
+        r#"#include <cstdio>
+#include <acl/acl_prof.h>
+#include <opdev/fp16_t.h>
+#include <runtime/rt_ffts.h>
+#ifdef __CCE__
+#include <kernel_operator.h>
+#endif
+using namespace AscendC;
+
+namespace mine {
+template <typename T> struct Shape { T rows; };
+template <typename T> constexpr Shape<T> MakeShape(T rows) { return {rows}; }
+}
+
+template <typename T>
+struct Stage {
+    using Element = typename GlobalTensor<T>::PrimType;
+    template <bool isPadded> struct Fields { static constexpr int count = 0; };
+    template <> struct Fields<true> { static constexpr int count = SizeOfBits<Element>::value; };
+    const int64_t helpers = GetSubBlockNum();
+};
+
+__global__ __aicore__ void nothing() {}
+
+int main()
+{
+    void* first = nullptr;
+    uint64_t second = 0;
+    uint32_t length = 0;
+    const int failed = aclrtSetDevice(0) || aclrtGetHardwareSyncAddr(&first) || rtGetC2cCtrlAddr(&second, &length);
+    const int agree = first != nullptr && uint64_t(first) == second;
+    std::printf("%d %d %d %g", Stage<int4b_t>::Fields<true>::count, mine::MakeShape(5).rows, agree, float(op::fp16_t(2048) + op::fp16_t(1)));
+    return failed || aclprofMark(aclprofCreateStamp()) || !aclprofMark(nullptr);
+}
+"#,
+    );
+    let run = aicsim(&format!("exec {source}"));
+    assert_eq!((run.status, run.out.as_str()), (0, "4 5 1 2048"), "{}", run.err);
+}

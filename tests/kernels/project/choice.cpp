@@ -1,0 +1,4 @@
+template <int blocks>
+void LaunchOn(void* out);
+
+void Launch(void* out) { LaunchOn<2>(out); }

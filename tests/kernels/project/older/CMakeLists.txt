@@ -1,0 +1,5 @@
+include($ENV{ASCEND_HOME_PATH}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+ascendc_library(kernels SHARED fill.cpp)
+ascendc_compile_definitions(kernels PRIVATE -DVALUE=7)
+add_executable(older ../main.cpp launch.cpp)
+target_link_libraries(older PRIVATE kernels)

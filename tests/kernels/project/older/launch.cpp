@@ -1,0 +1,3 @@
+#include "aclrtlaunch_fill.h"
+
+void Launch(void* out) { ACLRT_LAUNCH_KERNEL(fill)(1, nullptr, out); }

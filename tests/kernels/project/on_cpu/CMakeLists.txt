@@ -1,0 +1,5 @@
+set(SOC_VERSION Ascend910B1)
+find_package(tikicpulib REQUIRED)
+add_executable(on_cpu main.cpp ../older/fill.cpp)
+target_compile_definitions(on_cpu PRIVATE VALUE=8)
+target_link_libraries(on_cpu PRIVATE tikicpulib::${SOC_VERSION})
