@@ -1,9 +1,10 @@
 //! Starts the runtime inside a program that links it, where flags can only come from the environment.
 
+use std::ffi::{CStr, c_void};
 use std::fs::File;
 use std::path::Path;
 use std::time::SystemTime;
-use std::{env, process};
+use std::{env, mem, process};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -34,19 +35,29 @@ pub fn flags() -> Result<DeviceFlags> {
     Ok(Environment::parse_from(words).device)
 }
 
-/// Starts a runtime whose findings leave the exit status alone, or ends the process with status 2.
+/// Starts the runtime, or ends the process with status 2.
+///
+/// Under one of the vendor's names it serves `aicsim env`. With no such process above it to judge its log, a program then
+/// fails by itself. Under its own name, findings leave the exit status alone.
 pub fn start() {
-    or_exit(flags().and_then(|flags| install_with(&flags, None, true, false)).context(FLAGS));
-}
-
-/// The same for `aicsim env`. With no such process above it to judge its log, a program fails by itself.
-pub fn start_in_environment() {
     let start = || {
         let log = env::var_os(LOGS).map(|folder| open_log(folder.as_ref())).transpose()?;
-        let sets_status = log.is_none();
+        let sets_status = log.is_none() && !has_own_name();
         flags().and_then(|flags| install_with(&flags, log, true, sets_status)).context(FLAGS)
     };
-    or_exit(start());
+    if let Err(error) = start() {
+        terminal::error(&error);
+        process::exit(2);
+    }
+}
+
+fn has_own_name() -> bool {
+    // SAFETY: zeros are a valid `Dl_info`, and after a success its name is a C string that lives as long as the library.
+    let path = unsafe {
+        let mut found: libc::Dl_info = mem::zeroed();
+        (libc::dladdr(start as *const c_void, &mut found) != 0).then(|| CStr::from_ptr(found.dli_fname))
+    };
+    path.is_none_or(|path| path.to_string_lossy().rsplit('/').next().is_some_and(|name| name.contains("aicsim_acl")))
 }
 
 /// Its name sorts by the time at which the process began.
@@ -55,11 +66,4 @@ fn open_log(folder: &Path) -> Result<Log> {
     let file = File::options().append(true).create_new(true).open(&path);
     let file = file.with_context(|| format!("cannot write {}, which {LOGS} leads to", path.display()))?;
     Ok(Log { file, is_detailed: folder.join(DETAIL).exists() })
-}
-
-fn or_exit(started: Result<()>) {
-    if let Err(error) = started {
-        terminal::error(&error);
-        process::exit(2);
-    }
 }

@@ -20,6 +20,8 @@ use sim_report::program::Ended;
 use super::ending::{ReportFlags, shell_status};
 use crate::flags::repeat;
 
+static RUNTIME: &[u8] = sim_embed::shared_library!(aicsim_acl);
+
 const EXAMPLES: &str = "\
 Examples:
   aicsim env -- sh -c 'cmake -S . -B build && cmake --build build && build/demo'
@@ -48,8 +50,9 @@ impl Env {
         let setup = self.device.setup()?;
         let draws = self.device.exports.exports()?.wanted();
         ensure!(!draws, "`env` draws no pictures, since its command can run many programs; `exec` draws those of one");
+        ensure!(!RUNTIME.is_empty(), "this aicsim was built without its runtime library; build it with plain `cargo`");
         let aicsim = env::current_exe().context("cannot find aicsim's own executable")?;
-        let (home, flags) = (Home::set_up(&setup.product, &aicsim)?, device_flags(matches)?);
+        let (home, flags) = (Home::set_up(&setup.product, &aicsim, RUNTIME)?, device_flags(matches)?);
         let Some((program, arguments)) = self.command.split_first() else {
             ensure!(!self.report.is_detailed(), "a report needs a command; write it after `--`");
             return terminal::print(&exports(&home, &flags)).map(|()| ExitCode::SUCCESS);

@@ -10,8 +10,7 @@ use sim_core::product::Product;
 use super::platform_macro;
 use crate::{Error, Headers, cache, writable_cache_folder};
 
-/// The shared library that is installed beside `aicsim`.
-const RUNTIME: &str = "aicsim-runtime";
+const KEPT_INSTALLATIONS: usize = 8;
 /// The libraries that programs link. Here all are the one runtime, and the rest of their contents is in headers.
 const LIBRARIES: &str = "acl_mdl acl_op_executor acl_rt acl_rtc ascend_dump ascend_hal ascendalog ascendc_runtime ascendcl \
     c_sec error_manager exe_graph graph graph_base mmpa msprofiler nnopbase npu_drv npu_drv_camodel platform profapi register \
@@ -48,11 +47,13 @@ const LINKS: [(&str, &str); 9] = [
 pub struct Home(pub PathBuf);
 
 impl Home {
-    /// Writes whatever it lacks. Its path outlasts an upgrade, since build folders remember it.
-    pub fn set_up(product: &Product, aicsim: &Path) -> Result<Self, Error> {
-        let runtime = aicsim.with_file_name(RUNTIME);
-        fs::metadata(&runtime).map_err(Error::io("find the runtime that is installed beside aicsim,", &runtime))?;
-        let home = Self(writable_cache_folder("env")?.join(cache::key(aicsim)).join(name_for(product)));
+    /// Writes whatever it lacks, with `runtime` as its libraries. Its path outlasts an upgrade, since build folders remember it.
+    pub fn set_up(product: &Product, aicsim: &Path, runtime: &[u8]) -> Result<Self, Error> {
+        let installation = writable_cache_folder("env")?.join(cache::key(aicsim));
+        cache::touch(&installation);
+        cache::prune(installation.parent().unwrap_or(&installation), KEPT_INSTALLATIONS);
+        let (home, library) = (Self(installation.join(name_for(product))), installation.join("runtime.so"));
+        cache::store(&library, runtime)?;
         for (name, mut text) in Headers::for_host(product)? {
             if name.ends_with("aicsim/host/platform.h") {
                 text.splice(0..0, format!("#define {}\n", platform_macro(product).replacen('=', " ", 1)).into_bytes());
@@ -66,7 +67,7 @@ impl Home {
         let compiler = format!("#!/bin/sh\nunset CXX\nexec {aicsim} bisheng {folder} -- \"$@\"\n");
         home.script("bin/setenv.bash", "# `aicsim env` has set the variables already.\n")?;
         ["bin/bisheng", "bin/ccec"].iter().try_for_each(|name| home.script(name, &compiler))?;
-        LIBRARIES.split(' ').try_for_each(|name| home.link(&format!("lib64/lib{name}.so"), &runtime))?;
+        LIBRARIES.split(' ').try_for_each(|name| home.link(&format!("lib64/lib{name}.so"), &library))?;
         LINKS.iter().try_for_each(|(name, target)| home.link(name, &home.0.join(target)))?;
         home.link(&format!("{}-linux", env::consts::ARCH), &home.0)?;
         Ok(home)
