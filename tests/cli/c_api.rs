@@ -74,12 +74,12 @@ fn an_array_with_a_qualifier_lies_in_that_memory() {
     let folder = Folder::new();
     let source = folder.write(
         "arrays.cpp",
-        r#"#include "kernel_operator.h"
+        r#"#include "c_api/asc_simd.h"
 extern "C" __global__ __vector__ void doubled(__gm__ float* x)
 {
     __ubuf__ float given[64];
     __ubuf__ float sum[64];
-    AscendC::InitSocState();
+    asc_init();
     copy_gm_to_ubuf(given, x, 0, 1, 8, 0, 0);
     pipe_barrier(PIPE_ALL);
     vadd(sum, given, given, 1, 1, 1, 1, 8, 8, 8);

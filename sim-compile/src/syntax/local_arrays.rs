@@ -14,9 +14,15 @@ const MEMORIES: [(&str, &str); 6] = [
 ];
 
 /// `text` with each such array declared as a reference to room in its memory. Every line keeps its number.
+///
+/// Only code for the C API is changed. Where the chip puts an array among another allocator's buffers is not documented.
 pub fn place(text: &[u8]) -> Vec<u8> {
     let (code, mut placed, mut copied) = (code_tokens(text), Vec::new(), 0);
     let word = |token: &Token| &text[token.span.clone()];
+    let has_allocator = code.iter().any(|token| matches!(word(token), b"TPipe" | b"LocalMemAllocator"));
+    if has_allocator || !code.iter().any(|token| word(token).starts_with(b"asc_")) {
+        return text.to_vec();
+    }
     for (at, token) in code.iter().enumerate() {
         let Some((_, memory)) = MEMORIES.iter().find(|(name, _)| name.as_bytes() == word(token)) else { continue };
         let is_object = at == 0 || !matches!(word(&code[at - 1]), b"typedef" | b"extern");
@@ -48,10 +54,13 @@ mod tests {
 
     #[test]
     fn only_arrays_of_elements_are_placed() {
-        let placed = String::from_utf8(place(b"__ca__ half a[2 * N];")).unwrap();
-        assert_eq!(placed, "__ca__ half (&a)[2 * N] = ::aicsim::PlaceArray<::aicsim::Memory::L0a>([] {});");
-        for text in ["__ubuf__ T* list[4];", "void f(__ubuf__ T x[4]);", "typedef __cc__ T A[4];", "__ubuf__ T x["] {
-            assert_eq!(place(text.as_bytes()), text.as_bytes());
+        let placed = |text: &str| String::from_utf8(place(format!("{text} asc_init").as_bytes())).unwrap();
+        let expected = "__ca__ half (&a)[2 * N] = ::aicsim::PlaceArray<::aicsim::Memory::L0a>([] {}); asc_init";
+        assert_eq!(placed("__ca__ half a[2 * N];"), expected);
+        let others = ["__ubuf__ T* list[4];", "void f(__ubuf__ T x[4]);", "typedef __cc__ T A[4];", "__ubuf__ T x["];
+        for text in others.into_iter().chain(["TPipe pipe; __ubuf__ T x[4];"]) {
+            assert_eq!(placed(text), format!("{text} asc_init"));
         }
+        assert_eq!(place(b"__ubuf__ T x[4];"), b"__ubuf__ T x[4];");
     }
 }

@@ -189,7 +189,10 @@ impl Invocation {
     }
 
     fn note_if_foreign(&mut self, option: &str) {
-        if !is_among(HARMLESS_WHOLE, option) && !HARMLESS.split(' ').any(|start| option.starts_with(start)) {
+        let is_harmless =
+            is_among(HARMLESS_WHOLE, option) || HARMLESS.split(' ').any(|start| option.starts_with(start));
+        // This one is no warning: it carries options for the preprocessor.
+        if !is_harmless || option.starts_with("-Wp,") {
             self.foreign = Some(option.to_owned());
         }
     }
@@ -271,7 +274,9 @@ mod tests {
 
     #[test]
     fn what_would_change_a_result_is_refused() {
-        for option in ["-ffast-math", "-std=c++20", "-E", "--enable-simt", "--cce-auto-sync=maybe", "-include"] {
+        for option in
+            ["-ffast-math", "-Wp,-DA", "-std=c++20", "-E", "--enable-simt", "--cce-auto-sync=maybe", "-include"]
+        {
             let error = parse(&format!("a.asc {option}")).unwrap_err().to_string();
             assert!(error.contains(option), "{error}");
         }

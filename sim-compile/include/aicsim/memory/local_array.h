@@ -4,7 +4,7 @@
 
 namespace aicsim {
 
-// As on the chip, arrays start at address 0 and know nothing of the other allocators.
+// Arrays start at address 0, so they cannot share a memory with another allocator.
 template <Memory memory>
 inline uint32_t endOfArrays;
 
@@ -21,6 +21,10 @@ struct LocalArray {
         constexpr uint64_t bytes = (uint64_t{BITS_OF<T>} * length + 8 * unit - 1) / (8 * unit) * unit;
         static uint32_t end;
         if (end == 0) {
+            if ((memory == Memory::Ub || memory == Memory::L1) &&
+                (memory == Memory::Ub ? unclaimedUb : unclaimedL1) != endOfArrays<memory>) {
+                AICSIM_HALT_UNIMPLEMENTED("an array in a memory from which a TPipe or an allocator has taken buffers");
+            }
             end = ClaimBuffers<memory>(endOfArrays<memory>, 1, bytes) + bytes;
         }
         return *reinterpret_cast<Array<T, length>*>(WindowOf(memory) + end - bytes);
