@@ -236,6 +236,8 @@ impl Invocation {
             }
             ("--cce-build-static-lib", "") => self.stage = self.stage.max(Stage::Archive),
             ("--cce-aicore-only", "") => self.is_device_only = true,
+            // It only makes the keywords of tiles known, which they always are. PTO's automatic mode is refused.
+            ("--cce-pto-enable", "") => {}
             ("--cce-aicore-lang", "") => self.language = Some("cce".to_owned()),
             ("--run-mode", "cpu") => self.take_pair("-D", "ASCENDC_CPU_DEBUG=1")?,
             ("--run-mode", "npu" | "sim") | ("-cce-aicore-dcci-insert-for-scalar", "false") => {}
@@ -299,6 +301,8 @@ mod tests {
             assert!(error.contains(option), "{error}");
         }
         assert!(parse("a.asc -mllvm -cce-aicore-dcci-insert-for-scalar=true").is_err());
+        assert!(parse("a.asc --cce-pto-enable").is_ok());
+        assert!(parse("a.asc --cce-pto-enable --cce-pto-auto-enable").is_err());
         assert!(parse("a.asc -Xhost-start -DA -Xhost-end").is_err());
         assert!(parse("a.cpp -ffast-math -std=c++20 -include a.h").is_ok());
     }

@@ -12,7 +12,7 @@ use super::scalar_bus::{ScalarBus, Shadows};
 use crate::coverage::Covering;
 use crate::observer::Moment;
 use crate::port::{Request, SharedMemory};
-use crate::report::{Detail, FindingKind, Kind, Rule};
+use crate::report::{Detail, FindingKind};
 use crate::taint::Taint;
 
 /// The most that one block may print.
@@ -131,7 +131,7 @@ impl Core {
             self.cx.report_breach(breach, job.site);
         }
         if operation.inherits_mask() && !job.plan.accesses.is_empty() {
-            self.cx.log.warn(Kind::LeakedState, self.here(), Rule::InheritedMask);
+            self.report_inherited_mask();
         }
         self.cx.timeline.counters.bank_conflict_cycles += cost.conflicts;
         self.pipes.issue(pipe, job, self.hart.cycle, &mut self.cx);

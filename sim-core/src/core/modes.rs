@@ -11,6 +11,7 @@ pub(super) struct Modes {
     turned_on: [Option<Site>; 2],
     /// For each cross-core flag, the sets that this core has yet to wait for: their number, their mode, and the last.
     open: [(u32, u8, Site); 16],
+    has_inherited_mask: bool,
 }
 
 impl Core {
@@ -20,6 +21,13 @@ impl Core {
         self.cx.is_counting = modes[1];
         for (site, is_on) in self.modes.turned_on.iter_mut().zip(modes) {
             *site = is_on.then(|| site.unwrap_or(self.hart.site()));
+        }
+    }
+
+    /// Setting the mask before the first such instruction mends them all, so only that one is reported.
+    pub(super) fn report_inherited_mask(&mut self) {
+        if !std::mem::replace(&mut self.modes.has_inherited_mask, true) {
+            self.cx.log.warn(Kind::LeakedState, self.here(), Rule::InheritedMask);
         }
     }
 
