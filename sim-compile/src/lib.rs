@@ -5,6 +5,7 @@
 
 mod build;
 mod cache;
+mod call_table;
 mod clang;
 mod data_type;
 mod diagnostic;
@@ -52,3 +53,13 @@ pub use request::Request;
 pub use version::ZIG_VERSION;
 #[doc(hidden)]
 pub use {build::compile_edited, request::Edits};
+
+/// The macro that leaves the user's device code unoptimised.
+#[doc(hidden)]
+pub const UNOPTIMISED: &str = "AICSIM_UNOPTIMISED";
+
+/// The folder that holds the kernel API's headers, as they are for `product`.
+#[doc(hidden)]
+pub fn header_folder(product: &sim_core::product::Product) -> Result<std::path::PathBuf, Error> {
+    Headers::unpack(product).map(|headers| headers.device())
+}

@@ -6,12 +6,13 @@ use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use sim_isa::image::Program;
 
 use crate::diagnostic::REFUSAL;
-use crate::{Diagnostic, Position};
+use crate::{Diagnostic, Position, call_table};
 
 /// What the `label` from `refuse.h` says. `elf` holds `program`, and its relocations.
 pub(crate) fn explain(label: &str, product: &str, program: &Program, elf: &[u8]) -> Diagnostic {
     let message = label[REFUSAL.len()..].rsplit_once(' ').unwrap_or_default().0.replace("<product>", product);
-    Diagnostic::at(users_line(label, program, elf), message)
+    let notes = call_table::offers(&message, product);
+    Diagnostic { notes, ..Diagnostic::at(users_line(label, program, elf), message) }
 }
 
 /// If the code at the label is all ours, the search goes on where its function is called.

@@ -304,7 +304,10 @@ impl<'a> Unit<'a> {
     pub fn notes(&self) -> Vec<String> {
         let why = "is not initialised, because its constructor does not run in a kernel";
         let globals = self.uninitialised.iter().map(|name| format!("the global `{name}` {why}"));
-        self.left_out.notes().chain(globals).chain(supplied::advice(&self.request, &self.asked)).collect()
+        let is_unoptimised = self.request.defines.iter().any(|it| it == crate::UNOPTIMISED);
+        let slow =
+            is_unoptimised.then(|| "the kernel was compiled without optimisation, so its cycles mean little".into());
+        self.left_out.notes().chain(globals).chain(slow).chain(supplied::advice(&self.request, &self.asked)).collect()
     }
 
     /// Links what [`Unit::compile`] made.

@@ -88,7 +88,11 @@ impl Reporter {
             Event::Race(_) | Event::Finding(_) => {}
         }
         for finding in self.run.add(&event, &self.setup) {
-            self.findings.show(|| Context::of_program(&self.setup, TERMS).text(finding));
+            let map = || match &event {
+                Event::Task(Task { work: Work::Kernel(it), .. }) => program::exhausted_map(finding, &it.report),
+                _ => None,
+            };
+            self.findings.show(|| Context::of_program(&self.setup, TERMS).text(finding) + &map().unwrap_or_default());
         }
         // A program may run for ever, and only the exports look back.
         self.run.failed_calls.clear();

@@ -6,6 +6,8 @@
 mod checker;
 mod core;
 mod coverage;
+#[doc(hidden)]
+pub mod debug;
 mod device;
 #[doc(hidden)]
 pub mod input;

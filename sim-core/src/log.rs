@@ -190,6 +190,10 @@ impl FindingLog {
         places.any(|it| it.memory == Memory::Gm && it.address < bytes.end && bytes.start < it.address + it.bytes)
     }
 
+    pub fn all(&self) -> &[RawFinding] {
+        &self.list
+    }
+
     pub fn take(&mut self) -> Vec<RawFinding> {
         std::mem::take(self).list
     }

@@ -30,6 +30,12 @@ pub trait Observer {
 
     /// Called after a launch's last spans, with the way from their sites to source lines.
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {}
+
+    /// Who is to be told of each step of the launches that are running.
+    #[doc(hidden)]
+    fn debugger(&mut self) -> Option<&mut dyn crate::debug::Debugger> {
+        None
+    }
 }
 
 impl Observer for () {}

@@ -58,6 +58,17 @@ impl Sites {
     pub fn frames(&self, kind: CoreKind, site: Site) -> Vec<Frame> {
         let Some(program) = self.image.program(kind) else { return Vec::new() };
         let callers = self.calls.get(&(kind, site.stack)).into_iter().flatten();
-        std::iter::once(&site.pc).chain(callers).flat_map(|&pc| program.frames(pc)).collect()
+        let mut frames = program.frames(site.pc);
+        for &pc in callers {
+            if pc & Hart::FOREIGN == 0 {
+                frames.extend(program.frames(pc));
+            } else if let Some(asking) = self.image.program(CoreKind::Vector).map(|it| it.frames(pc ^ Hart::FOREIGN))
+                && asking.iter().any(|frame| !frame.in_library)
+            {
+                // The call that asked for the work says more than the one that made the core a server.
+                return [frames, asking].concat();
+            }
+        }
+        frames
     }
 }

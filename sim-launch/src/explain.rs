@@ -36,22 +36,28 @@ pub struct Blame {
 }
 
 impl Prepared {
+    /// The buffer and the flat index of the element that `text` names, such as `z[17]`.
+    #[doc(hidden)]
+    pub fn element(&self, text: &str) -> Result<(Buffer, u64)> {
+        let parts = text.trim().strip_suffix(']').and_then(|it| it.split_once('['));
+        let (name, indices) = parts.context("an element is written like z[17] or z[2,5]")?;
+        let buffer = self.buffer(name.trim())?;
+        let index = |text: &str| parse_integer(text.trim()).and_then(|it| u64::try_from(it).ok());
+        let indices = indices.replace("][", ",").split(',').map(index).collect::<Option<Vec<_>>>();
+        let (indices, flat) = (indices.context("an index is a whole number from 0")?, [buffer.shape.length()]);
+        let extents = if indices.len() == 1 { &flat } else { buffer.shape.dimensions() };
+        let is_inside =
+            indices.len() == extents.len() && indices.iter().zip(extents).all(|(index, extent)| index < extent);
+        ensure!(is_inside, "`{}` is {}", buffer.name, buffer.shape);
+        Ok((buffer.clone(), indices.iter().zip(extents).fold(0, |flat, (index, extent)| flat * extent + index)))
+    }
+
     /// The buffer and the index of each element that the description asks about.
     pub(crate) fn asked_about(&self) -> Result<Vec<(Buffer, u64)>> {
         let find = |text: &String| {
             ensure!(!self.description.options.timing_only, "a timing-only run computes no values");
             ensure!(self.description.schedule.is_none(), "a schedule has its own story");
-            let parts = text.trim().strip_suffix(']').and_then(|it| it.split_once('['));
-            let (name, indices) = parts.context("an element is written like z[17] or z[2,5]")?;
-            let buffer = self.buffer(name.trim())?;
-            let index = |text: &str| parse_integer(text.trim()).and_then(|it| u64::try_from(it).ok());
-            let indices = indices.replace("][", ",").split(',').map(index).collect::<Option<Vec<_>>>();
-            let (indices, flat) = (indices.context("an index is a whole number from 0")?, [buffer.shape.length()]);
-            let extents = if indices.len() == 1 { &flat } else { buffer.shape.dimensions() };
-            let is_inside =
-                indices.len() == extents.len() && indices.iter().zip(extents).all(|(index, extent)| index < extent);
-            ensure!(is_inside, "`{}` is {}", buffer.name, buffer.shape);
-            Ok((buffer.clone(), indices.iter().zip(extents).fold(0, |flat, (index, extent)| flat * extent + index)))
+            self.element(text)
         };
         let texts = self.description.outputs.explain.iter();
         texts.map(|text| find(text).with_context(|| format!("cannot explain `{text}`"))).collect()

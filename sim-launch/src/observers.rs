@@ -30,5 +30,10 @@ impl<P: Observer> Observer for Observers<P> {
 
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {
         self.profiler.launch_ended(launch, sites);
+        self.progress.launch_ended(launch, sites);
+    }
+
+    fn debugger(&mut self) -> Option<&mut dyn sim_core::debug::Debugger> {
+        self.progress.debugger()
     }
 }

@@ -120,6 +120,7 @@ pub fn text(explained: &Explained) -> String {
                 origin(operand, &entries)
             );
         }
+        text.extend(step.has_more.then_some("        and earlier loads, which are not listed\n"));
         text.extend(step.scalar.map(|(element, bits)| format!("        with the scalar {}\n", read(element, bits))));
     }
     text
@@ -139,6 +140,7 @@ pub fn json(explained: &Explained) -> Value {
             "file": frame.map(|it| &it.file), "line": frame.map(|it| it.line), "pass": step.pass, "text": sentence(entry),
             "scalar": step.scalar.map(|(element, bits)| number(read(element, bits))),
             "operands": step.operands.iter().map(operand).collect::<Value>(), "erased": step.erased.as_ref().map(operand),
+            "has_more_operands": step.has_more,
         });
         joined([own, element(result)])
     };

@@ -3,12 +3,15 @@
 use std::io::{self, BufWriter, Write};
 
 use serde_json::json;
+use sim_core::report::{Detail, Report};
+use sim_isa::system::Misuse;
 use sim_launch::program::{FailedCall, ProgramRun, Setup, Task, Work};
+use sim_launch::{Finding, FindingDetail};
 
 use crate::finding::Context;
 use crate::style::{FAINT, STRONG, joined, paint};
 use crate::terms::Terms;
-use crate::{json, notes, profile, text};
+use crate::{json, local_memory, notes, profile, text};
 
 /// One line for a task that has just ended.
 pub fn task_line(Task { stream, start_us, work }: &Task, setup: &Setup) -> String {
@@ -20,6 +23,15 @@ pub fn task_line(Task { stream, start_us, work }: &Task, setup: &Setup) -> Strin
         }
     };
     format!("{} {line}", paint(FAINT, format!("[{start_us:.2} us, stream {stream}]")))
+}
+
+/// The map of local memory, if `finding` says that one was exhausted in the launch of `report`.
+pub fn exhausted_map(finding: &Finding, report: &Report) -> Option<String> {
+    let is_exhausted = matches!(
+        finding.detail,
+        FindingDetail::Kernel { detail: Detail::Misuse { rule: Misuse::MemoryExhausted, .. }, .. }
+    );
+    is_exhausted.then(|| format!("\nlocal memory, at its fullest\n{}", local_memory::text(report)))
 }
 
 /// One line for a call that has just failed.

@@ -9,7 +9,7 @@ use sim_launch::Description;
 use sim_report::export::Page;
 use sim_report::{Context, sarif};
 
-use crate::flags::{LaunchFlags, SarifFlag};
+use crate::flags::{GdbFlags, LaunchFlags, SarifFlag};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +34,8 @@ pub struct Run {
     launch: LaunchFlags,
     #[command(flatten)]
     exports: ExportFlags,
+    #[command(flatten)]
+    gdb: GdbFlags,
 }
 
 impl Run {
@@ -43,7 +45,10 @@ impl Run {
         prepared.description.recorded_events = exports.events();
         prepared.description.outputs.explain = self.explain;
         prepared.check_saves()?;
-        let run = prepared.run(Progress::default())?;
+        let run = match self.gdb.choice() {
+            None => prepared.run(Progress::default())?,
+            Some(choice) => sim_gdb::debug(prepared, choice, TERMS, &terminal::message)?,
+        };
         let findings = run.findings.iter().map(|finding| Context::of(&run.prepared, TERMS).json(finding));
         let Description { build, options, .. } = &run.prepared.description;
         let saved = run

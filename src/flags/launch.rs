@@ -18,16 +18,24 @@ use sim_study::explore::Schedule;
 pub struct BuildFlags {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    pub defines: Vec<String>,
+    defines: Vec<String>,
     /// Search a folder for headers
     #[arg(short = 'I', value_name = "FOLDER")]
     pub includes: Vec<PathBuf>,
+    /// Leave the kernel's own code unoptimised, so that gdb finds each line and variable; its cycles then mean little
+    #[arg(long, alias = "no-optimize")]
+    no_optimise: bool,
 }
 
 impl BuildFlags {
+    /// The macros that they define.
+    pub fn defines(&self) -> Vec<String> {
+        self.defines.iter().cloned().chain(self.no_optimise.then(|| sim_compile::UNOPTIMISED.to_owned())).collect()
+    }
+
     /// Adds them to `build`, ahead of what it says already.
     pub fn apply(&self, build: &mut Build) {
-        self.defines.iter().for_each(|definition| build.define(definition));
+        self.defines().iter().for_each(|definition| build.define(definition));
         build.includes.splice(0..0, self.includes.iter().cloned());
     }
 }

@@ -78,6 +78,11 @@ impl DCache {
         self.find(address).is_some()
     }
 
+    /// The line of `address`, if it is here.
+    pub fn line(&self, address: u64) -> Option<&CacheLine> {
+        self.find(address).map(|(set, way)| &self.sets[set].1[way])
+    }
+
     /// Whether the byte at `address` has been stored to since its line was filled.
     pub fn is_stored(&self, address: u64) -> bool {
         let offset = (address - self.line_of(address)) as usize;

@@ -13,12 +13,21 @@
 #define __aicore__ __aicsim_device
 #define __aic_ __aicsim_device
 #else
+// For a debugger, the user's device code can be left as it is written.
+#ifdef AICSIM_UNOPTIMISED
+#define AICSIM_AS_WRITTEN optnone
+#else
+#define AICSIM_AS_WRITTEN
+#endif
 // A kernel is a function in a retained section.
-#define __global__ __attribute__((used, retain, noinline))
+#define __global__ __attribute__((used, retain, noinline, AICSIM_AS_WRITTEN))
 // The vendor's compiler lets a device function and a host function share a signature. A source that relies on that is
 // compiled with an attribute that makes them overloads, of which a call takes the device's.
 #ifdef AICSIM_DEVICE_OVERLOADS
-#define __aicore__ __attribute__((enable_if(true, "")))
+#define __aicore__ __attribute__((enable_if(true, ""), AICSIM_AS_WRITTEN))
+#define __aic_ __aicore__
+#elif defined(AICSIM_UNOPTIMISED)
+#define __aicore__ __attribute__((AICSIM_AS_WRITTEN))
 #define __aic_ __aicore__
 #else
 #define __aicore__

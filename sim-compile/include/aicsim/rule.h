@@ -22,7 +22,8 @@
 // Reports a finding unless `holds`, and goes on. `level` is one of the macros below.
 //
 // `rule` is the restriction as the manual and the finding's help give it. `found` says what the call was given, with <x>
-// and <y> for the two values; or with <bytes>, for the y bytes at the address x. Neither text may hold any of ~%{|}"\.
+// and <y> for the two values; or with <bytes>, for the y bytes at the address x; or with <modes>, for the rounding
+// modes whose bits are in x. Neither text may hold any of ~%{|}"\.
 #define AICSIM_RULE(...) AICSIM_RULE_BY(Rule, __VA_ARGS__)
 #define AICSIM_RULE_BY(probe, level, holds, rule, found, x, y)                                      \
     do {                                                                                            \

@@ -43,7 +43,7 @@ pub(crate) enum Abort {
 
 /// What the scalar unit waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Stall {
+pub enum Stall {
     /// A flag to be raised.
     Flag(PipeFlag),
     /// A flag to be lowered, so that it can raise it.
@@ -53,7 +53,10 @@ pub(super) enum Stall {
     /// The completion of a pipe's job with this serial number.
     Job(Pipe, u32),
     /// Every pipe to be idle. At the end of a kernel, a set that finds its flag raised does not count.
-    Drain { at_exit: bool },
+    Drain {
+        /// Whether the kernel has returned.
+        at_exit: bool,
+    },
     /// An answer from memory.
     Memory,
     /// A cross-core flag.

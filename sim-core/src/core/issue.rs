@@ -10,6 +10,7 @@ use super::Core;
 use super::context::{Abort, Attempt, Incomplete, Stall};
 use super::scalar_bus::{ScalarBus, Shadows};
 use crate::coverage::Covering;
+use crate::debug::Onlooker;
 use crate::observer::Moment;
 use crate::port::{Request, SharedMemory};
 use crate::report::{Detail, FindingKind};
@@ -21,30 +22,24 @@ const MOST_OUTPUT_BYTES: usize = 1 << 20;
 impl Core {
     /// Runs until the scalar unit stalls or reaches `until`, or touches memory at `limit` or later.
     #[inline]
-    pub(super) fn run_scalar(&mut self, gm: &SharedMemory, until: u64, mut limit: u64) -> Attempt {
+    pub(super) fn run_scalar(
+        &mut self,
+        gm: &SharedMemory,
+        until: u64,
+        mut limit: u64,
+        onlooker: &mut Onlooker,
+    ) -> Attempt {
         let mut is_retry = false;
         loop {
             let until = until.min(self.cx.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
-            let shadows = if self.hart.shadows().is_some() { Shadows::Kept(Default::default()) } else { Shadows::Off };
-            let mut bus = ScalarBus {
-                cx: &mut self.cx,
-                cache: &mut self.cache,
-                pipes: &self.pipes,
-                gm,
-                limit,
-                shadows,
-                is_retry: std::mem::take(&mut is_retry),
-            };
-            let stop = match &self.coverage {
-                None => self.hart.run(&self.code, &mut bus, until),
-                Some(coverage) => {
-                    let kind = bus.cx.setup.kind;
-                    self.hart.run(&self.code, &mut Covering { bus: &mut bus, coverage, kind }, until)
-                }
+            let (stop, wants_shadows) = if onlooker.is_none() && self.cx.recorder.is_none() {
+                self.run_hart(gm, [until, limit], std::mem::take(&mut is_retry))
+            } else {
+                self.run_in_steps(gm, [until, limit], std::mem::take(&mut is_retry), onlooker)
             };
             let number = match stop {
                 Stop::Custom(number) => number,
-                Stop::Blocked if matches!(bus.shadows, Shadows::Wanted) => {
+                Stop::Blocked if wants_shadows => {
                     self.hart.keep_shadows(false);
                     is_retry = true;
                     continue;
@@ -64,6 +59,9 @@ impl Core {
             self.cx.order.position += 1;
             let result = self.execute(number, gm)?;
             self.hart.finish_custom(&self.code, result);
+            if result.is_some() {
+                self.cx.record_result();
+            }
             if let Some(shadow) = self.fetched.take() {
                 self.hart.shadow_result(shadow);
             }
@@ -76,6 +74,18 @@ impl Core {
                 return Ok(());
             }
         }
+    }
+
+    /// Also says whether a load was put off for its shadow.
+    #[inline]
+    fn run_hart(&mut self, gm: &SharedMemory, [until, limit]: [u64; 2], is_retry: bool) -> (Stop, bool) {
+        let (keeps_shadows, kind) = (self.hart.shadows().is_some(), self.cx.setup.kind);
+        let mut bus = ScalarBus::new(&mut self.cx, &mut self.cache, &self.pipes, gm, limit, keeps_shadows, is_retry);
+        let stop = match &self.coverage {
+            None => self.hart.run(&self.code, &mut bus, until),
+            Some(coverage) => self.hart.run(&self.code, &mut Covering { bus: &mut bus, coverage, kind }, until),
+        };
+        (stop, matches!(bus.shadows, Shadows::Wanted))
     }
 
     /// Returns the instruction's result, if it has one.

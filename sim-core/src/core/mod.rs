@@ -9,6 +9,7 @@ mod cached;
 mod context;
 mod held;
 mod icache;
+mod inspect;
 mod issue;
 mod job;
 mod local;
@@ -18,12 +19,14 @@ mod order;
 mod outbox;
 mod pipes;
 mod probes;
+pub(crate) mod provenance;
 pub(crate) mod recording;
 mod scalar_access;
 mod scalar_bus;
 mod setup;
 mod spin;
 mod stall;
+mod stepping;
 mod sync;
 mod tables;
 mod timeline;
@@ -35,7 +38,9 @@ use std::sync::Arc;
 
 use cached::CacheUnit;
 pub(crate) use context::Abort;
-use context::{Answer, Context, Stall};
+pub use context::Stall;
+use context::{Answer, Context};
+pub(crate) use local::differences;
 pub(crate) use pipes::{Window, partner};
 pub(crate) use setup::{Limits, Scheduling, Setup};
 use sim_cache::hazard::AccessKind;
@@ -48,6 +53,7 @@ pub(crate) use timeline::Timeline;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::coverage::Coverage;
+use crate::debug::Onlooker;
 use crate::log::{FindingLog, LocalBuffer, RawParty};
 use crate::observer::{Activity, LineAccess, Moment, Span, SpanId};
 use crate::port::{Reply, Request, SharedMemory};
@@ -111,6 +117,8 @@ pub(crate) struct Core {
     output: String,
     /// The instruction at hand has sent its write-backs, and only waits for them.
     has_sent: bool,
+    /// The kernel has returned. Only a core that runs in steps keeps this.
+    has_returned: bool,
     /// The position of the latest set of a cross-core flag.
     last_signal: u64,
     pipes: pipes::Pipes,
@@ -163,6 +171,7 @@ impl Core {
             sub_block,
             output,
             has_sent: false,
+            has_returned: false,
             last_signal: 0,
             pipes,
             cache,
@@ -233,12 +242,17 @@ impl Core {
     /// Runs until the core needs the port or reaches `until`. Returns the time of its next event that is already
     /// known, or `u64::MAX`.
     pub fn advance(&mut self, gm: &SharedMemory, until: u64) -> u64 {
+        self.advance_watched(gm, until, None)
+    }
+
+    /// The same, and tells `onlooker` what it does.
+    pub fn advance_watched(&mut self, gm: &SharedMemory, until: u64, mut onlooker: Onlooker) -> u64 {
         self.cx.order.prune(|| self.pipes.outstanding());
-        let next = self.run(gm, until);
+        let next = self.run(gm, until, &mut onlooker);
         if next >= until && self.is_spinning(gm) { u64::MAX } else { next }
     }
 
-    fn run(&mut self, gm: &SharedMemory, until: u64) -> u64 {
+    fn run(&mut self, gm: &SharedMemory, until: u64, onlooker: &mut Onlooker) -> u64 {
         while self.cx.abort.is_none() {
             self.pipes.settle(&mut self.cx);
             self.try_resume();
@@ -247,11 +261,13 @@ impl Core {
             let horizon = until.min(self.horizon());
             if scalar.min(completion) >= horizon {
                 return scalar.min(completion);
-            } else if completion <= scalar {
+            } else if completion > scalar {
+                // The context holds the reason why it stopped.
+                _ = self.run_scalar(gm, until, completion.min(horizon), onlooker);
+            } else if onlooker.is_none() {
                 self.pipes.complete(pipe, &mut self.cx, gm);
             } else {
-                // The context holds the reason why it stopped.
-                _ = self.run_scalar(gm, until, completion.min(horizon));
+                self.complete_watched(pipe, gm, onlooker);
             }
         }
         u64::MAX

@@ -31,7 +31,7 @@ impl Context {
             ProbeKind::Rule | ProbeKind::MaskRule | ProbeKind::Narrowed | ProbeKind::Delivered => {
                 _ = self.judge_by_text(probe, site)
             }
-            ProbeKind::Operand | ProbeKind::Tolerated => {}
+            ProbeKind::Operand | ProbeKind::Tolerated | ProbeKind::Serves => {}
             ProbeKind::Load | ProbeKind::Store => {
                 let (view, bytes) = (View(probe), probe.element().map_or(1, |element| element.bytes().max(1) as u64));
                 let action = if probe.kind == ProbeKind::Load { Action::Load } else { Action::Store };

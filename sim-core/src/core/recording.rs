@@ -1,17 +1,19 @@
 //! Records what one block does to bytes, so that a value can be traced back through it.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use sim_cache::Region;
 use sim_cache::order::Actor;
 use sim_isa::plan::{Access, Work};
+use sim_isa::scalar::{Flow, Hart};
+use sim_isa::table::OPERAND_REGISTERS;
 use sim_isa::{Memory, Operation, Pipe, Site};
 
 use super::context::Context;
 use super::job::{Job, region_of};
-use super::scalar_access::ScalarAccess;
+use super::provenance::{Load, Provenance, Sources};
 use crate::log::LocalBuffer;
 use crate::port::SharedMemory;
 
@@ -40,8 +42,8 @@ pub(crate) struct RecordedJob {
 #[derive(Debug)]
 pub(crate) enum Act {
     Job(Box<RecordedJob>),
-    /// A scalar store, to local memory or through the DCache.
-    Store(Region),
+    /// A scalar store, to local memory or through the DCache, with the loads behind its value.
+    Store(Region, Box<Sources>),
 }
 
 /// One instruction that wrote bytes.
@@ -58,7 +60,7 @@ impl Deed {
     fn size(&self) -> usize {
         let saved =
             |job: &RecordedJob| size_of::<RecordedJob>() + job.touched.iter().map(|it| it.bytes.len()).sum::<usize>();
-        size_of::<Self>() + if let Act::Job(job) = &self.act { saved(job) } else { 0 }
+        size_of::<Self>() + if let Act::Job(job) = &self.act { saved(job) } else { size_of::<Sources>() }
     }
 }
 
@@ -68,7 +70,9 @@ pub(crate) struct Recording {
     pub deeds: VecDeque<Deed>,
     /// How often each site has acted, the dropped deeds included.
     pub totals: FxHashMap<Site, u64>,
-    pub has_dropped: bool,
+    /// How many older ones have made room.
+    pub dropped: usize,
+    provenance: Provenance,
     bytes: usize,
 }
 
@@ -80,31 +84,47 @@ pub(crate) struct Recorder {
     pub recording: Mutex<Recording>,
 }
 
-impl Recorder {
-    fn note(&self, deed: Deed) {
-        let mut all = self.recording.lock().unwrap_or_else(PoisonError::into_inner);
-        *all.totals.entry(deed.site).or_default() += 1;
-        all.bytes += deed.size();
-        all.deeds.push_back(deed);
-        while all.bytes > MOST_BYTES
-            && let Some(oldest) = all.deeds.pop_front()
+impl Recording {
+    fn note(&mut self, deed: Deed) {
+        *self.totals.entry(deed.site).or_default() += 1;
+        self.bytes += deed.size();
+        self.deeds.push_back(deed);
+        while self.bytes > MOST_BYTES
+            && let Some(oldest) = self.deeds.pop_front()
         {
-            (all.bytes, all.has_dropped) = (all.bytes - oldest.size(), true);
+            (self.bytes, self.dropped) = (self.bytes - oldest.size(), self.dropped + 1);
         }
     }
 }
 
+impl Recorder {
+    pub fn lock(&self) -> MutexGuard<'_, Recording> {
+        self.recording.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Context {
-    #[cold]
-    pub(super) fn record_store(&self, store: &ScalarAccess) {
-        if let Some(recorder) = self.recorder.as_ref().filter(|it| store.cycle <= it.until) {
-            recorder.note(Deed {
-                pipe: Pipe::Scalar,
-                site: store.site,
-                at: store.cycle,
-                act: Act::Store(store.region()),
-            });
+    /// `hart` has carried out the instruction at `site`.
+    pub(super) fn record_flow(&self, flow: &Flow, site: Site, hart: &Hart) {
+        let Some(mut all) = self.recorder.as_ref().filter(|it| hart.cycle <= it.until).map(|it| it.lock()) else {
+            return;
+        };
+        let (at, deeds) = (hart.cycle, all.dropped + all.deeds.len());
+        let region = flow.access.map(|it| Region::new(it.address, it.bytes.into()));
+        let load = || {
+            let (access, buffer) = (flow.access?, self.local.place(&region?).buffer);
+            let bits = hart.all_registers()[usize::from(flow.destination?)] & u64::MAX >> (64 - 8 * access.bytes);
+            Some(Load { at, address: access.address, bytes: access.bytes, bits, buffer, deeds })
+        };
+        if let Some((sources, region)) = all.provenance.follow(flow, load).zip(region) {
+            all.note(Deed { pipe: Pipe::Scalar, site, at, act: Act::Store(region, Box::new(sources)) });
         }
+    }
+
+    /// A custom instruction has given a result.
+    #[inline]
+    pub(super) fn record_result(&self) {
+        self.recorder.iter().for_each(|recorder| recorder.lock().provenance.forget(OPERAND_REGISTERS[0]));
     }
 
     /// `job` is about to move its bytes.
@@ -137,6 +157,6 @@ impl Context {
             touched,
             loaded_hull: job.loaded_hull,
         };
-        recorder.note(Deed { pipe, site: job.site, at, act: Act::Job(Box::new(recorded)) });
+        recorder.lock().note(Deed { pipe, site: job.site, at, act: Act::Job(Box::new(recorded)) });
     }
 }

@@ -23,12 +23,12 @@ pub(super) enum Shadows {
 }
 
 pub(super) struct ScalarBus<'a> {
-    pub cx: &'a mut Context,
-    pub cache: &'a mut CacheUnit,
-    pub pipes: &'a Pipes,
-    pub gm: &'a SharedMemory,
+    cx: &'a mut Context,
+    cache: &'a mut CacheUnit,
+    pipes: &'a Pipes,
+    gm: &'a SharedMemory,
     /// From this cycle on, the pipes must catch up before memory is touched.
-    pub limit: u64,
+    limit: u64,
     pub shadows: Shadows,
     /// Whether the first load is one that was put off for its shadow, and has been checked already.
     pub is_retry: bool,
@@ -123,7 +123,21 @@ fn copy_word(to: &mut [u8], from: &[u8], bytes: u8) {
     }
 }
 
-impl ScalarBus<'_> {
+impl<'a> ScalarBus<'a> {
+    #[inline]
+    pub fn new(
+        cx: &'a mut Context,
+        cache: &'a mut CacheUnit,
+        pipes: &'a Pipes,
+        gm: &'a SharedMemory,
+        limit: u64,
+        keeps_shadows: bool,
+        is_retry: bool,
+    ) -> Self {
+        let shadows = if keeps_shadows { Shadows::Kept(Shadow::default()) } else { Shadows::Off };
+        Self { cx, cache, pipes, gm, limit, shadows, is_retry }
+    }
+
     /// Hands the shadow of a load to the hart. `None` if that must first be made to keep shadows.
     fn give(&mut self, shadow: Shadow) -> Option<()> {
         let is_kept = matches!(self.shadows, Shadows::Kept(_));
@@ -156,9 +170,6 @@ impl ScalarBus<'_> {
 
     #[inline(always)]
     fn follow_store(&mut self, store: &ScalarAccess, value: u64) {
-        if self.cx.recorder.is_some() {
-            self.cx.record_store(store);
-        }
         if let Some(watcher) = self.cx.local.non_finite.as_mut().filter(|it| it.in_scalar.is_some())
             && let Some(origin) = watcher.note_store(store.address..store.address + u64::from(store.bytes), value)
         {

@@ -32,8 +32,9 @@ impl Core {
         probe.due = self.hart.cycle.saturating_add(probe.interval);
 
         let mut ahead = self.clone();
+        ahead.cx.recorder = None;
         let step = |core: &mut Self| {
-            core.run(gm, core.hart.cycle + 1);
+            core.run(gm, core.hart.cycle + 1, &mut None);
             core.is_alone()
         };
         // The first step leaves the core where every later one can: just after a taken branch or an instruction.

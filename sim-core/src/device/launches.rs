@@ -8,7 +8,6 @@ use crate::checker::Footprint;
 use crate::launch::{LaunchError, LaunchId};
 use crate::observer::Observer;
 use crate::report::Report;
-use crate::sites::Sites;
 
 /// A launch that has ended.
 #[derive(Clone, Debug)]
@@ -52,8 +51,9 @@ impl Launches {
         &mut self.running[index]
     }
 
-    pub fn sites(&self, id: LaunchId) -> &Sites {
-        &self.running[self.index_of(id)].checker.sites
+    /// The same, to read.
+    pub fn find(&self, id: LaunchId) -> &Running {
+        &self.running[self.index_of(id)]
     }
 
     /// When the next launch becomes due.

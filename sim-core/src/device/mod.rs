@@ -2,6 +2,7 @@
 
 mod blocks;
 mod deadlock;
+mod debugged;
 mod launches;
 mod loader;
 mod moves;

@@ -15,6 +15,7 @@ use super::blocks::Ending;
 use super::launches::Finished;
 use super::spans::Batches;
 use super::workers::Workers;
+use crate::debug::Debugger;
 use crate::launch::LaunchError;
 use crate::observer::Observer;
 
@@ -35,6 +36,7 @@ impl Device {
                 batches.deliver(observer);
                 return None;
             } else if next == u64::MAX {
+                self.tell_stuck(observer.debugger());
                 self.end_stuck_launch();
                 break;
             }
@@ -47,6 +49,7 @@ impl Device {
             }
             self.now = self.now.max(next);
             if let Some(late) = self.launches.running.iter().find(|launch| launch.deadline() < next) {
+                self.tell_stuck(observer.debugger());
                 self.end_launch(late.id, late.deadline(), Ending::Timeout);
                 break;
             }
@@ -54,8 +57,13 @@ impl Device {
                 self.dispatch(self.now);
             }
             let limit = (self.now / QUANTUM_CYCLES + 2).saturating_mul(QUANTUM_CYCLES);
-            self.advance_cores(limit, &workers, || batches.deliver(observer));
-            self.serve_requests(until.saturating_sub(1), &mut queue);
+            if let Some(debugger) = observer.debugger() {
+                self.advance_debugged(limit, debugger);
+                batches.deliver(observer);
+            } else {
+                self.advance_cores(limit, &workers, || batches.deliver(observer));
+            }
+            self.serve_requests(until.saturating_sub(1), &mut queue, observer.debugger());
             if self.launches.records_spans {
                 self.launches.collect_spans(&mut batches);
                 self.slots.collect_spans(&mut batches);
@@ -94,7 +102,12 @@ impl Device {
         workers.share(threads - 1, |helper| _ = work(helper % 2 == 0), own_part);
     }
 
-    fn serve_requests(&mut self, limit: u64, queue: &mut BinaryHeap<Reverse<(u64, usize)>>) {
+    fn serve_requests(
+        &mut self,
+        limit: u64,
+        queue: &mut BinaryHeap<Reverse<(u64, usize)>>,
+        mut debugger: Option<&mut dyn Debugger>,
+    ) {
         let deadlines = self.launches.running.iter().map(|launch| launch.deadline());
         self.slots.begin_service(deadlines.fold(limit.min(self.launches.next_arrival()), u64::min));
         queue.extend(self.slots.busy().iter().filter_map(|&slot| Some(Reverse((self.slots.due_request(slot)?, slot)))));
@@ -103,7 +116,9 @@ impl Device {
                 break;
             }
             self.now = self.now.max(at);
-            if let Some(tap) = self.tap.take() {
+            if let Some(debugger) = debugger.as_deref_mut() {
+                self.serve_debugged(slot, debugger)
+            } else if let Some(tap) = self.tap.take() {
                 self.serve_tapped(slot, tap)
             } else if self.transcript.is_none() {
                 self.serve(slot, 0)

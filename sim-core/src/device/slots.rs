@@ -10,6 +10,7 @@ use sim_isa::LocalMemories;
 use super::moves::Move;
 use super::spans::Batches;
 use crate::core::{BlockResult, BlockStart, Core, Hardware, Timeline};
+use crate::debug::Onlooker;
 use crate::launch::LaunchId;
 use crate::observer::{Moment, SpanId};
 use crate::port::{Reply, Request, SharedMemory};
@@ -91,9 +92,17 @@ impl Slot {
         taken
     }
 
+    pub fn shared_core(&self) -> Option<Arc<Core>> {
+        self.core.clone()
+    }
+
     pub fn advance(&mut self, gm: &SharedMemory, until: u64) {
+        self.advance_watched(gm, until, None);
+    }
+
+    pub fn advance_watched(&mut self, gm: &SharedMemory, until: u64, onlooker: Onlooker) {
         let core = self.core_mut();
-        let (next, horizon, first) = (core.advance(gm, until), core.horizon(), first_request(core));
+        let (next, horizon, first) = (core.advance_watched(gm, until, onlooker), core.horizon(), first_request(core));
         self.has_batch = core.spans().is_some_and(|spans| spans.len() >= SPANS_PER_BATCH);
         (self.next_event, self.first_request) = (next, first);
         self.runnable_from = if next < horizon { next } else { u64::MAX };
@@ -143,6 +152,12 @@ impl Slots {
 
     pub fn busy(&self) -> &[usize] {
         &self.busy
+    }
+
+    /// Takes the slot `index` out, so that it can advance while the others are looked at. It must be put back.
+    pub fn lend(&mut self, index: usize) -> Slot {
+        let empty = Slot::new(self[index].name, Moment::default(), SpanId::NONE);
+        std::mem::replace(&mut self[index], empty)
     }
 
     /// Starts `block` of `launch` in the free slot `index`.

@@ -88,7 +88,8 @@ impl Device {
         let Some(last) = core.requests().get(index).and_then(|sent| sent.1.accesses().last()) else {
             return Vec::new();
         };
-        let (site, mut sites) = (unpack(last.access.origin.site), self.launches.sites(slot.launch).clone());
+        let (site, mut sites) =
+            (unpack(last.access.origin.site), self.launches.find(slot.launch).checker.sites.clone());
         sites.learn(core.stacks(), site);
         sites.frames(slot.name.kind, site)
     }

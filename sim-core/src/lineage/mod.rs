@@ -13,8 +13,10 @@ use influence::{Influence, Rerun};
 use rangemap::RangeMap;
 use replay::{Block, Replay};
 use sim_isa::effect::Effect;
+use sim_isa::image::Frame;
 use sim_isa::{ElementType, Memory, Pipe};
 
+use crate::core::provenance::Load;
 use crate::core::recording::{Act, Deed};
 use crate::device::tap::GlobalWrite;
 use crate::log::LocalBuffer;
@@ -65,6 +67,8 @@ pub struct Step {
     pub scalar: Option<(ElementType, u64)>,
     /// What its result depends on.
     pub operands: Vec<Traced>,
+    /// Whether a scalar store depends on more loads than those.
+    pub has_more: bool,
     /// For a write-back of a line whose core never stored to the element, the value that was last stored there.
     pub erased: Option<Traced>,
 }
@@ -86,7 +90,7 @@ pub fn trace(
 ) -> Result<Lineage, LaunchError> {
     let replay = Replay { device, launches };
     let (tap, bits) = replay.watch(address..address + element.bytes() as u64, buffer)?;
-    let mut tracer = Tracer { replay, written: tap.written, steps: 0, replays: 1 };
+    let mut tracer = Tracer { replay, written: tap.written, steps: 0, replays: 1, readers: Vec::new() };
     let mut traced = tracer.unknown(address, element, bits, None);
     traced.origin = tracer.of_last(&traced, &tap.writes)?;
     Ok(Lineage { traced, writers: tap.writers })
@@ -98,6 +102,8 @@ struct Tracer<'a> {
     written: BTreeSet<u64>,
     steps: u32,
     replays: u32,
+    /// The call stacks of the steps that are being followed, the latest last.
+    readers: Vec<Vec<Frame>>,
 }
 
 impl Traced {
@@ -109,7 +115,7 @@ impl Traced {
 }
 
 fn step(party: Party) -> Step {
-    Step { party, instruction: None, pass: None, scalar: None, operands: Vec::new(), erased: None }
+    Step { party, instruction: None, pass: None, scalar: None, operands: Vec::new(), has_more: false, erased: None }
 }
 
 impl Tracer<'_> {
@@ -178,17 +184,17 @@ impl Tracer<'_> {
         let (deeds, addresses) = (&block.recording.deeds, target.addresses());
         let region = addresses.clone().into();
         let writes = |act: &Act| match act {
-            Act::Store(stored) => stored.overlap(&region).is_some(),
+            Act::Store(stored, _) => stored.overlap(&region).is_some(),
             Act::Job(job) => {
                 job.touched.iter().any(|it| it.access.usage.writes() && it.region.overlap(&region).is_some())
                     && Rerun::new(job, &block.limits, addresses.clone()).writes()
             }
         };
         let Some(index) = (0..count).rfind(|&index| may_be(&deeds[index]) && writes(&deeds[index].act)) else {
-            return Ok(if block.recording.has_dropped { Origin::NotFollowed } else { Origin::Nothing });
+            return Ok(if block.recording.dropped > 0 { Origin::NotFollowed } else { Origin::Nothing });
         };
         let deed = &deeds[index];
-        if deeds.get(count).is_some_and(|reader| block.frames(reader.site) == block.frames(deed.site)) {
+        if self.readers.last().is_some_and(|reader| reader[..] == *block.frames(deed.site)) {
             return Ok(Origin::EarlierPass);
         } else if self.steps >= MOST_STEPS {
             return Ok(Origin::NotFollowed);
@@ -199,7 +205,13 @@ impl Tracer<'_> {
         let mut found =
             step(Party { core: block.core, block: block.index, pipe: deed.pipe, action, frames, place: None });
         found.pass = Some(block.pass(index));
-        if let Act::Job(job) = &deed.act {
+        self.readers.push(found.party.frames.clone());
+        if let Act::Store(_, sources) = &deed.act {
+            found.has_more = sources.has_more;
+            for load in &sources.loads {
+                found.operands.push(self.of_scalar_load(load, target.element, block)?);
+            }
+        } else if let Act::Job(job) = &deed.act {
             found.instruction = Some(job.instruction);
             found.scalar = match job.operation.effect() {
                 Effect::Moves(scalar) => scalar,
@@ -218,7 +230,29 @@ impl Tracer<'_> {
                 found.operands.push(operand);
             }
         }
+        self.readers.pop();
         Ok(Origin::Step(Box::new(found)))
+    }
+
+    /// What `load` took, on its way into a `result`. A load has only a width, so its type is that of its buffer if known.
+    fn of_scalar_load(&mut self, load: &Load, result: ElementType, block: &Block) -> Result<Traced, LaunchError> {
+        let buffer = self.replay.device.memory().allocation_near(load.address).map(|it| it.address());
+        let stated = self.replay.launches.iter().flat_map(|it| &it.element_types).find(|it| Some(it.0) == buffer);
+        let plain = [ElementType::U8, ElementType::U16, ElementType::U32];
+        let mut types = stated.map(|it| it.1).into_iter().chain([result]).chain(plain);
+        let element = types.find(|it| it.bits() == 8 * usize::from(load.bytes)).unwrap_or(ElementType::U64);
+        let mut operand = self.unknown(load.address, element, load.bits, load.buffer.map(|buffer| (block, buffer)));
+        let earlier = (block, load.deeds.saturating_sub(block.recording.dropped));
+        // A load from GM finds its block's own store in the DCache.
+        let region = operand.addresses().into();
+        let is_own = |deed: &Deed| matches!(&deed.act, Act::Store(stored, _) if stored.overlap(&region).is_some());
+        let is_global = operand.place.memory == Memory::Gm;
+        let served = if is_global { self.of_load(&operand, load.at)? } else { Origin::Nothing };
+        operand.origin = match served {
+            Origin::Nothing => self.of_deeds(&operand, earlier, &|deed| !is_global || is_own(deed))?,
+            served => served,
+        };
+        Ok(operand)
     }
 
     /// The origin of `target`, which a copy that ended at the cycle `at` took from GM.
@@ -232,6 +266,10 @@ impl Tracer<'_> {
         let writes = self.replay.watch(target.addresses(), 0..0)?.0.writes;
         // In a race, the copy need not have seen the last write before its end.
         let seen = writes.iter().rposition(|write| write.at <= at && write.after == target.bits);
-        self.of_last(target, &writes[..seen.map_or(0, |index| index + 1)])
+        // Another block that runs the reader's line is no earlier pass of it.
+        let readers = std::mem::take(&mut self.readers);
+        let origin = self.of_last(target, &writes[..seen.map_or(0, |index| index + 1)]);
+        self.readers = readers;
+        origin
     }
 }

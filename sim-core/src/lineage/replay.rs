@@ -1,7 +1,7 @@
 //! Runs the launches again, to watch one element of GM or to record one block.
 
 use std::ops::Range;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use sim_isa::Site;
@@ -83,7 +83,7 @@ impl Replay<'_> {
         let mut stacks = Stacks(None);
         launch.recorder = Some(recorder.clone());
         device.run_observed(&launch, &mut stacks)?;
-        let recording = std::mem::take(&mut *recorder.recording.lock().unwrap_or_else(PoisonError::into_inner));
+        let recording = std::mem::take(&mut *recorder.lock());
         let sites = stacks.0.unwrap_or_else(|| Sites::new(launch.image));
         let frames = recording.totals.keys().map(|&site| (site, sites.frames(core.kind, site))).collect();
         let limits = Limits::new(device.product(), core.kind, device.options());

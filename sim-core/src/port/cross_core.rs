@@ -139,6 +139,12 @@ impl CrossCore {
         }
     }
 
+    /// The flags of `actor` whose counters are above 0, with those counts.
+    pub fn raised(&self, actor: Actor) -> Vec<(u8, usize)> {
+        let own = self.counters.range((actor, 0)..=(actor, u8::MAX));
+        own.map(|(key, counter)| (key.1, counter.credits.len())).filter(|it| it.1 > 0).collect()
+    }
+
     /// The sets that nothing waited for: the last of each kind, its flag, and how many there are.
     pub fn leftovers(&self) -> impl Iterator<Item = (RawParty, u8, usize)> {
         let counted =

@@ -74,6 +74,12 @@ impl Program {
         }
     }
 
+    /// The executable that it was loaded from, if it was compiled.
+    #[doc(hidden)]
+    pub fn elf(&self) -> Option<&[u8]> {
+        self.debug().map(DebugInfo::elf)
+    }
+
     /// The texts of its probes, by their addresses.
     #[doc(hidden)]
     pub fn rules(&self) -> &HashMap<u32, RuleText> {

@@ -96,6 +96,9 @@ pub struct Hart {
 }
 
 impl Hart {
+    /// Marks a call site that lies in the program of the vector cores, for which a cube core works.
+    pub const FOREIGN: u32 = 1;
+
     /// A hart about to call the function at `entry`, with `data` as its globals.
     pub fn new(data: &[u8], entry: u32, call: &Call) -> Self {
         let mut registers = [0; 256];
@@ -131,6 +134,11 @@ impl Hart {
     #[inline]
     pub fn registers(&self) -> &[u64; 32] {
         self.registers.first_chunk().expect("the integer registers come first")
+    }
+
+    /// The integer registers, and then the float ones.
+    pub fn all_registers(&self) -> &[u64] {
+        &self.registers[..DISCARD as usize]
     }
 
     /// Where the next instruction is.

@@ -11,6 +11,7 @@ mod decode;
 mod disassemble;
 mod encode;
 mod float;
+mod flow;
 mod hart;
 mod opcode;
 mod private;
@@ -22,6 +23,7 @@ mod tests;
 
 pub use code::{Class, Code, Shape, shapes};
 pub use disassemble::disassemble;
+pub use flow::{Flow, FlowAccess};
 pub use hart::{Bus, Call, Hart, Stop};
 pub use private::STACK_LIMIT;
 pub use probe::{Probe, ProbeKind, free_words};

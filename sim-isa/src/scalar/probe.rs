@@ -54,6 +54,8 @@ probes! {
     MaskRule = 10,
     /// The first counts as defined from here on, since the library copes with any value in it.
     Tolerated = 11,
+    /// What follows is done for the call at this address of the vector cores' program; with 0, that has ended.
+    Serves = 12,
 }
 
 /// A probe with its values.

@@ -30,13 +30,22 @@ pub(super) fn may_be_private(address: u64) -> bool {
 impl Hart {
     /// Runs until something needs the core, or until a taken branch or jump finds the clock at `until_cycle` or later.
     pub fn run(&mut self, code: &Code, bus: &mut impl Bus, until_cycle: u64) -> Stop {
+        let stop = match self.shadows {
+            None => self.interpret::<false>(code, bus, until_cycle),
+            Some(_) => self.run_with_shadows(code, bus, until_cycle, false),
+        };
+        stop.unwrap_or(Stop::Limit)
+    }
+
+    /// Does one instruction's part of [`run`](Self::run), and gives `None` where that would go on.
+    pub fn step(&mut self, code: &Code, bus: &mut impl Bus, until_cycle: u64) -> Option<Stop> {
         match self.shadows {
-            None => self.interpret::<false>(code, bus, until_cycle).unwrap_or(Stop::Limit),
-            Some(_) => self.run_with_shadows(code, bus, until_cycle),
+            None => self.interpret::<true>(code, bus, until_cycle),
+            Some(_) => self.run_with_shadows(code, bus, until_cycle, true),
         }
     }
 
-    /// The same, or `None` after one instruction if it `STEPS`.
+    /// Runs as `run` does, or if it `STEPS` as `step` does.
     pub(super) fn interpret<const STEPS: bool>(
         &mut self,
         code: &Code,
@@ -297,7 +306,13 @@ impl Hart {
     fn probe(&mut self, bus: &mut impl Bus, word: u32, index: usize) {
         let Some(kind) = probe::kind_of(word) else { return };
         let mut values = probe::registers_of(word).map(|register| self.registers[register as usize]);
-        if matches!(kind, ProbeKind::Operand | ProbeKind::Load | ProbeKind::Store) {
+        if kind == ProbeKind::Serves {
+            return if values[0] == 0 {
+                self.calls.leave()
+            } else {
+                _ = self.calls.enter(values[0] as u32 | Hart::FOREIGN)
+            };
+        } else if matches!(kind, ProbeKind::Operand | ProbeKind::Load | ProbeKind::Store) {
             let extent = self.memory.held(values[2].wrapping_add(Probe::EXTENT_IN_RECORD));
             values[2] = extent.map_or(0, |bytes| u64::from_le_bytes(*bytes));
         }

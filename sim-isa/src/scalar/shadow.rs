@@ -46,7 +46,7 @@ pub(super) struct Shadows {
 }
 
 /// The width of a load or store, and whether it is a store.
-fn access_of(opcode: Opcode) -> Option<(u8, bool)> {
+pub(super) fn access_of(opcode: Opcode) -> Option<(u8, bool)> {
     Some(match opcode {
         Lb | Lbu | Sb => (1, opcode == Sb),
         Lh | Lhu | Flh | Sh | Fsh => (2, matches!(opcode, Sh | Fsh)),
@@ -76,8 +76,15 @@ impl Hart {
         self.shadows.as_ref().map(|shadows| &shadows.registers[..])
     }
 
+    /// As `interpret`.
     #[inline(never)]
-    pub(super) fn run_with_shadows(&mut self, code: &Code, bus: &mut impl Bus, until_cycle: u64) -> Stop {
+    pub(super) fn run_with_shadows(
+        &mut self,
+        code: &Code,
+        bus: &mut impl Bus,
+        until_cycle: u64,
+        steps: bool,
+    ) -> Option<Stop> {
         let mut shadows = self.shadows.take().expect("it keeps shadows");
         let stop = loop {
             let Some(op) = code.ops.get(self.index) else { break Stop::Illegal(None) };
@@ -129,13 +136,16 @@ impl Hart {
             };
             if let Some(stop) = stop {
                 break stop;
+            } else if steps {
+                self.shadows = Some(shadows);
+                return None;
             }
         };
         let is_clear = |shadow: &Shadow| shadow.undefined == 0;
         let is_idle = shadows.private.is_empty() && shadows.registers[..DISCARD as usize].iter().all(is_clear);
         // A load that was put off may be the one that they were started for.
         self.shadows = (shadows.follows_wraps || !is_idle || stop == Stop::Blocked).then_some(shadows);
-        stop
+        Some(stop)
     }
 }
 

@@ -14,6 +14,7 @@ impl Context<'_> {
         match rule {
             Rule::Stated { rule, found, values: [x, y] } => {
                 let found = found.replace("<x>", &x.to_string()).replace("<y>", &y.to_string());
+                let found = found.replace("<modes>", &rounding_modes(*x));
                 Wording::new(format!("{}: {}", call(first), found.replace("<bytes>", &party::bytes_of(first))), &**rule)
             }
             Rule::Operands { rule, found } => {
@@ -145,4 +146,10 @@ fn reserved_area(party: &Party, holds_data: bool) -> Wording {
     Wording::new(message, format!("keep all buffers within the first {} bytes of {memory}", grouped(start)))
         .note("on the chip the call keeps its temporaries there")
         .labels([format!("{} may overwrite {}", party::who(party), party::bytes_of(party))])
+}
+
+/// The rounding modes that have a bit in `set`.
+fn rounding_modes(set: i64) -> String {
+    let modes = ["NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"].iter().zip(0..);
+    Vec::from_iter(modes.filter(|(_, bit)| set >> bit & 1 != 0).map(|(name, _)| format!("`CAST_{name}`"))).join(", ")
 }

@@ -23,6 +23,7 @@ pub struct StoredReport {
 
 #[derive(Deserialize)]
 pub(super) struct Summary {
+    pub product: String,
     pub completed: bool,
     pub cycles: u64,
     pub time_us: f64,

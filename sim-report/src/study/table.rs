@@ -146,7 +146,9 @@ impl SweepResult {
         let loss = |_: &AtPoint, run: &Summary| run.loss.map_or(String::new(), interval);
         let varies_dcache = self.axes.iter().any(|axis| axis.key.starts_with("set.dcache."));
         let timing = |_: &AtPoint, run: &Summary| run.timing.calibrated.map_or("", calibration).to_owned();
-        let columns: [(bool, Column<AtPoint>); 3] = [
+        let product = |_: &AtPoint, run: &Summary| run.product.clone();
+        let columns: [(bool, Column<AtPoint>); 4] = [
+            (self.axes.iter().all(|axis| axis.key != "product"), ("product", &product)),
             (varies_dcache, ("DCache bytes", &traffic)),
             (self.is_sampled(), ("runs that lose data", &loss)),
             (true, ("timing", &timing)),

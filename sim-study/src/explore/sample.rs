@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
+use sim_core::report::Report;
 use sim_core::{Device, Launch, LaunchError, Stepper};
 
 use super::census::{Census, Tally};
@@ -65,9 +66,7 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
     outcomes.par_iter_mut().take(if contested.is_empty() { 0 } else { MOST_TOLD }).try_for_each(|outcome| {
         let mut device = device.clone();
         device.options_mut().seed = outcome.schedule.seed().unwrap_or_default();
-        device.start_transcript(&contested, MOST_STEPS);
-        run_all(&mut device, subject.launches)?;
-        outcome.story = device.take_transcript().into_iter().map(StoryStep::of).collect();
+        outcome.story = run_told(&mut device, subject.launches, &contested)?.1;
         Ok::<_, LaunchError>(())
     })?;
     Ok(Exploration {
@@ -83,8 +82,19 @@ pub fn sample(subject: Subject, runs: u64, on_progress: &mut dyn FnMut(Progress)
     })
 }
 
+/// Makes a timed run, and tells of its accesses to the `contested` lines.
+pub(super) fn run_told(
+    device: &mut Device,
+    launches: &[Launch],
+    contested: &[Range<u64>],
+) -> Result<(Vec<Report>, Vec<StoryStep>), LaunchError> {
+    device.start_transcript(contested, MOST_STEPS);
+    let reports = run_all(device, launches)?;
+    Ok((reports, device.take_transcript().into_iter().map(StoryStep::of).collect()))
+}
+
 /// The lines at which one run shows that the order of accesses can matter.
-fn contested(device: &Device, launches: &[Launch]) -> Result<Vec<Range<u64>>, LaunchError> {
+pub(super) fn contested(device: &Device, launches: &[Launch]) -> Result<Vec<Range<u64>>, LaunchError> {
     let line_bytes = *device.product().dcache.line_bytes;
     let mut contention = Contention::new(line_bytes.into(), false, device.options().exit_flush);
     Stepper::new(device, launches, false).run_to_choice(&mut contention)?;

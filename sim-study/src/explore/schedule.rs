@@ -13,7 +13,7 @@ use sim_isa::address::GLOBAL_BASE;
 use sim_isa::image::Frame;
 
 use super::contention::Lines;
-use super::run_all;
+use super::sample::{contested, run_told};
 
 const SEED_PREFIX: &str = "seed-";
 /// Its digit is the format's version.
@@ -142,7 +142,9 @@ impl Schedule {
             ScheduleKind::Seed(seed) => {
                 let mut device = device.clone();
                 device.options_mut().seed = *seed;
-                Ok(Replay { reports: run_all(&mut device, launches)?, device, story: Vec::new(), fits: true })
+                let lines = if with_story { contested(&device, launches)? } else { Vec::new() };
+                let (reports, story) = run_told(&mut device, launches, &lines)?;
+                Ok(Replay { reports, device, story, fits: true })
             }
             ScheduleKind::Choices(choices) => choices.follow(device, launches, with_story),
         }

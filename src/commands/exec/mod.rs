@@ -76,9 +76,10 @@ impl Exec {
             return child::run(runtime, program, &self.files[0], &self.arguments, &log);
         }
         let setup = self.device.setup()?;
-        let (mut files, mut includes) = (self.files.clone(), self.build.includes.clone());
+        let (mut files, mut includes, defines) =
+            (self.files.clone(), self.build.includes.clone(), self.build.defines());
         if !self.operator.is_empty() {
-            let flags = (&self.build.defines[..], &self.build.includes[..]);
+            let flags = (&defines[..], &self.build.includes[..]);
             let generated = Generated::for_projects(&self.operator, flags, &setup.product, &terminal::message)?;
             let folder = store_files(&generated.files())?;
             files.push(folder.join(aclnn::SOURCE));
@@ -87,7 +88,7 @@ impl Exec {
         let source = HostProgram {
             files: &files,
             product: &setup.product,
-            defines: &self.build.defines,
+            defines: &defines,
             includes: &includes,
             options: Default::default(),
             on_message: &terminal::message,

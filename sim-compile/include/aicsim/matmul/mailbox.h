@@ -31,6 +31,8 @@ struct alignas(APART) Message {
     uint8_t object;
     // Whether its sender will wait for it to finish, or for each of its blocks.
     bool awaited, streams;
+    // The address of the code that asked for a job, so that profiles and findings can point there.
+    uint32_t asker;
     union {
         Job job;
         ForwardedCopy copy;
@@ -194,8 +196,10 @@ public:
             holdsSums_ = message.request == Request::Run ? message.job.result == 0 || message.job.keepsSums : holdsSums_;
             if (message.request == Request::Run) {
                 object_ = message.object;
+                AICSIM_PROBE(Serves, message.asker, 0);
                 runners[object_](message.job, message.streams ? this : nullptr);
                 Computing();
+                AICSIM_PROBE(Serves, 0, 0);
             } else if (message.request == Request::Copy) {
                 Copy(message.copy);
             } else {

@@ -406,8 +406,12 @@ private:
         } else if constexpr (SENDS) {
             AICSIM_CHECK_ARGUMENT(index_ < MOST_OBJECTS,
                                   "Matmul: a vector core must pass it to REGIST_MATMUL_OBJ first");
-            const uint32_t number =
-                client.Post(Request::Run, index_, awaited, streams, [&](Message& to) { to.job = job; });
+            uint32_t here;
+            asm volatile("auipc %0, 0" : "=r"(here));
+            const uint32_t number = client.Post(Request::Run, index_, awaited, streams, [&](Message& to) {
+                to.asker = here;
+                to.job = job;
+            });
             awaited_ = awaited ? number : awaited_;
         }
     }

@@ -49,7 +49,7 @@ AICSIM_INLINE void IssueCast(To* dst, From* src, AscendC::RoundMode mode, uint8_
     AICSIM_REFUSE_UNLESS(offered != 0, "Cast does not support this pair of data types on ", "");
     AICSIM_MUST(offered >> static_cast<uint8_t>(mode) & 1,
                 "`roundMode` must be one that the reference lists for the pair of types on the product",
-                "the product does not offer this roundMode for these data types", 0);
+                "the product does not offer this roundMode for these data types, only <modes>", offered);
     vconv(dst, src, repeatTime, AICSIM_UNARY_STRIDES(params), mode);
 }
 

@@ -11,7 +11,7 @@ mod views;
 
 use buffers::Buffers;
 use definedness::Definedness;
-pub(super) use definedness::{differences, other_than};
+pub(crate) use definedness::{differences, other_than};
 pub(super) use gap::Gap;
 use non_finite::NonFinite;
 use races::Races;

@@ -33,6 +33,11 @@ impl Flags {
         self.names.iter().position(|&name| name == flag).map(|index| &self.states[index])
     }
 
+    /// Each with whether it is raised.
+    pub fn all(&self) -> impl Iterator<Item = (PipeFlag, bool)> {
+        self.names.iter().zip(&self.states).map(|(&name, flag)| (name, flag.raised.is_some()))
+    }
+
     /// The index by which queued sets and waits find `flag`.
     #[inline]
     pub fn index_of(&mut self, flag: PipeFlag) -> usize {

@@ -4,6 +4,7 @@ mod auto_sync;
 mod complete;
 mod execute;
 mod flags;
+mod inspect;
 mod queue;
 mod spares;
 mod start;
