@@ -2,6 +2,7 @@
 //!
 //! This crate knows nothing of instructions: it sees regions of bytes, and clocks that say what is ordered.
 
+mod bits;
 mod dcache;
 #[doc(hidden)]
 pub mod hazard;
@@ -13,9 +14,11 @@ pub mod order;
 mod region;
 
 #[doc(hidden)]
+pub use bits::set_bits;
+#[doc(hidden)]
 pub use dcache::{
     CacheLine, Coherent, DCache, Directory, LineBytes, MaskedWriteBack, Policy, PolicyCosts, WholeLineWriteBack,
-    WriteThrough,
+    WriteThrough, copy_word, line_bytes,
 };
 #[doc(hidden)]
 pub use l2::{L2, Traffic};

@@ -27,6 +27,9 @@ impl LostBytes {
     pub fn note_write_back(&mut self, line: &CacheLine, current: &[u8], policy: &dyn Policy) {
         let is_whole = policy.writes_whole_lines();
         let has_changed = current != &line.filled[..current.len()];
+        if !has_changed && self.0.is_empty() {
+            return;
+        }
         for (part, current) in current.chunks(CHUNK_BYTES as usize).enumerate() {
             let first = part * CHUNK_BYTES as usize;
             let address = line.address + first as u64;

@@ -14,7 +14,8 @@ use std::hash::{Hash, Hasher};
 
 pub use coherent::{Coherent, Directory};
 pub use masked::MaskedWriteBack;
-pub use policy::{CacheLine, LineBytes, Policy, PolicyCosts};
+pub use policy::{CacheLine, LineBytes, Policy, PolicyCosts, copy_word, line_bytes};
+use smallvec::SmallVec;
 pub use through::WriteThrough;
 pub use whole_line::WholeLineWriteBack;
 
@@ -28,8 +29,11 @@ pub struct DCache {
     set_count: u64,
     ways: usize,
     /// The sets in use, by index. Each lists its lines from the least to the most recently used.
-    sets: Vec<(u64, Vec<CacheLine>)>,
+    sets: Vec<(u64, Ways)>,
 }
+
+/// Each line's address stands beside it, so that a search touches no line's contents.
+type Ways = SmallVec<[(u64, Box<CacheLine>); 4]>;
 
 impl DCache {
     /// An empty cache. `line_bytes` is a power of two.
@@ -54,7 +58,8 @@ impl DCache {
 
     #[inline]
     fn set_index(&self, address: u64) -> u64 {
-        (address >> self.line_shift) % self.set_count
+        let (number, mask) = (address >> self.line_shift, self.set_count - 1);
+        if self.set_count & mask == 0 { number & mask } else { number % self.set_count }
     }
 
     #[inline]
@@ -69,7 +74,7 @@ impl DCache {
     #[inline]
     fn find(&self, address: u64) -> Option<(usize, usize)> {
         let (set, line) = (self.find_set(address).ok()?, self.line_of(address));
-        Some((set, self.sets[set].1.iter().rposition(|held| held.address == line)?))
+        Some((set, self.sets[set].1.iter().rposition(|held| held.0 == line)?))
     }
 
     /// Whether the line of `address` is here.
@@ -80,43 +85,41 @@ impl DCache {
 
     /// The line of `address`, if it is here.
     pub fn line(&self, address: u64) -> Option<&CacheLine> {
-        self.find(address).map(|(set, way)| &self.sets[set].1[way])
+        self.find(address).map(|(set, way)| &*self.sets[set].1[way].1)
     }
 
     /// Whether the byte at `address` has been stored to since its line was filled.
     pub fn is_stored(&self, address: u64) -> bool {
         let offset = (address - self.line_of(address)) as usize;
-        self.find(address).is_some_and(|(set, way)| self.sets[set].1[way].stored[offset])
+        self.line(address).is_some_and(|line| line.stored[offset])
     }
 
     /// Whether the line of `address` is here and has stores that memory lacks.
     pub fn is_dirty(&self, address: u64) -> bool {
-        self.find(address).is_some_and(|(set, way)| self.sets[set].1[way].dirty)
+        self.line(address).is_some_and(|line| line.dirty)
     }
 
     fn clean(&mut self, address: u64) {
-        self.find(address).into_iter().for_each(|(set, way)| self.sets[set].1[way].dirty = false);
+        self.find(address).into_iter().for_each(|(set, way)| self.sets[set].1[way].1.dirty = false);
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch(&mut self, address: u64) -> Option<(&mut CacheLine, usize)> {
         let (set, way) = self.find(address)?;
         let offset = (address - self.line_of(address)) as usize;
         let ways = &mut self.sets[set].1;
-        if way + 1 < ways.len() {
-            ways[way..].rotate_left(1);
-        }
-        Some((ways.last_mut()?, offset))
+        (way + 1..ways.len()).for_each(|later| ways.swap(later - 1, later));
+        Some((&mut ways.last_mut()?.1, offset))
     }
 
     /// Reads bytes of one line, and says whether it was here.
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, address: u64, into: &mut [u8]) -> bool {
-        self.touch(address).map(|(line, offset)| into.copy_from_slice(&line.bytes[offset..][..into.len()])).is_some()
+        self.touch(address).map(|(line, offset)| copy_word(into, &line.bytes[offset..], into.len())).is_some()
     }
 
     /// Writes bytes of one line, and says whether it was here.
-    #[inline]
+    #[inline(always)]
     pub fn store(&mut self, address: u64, bytes: &[u8]) -> bool {
         let delays_stores = self.delays_stores;
         let Some((line, offset)) = self.touch(address) else { return false };
@@ -126,40 +129,44 @@ impl DCache {
     }
 
     /// Adds the line at `address`, which is not here yet, and returns the line that it displaced if that was dirty.
-    pub fn fill(&mut self, address: u64, bytes: LineBytes) -> Option<CacheLine> {
+    #[inline]
+    pub fn fill(&mut self, address: u64, bytes: LineBytes) -> Option<Box<CacheLine>> {
         let set = self.find_set(address).unwrap_or_else(|at| {
-            self.sets.insert(at, (self.set_index(address), Vec::new()));
+            self.sets.insert(at, (self.set_index(address), Ways::new()));
             at
         });
-        let ways = &mut self.sets[set].1;
-        let victim = (ways.len() == self.ways).then(|| ways.remove(0));
-        ways.push(CacheLine::new(address, bytes));
-        victim.filter(|line| line.dirty)
+        let (ways, new) = (&mut self.sets[set].1, (address, Box::new(CacheLine::new(address, bytes))));
+        if ways.len() < self.ways {
+            ways.push(new);
+            return None;
+        }
+        let victim = ways.iter_mut().rev().fold(new, |later, way| std::mem::replace(way, later)).1;
+        victim.dirty.then_some(victim)
     }
 
     /// Drops the line of `address`, and returns it if it was dirty.
-    pub fn flush_line(&mut self, address: u64) -> Option<CacheLine> {
+    pub fn flush_line(&mut self, address: u64) -> Option<Box<CacheLine>> {
         let (set, way) = self.find(address)?;
-        Some(self.sets[set].1.remove(way)).filter(|line| line.dirty)
+        Some(self.sets[set].1.remove(way).1).filter(|line| line.dirty)
     }
 
     /// Drops the line of `address`, or every line, and returns the dirty ones.
-    pub fn flush(&mut self, address: Option<u64>) -> Vec<CacheLine> {
+    pub fn flush(&mut self, address: Option<u64>) -> Vec<Box<CacheLine>> {
         match address {
             Some(address) => self.flush_line(address).into_iter().collect(),
-            None => self.sets.drain(..).flat_map(|set| set.1).filter(|line| line.dirty).collect(),
+            None => self.sets.drain(..).flat_map(|set| set.1).map(|way| way.1).filter(|line| line.dirty).collect(),
         }
     }
 
     /// The address of each line that is here, and whether it is dirty.
     pub fn lines(&self) -> impl Iterator<Item = (u64, bool)> {
-        self.sets.iter().flat_map(|set| &set.1).map(|line| (line.address, line.dirty))
+        self.sets.iter().flat_map(|set| &set.1).map(|(address, line)| (*address, line.dirty))
     }
 }
 
 impl Hash for DCache {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        for line in self.sets.iter().flat_map(|set| &set.1) {
+        for (_, line) in self.sets.iter().flat_map(|set| &set.1) {
             (line.address, line.dirty, &line.bytes[..], self.is_masked.then_some(&line.stored)).hash(state);
         }
     }

@@ -11,6 +11,12 @@ use crate::Region;
 /// The contents of one line.
 pub type LineBytes = SmallVec<[u8; 64]>;
 
+/// A copy of `bytes`. `clone` would go byte by byte.
+#[inline]
+pub fn line_bytes(bytes: &[u8]) -> LineBytes {
+    bytes.try_into().map_or_else(|_| LineBytes::from_slice(bytes), LineBytes::from_buf)
+}
+
 /// A line in a DCache, or on its way back to memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CacheLine {
@@ -29,17 +35,31 @@ pub struct CacheLine {
 /// Runs of bytes, as offsets in a line.
 pub type Runs = SmallVec<[Range<usize>; 1]>;
 
+/// Copies the first `count` items. Fixed lengths compile to single moves, where a variable one would call `memcpy`.
+#[inline(always)]
+pub fn copy_word<T: Copy>(to: &mut [T], from: &[T], count: usize) {
+    match count {
+        1 => to[..1].copy_from_slice(&from[..1]),
+        2 => to[..2].copy_from_slice(&from[..2]),
+        4 => to[..4].copy_from_slice(&from[..4]),
+        8 => to[..8].copy_from_slice(&from[..8]),
+        _ => to[..count].copy_from_slice(&from[..count]),
+    }
+}
+
 impl CacheLine {
     /// The line that a miss makes of the `bytes` at `address`.
+    #[inline]
     pub fn new(address: u64, bytes: LineBytes) -> Self {
-        Self { address, stored: smallvec![false; bytes.len()], filled: bytes.clone(), bytes, dirty: false }
+        let stored = if bytes.len() == 64 { SmallVec::from_buf([false; 64]) } else { smallvec![false; bytes.len()] };
+        Self { address, stored, filled: line_bytes(&bytes), bytes, dirty: false }
     }
 
-    /// Stores `bytes` at `offset`.
-    #[inline]
+    /// Stores up to eight `bytes` at `offset`.
+    #[inline(always)]
     pub fn store(&mut self, offset: usize, bytes: &[u8]) {
-        self.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
-        self.stored[offset..][..bytes.len()].fill(true);
+        copy_word(&mut self.bytes[offset..], bytes, bytes.len());
+        copy_word(&mut self.stored[offset..], &[true; 8], bytes.len());
     }
 
     /// The bytes that were stored to since its fill.

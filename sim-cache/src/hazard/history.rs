@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::lone::{self, LoneLines};
 use super::record::{Group, Record, Release, WholeFlush, WholeFlushes};
 use super::rules::Rules;
 use super::shadow::Shadow;
@@ -31,6 +32,7 @@ struct Buffer {
     reads: Shadow,
     has_stores: bool,
     tiles: Tiles,
+    lone: LoneLines,
     /// DMA reads that no write has come near, and their hull. Most buffers are only read, and need no shadow.
     copies: Vec<Access>,
     copied: Option<Range<u64>>,
@@ -62,6 +64,7 @@ impl History {
         let Access { region, kind, .. } = new.access;
         let Some(buffer) = self.buffers.get_mut(&buffer) else { return false };
         buffer.shadow_tiles_near(&region.lines(self.line_bytes));
+        buffer.shadow_lone_lines(region.start()..region.end(), self.line_bytes);
         if kind.writes() {
             buffer.shadow_copies_near(&region);
         } else if buffer.writes.is_empty() {
@@ -101,6 +104,9 @@ impl History {
             let group = self.group_of(new);
             return self.buffers.entry(buffer).or_default().tiles.add(place, region, group);
         }
+        if kind == AccessKind::Store && self.record_if_lone(buffer, new) {
+            return;
+        }
         let overlaps = self.check(buffer, new, found);
         if kind == AccessKind::Read {
             return self.buffers.entry(buffer).or_default().add_copy(new.access);
@@ -115,6 +121,29 @@ impl History {
             }
             if kind.writes() { &mut buffer.writes } else { &mut buffer.reads }.insert(&run, &group, self.line_bytes);
         }
+    }
+
+    /// Remembers a cached store if no other access has come near its line, and says whether it did.
+    #[inline]
+    fn record_if_lone(&mut self, address: u64, new: NewAccess) -> bool {
+        let Access { region, stamp, origin, .. } = new.access;
+        if self.line_bytes > lone::BITS || !self.policy.delays_stores() {
+            return false;
+        }
+        let (line, buffer) = (region.lines(self.line_bytes), self.buffers.entry(address).or_default());
+        let number = line.start() >> self.line_bytes.trailing_zeros();
+        let bytes = u64::MAX >> (lone::BITS - region.span()) << (region.start() - line.start());
+        if let Some((group, stored)) = buffer.lone.get_mut(number) {
+            let is_alike = group.first().stamp == stamp && group.first().origin == origin;
+            *stored |= if is_alike { bytes } else { 0 };
+            return is_alike;
+        } else if !buffer.is_untouched(&line) {
+            return false;
+        }
+        buffer.has_stores = true;
+        let group = self.group_of(new);
+        self.buffers.entry(address).or_default().lone.insert(number, group, bytes);
+        true
     }
 
     fn group_of(&mut self, NewAccess { access, view, effect, .. }: NewAccess) -> Arc<Group> {
@@ -147,6 +176,7 @@ impl History {
         let (view, mut flushed) = (&release.view, FxHashMap::default());
         for (buffer, line) in lines {
             let Some(buffer) = self.buffers.get_mut(&buffer) else { continue };
+            buffer.shadow_lone_lines(line..line + self.line_bytes, self.line_bytes);
             buffer.writes.sweep(&(line..line + self.line_bytes), |_, _, group| {
                 for index in group.of_actor(view.actor) {
                     let old = &*group.records[index];
@@ -168,6 +198,9 @@ impl History {
         let Some(buffer) = self.buffers.get(&buffer) else { return };
         for (tile, group) in buffer.tiles.near(region) {
             region.runs().flat_map(|run| tile.runs_within(run)).for_each(|bytes| visit(bytes, group));
+        }
+        if !buffer.lone.is_empty() {
+            region.runs().for_each(|run| buffer.lone.visit(&run, self.line_bytes.trailing_zeros(), &mut visit));
         }
         if !buffer.writes.is_empty() {
             region.runs().for_each(|run| buffer.writes.visit(&run, &mut visit));
@@ -207,9 +240,28 @@ impl History {
 impl Buffer {
     /// The place of a write among the tiles, if there is nothing that it could conflict with.
     fn place_for_tile(&self, write: &Region) -> Option<Range<u128>> {
-        let is_alone =
-            !write.is_contiguous() && self.writes.is_empty() && self.reads.is_empty() && self.copied.is_none();
+        let is_alone = !write.is_contiguous()
+            && self.writes.is_empty()
+            && self.reads.is_empty()
+            && self.lone.is_empty()
+            && self.copied.is_none();
         is_alone.then(|| self.tiles.free_place(write))?
+    }
+
+    /// Whether no access that it knows of, lone stores aside, has bytes in `line`.
+    fn is_untouched(&self, line: &Region) -> bool {
+        let (bytes, mut is_met) = (line.start()..line.end(), false);
+        [&self.writes, &self.reads].into_iter().for_each(|shadow| shadow.visit(&bytes, |_, _| is_met = true));
+        let is_copied = self.copied.as_ref().is_some_and(|hull| hull.start < bytes.end && bytes.start < hull.end);
+        !is_met && !is_copied && self.tiles.near(line).is_empty()
+    }
+
+    #[inline]
+    fn shadow_lone_lines(&mut self, near: Range<u64>, line_bytes: u64) {
+        if !self.lone.is_empty() {
+            self.lone
+                .drain(&near, line_bytes.trailing_zeros(), |run, group| self.writes.insert(&run, group, line_bytes));
+        }
     }
 
     fn shadow_tiles_near(&mut self, region: &Region) {

@@ -5,6 +5,7 @@
 //! first access until a flush or its exit: nothing may rely on an eviction. Only the path that the run took is judged.
 
 mod history;
+mod lone;
 mod record;
 mod rules;
 mod shadow;

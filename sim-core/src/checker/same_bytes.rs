@@ -13,8 +13,9 @@ use sim_cache::order::{Actor, Stamp, View};
 pub(super) struct SameBytes {
     /// Each actor's DMA writes that others have matched.
     matched: FxHashMap<Actor, RangeMap<u64, Stamp>>,
-    /// For each line that was written back, whether no write-back after the first changed it.
-    lines: FxHashMap<u64, bool>,
+    /// For each 64 lines, a bit for those that were written back, and one for those that a later write-back changed.
+    lines: FxHashMap<u64, [u64; 2]>,
+    line_shift: u32,
 }
 
 impl SameBytes {
@@ -44,14 +45,26 @@ impl SameBytes {
 
     /// Notes that `line` is about to be written over the `current` bytes.
     pub fn note_write_back(&mut self, line: &CacheLine, current: &[u8]) {
-        self.lines.entry(line.address).and_modify(|agrees| *agrees &= line.bytes[..] == *current).or_insert(true);
+        self.line_shift = line.bytes.len().trailing_zeros();
+        let (page, bit) = self.place_of(line.address);
+        let [written, changed] = self.lines.entry(page).or_default();
+        if *written & !*changed & bit != 0 && line.bytes[..] != *current {
+            *changed |= bit;
+        }
+        *written |= bit;
+    }
+
+    fn place_of(&self, line: u64) -> (u64, u64) {
+        let number = line >> self.line_shift;
+        (number / 64, 1 << (number % 64))
     }
 
     /// Whether all `writers` of the line at `address` stored the same values to the same bytes.
     pub fn is_unanimous(&self, address: u64, writers: Vec<(Actor, Range<u64>)>) -> bool {
         let mut by_actor = BTreeMap::<Actor, RangeSet<u64>>::new();
         writers.into_iter().for_each(|(actor, bytes)| by_actor.entry(actor).or_default().insert(bytes));
-        self.lines.get(&address) == Some(&true)
+        let (page, bit) = self.place_of(address);
+        self.lines.get(&page).is_some_and(|[written, changed]| written & !changed & bit != 0)
             && by_actor.values().all(|bytes| Some(bytes) == by_actor.values().next())
     }
 }

@@ -12,7 +12,7 @@ use sim_cache::{CacheLine, DCache, Region};
 use sim_isa::plan::Atomic;
 use sim_isa::{Pipe, Site};
 
-use super::context::{Attempt, Context, Stall};
+use super::context::{Attempt, Context, Incomplete, Stall};
 use super::held::HeldLines;
 use super::scalar_access::ScalarAccess;
 use super::setup::Scheduling;
@@ -44,7 +44,7 @@ impl Hash for CacheUnit {
 
 impl CacheUnit {
     pub fn new(dcache: DCache) -> Self {
-        let (held, writes_land, progress) = Default::default();
+        let (held, (writes_land, progress)) = (HeldLines::new(dcache.line_bytes()), Default::default());
         Self {
             dcache,
             held,
@@ -58,7 +58,7 @@ impl CacheUnit {
     }
 
     pub fn without_checks(&self) -> Self {
-        Self { dcache: self.dcache.clone(), held: HeldLines::default(), ..*self }
+        Self { dcache: self.dcache.clone(), held: HeldLines::new(self.dcache.line_bytes()), ..*self }
     }
 
     pub fn dcache(&self) -> &DCache {
@@ -70,7 +70,7 @@ impl CacheUnit {
     }
 
     /// Drops a line unasked, and returns it if it was dirty.
-    pub fn evict(&mut self, address: u64) -> Option<CacheLine> {
+    pub fn evict(&mut self, address: u64) -> Option<Box<CacheLine>> {
         self.dcache.flush_line(address)
     }
 
@@ -86,12 +86,57 @@ impl CacheUnit {
     }
 
     /// Loads, or stores `value`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn access(&mut self, access: &ScalarAccess, value: u64, cx: &mut Context, gm: &SharedMemory) -> Attempt<u64> {
         let first_try = cx.answer.is_none() && !self.unpaused;
         if first_try {
             cx.admit_global(&access.region(), access.writes, access.cycle, &gm.memory, |cx| cx.scalar_party(access))?;
         }
+        let is_in_one_line = self.dcache.line_of(access.address ^ (access.address + u64::from(access.bytes) - 1)) == 0;
+        if is_in_one_line && cx.setup.is_timed() && !cx.setup.limits.is_direct(access.writes) {
+            let mut word = value.to_le_bytes();
+            self.access_line(access, &mut word[..access.bytes.into()], cx, gm)?;
+            return Ok(u64::from_le_bytes(word));
+        }
+        self.access_in_parts(access, value, cx, gm)
+    }
+
+    /// Stores `bytes` to one line, or loads them from it.
+    #[inline(always)]
+    fn access_line(&mut self, access: &ScalarAccess, bytes: &mut [u8], cx: &mut Context, gm: &SharedMemory) -> Attempt {
+        let missed = cx.answer.is_some();
+        if missed {
+            self.fill(access, cx);
+        }
+        let is_held = if access.writes {
+            self.dcache.store(access.address, bytes)
+        } else {
+            self.dcache.load(access.address, bytes)
+        };
+        if !is_held {
+            return Err(Self::miss(access, cx));
+        }
+        cx.timeline.counters.dcache_hits += u64::from(!missed);
+        if !access.writes {
+            self.last_load = Some((access.site, access.region()));
+        }
+        if cx.setup.options.checks {
+            if self.held.hold(access, missed, cx) && !access.writes {
+                self.check_inherited(access, bytes, cx, gm);
+            }
+            self.note_hit(access, cx);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn access_in_parts(
+        &mut self,
+        access: &ScalarAccess,
+        value: u64,
+        cx: &mut Context,
+        gm: &SharedMemory,
+    ) -> Attempt<u64> {
         if !self.unpaused && cx.setup.scheduling == (Scheduling::Stepped { pauses: true }) {
             self.unpaused = cx.answer.take().is_some();
             if !self.unpaused {
@@ -108,17 +153,11 @@ impl CacheUnit {
             if cx.setup.limits.is_direct(access.writes) {
                 self.access_directly(&part, lanes, value, cx)?;
             } else {
-                let inherited = self.bring_in(&part, cx)?;
-                if access.writes {
-                    self.dcache.store(address, &value.to_le_bytes()[lanes]);
-                } else {
-                    self.dcache.load(address, &mut self.progress.1[lanes.clone()]);
-                    self.last_load = Some((part.site, part.region()));
-                    if inherited {
-                        self.check_inherited(&part, lanes, cx, gm);
-                    }
+                let mut word = if access.writes { value.to_le_bytes() } else { self.progress.1 };
+                self.access_line(&part, &mut word[lanes], cx, gm)?;
+                if !access.writes {
+                    self.progress.1 = word;
                 }
-                self.note_hit(&part, cx);
             }
             self.progress.0 += part.bytes;
         }
@@ -149,62 +188,72 @@ impl CacheUnit {
 
     /// Brings the line of `access` in ahead of its use.
     pub fn preload(&mut self, access: &ScalarAccess, cx: &mut Context) -> Attempt {
-        if !cx.setup.limits.is_coherent {
-            self.bring_in(access, cx)?;
-        } else if cx.answer.take().is_none() && cx.setup.is_timed() {
-            return Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, AccessKind::Load))));
+        if cx.setup.limits.is_coherent {
+            let asks = cx.answer.take().is_none() && cx.setup.is_timed();
+            return if asks {
+                Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, AccessKind::Load))))
+            } else {
+                Ok(())
+            };
+        }
+        let missed = cx.answer.is_some();
+        if missed {
+            self.fill(access, cx);
+        } else if !self.dcache.holds(access.address) {
+            return Err(Self::miss(access, cx));
+        }
+        cx.timeline.counters.dcache_hits += u64::from(!missed);
+        if cx.setup.options.checks {
+            self.held.hold(access, missed, cx);
         }
         Ok(())
     }
 
-    /// Makes sure that the line of `access` is cached and held, and says whether an earlier kernel left it there.
-    fn bring_in(&mut self, access: &ScalarAccess, cx: &mut Context) -> Attempt<bool> {
-        let line = self.dcache.line_of(access.address);
-        let answer = cx.answer.take();
-        let missed = answer.is_some();
-        if let Some(answer) = answer {
-            cx.order.acquire(&answer.learnt);
-            if let Some(victim) = self.dcache.fill(line, answer.bytes) {
-                self.write_back(victim, Departure::Eviction, access.site, access.cycle, cx);
-            }
-        } else if self.dcache.holds(line) {
-            cx.timeline.counters.dcache_hits += 1;
-        } else {
-            cx.timeline.counters.dcache_misses += 1;
-            return Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, kind_of(access)))));
+    #[inline(never)]
+    fn miss(access: &ScalarAccess, cx: &mut Context) -> Incomplete {
+        cx.timeline.counters.dcache_misses += 1;
+        cx.ask(access.cycle, Request::Fill(cx.gm_access(access, kind_of(access))))
+    }
+
+    /// Takes in the line that `access` has waited for.
+    #[inline(never)]
+    fn fill(&mut self, access: &ScalarAccess, cx: &mut Context) {
+        let Some(answer) = cx.answer.take() else { return };
+        cx.order.acquire(&answer.learnt);
+        if let Some(victim) = self.dcache.fill(self.dcache.line_of(access.address), answer.bytes) {
+            self.write_back(victim, Departure::Eviction, access.site, access.cycle, cx);
         }
-        Ok(cx.setup.options.checks && self.held.hold(line, access, missed, cx))
     }
 
     /// Earlier launches are not in the checker's history, so their leftovers are judged by value.
     #[cold]
-    fn check_inherited(&self, access: &ScalarAccess, lanes: Range<usize>, cx: &mut Context, gm: &SharedMemory) {
-        let line = self.dcache.line_of(access.address);
-        let is_clean = !self.dcache.is_dirty(line);
-        if is_clean && gm.memory.stored(access.address, lanes.len()) != Some(&self.progress.1[lanes]) {
+    fn check_inherited(&self, access: &ScalarAccess, loaded: &[u8], cx: &mut Context, gm: &SharedMemory) {
+        if !self.dcache.is_dirty(access.address) && gm.memory.stored(access.address, loaded.len()) != Some(loaded) {
             cx.log.error(FindingKind::StaleRead, cx.scalar_party(access), Detail::StaleFromEarlierKernel);
         }
     }
 
     /// Tells the checker of the bytes that it has not heard of in this epoch.
+    #[inline(always)]
     fn note_hit(&mut self, access: &ScalarAccess, cx: &mut Context) {
-        if !cx.setup.options.checks || !self.held.is_news(access, cx.order.epoch()) {
+        if !self.held.is_news(access, cx.order.epoch()) {
             return;
         }
-        let (line, region) = (self.dcache.line_of(access.address), access.region());
         let (kind, stamp, origin) =
             (kind_of(access), cx.order.scalar_stamp(access.from_tensor), cx.origin(access.site));
-        for earlier in cx.outbox.latest_hits() {
-            if (earlier.kind, earlier.stamp, earlier.origin) == (kind, stamp, origin)
-                && self.dcache.line_of(earlier.region.start()) == line
-                && earlier.region.end() == region.start()
-                && let Some(joined) = earlier.region.joined(&region)
-            {
-                earlier.region = joined;
-                return;
-            }
+        let is_before = |it: &&mut Access| {
+            it.region.end() == access.address && it.origin == origin && it.stamp == stamp && it.kind == kind
+        };
+        let starts_line = self.dcache.line_of(access.address) == access.address;
+        match (!starts_line).then(|| cx.outbox.latest_hits().find(is_before)).flatten() {
+            Some(earlier) => earlier.region = (earlier.region.start()..access.address + u64::from(access.bytes)).into(),
+            None => self.send_note(access, cx),
         }
-        cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind), self.held.latest_fill()));
+    }
+
+    #[inline(never)]
+    fn send_note(&self, access: &ScalarAccess, cx: &mut Context) {
+        cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind_of(access)), self.held.latest_fill()));
     }
 
     /// Flushes the line of `address`, or all, without waiting for the write-backs.
@@ -224,11 +273,11 @@ impl CacheUnit {
         self.has_flushed = true;
     }
 
-    fn write_back(&mut self, line: CacheLine, departure: Departure, site: Site, at: u64, cx: &mut Context) {
-        let region = Region::new(line.address, line.bytes.len() as u64);
+    fn write_back(&mut self, line: Box<CacheLine>, departure: Departure, site: Site, at: u64, cx: &mut Context) {
+        let region = Region::new(line.address, self.dcache.line_bytes());
         let access = Access { region, kind: AccessKind::Store, stamp: cx.order.next_fence(), origin: cx.origin(site) };
         self.writes_under_way += 1;
-        cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, Box::new(line), departure));
+        cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, line, departure));
     }
 
     /// Sends a store to memory. Under a stepper it waits, so that later requests cannot overtake it, and a coherent cache

@@ -395,7 +395,7 @@ impl Core {
     }
 
     /// Drops a line from its DCache, and returns it if it was dirty.
-    pub fn evict(&mut self, address: u64) -> Option<CacheLine> {
+    pub fn evict(&mut self, address: u64) -> Option<Box<CacheLine>> {
         self.cache.evict(address)
     }
 

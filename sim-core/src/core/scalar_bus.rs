@@ -1,6 +1,8 @@
 //! Routes the scalar unit's loads and stores to UB, the result registers or the DCache.
 
-use sim_cache::Undefined;
+use std::ops::Range;
+
+use sim_cache::{Undefined, copy_word};
 use sim_isa::address::{GLOBAL_BASE, L2_BYPASS_MARK};
 use sim_isa::scalar::{Bus, Consequence, Probe, Shadow};
 use sim_isa::{Memory, Pipe, Site};
@@ -32,45 +34,29 @@ pub(super) struct ScalarBus<'a> {
     pub shadows: Shadows,
     /// Whether the first load is one that was put off for its shadow, and has been checked already.
     pub is_retry: bool,
+    /// For loads and for stores, marked addresses in UB at which a word needs no check but its mark. They last only
+    /// as long as the bus, in which time no pipe moves.
+    plain: [Range<u64>; 2],
 }
 
 impl Bus for ScalarBus<'_> {
     #[inline(always)]
     fn load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
-        let access = ScalarAccess::new(address, bytes, false, site, cycle);
-        if !std::mem::take(&mut self.is_retry) {
-            self.clear_way(&access).ok()?;
-        }
-        if access.address >= GLOBAL_BASE {
-            self.shadow_global(&access)?;
-            return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));
-        }
-        let (memory, offset) = self.reach_local(&access, address).ok()?;
-        if !self.cx.local.note_scalar(memory, offset, &access, &self.cx.order) {
-            self.shadow_local(&access, memory, offset)?;
-        }
-        let cx = &mut *self.cx;
-        cx.local.non_finite.iter_mut().for_each(|it| it.note_load(access.address));
         let mut word = [0; 8];
-        copy_word(&mut word, &cx.local.memories.get(memory)[offset..], bytes);
-        Some((u64::from_le_bytes(word), *cx.setup.product.scalar.ub_load_cycles))
+        match self.plain_bytes(address, ScalarAccess::new(address, bytes, false, site, cycle)) {
+            Some(held) => copy_word(&mut word, held, bytes.into()),
+            None => return self.check_and_load(address, bytes, site, cycle),
+        }
+        Some((u64::from_le_bytes(word), self.cx.setup.limits.ub_cycles[0]))
     }
 
     #[inline(always)]
     fn store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32> {
-        let access = ScalarAccess::new(address, bytes, true, site, cycle);
-        self.clear_way(&access).ok()?;
-        if access.address >= GLOBAL_BASE {
-            self.cache.access(&access, value, self.cx, self.gm).ok()?;
-            self.follow_store(&access, value);
-            return Some(self.cx.setup.limits.store_cycles);
+        match self.plain_bytes(address, ScalarAccess::new(address, bytes, true, site, cycle)) {
+            Some(held) => copy_word(held, &value.to_le_bytes(), bytes.into()),
+            None => return self.check_and_store(address, bytes, value, site, cycle),
         }
-        let (memory, offset) = self.reach_local(&access, address).ok()?;
-        self.follow_store(&access, value);
-        let cx = &mut *self.cx;
-        cx.local.note_scalar(memory, offset, &access, &cx.order);
-        copy_word(&mut cx.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes);
-        Some(*cx.setup.product.scalar.ub_store_cycles)
+        Some(self.cx.setup.limits.ub_cycles[1])
     }
 
     #[inline(always)]
@@ -80,6 +66,7 @@ impl Bus for ScalarBus<'_> {
 
     #[cold]
     fn overflowed(&mut self, site: Site) {
+        self.plain = Default::default();
         let party = self.cx.party(Pipe::Scalar, Action::Execute, site);
         self.cx.local.non_finite.iter_mut().for_each(|it| it.in_scalar = Some(party));
     }
@@ -90,6 +77,7 @@ impl Bus for ScalarBus<'_> {
 
     #[cold]
     fn follow(&mut self, consequence: Consequence, shadow: Shadow, site: Site) {
+        self.plain = Default::default();
         let cx = &mut *self.cx;
         match (consequence, cx.local.taint_of(shadow)) {
             (Consequence::Wraps(address), _) => cx.judge_offset(address, shadow.excess, site, &self.gm.memory),
@@ -112,17 +100,6 @@ impl Bus for ScalarBus<'_> {
     }
 }
 
-/// Fixed lengths compile to single moves, where a variable one would call `memcpy`.
-#[inline(always)]
-fn copy_word(to: &mut [u8], from: &[u8], bytes: u8) {
-    match bytes {
-        1 => to[..1].copy_from_slice(&from[..1]),
-        2 => to[..2].copy_from_slice(&from[..2]),
-        4 => to[..4].copy_from_slice(&from[..4]),
-        _ => to[..8].copy_from_slice(&from[..8]),
-    }
-}
-
 impl<'a> ScalarBus<'a> {
     #[inline]
     pub fn new(
@@ -135,7 +112,70 @@ impl<'a> ScalarBus<'a> {
         is_retry: bool,
     ) -> Self {
         let shadows = if keeps_shadows { Shadows::Kept(Shadow::default()) } else { Shadows::Off };
-        Self { cx, cache, pipes, gm, limit, shadows, is_retry }
+        Self { cx, cache, pipes, gm, limit, shadows, is_retry, plain: [0..0, 0..0] }
+    }
+
+    /// The bytes of `access`, if it is plain and has been noted.
+    #[inline(always)]
+    fn plain_bytes(&mut self, marked: u64, access: ScalarAccess) -> Option<&mut [u8]> {
+        let Context { local, order, .. } = &mut *self.cx;
+        let is_plain = self.plain[usize::from(access.writes)].contains(&marked) && access.cycle < self.limit;
+        if !is_plain || !local.note_again(&access, order) {
+            return None;
+        }
+        local.memories.get_mut(Memory::Ub).get_mut(access.address as usize..)?.get_mut(..access.bytes.into())
+    }
+
+    /// Finds the plain addresses around an access to UB that has passed every check.
+    #[inline(always)]
+    fn widen(&mut self, marked: u64, access: &ScalarAccess) {
+        let (Range { start, end }, marks) = (self.cx.local.plain_around(access), marked - access.address);
+        let end = end.min(self.cx.setup.limits.capacities[Memory::Ub as usize]);
+        self.plain[usize::from(access.writes)] = marks + start..marks + end.saturating_sub(size_of::<u64>() as u64 - 1);
+    }
+
+    #[inline(never)]
+    fn check_and_load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
+        let access = ScalarAccess::new(address, bytes, false, site, cycle);
+        let is_retry = std::mem::take(&mut self.is_retry);
+        if !is_retry {
+            self.clear_way(&access).ok()?;
+        }
+        if access.address >= GLOBAL_BASE {
+            self.shadow_global(&access)?;
+            return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));
+        }
+        let (memory, offset) = self.reach_local(&access, address).ok()?;
+        if !self.cx.local.note_scalar(memory, offset, &access, &self.cx.order) {
+            self.shadow_local(&access, memory, offset)?;
+        } else if memory == Memory::Ub && !is_retry {
+            self.widen(address, &access);
+        }
+        let cx = &mut *self.cx;
+        cx.local.non_finite.iter_mut().for_each(|it| it.note_load(access.address));
+        let mut word = [0; 8];
+        copy_word(&mut word, &cx.local.memories.get(memory)[offset..], bytes.into());
+        Some((u64::from_le_bytes(word), cx.setup.limits.ub_cycles[0]))
+    }
+
+    #[inline(never)]
+    fn check_and_store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32> {
+        let access = ScalarAccess::new(address, bytes, true, site, cycle);
+        self.clear_way(&access).ok()?;
+        if access.address >= GLOBAL_BASE {
+            self.cache.access(&access, value, self.cx, self.gm).ok()?;
+            self.follow_store(&access, value);
+            return Some(self.cx.setup.limits.store_cycles);
+        }
+        let (memory, offset) = self.reach_local(&access, address).ok()?;
+        self.follow_store(&access, value);
+        let cx = &mut *self.cx;
+        cx.local.note_scalar(memory, offset, &access, &cx.order);
+        copy_word(&mut cx.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes.into());
+        if memory == Memory::Ub {
+            self.widen(address, &access);
+        }
+        Some(self.cx.setup.limits.ub_cycles[1])
     }
 
     /// Hands the shadow of a load to the hart. `None` if that must first be made to keep shadows.

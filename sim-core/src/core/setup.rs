@@ -61,6 +61,8 @@ pub(crate) struct Limits {
     delays_stores: bool,
     /// What the DCache's policy adds to each store.
     pub store_cycles: u32,
+    /// What a load from UB adds, and a store to it.
+    pub ub_cycles: [u32; 2],
 }
 
 impl Limits {
@@ -79,6 +81,7 @@ impl Limits {
             is_coherent: !policy.keeps_stale_copies(),
             delays_stores: policy.delays_stores(),
             store_cycles: policy.store_cycles(product.policy_costs()),
+            ub_cycles: [*product.scalar.ub_load_cycles, *product.scalar.ub_store_cycles],
         }
     }
 

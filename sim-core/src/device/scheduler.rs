@@ -5,7 +5,7 @@
 //! run shows one timing, which the seed picks; the checker and the stepper answer for the others.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::binary_heap::{BinaryHeap, PeekMut};
 use std::num::NonZero;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -102,16 +102,19 @@ impl Device {
         workers.share(threads - 1, |helper| _ = work(helper % 2 == 0), own_part);
     }
 
+    /// `queue` has a request's time above its slot, in one number, which compares without a branch.
     fn serve_requests(
         &mut self,
         limit: u64,
-        queue: &mut BinaryHeap<Reverse<(u64, usize)>>,
+        queue: &mut BinaryHeap<Reverse<u128>>,
         mut debugger: Option<&mut dyn Debugger>,
     ) {
         let deadlines = self.launches.running.iter().map(|launch| launch.deadline());
         self.slots.begin_service(deadlines.fold(limit.min(self.launches.next_arrival()), u64::min));
-        queue.extend(self.slots.busy().iter().filter_map(|&slot| Some(Reverse((self.slots.due_request(slot)?, slot)))));
-        while let Some(Reverse((at, slot))) = queue.pop() {
+        let entry = |at: u64, slot: usize| Reverse(u128::from(at) << 64 | slot as u128);
+        queue.extend(self.slots.busy().iter().filter_map(|&slot| Some(entry(self.slots.due_request(slot)?, slot))));
+        while let Some(mut first) = queue.peek_mut() {
+            let (at, slot) = ((first.0 >> 64) as u64, first.0 as usize);
             if !self.slots.is_due(at) || !self.launches.finished.is_empty() {
                 break;
             }
@@ -125,8 +128,9 @@ impl Device {
             } else {
                 self.serve_recorded(slot, 0)
             }
-            if let Some(next) = self.slots.due_request(slot) {
-                queue.push(Reverse((next, slot)));
+            match self.slots.due_request(slot) {
+                Some(next) => *first = entry(next, slot),
+                None => _ = PeekMut::pop(first),
             }
         }
         queue.clear();

@@ -192,7 +192,9 @@ impl SharedMemory {
         // An overrun can dirty a line that no buffer has.
         let current = self.memory.stored_mut(line.address, line.bytes.len()).unwrap_or_default();
         emit(Event::WritingBack { line, current });
-        if !current.is_empty() {
+        if !current.is_empty() && policy.writes_whole_lines() {
+            current.copy_from_slice(&line.bytes);
+        } else if !current.is_empty() {
             policy.carried(line).into_iter().for_each(|run| current[run.clone()].copy_from_slice(&line.bytes[run]));
         }
         if self.memory.undefined(line.address..line.address + line.bytes.len() as u64).next().is_some() {

@@ -166,7 +166,7 @@ impl Port {
             let (policy, writes) = (self.product.dcache_policy(), how.writes());
             let mut pass = |region| pass(0, &Demand::scalar(region, writes));
             let (done, traffic) = match request {
-                Request::WriteBack(_, line, _) => {
+                Request::WriteBack(_, line, _) if !policy.writes_whole_lines() => {
                     let runs = policy.carried(line).into_iter();
                     let passed = runs.map(|run| pass(Region::new(line.address + run.start as u64, run.len() as u64)));
                     passed.fold((at, Traffic::default()), |all, one| (all.0.max(one.0), all.1 + one.1))
@@ -217,8 +217,12 @@ impl Port {
 
     #[inline]
     fn read(&self, region: &Region, alter: impl FnOnce(u64, &mut [u8])) -> LineBytes {
-        let mut bytes = LineBytes::from_elem(0, region.span() as usize);
-        self.gm.memory.read(region.start(), &mut bytes);
+        let (memory, count) = (&self.gm.memory, region.span() as usize);
+        let mut bytes = memory.stored(region.start(), count).map(sim_cache::line_bytes).unwrap_or_else(|| {
+            let mut bytes = LineBytes::from_elem(0, count);
+            memory.read(region.start(), &mut bytes);
+            bytes
+        });
         alter(region.start(), &mut bytes);
         bytes
     }

@@ -2,7 +2,7 @@
 
 use super::decode::{Decoded, decode};
 use super::opcode::{Format, Opcode};
-use super::probe;
+use super::probe::{self, ProbeKind};
 use crate::address::CODE_BASE;
 use crate::table::{self, OPERAND_REGISTERS, Role};
 
@@ -102,7 +102,7 @@ pub(super) struct MicroOp {
     pub destination: u8,
     pub first: u8,
     pub second: u8,
-    /// For a direct branch or jump, the index of its target.
+    /// For a direct branch or jump, the index of its target; for a probe, its third register.
     pub immediate: i32,
     /// The cycles of all words before this one, so that straight-line code need not count any.
     pub cycles_before: u32,
@@ -130,7 +130,14 @@ impl Code {
         let mut ops = Vec::with_capacity(code.len());
         let mut total_cycles = 0;
         for (index, (&word, &cycles)) in code.iter().zip(cycles).enumerate() {
-            let other = if probe::kind_of(word).is_some() { Opcode::Probe } else { Opcode::Illegal };
+            let other = match probe::kind_of(word) {
+                Some(ProbeKind::Rule | ProbeKind::MaskRule) => Opcode::RuleProbe,
+                Some(ProbeKind::Operand) => Opcode::OperandProbe,
+                Some(ProbeKind::Load) => Opcode::LoadProbe,
+                Some(ProbeKind::Store) => Opcode::StoreProbe,
+                Some(_) => Opcode::Probe,
+                None => Opcode::Illegal,
+            };
             let opcode = if table::number_of(word).is_some() { Opcode::Custom } else { other };
             let mut op = MicroOp {
                 opcode,
@@ -146,6 +153,9 @@ impl Code {
                 op.destination = decoded.destination.filter(|&register| register != 0).unwrap_or(DISCARD);
                 [op.first, op.second, _] = decoded.sources.map(Option::unwrap_or_default);
                 op.immediate = direct_target(&decoded, index).map_or(decoded.immediate, u32::cast_signed);
+            } else if probe::kind_of(word).is_some() {
+                let [first, second, third] = probe::registers_of(word);
+                (op.first, op.second, op.immediate) = (first, second, third.into());
             }
             ops.push(op);
             total_cycles += u32::from(cycles);

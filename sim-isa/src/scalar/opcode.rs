@@ -85,6 +85,11 @@ macro_rules! opcodes {
         pub(crate) enum Opcode {
             $($($opcode,)*)*
             Custom,
+            /// The commonest probes are told apart when they are decoded.
+            RuleProbe,
+            OperandProbe,
+            LoadProbe,
+            StoreProbe,
             Probe,
             Illegal,
         }

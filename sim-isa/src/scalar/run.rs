@@ -135,6 +135,15 @@ impl Hart {
                 };
             }
 
+            macro_rules! probed {
+                ($work:expr) => {{
+                    $work;
+                    retired_base = retired_base.wrapping_sub(1);
+                    index += 1;
+                    continue 'run;
+                }};
+            }
+
             let result = match op.opcode {
                 Lui => immediate!(),
                 Auipc => u64::from(address_of(index)).wrapping_add(immediate!()),
@@ -271,11 +280,11 @@ impl Hart {
                         None => break Stop::Illegal(Some(op.word)),
                     }
                 }
-                Probe => {
-                    self.probe(bus, op.word, index);
-                    retired_base = retired_base.wrapping_sub(1);
-                    0
-                }
+                RuleProbe if a!() == 0 => probed!({}),
+                OperandProbe => probed!(self.probe_tensor(bus, ProbeKind::Operand, op, index)),
+                LoadProbe => probed!(self.probe_tensor(bus, ProbeKind::Load, op, index)),
+                StoreProbe => probed!(self.probe_tensor(bus, ProbeKind::Store, op, index)),
+                RuleProbe | Probe => probed!(self.probe(bus, op, index)),
                 Custom => break Stop::Custom(op.word >> 7),
                 Ecall | Ebreak | Illegal => break Stop::Illegal(Some(op.word)),
             };
@@ -302,21 +311,24 @@ impl Hart {
         true
     }
 
-    #[inline(always)]
-    fn probe(&mut self, bus: &mut impl Bus, word: u32, index: usize) {
-        let Some(kind) = probe::kind_of(word) else { return };
-        let mut values = probe::registers_of(word).map(|register| self.registers[register as usize]);
-        if kind == ProbeKind::Serves {
-            return if values[0] == 0 {
-                self.calls.leave()
-            } else {
-                _ = self.calls.enter(values[0] as u32 | Hart::FOREIGN)
-            };
-        } else if matches!(kind, ProbeKind::Operand | ProbeKind::Load | ProbeKind::Store) {
-            let extent = self.memory.held(values[2].wrapping_add(Probe::EXTENT_IN_RECORD));
-            values[2] = extent.map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    #[inline(never)]
+    fn probe(&mut self, bus: &mut impl Bus, op: &MicroOp, index: usize) {
+        let values = [op.first, op.second, op.immediate as u8].map(|register| self.registers[register as usize]);
+        match probe::kind_of(op.word) {
+            Some(ProbeKind::Serves) if values[0] == 0 => self.calls.leave(),
+            Some(ProbeKind::Serves) => _ = self.calls.enter(values[0] as u32 | Self::FOREIGN),
+            Some(kind) => bus.probe(Probe { kind, values, word: op.word }, self.site_of(index)),
+            None => {}
         }
-        bus.probe(Probe { kind, values, word }, self.site_of(index));
+    }
+
+    #[inline(always)]
+    fn probe_tensor(&mut self, bus: &mut impl Bus, kind: ProbeKind, op: &MicroOp, index: usize) {
+        let record = self.registers[op.immediate as u8 as usize];
+        let extent =
+            self.memory.held(record.wrapping_add(Probe::EXTENT_IN_RECORD)).map_or(0, |it| u64::from_le_bytes(*it));
+        let values = [self.registers[op.first as usize], self.registers[op.second as usize], extent];
+        bus.probe(Probe { kind, values, word: op.word }, self.site_of(index));
     }
 
     /// The value loaded, and the cycles of any stall.

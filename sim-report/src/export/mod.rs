@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use sim_core::product::Product;
 use sim_launch::Launched;
-use sim_launch::data::{check_writable, write_whole};
+use sim_launch::data::{check_writable, write_whole, write_whole_with};
 
 use crate::finding::Context;
 use crate::style::counted;
@@ -82,7 +82,7 @@ impl Exports {
         let timeline = self
             .timeline
             .iter()
-            .try_for_each(|path| write_whole(path, &[&timeline::render(context.product, launches)]));
+            .try_for_each(|path| write_whole_with(path, &|file| timeline::write(context.product, launches, file)));
         let msprof = self.msprof.iter().try_for_each(|folder| write_msprof(folder, context.product, launches));
         timeline.and(msprof)
     }

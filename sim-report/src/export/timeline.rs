@@ -1,7 +1,7 @@
 //! Chrome trace JSON, in the conventions of the vendor simulator's trace of all cores.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
 use serde_json::json;
@@ -77,32 +77,39 @@ impl std::fmt::Display for Nanoseconds {
 struct Writer<'a> {
     product: &'a Product,
     first_cycle: u64,
-    text: String,
+    out: BufWriter<&'a mut dyn Write>,
+    separator: &'static str,
     flows: u64,
 }
 
-pub(super) fn render(product: &Product, launches: &[&Launched]) -> Vec<u8> {
+/// Writes each event as it is laid out, since the text is many times the size of the recording.
+pub(super) fn write(product: &Product, launches: &[&Launched], out: &mut dyn Write) -> io::Result<()> {
     let first_cycle = launches.iter().map(|launch| launch.report.start_cycle).min().unwrap_or(0);
-    let text = r#"{"displayTimeUnit":"ns","profilingType":"op","schemaVersion":2,"traceEvents":["#.to_owned();
-    let mut writer = Writer { product, first_cycle, text, flows: 0 };
-    let lanes: BTreeSet<(CoreName, Pipe)> = launches.iter().flat_map(|&launch| writer.launch(launch)).collect();
+    let mut writer =
+        Writer { product, first_cycle, out: BufWriter::with_capacity(1 << 16, out), separator: "", flows: 0 };
+    writer.out.write_all(br#"{"displayTimeUnit":"ns","profilingType":"op","schemaVersion":2,"traceEvents":["#)?;
+    let mut lanes = BTreeSet::new();
+    for launch in launches {
+        lanes.extend(writer.launch(launch)?);
+    }
     let mut described = None;
     for (core, pipe) in lanes {
         let (place, order) = (writer.place(core, pipe), lane(pipe).1);
         if described.replace(core) != Some(core) {
             let order = process(product, core).1;
-            writer
-                .event(format_args!(r#""name":"process_sort_index","ph":"M",{place},"args":{{"sort_index":{order}}}"#));
+            writer.event(format_args!(
+                r#""name":"process_sort_index","ph":"M",{place},"args":{{"sort_index":{order}}}"#
+            ))?;
         }
-        writer.event(format_args!(r#""name":"thread_sort_index","ph":"M",{place},"args":{{"sort_index":{order}}}"#));
+        writer.event(format_args!(r#""name":"thread_sort_index","ph":"M",{place},"args":{{"sort_index":{order}}}"#))?;
     }
-    (writer.text + "\n]}\n").into_bytes()
+    writer.out.write_all(b"\n]}\n")?;
+    writer.out.flush()
 }
 
 impl Writer<'_> {
-    fn event(&mut self, fields: std::fmt::Arguments) {
-        let separator = if self.text.ends_with('[') { "" } else { "," };
-        write!(self.text, "{separator}\n{{{fields}}}").expect("a string takes any text");
+    fn event(&mut self, fields: std::fmt::Arguments) -> io::Result<()> {
+        write!(self.out, "{}\n{{{fields}}}", std::mem::replace(&mut self.separator, ","))
     }
 
     fn nanoseconds(&self, cycle: u64) -> u64 {
@@ -114,24 +121,24 @@ impl Writer<'_> {
     }
 
     /// Writes a launch's events, and returns the lanes that they are in.
-    fn launch(&mut self, Launched { profile, .. }: &Launched) -> Vec<(CoreName, Pipe)> {
+    fn launch(&mut self, Launched { profile, .. }: &Launched) -> io::Result<Vec<(CoreName, Pipe)>> {
         let (recording, instructions) = (&profile.recording, &profile.instructions);
         let labels: Vec<Label> = instructions.iter().map(label).collect();
         let pipe_of = |event: u32| instructions[recording.events[event as usize].instruction as usize].pipe;
         let lanes = recording.lanes_in(instructions, |cycle| self.nanoseconds(cycle));
         // The shortest slices push each other on, so a set can be drawn later than its wait. An arrow must not go back.
-        let drawn: BTreeMap<u32, &Range<u64>> =
-            lanes.values().flat_map(|lane| &lane.sync).map(|(time, event)| (*event, time)).collect();
-        let is_forward = |(set, wait): &&(u32, u32)| drawn[set].start < drawn[wait].end;
-        let mut flows = BTreeMap::<u32, Vec<_>>::new();
-        for (&(set, wait), id) in recording.arrows.iter().filter(is_forward).zip(self.flows..) {
-            let (from, to) = (lane(pipe_of(set)).0, lane(pipe_of(wait)).0);
-            flows.entry(set).or_default().push(('s', id, from, to));
-            flows.entry(wait).or_default().push(('t', id, from, to));
-        }
+        let mut drawn = vec![0..0; recording.events.len()];
+        lanes.values().flat_map(|lane| &lane.sync).for_each(|(time, event)| drawn[*event as usize] = time.clone());
+        let is_forward = |&&(set, wait): &&(u32, u32)| drawn[set as usize].start < drawn[wait as usize].end;
+        let arrows = recording.arrows.iter().filter(is_forward).zip(self.flows..);
+        let mut arrows = Vec::from_iter(arrows.map(|(&(set, wait), id)| (set, wait, id)));
+        arrows.sort_unstable();
         self.flows += recording.arrows.len() as u64;
-        // Perfetto drops an arrow whose head comes before its tail in the file, when their times are equal.
-        let mut heads = Vec::new();
+        let arrow_end = |writer: &mut Self, phase: char, place: &str, at: u64, (set, wait, id): (u32, u32, u64)| {
+            let (from, to, at) = (lane(pipe_of(set)).0, lane(pipe_of(wait)).0, Nanoseconds(at));
+            writer
+                .event(format_args!(r#""ph":"{phase}","name":"flow",{place},"ts":{at},"id":{id},"cat":"{from}To{to}""#))
+        };
         for (&(core, pipe), lane) in &lanes {
             let place = self.place(core, pipe);
             for (time, index) in in_order(lane) {
@@ -145,21 +152,23 @@ impl Writer<'_> {
                 let common =
                     format!(r#""name":{name},{place},"ts":{start},"args":{{{arguments},"block":{block}{bytes}}}"#);
                 if !matches!(doing, Doing::Set(_) | Doing::Wait(_) | Doing::CrossCoreSet(_) | Doing::CrossCoreWait(_)) {
-                    self.event(format_args!(r#""ph":"X",{common},"dur":{}"#, Nanoseconds(end.0 - start.0)));
+                    self.event(format_args!(r#""ph":"X",{common},"dur":{}"#, Nanoseconds(end.0 - start.0)))?;
                     continue;
                 }
-                self.event(format_args!(r#""ph":"B",{common}"#));
-                for &(phase, id, from, to) in flows.get(&index).into_iter().flatten() {
-                    let at = if phase == 's' { start } else { Nanoseconds(time.end - 1) };
-                    let fields =
-                        format!(r#""ph":"{phase}","name":"flow",{place},"ts":{at},"id":{id},"cat":"{from}To{to}""#);
-                    if phase == 's' { self.event(format_args!("{fields}")) } else { heads.push(fields) }
+                self.event(format_args!(r#""ph":"B",{common}"#))?;
+                for &arrow in arrows[arrows.partition_point(|it| it.0 < index)..].iter().take_while(|it| it.0 == index)
+                {
+                    arrow_end(self, 's', &place, start.0, arrow)?;
                 }
-                self.event(format_args!(r#""ph":"E","name":{name},{place},"ts":{end}"#));
+                self.event(format_args!(r#""ph":"E","name":{name},{place},"ts":{end}"#))?;
             }
         }
-        heads.iter().for_each(|fields| self.event(format_args!("{fields}")));
-        lanes.into_keys().collect()
+        // Perfetto drops an arrow whose head comes before its tail in the file, when their times are equal.
+        for arrow @ (_, wait, _) in arrows {
+            let place = self.place(recording.events[wait as usize].core, pipe_of(wait));
+            arrow_end(self, 't', &place, drawn[wait as usize].end - 1, arrow)?;
+        }
+        Ok(lanes.into_keys().collect())
     }
 }
 

@@ -68,6 +68,7 @@ impl ActivityKind {
         match self {
             Self::Scalar | Self::Work(_) => 0,
             Self::Wait(flag) | Self::Set(flag) => 1 + usize::from(flag.id) * 1024,
+            Self::Line(access) => 1 + (1 + access as usize) * 1024,
             _ => 1,
         }
     }

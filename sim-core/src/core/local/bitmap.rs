@@ -7,7 +7,7 @@ use std::ops::Range;
 pub(super) struct Bitmap {
     words: Vec<u64>,
     /// Bits that are all set. It soon covers the buffers of a loop, whose words then stay out of the host's cache.
-    solid: Range<usize>,
+    pub solid: Range<usize>,
 }
 
 /// The first and last words of a range that is not empty, each with the bits that the range has in it.

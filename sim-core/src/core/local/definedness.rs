@@ -80,6 +80,12 @@ impl Definedness {
         self.defined.get(access.operand.memory as usize).is_none_or(|defined| runs(access).all(|run| defined.all(run)))
     }
 
+    /// A long run of bytes that are all defined.
+    #[inline]
+    pub fn solid(&self, memory: Memory) -> Range<usize> {
+        self.defined[memory as usize].solid.clone()
+    }
+
     #[inline]
     pub fn is_word_defined(&self, memory: Memory, offset: usize, bytes: u8) -> bool {
         self.defined[memory as usize].all(offset..offset + usize::from(bytes))

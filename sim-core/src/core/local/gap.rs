@@ -1,5 +1,7 @@
 //! Spares a scalar loop the search through the pipes' accesses.
 
+use std::ops::Range;
+
 use sim_cache::Region;
 
 /// Addresses around a scalar access at which no pipe has unordered work.
@@ -18,6 +20,11 @@ impl Gap {
     #[inline]
     pub fn holds(&self, start: u64, end: u64) -> bool {
         self.start <= start && end <= self.end
+    }
+
+    #[inline]
+    pub fn within(&self, bytes: Range<u64>) -> Range<u64> {
+        self.start.max(bytes.start)..self.end.min(bytes.end)
     }
 
     #[inline]

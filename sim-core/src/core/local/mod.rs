@@ -9,6 +9,8 @@ mod races;
 mod scalar_shadow;
 mod views;
 
+use std::ops::Range;
+
 use buffers::Buffers;
 use definedness::Definedness;
 pub(crate) use definedness::{differences, other_than};
@@ -119,7 +121,7 @@ impl Local {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_in_gap(&self, access: &ScalarAccess) -> bool {
         let end = access.address.saturating_add(access.bytes.into());
         self.gaps[usize::from(access.writes)].iter().any(|gap| gap.holds(access.address, end))
@@ -142,6 +144,22 @@ impl Local {
         let gaps = &mut self.gaps[usize::from(access.writes)];
         *gaps = [gap, gaps[0], gaps[1]];
         self.has_gaps = true;
+    }
+
+    /// The bytes of UB around `access` that are defined, finite, and free of the pipes' unordered work.
+    #[inline]
+    pub fn plain_around(&self, access: &ScalarAccess) -> Range<u64> {
+        let end = access.address + u64::from(access.bytes);
+        let gap = self.gaps[usize::from(access.writes)].iter().find(|gap| gap.holds(access.address, end));
+        let Some(gap) = gap.filter(|_| self.non_finite.as_ref().is_none_or(NonFinite::is_idle)) else { return 0..0 };
+        let defined = self.definedness.as_ref().map_or(0..usize::MAX, |it| it.solid(Memory::Ub));
+        gap.within(defined.start as u64..defined.end as u64)
+    }
+
+    /// Notes a scalar access to UB if that is quick, and says whether it was.
+    #[inline(always)]
+    pub fn note_again(&mut self, access: &ScalarAccess, order: &Order) -> bool {
+        self.races.as_mut().is_none_or(|races| races.scalar.note_again(access, order))
     }
 
     /// Notes a scalar access at `offset` in `memory`, and returns whether its bytes are defined after it.

@@ -58,6 +58,12 @@ pub(crate) struct Watch {
 }
 
 impl NonFinite {
+    /// Whether no infinity or NaN is being followed.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.held.is_empty() && self.in_scalar.is_none()
+    }
+
     /// `None` if the instruction with `plan` and `effect` cannot change anything here.
     #[inline]
     pub fn watch(&self, plan: &Plan, effect: Effect, memories: &LocalMemories) -> Option<Watch> {
@@ -68,7 +74,7 @@ impl NonFinite {
                 (Some((from, scalar)), can_overflow.then_some((from, to)))
             }
         };
-        if overflows.is_none() && self.held.is_empty() && self.in_scalar.is_none() {
+        if overflows.is_none() && self.is_idle() {
             return None;
         }
         let scalar = scalar

@@ -46,6 +46,21 @@ impl ScalarShadow {
         self.latest[usize::from(access.from_tensor)] = order.epoch();
     }
 
+    /// The same if its block has had such an access in this epoch. Says whether it has.
+    #[inline(always)]
+    pub fn note_again(&mut self, access: &ScalarAccess, order: &Order) -> bool {
+        let bytes = u32::try_from(((1u64 << access.bytes) - 1) << (access.address % BLOCK_BYTES));
+        let (Ok(bytes), Some(marks)) = (bytes, self.marks.get_mut((access.address / BLOCK_BYTES) as usize)) else {
+            return false;
+        };
+        let mark = &mut marks[usize::from(access.writes)];
+        let is_again = mark.epoch == order.epoch() && mark.from_tensor == access.from_tensor;
+        if is_again {
+            (mark.bytes, mark.site, mark.position) = (mark.bytes | bytes, access.site, order.position);
+        }
+        is_again
+    }
+
     #[inline(always)]
     fn mark(&mut self, block: usize, mut bytes: u32, access: &ScalarAccess, order: &Order) {
         let (epoch, from_tensor, side) = (order.epoch(), access.from_tensor, usize::from(access.writes));
