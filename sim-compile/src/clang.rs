@@ -69,6 +69,11 @@ impl Clang<'_> {
         self.try_to_run(COMPILER, self.command().args(words))
     }
 
+    /// The same for a run of the preprocessor alone, whose output has none of our own code.
+    pub fn preprocess(&self, words: &[OsString]) -> Result<Output, Error> {
+        Ok(self.try_to_run(COMPILER, self.command_on(self.headers.outlines()).args(words))?.0)
+    }
+
     /// The folders that hold no file of the user's.
     pub fn libraries(&self) -> [&Path; 2] {
         [self.headers.root(), &self.toolchain.library]
@@ -131,10 +136,14 @@ impl Clang<'_> {
     }
 
     fn command(&self) -> Command {
+        self.command_on(self.headers.device())
+    }
+
+    fn command_on(&self, device_headers: PathBuf) -> Command {
         let mut command = self.toolchain.command("clang");
         command.args(FLAGS.iter().flat_map(|line| line.split(' ')));
         command.args(self.product.predefined_macros(self.kind).iter().map(|(name, value)| format!("-D{name}={value}")));
-        let ours = [self.headers.generated(self.kind), self.headers.device(), self.headers.host()];
+        let ours = [self.headers.generated(self.kind), device_headers, self.headers.host()];
         for folder in &ours {
             command.arg("-isystem").arg(folder);
         }

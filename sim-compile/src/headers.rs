@@ -18,6 +18,7 @@ use crate::{Error, header_names};
 const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 const DEVICE: &str = "include";
 const HOST: &str = "include-host";
+const OUTLINES: &str = "outlines";
 const VERSIONS: Section = Section("headers", 8);
 
 /// Our headers for one product, in the cache.
@@ -35,6 +36,10 @@ impl Headers {
     pub fn unpack(product: &Product) -> Result<Self, Error> {
         let mut headers = Self::gather(product)?;
         headers.root = VERSIONS.place(headers.root.display().to_string())?;
+        let outline = |(path, text): (&PathBuf, &Cow<[u8]>)| {
+            Some((Path::new(OUTLINES).join(path.strip_prefix(DEVICE).ok()?), directives_of(text).into()))
+        };
+        headers.files.extend(Vec::from_iter(headers.files.iter().filter_map(outline)));
         headers.files.iter().try_for_each(|(path, text)| cache::store(&headers.root.join(path), text))?;
         Ok(headers)
     }
@@ -47,6 +52,12 @@ impl Headers {
     /// The folder of `kernel_operator.h`.
     pub fn device(&self) -> PathBuf {
         self.root.join(DEVICE)
+    }
+
+    /// The same headers with only their directives. The preprocessor reads them ten times faster, and gives the same
+    /// text for the user's code.
+    pub fn outlines(&self) -> PathBuf {
+        self.root.join(OUTLINES)
     }
 
     /// The folder of the headers for host code.
@@ -109,9 +120,20 @@ impl Headers {
 
     /// The macros that the device headers test, such as `NDEBUG`.
     pub fn tested_macros(&self) -> HashSet<String> {
-        let texts = self.files.iter().filter(|(path, _)| path.starts_with(DEVICE));
+        let texts = self.files.iter().filter(|(path, _)| path.starts_with(OUTLINES));
         texts.flat_map(|(_, text)| Directives::of(text).tested).collect()
     }
+}
+
+/// The directives in one of our headers, where no other line starts with `#`.
+fn directives_of(text: &[u8]) -> Vec<u8> {
+    let mut is_continued = false;
+    let lines = text.split_inclusive(|&byte| byte == b'\n').filter(|line| {
+        let is_directive = is_continued || line.trim_ascii_start().starts_with(b"#");
+        is_continued = is_directive && line.trim_ascii_end().ends_with(b"\\");
+        is_directive
+    });
+    Vec::from_iter(lines).concat()
 }
 
 /// The text of `aicsim/product.h`.

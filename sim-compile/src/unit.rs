@@ -125,7 +125,7 @@ impl<'a> Unit<'a> {
         let text_of = |index| if with_tags { host_errors::tagged(index, text(index)) } else { text(index).clone() };
         let flags = ["-E", "-dD", "-Xclang", "-MG", "-Wundef", "-ferror-limit=0", "-DAICSIM_MARK_DEVICE_CODE"];
         let prelude = self.shared_start()? + &self.standard_start() + &self.own_start()?;
-        let (output, _) = self.clang.attempt(&self.words(&flags.map(OsString::from), &prelude, &text_of)?)?;
+        let output = self.clang.preprocess(&self.words(&flags.map(OsString::from), &prelude, &text_of)?)?;
         Ok((Preprocessed::new(&output.stdout), String::from_utf8_lossy(&output.stderr).into_owned()))
     }
 

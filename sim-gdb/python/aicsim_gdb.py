@@ -14,6 +14,9 @@ MEMORIES = ["UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the FixPipe buff
 STATES = ["free", "allocated", "queued"]
 # How many elements to show of a tensor that was given no size.
 UNSIZED = 16
+# By aicsim's names. gdb knows the narrow floats only if the kernel uses them.
+TYPES = {"f16": "__fp16", "bf16": "__bf16", "f32": "float", "f64": "double", "bool": "bool"}
+INTEGERS = {"8": "char", "16": "short", "32": "int", "64": "long"}
 
 
 def place(address: int) -> str:
@@ -54,15 +57,17 @@ class Tensor:
         count = "an unknown number of" if self.size is None else self.size // self.element.sizeof
         return f"{count} {str(self.element).replace('__fp16', 'half')} in {place(self.address)}"
 
+    def at(self, index: int) -> gdb.Value:
+        shown = gdb.lookup_type("unsigned char") if self.element.code == gdb.TYPE_CODE_STRUCT else self.element
+        return gdb.Value(self.address + index * shown.sizeof).cast(shown.pointer()).dereference()
+
     def children(self) -> Iterator[tuple[str, gdb.Value]]:
         width = self.element.sizeof
-        shown = gdb.lookup_type("unsigned char") if self.element.code == gdb.TYPE_CODE_STRUCT else self.element
         for index in range(UNSIZED if self.size is None else self.size // width):
-            address = self.address + index * width
-            if not self.is_set or not is_readable(address, width):
+            if not self.is_set or not is_readable(self.address + index * width, width):
                 return
-            element = gdb.Value(address).cast(shown.pointer()).dereference()
-            yield f"[{index}]", element + 0 if width == 1 else element
+            # Adding makes a number of what gdb would show as a character.
+            yield f"[{index}]", self.at(index) + 0 if width == 1 else self.at(index)
 
     def display_hint(self) -> str:
         return "array"
@@ -117,12 +122,35 @@ def printer_for(value: gdb.Value) -> Tensor | Queue | Buffer | None:
         return None
 
 
-def select_users_frame(library: list[str]) -> None:
+class Element(gdb.Function):
+    """$element(TENSOR, INDEX) is that element, to print or to watch."""
+
+    def invoke(self, *arguments: gdb.Value) -> gdb.Value:
+        tensor = printer_for(arguments[0]) if len(arguments) == 2 else None
+        if not isinstance(tensor, Tensor) or not tensor.is_set:
+            raise gdb.GdbError("$element takes a tensor that has a buffer and is not optimised out, and an index")
+        return tensor.at(int(arguments[1]))
+
+
+def name_buffer(name: str, element: str, address: int) -> None:
+    """Makes $NAME a pointer to the first element of an argument's buffer."""
+    integer = ("unsigned " if element.startswith("u") else "signed ") + INTEGERS.get(element[1:], "char")
+    try:
+        pointee = gdb.lookup_type(TYPES[element]) if element in TYPES else gdb.parse_and_eval(f"({integer})0").type
+    except gdb.error:
+        pointee = gdb.lookup_type("unsigned short")
+    gdb.set_convenience_variable(name, gdb.Value(address).cast(pointee.pointer()))
+
+
+def select_users_frame(stop: gdb.StopEvent, library: str) -> None:
     """A finding or a watchpoint stops a block inside a call of the library, whose variables say little."""
+    points = stop.breakpoints if isinstance(stop, gdb.BreakpointEvent) else []
+    if not isinstance(stop, gdb.SignalEvent) and not any(point.expression for point in points):
+        return
     frame: gdb.Frame | None = gdb.newest_frame()
     while frame is not None:
         table = frame.find_sal().symtab
-        if table is not None and not table.filename.startswith(tuple(library)):
+        if table is not None and not table.filename.startswith(library):
             if frame != gdb.newest_frame():
                 frame.select()
                 gdb.execute("frame")
@@ -138,18 +166,15 @@ def start() -> None:
 
     gdb.execute("set print thread-events off")
     gdb.execute(f"file {quoted(settings['executable'])}")
-    for name, folder in settings["folders"].items():
+    for name, folder in settings["library"], settings["working"]:
         gdb.execute(f"set substitute-path {quoted(name)} {quoted(folder)}")
     gdb.execute("skip -rfunction ^(AscendC|aicsim)::", to_string=True)
     gdb.pretty_printers.append(printer_for)
+    Element("element")
     gdb.execute(f"target remote {settings['address']}")
-    library = [next(iter(settings["folders"]))]
-    gdb.events.stop.connect(lambda event: select_users_frame(library) if is_event(event) else None)
-
-
-def is_event(stop: gdb.StopEvent) -> bool:
-    points = stop.breakpoints if isinstance(stop, gdb.BreakpointEvent) else []
-    return isinstance(stop, gdb.SignalEvent) or any(point.expression for point in points)
+    for name, element, address in settings["buffers"]:
+        name_buffer(name, element, address)
+    gdb.events.stop.connect(lambda stop: select_users_frame(stop, settings["library"][0]))
 
 
 start()

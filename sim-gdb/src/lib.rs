@@ -41,15 +41,15 @@ pub fn debug(prepared: Prepared, choice: Choice, terms: Terms, on_message: &dyn 
     let (count, number) = (prepared.launches.len(), choice.launch);
     let launch = number.checked_sub(1).and_then(|index| prepared.launches.get(index));
     let launch = launch.with_context(|| format!("there is no launch {number}: they are numbered 1 to {count}"))?;
-    let kinds = launch.image.kernels[launch.kernel].task.core_kinds();
-    ensure!(!choice.cube || kinds.contains(&CoreKind::Cube), "the kernel does not run on separate cube cores");
-    let kind = kinds.into_iter().min_by_key(|&kind| (kind == CoreKind::Cube) != choice.cube);
-    let kind = kind.context("the kernel runs on no core")?;
+    let entries = &launch.image.kernels[launch.kernel].entries;
+    let entry = entries.iter().min_by_key(|it| (it.0 == CoreKind::Cube) != choice.cube);
+    let &(kind, entry) = entry.context("the kernel runs on no core")?;
+    ensure!(!choice.cube || kind == CoreKind::Cube, "the kernel does not run on separate cube cores");
     let elf = launch.image.program(kind).and_then(|it| it.elf()).context("gdb needs a compiled kernel, not a trace")?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, choice.port));
     let listener = listener.with_context(|| format!("cannot wait for gdb on port {}", choice.port))?;
     let address = listener.local_addr()?;
-    let files = Files::write(elf, address, &sim_compile::header_folder(&prepared.product)?)?;
+    let files = Files::write(&prepared, elf, entry, address)?;
 
     let mut rehearsal = prepared.clone();
     (rehearsal.description.outputs, rehearsal.description.uncertainty) = Default::default();

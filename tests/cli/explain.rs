@@ -35,6 +35,65 @@ fn a_value_is_followed_through_a_gather_another_block_and_a_reduction() {
 }
 
 #[test]
+fn scalar_code_is_traced_through_its_loads() {
+    let line = |terms| {
+        let buffers = "--arg x=i32[4]:iota --arg y=i32[8]:iota --arg z=i32[4]";
+        format!("run tests/kernels/lineage.cpp --kernel by_hand {buffers} --arg terms={terms} --explain z[2] --json")
+    };
+    let places = |terms, step: usize| {
+        let mut all = Vec::from_iter(
+            steps(&line(terms), "operands")[step].as_array().unwrap().iter().map(|it| it["place"].to_string()),
+        );
+        all.sort();
+        all.join(" ").replace('"', "")
+    };
+    assert_eq!(steps(&line(3), "value"), json!([9, 3]));
+    assert_eq!((places(3, 0), places(3, 1)), ("byte 0 of UB x[2]".into(), "y[0] y[1] y[2]".into()));
+    assert_eq!(
+        (places(8, 1), steps(&line(8), "has_more_operands")),
+        ("y[4] y[5] y[6] y[7]".into(), json!([false, true]))
+    );
+}
+
+#[test]
+fn a_cube_cores_work_belongs_to_the_call_that_asked_for_it() {
+    let source = std::fs::read_to_string("kernels/matmul-relu.cpp").unwrap();
+    let asking = source.lines().position(|line| line.contains(".Iterate<")).unwrap() + 1;
+    let folder = Folder::new();
+    aicsim(&format!("run kernels/matmul-relu.ron --timeline {}", folder.path("t.json")));
+    let timeline: Value = serde_json::from_slice(&std::fs::read(folder.path("t.json")).unwrap()).unwrap();
+    let products =
+        timeline["traceEvents"].as_array().unwrap().iter().filter(|it| it["tid"] == "CUBE" && it["ph"] == "X");
+    let lines = std::collections::BTreeSet::from_iter(
+        products.filter(|it| it["name"] != "BAR").map(|it| it["args"]["code"].to_string()),
+    );
+    assert_eq!(Vec::from_iter(lines), [format!("\"kernels/matmul-relu.cpp:{asking}\"")]);
+}
+
+#[test]
+fn a_refused_type_or_rounding_mode_lists_those_that_are_allowed() {
+    let folder = Folder::new();
+    let run = |body: &str| {
+        let tensors =
+            "LocalTensor<half> h(TPosition::VECCALC, 0, 64); LocalTensor<int32_t> i(TPosition::VECCALC, 512, 64);";
+        let head =
+            "#include \"kernel_operator.h\"\nusing namespace AscendC;\nextern \"C\" __global__ __aicore__ void k()";
+        aicsim(&format!("run {}", folder.write("k.cpp", format!("{head} {{ {tensors} {body} }}"))))
+    };
+    run("Exp(i, i, 64);").refused(&["Exp does not support this data type", "takes half, float"]);
+    let cast = run("Cast(i, h, RoundMode::CAST_NONE, 64);").out;
+    assert!(cast.contains("only `CAST_RINT`, `CAST_FLOOR`, `CAST_CEIL`, `CAST_ROUND`, `CAST_TRUNC`\n"), "{cast}");
+}
+
+#[test]
+fn a_sampled_seed_tells_its_story_and_a_sweep_names_its_product() {
+    let replay = aicsim("run kernels/slots.ron --blocks 2 --schedule seed-3").out;
+    assert_eq!(replay.matches("writes back the line out[0..16]").count(), 2, "{replay}");
+    let sweep = aicsim("sweep kernels/slots-padded.ron --vary blocks=1,2 --product a3").out;
+    assert!(sweep.contains("product") && sweep.contains(" a3 "), "{sweep}");
+}
+
+#[test]
 fn a_product_is_traced_through_the_cubes_buffers() {
     let matrices =
         "--arg a=f16[1024]:iota --arg b=f16[1024]:1 --arg c=f32[1024] --arg m=32 --arg n=32 --arg k=32 --arg type=0";
@@ -132,6 +191,11 @@ fn local_memory_is_mapped_by_buffer() {
     assert_eq!((&map[0]["memory"], &map[0]["peak"]), (&json!("UB"), &json!(768)));
     let mixed = aicsim("run kernels/matmul-relu.ron").out;
     assert!(["\n  L1 ", "\n  L0A ", "\n  L0C ", "\n  UB "].iter().all(|memory| mixed.contains(memory)), "{mixed}");
-    let exhausted = aicsim("run kernels/add.ron -D TILE=20480").out;
-    assert!(exhausted.contains("UB is exhausted") && exhausted.contains("2 x 40,960"), "{exhausted}");
+    let program = "#include \"acl/acl.h\"\n#include \"add.cpp\"\nint main() { aclInit(nullptr); aclrtSetDevice(0); \
+        add<<<1, nullptr, nullptr>>>(nullptr, nullptr, nullptr, 0); aclrtSynchronizeDevice(); }";
+    let folder = Folder::new();
+    let under_exec = aicsim(&format!("exec {} -I kernels -D TILE=20480", folder.write("main.asc", program))).err;
+    for exhausted in [aicsim("run kernels/add.ron -D TILE=20480").out, under_exec] {
+        assert!(exhausted.contains("UB is exhausted") && exhausted.contains("2 x 40,960"), "{exhausted}");
+    }
 }

@@ -23,6 +23,7 @@ mod field_bugs;
 mod findings;
 mod firefox;
 mod fuzz;
+mod gdb;
 mod kernel_api;
 mod launch_files;
 mod libraries;

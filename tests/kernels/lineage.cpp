@@ -68,3 +68,17 @@ extern "C" __global__ __vector__ void relay(GM_ADDR x, GM_ADDR sums, GM_ADDR z)
         DataCopy(At(z, 0), b, 8);
     }
 }
+
+// z[i] = 3 * x[i] + the sum of y, by way of a word of UB.
+extern "C" __global__ __aicore__ void by_hand(__gm__ int32_t* x, __gm__ int32_t* y, __gm__ int32_t* z, uint32_t terms)
+{
+    LocalTensor<int32_t> kept(TPosition::VECCALC, 0, 8);
+    int32_t sum = 0;
+    for (uint32_t index = 0; index < terms; ++index) {
+        sum += y[index];
+    }
+    kept.SetValue(0, sum);
+    for (uint32_t index = 0; index < 4; ++index) {
+        z[index] = 3 * x[index] + kept.GetValue(0);
+    }
+}

@@ -69,6 +69,11 @@ CASE(one_block_needs_no_stride) WITH_DATA(a, Abs(other, a, 8, 1, {0, 1, 8, 8}))
 // want: warning leaked-state: has not set
 CASE(a_mask_that_was_never_set) WITH_DATA(a, Abs<float, false>(a, a, MASK_PLACEHOLDER, 1, {1, 1, 8, 8}))
 
+// want: warning leaked-state: has not set
+CASE(one_warning_for_two_calls_under_that_mask)
+WITH_DATA(a, Abs<float, false>(a, a, MASK_PLACEHOLDER, 1, {1, 1, 8, 8});
+          Exp<float, false>(a, a, MASK_PLACEHOLDER, 1, {1, 1, 8, 8}))
+
 // want: quiet
 CASE(a_mask_that_the_pipe_has_set) WITH_DATA(a, TPipe pipe; Abs<float, false>(a, a, MASK_PLACEHOLDER, 1, {1, 1, 8, 8}))
 

@@ -89,7 +89,12 @@ impl CacheUnit {
     #[inline(always)]
     pub fn access(&mut self, access: &ScalarAccess, value: u64, cx: &mut Context, gm: &SharedMemory) -> Attempt<u64> {
         let first_try = cx.answer.is_none() && !self.unpaused;
-        if first_try {
+        let is_inside = || {
+            gm.memory.allocation_near(access.address).is_some_and(|it| {
+                it.address() <= access.address && access.address + u64::from(access.bytes) <= it.end()
+            })
+        };
+        if first_try && !is_inside() {
             cx.admit_global(&access.region(), access.writes, access.cycle, &gm.memory, |cx| cx.scalar_party(access))?;
         }
         let is_in_one_line = self.dcache.line_of(access.address ^ (access.address + u64::from(access.bytes) - 1)) == 0;
@@ -239,15 +244,14 @@ impl CacheUnit {
         if !self.held.is_news(access, cx.order.epoch()) {
             return;
         }
-        let (kind, stamp, origin) =
-            (kind_of(access), cx.order.scalar_stamp(access.from_tensor), cx.origin(access.site));
-        let is_before = |it: &&mut Access| {
-            it.region.end() == access.address && it.origin == origin && it.stamp == stamp && it.kind == kind
-        };
-        let starts_line = self.dcache.line_of(access.address) == access.address;
-        match (!starts_line).then(|| cx.outbox.latest_hits().find(is_before)).flatten() {
-            Some(earlier) => earlier.region = (earlier.region.start()..access.address + u64::from(access.bytes)).into(),
-            None => self.send_note(access, cx),
+        if self.dcache.line_of(access.address) != access.address
+            && let Some(earlier) = cx.outbox.hit_before(access.address, cx.origin(access.site))
+            && earlier.kind == kind_of(access)
+            && earlier.stamp == cx.order.scalar_stamp(access.from_tensor)
+        {
+            earlier.region = Region::new(earlier.region.start(), earlier.region.span() + u64::from(access.bytes));
+        } else {
+            self.send_note(access, cx);
         }
     }
 

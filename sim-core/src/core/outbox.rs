@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use sim_cache::hazard::Access;
+use sim_cache::hazard::{Access, Origin};
 
-use crate::port::Request;
+use crate::port::{GmAccess, Request};
 
 /// How far back in the outbox an access looks for a note that it can extend.
 const NOTES_SEARCHED: usize = 6;
@@ -42,11 +42,13 @@ impl Outbox {
         }
     }
 
-    /// The latest notes of cached accesses, which a neighbouring access may extend.
-    #[inline]
-    pub fn latest_hits(&mut self) -> impl Iterator<Item = &mut Access> {
-        let latest = self.requests.iter_mut().rev().take(NOTES_SEARCHED);
-        latest.filter_map(|sent| if let Request::Touched(hit, _) = &mut sent.1 { Some(&mut hit.access) } else { None })
+    /// A recent note of cached accesses by the instruction at `origin`, which ends at `address` and so may be extended.
+    #[inline(always)]
+    pub fn hit_before(&mut self, address: u64, origin: Origin) -> Option<&mut Access> {
+        let is_it = |hit: &GmAccess| hit.access.region.end() == address && hit.access.origin == origin;
+        let mut latest = (self.requests.len().saturating_sub(NOTES_SEARCHED)..self.requests.len()).rev();
+        let index = latest.find(|&index| matches!(&self.requests[index].1, Request::Touched(hit, _) if is_it(hit)))?;
+        if let Request::Touched(hit, _) = &mut self.requests[index].1 { Some(&mut hit.access) } else { None }
     }
 
     /// Sends again a request that was taken, ahead of those that had to follow it.

@@ -20,13 +20,15 @@ impl Context {
             ProbeKind::MaskRule if self.is_counting => {}
             ProbeKind::Narrowed if probe.values[0] == probe.values[1] && self.wraps.is_idle() => {}
             ProbeKind::Delivered if self.wraps.is_idle() => {}
-            _ => self.judge(probe, site),
+            // Taken apart, it need not be in memory in the cases above.
+            _ => self.judge(probe.kind, probe.values[0], probe.values[1], probe.values[2], probe.word, site),
         }
     }
 
     #[inline(never)]
-    fn judge(&mut self, probe: Probe, site: Site) {
-        let ([first, second, third], here) = (probe.values, self.party(Pipe::Scalar, Action::Execute, site));
+    fn judge(&mut self, kind: ProbeKind, first: u64, second: u64, third: u64, word: u32, site: Site) {
+        let probe = Probe { kind, values: [first, second, third], word };
+        let here = self.party(Pipe::Scalar, Action::Execute, site);
         match probe.kind {
             ProbeKind::Rule | ProbeKind::MaskRule | ProbeKind::Narrowed | ProbeKind::Delivered => {
                 _ = self.judge_by_text(probe, site)

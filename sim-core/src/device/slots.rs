@@ -19,7 +19,7 @@ use crate::report::CoreName;
 use crate::sites::Sites;
 
 /// A core gives up its spans when it holds this many, which are few enough to be still in the host's cache.
-const SPANS_PER_BATCH: usize = 64;
+const SPANS_PER_BATCH: usize = 16;
 
 /// Cores and their leftovers are shared between clones of a device until one changes them.
 #[derive(Clone, Debug)]

@@ -58,8 +58,10 @@ impl SharedMemory {
             // The access that missed is told of when it is tried again and hits.
             Request::Fill(_) => return,
             Request::WriteBack(GmAccess { view, .. }, line, departure) => {
-                let (first, last) = (line.stored.iter().position(|&it| it), line.stored.iter().rposition(|&it| it));
-                if let (Some(first), Some(last), Departure::Flush) = (first, last, departure) {
+                if *departure == Departure::Flush
+                    && let Some(first) = line.stored.iter().position(|&it| it)
+                    && let Some(last) = line.stored.iter().rposition(|&it| it)
+                {
                     self.announce(
                         view.epoch(),
                         view,

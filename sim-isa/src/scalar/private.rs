@@ -27,7 +27,8 @@ impl PrivateMemory {
     /// The `N` bytes at the unmarked `address`, if the memory has grown that far.
     #[inline(always)]
     pub fn held<const N: usize>(&mut self, address: u64) -> Option<&mut [u8; N]> {
-        self.bytes.get_mut(usize::try_from(address.wrapping_sub(self.start)).ok()?..)?.first_chunk_mut()
+        let offset = usize::try_from(address.wrapping_sub(self.start)).ok()?;
+        self.bytes.get_mut(offset..offset.wrapping_add(N))?.try_into().ok()
     }
 
     /// Grows the stack to hold the unmarked `address`, if it is a stack address.

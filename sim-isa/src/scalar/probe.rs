@@ -65,7 +65,8 @@ pub struct Probe {
     pub kind: ProbeKind,
     /// For a tensor, the last is 0 or its buffer's offset, with the buffer's size in the high half.
     pub values: [u64; 3],
-    pub(super) word: u32,
+    /// Its instruction.
+    pub word: u32,
 }
 
 impl Probe {

@@ -18,7 +18,7 @@ use sim_isa::Pipe;
 /// How many of its latest spans a core keeps as they are.
 pub(super) const WINDOW: usize = 256;
 /// The cores are folded once each has had this many windows of spans.
-const WINDOWS_PER_FOLD: usize = 8;
+const WINDOWS_PER_FOLD: usize = 3;
 /// A span that is still under way holds back the folding of later ones, but not of more than this many.
 const MOST_HELD_BACK: usize = 1 << 16;
 /// How many of a core's signals to others can still become causes.

@@ -14,12 +14,12 @@ fn pick<'a>(rng: &mut Rng, texts: &'a [impl AsRef<str>]) -> &'a str {
     texts[rng.usize(..texts.len())].as_ref()
 }
 
-fn mutated(rng: &mut Rng, texts: &[impl AsRef<str>]) -> String {
+pub fn mutated(rng: &mut Rng, texts: &[impl AsRef<str>]) -> String {
     let (text, donor) = (pick(rng, texts), pick(rng, texts));
     mutate::text(rng, text, donor)
 }
 
-fn compiled(folder: &Folder, source: &str) -> String {
+pub fn compiled(folder: &Folder, source: &str) -> String {
     let image = folder.path("kernel.img");
     assert_eq!(aicsim(&format!("cc {source} -o {image}")).status, 0);
     image

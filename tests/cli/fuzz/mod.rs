@@ -6,6 +6,7 @@
 mod files;
 mod instructions;
 mod mutate;
+mod words;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
