@@ -102,15 +102,31 @@ fn lab(criterion: &mut Criterion) {
     group.bench_function("small", |bencher| bencher.iter(|| check.run(None, &()).expect("the kernel compiles").tried));
 }
 
-fn cached_run(criterion: &mut Criterion) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_aicsim"));
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["run", "kernels/slots-padded.ron"]);
-    let mut run = || assert!(command.output().expect("aicsim starts").status.success());
-    criterion.bench_function("cached run, whole process", |bencher| bencher.iter(&mut run));
+/// Whole commands. Each but the compile finds its kernel in the cache.
+fn commands(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let run = |line: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_aicsim"));
+        let output = command.current_dir(env!("CARGO_MANIFEST_DIR")).args(line.split(' ')).output();
+        assert!(matches!(output.expect("aicsim starts").status.code(), Some(0 | 1)), "{line}");
+    };
+    let mut group = criterion.benchmark_group("whole process");
+    group.sample_size(10);
+    for (name, line) in [
+        ("cached run", "run kernels/slots-padded.ron"),
+        ("explain", "run kernels/add.ron --explain z[999999]"),
+        ("repair", "repair kernels/slots.ron"),
+        ("timeline", &format!("run kernels/add.ron -DTILE=128 --timeline {}", folder.path().join("t.json").display())),
+    ] {
+        group.bench_function(name, |bencher| bencher.iter(|| run(line)));
+    }
+    let compile = || run(&format!("cc kernels/add.cpp -DUNCACHED={}", fastrand::u64(..)));
+    group.bench_function("compile", |bencher| bencher.iter(compile));
 }
 
 fn main() {
     const HALVES: u64 = 48 << 20;
+    const SHARE: u64 = 1 << 14;
     const SIDE: u64 = 3072;
     let criterion = &mut Criterion::default().configure_from_args();
     let scalar_instructions = |report: &Report| instructions(report, &[Pipe::Scalar]);
@@ -123,8 +139,12 @@ fn main() {
     measure(criterion, "24-core matmul, multiply-adds", &matmul(SIDE), |_| SIDE.pow(3));
     let buffers = ["x=f16[786432]:1", "y=f16[786432]:2", "z=f16[786432]", "length=786432"].map(String::from);
     measure(criterion, "SetValue add, elements", &prepare("kernels/add-scalar.cpp", 1, &buffers, &[]), |_| 786_432);
+    for (name, step) in [("SetValue in runs, stores", 1), ("SetValue scattered, stores", 4099)] {
+        let arguments = [format!("out=u32[{}]", 48 * SHARE), format!("share={SHARE}"), format!("step={step}")];
+        measure(criterion, name, &prepare("benches/stores.cpp", 48, &arguments, &[]), |_| 48 * SHARE);
+    }
     sampling(criterion);
     lab(criterion);
-    cached_run(criterion);
+    commands(criterion);
     criterion.final_summary();
 }

@@ -1,6 +1,6 @@
 //! The connection to gdb.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::net::TcpStream;
 
 use anyhow::{Result, anyhow};
@@ -27,6 +27,10 @@ pub enum Parting {
 /// gdb has only just connected, or waits for the chip to stop.
 pub struct Link(GdbStubStateMachine<'static, Chip, TcpStream>);
 
+fn send(stream: &mut TcpStream, packet: &str) -> io::Result<()> {
+    stream.write_all(format!("${packet}#{:02x}", packet.bytes().fold(0, u8::wrapping_add)).as_bytes())
+}
+
 impl Link {
     pub fn new(stream: TcpStream, chip: &mut Chip) -> Result<Self> {
         stream.set_nodelay(true)?;
@@ -46,9 +50,7 @@ impl Link {
         let Running(running) = &mut self.0 else { return Ok(()) };
         let stream = running.borrow_conn();
         for part in text.as_bytes().chunks(CONSOLE_BYTES) {
-            let body =
-                String::from_iter(std::iter::once("O".to_owned()).chain(part.iter().map(|it| format!("{it:02x}"))));
-            stream.write_all(format!("${body}#{:02x}", body.bytes().fold(0, u8::wrapping_add)).as_bytes())?;
+            send(stream, &format!("O{}", String::from_iter(part.iter().map(|it| format!("{it:02x}")))))?;
         }
         Ok(())
     }
@@ -66,7 +68,9 @@ impl Link {
                     idle.incoming_data(chip, byte)
                 }
                 CtrlCInterrupt(interrupt) => interrupt.interrupt_handled(chip, None::<Reason>),
-                Disconnected(gone) if matches!(gone.get_reason(), DisconnectReason::Kill) => {
+                Disconnected(mut gone) if matches!(gone.get_reason(), DisconnectReason::Kill) => {
+                    // gdb waits for an answer, which gdbstub does not give.
+                    _ = send(gone.borrow_conn(), "OK");
                     return Ok(Parting::Killed);
                 }
                 Disconnected(_) => return Ok(Parting::Detached),

@@ -53,6 +53,8 @@ pub struct Description {
     /// The values that its variables were given.
     #[doc(hidden)]
     pub bindings: Vec<(String, i64)>,
+    /// The schedule, if that turned out to be only a seed. The run is then timed, and still tells its story.
+    pub(crate) sampled: Option<Schedule>,
     /// The trace that is assembled instead, if the file is one.
     pub(crate) trace: Option<Arc<Trace>>,
     /// The arguments that all launches share. Each kernel takes those that it has a parameter for.
@@ -136,6 +138,7 @@ impl Description {
             launches: vec![LaunchSpec::default()],
             options: Options::default(),
             schedule: None,
+            sampled: None,
             l2: L2State::Cold,
             uncertainty: false,
             outputs: Outputs::default(),

@@ -113,6 +113,7 @@ impl LaunchFile {
             uncertainty: false,
             variables: Vec::new(),
             schedule: None,
+            sampled: None,
             recorded_events: 0,
             interrupt: Default::default(),
             bindings: Vec::new(),

@@ -124,7 +124,7 @@ impl Description {
         description.policy.edits.clone_from(&self.build.edits);
         description.options = kernels.iter().fold(self.options, |options, kernel| options.for_kernel(kernel));
         if let Some(seed) = self.schedule.as_ref().and_then(|schedule| schedule.seed()) {
-            (description.options.seed, description.schedule) = (seed, None);
+            (description.options.seed, description.sampled) = (seed, description.schedule.take());
         }
         let mut device = workshop.device(description.options);
         device.interrupt = self.interrupt.clone();

@@ -38,7 +38,7 @@ pub struct Run {
     pub simulate_s: f64,
     /// The range of its time, if the description asks for it and the run finished.
     pub uncertainty: Option<Uncertainty>,
-    /// The contested accesses, if a schedule from a search was followed.
+    /// The contested accesses, if a schedule was followed.
     #[doc(hidden)]
     pub story: Vec<Step>,
     /// The buffers to show.
@@ -99,12 +99,14 @@ impl Prepared {
                 (replay.reports, replay.story)
             }
             None => {
+                let told = self.description.sampled.as_ref().map(|it| it.replay(&self.device, &self.launches));
+                let story = told.transpose().map_err(anyhow::Error::from)?.map(|replay| replay.story);
                 let reports = in_order(&self.launches, |launch| {
                     let report = self.device.run_observed(launch, &mut observers)?;
                     profiles.push(observers.profiler.take_last(&report));
                     Ok(report)
                 })?;
-                (reports, Vec::new())
+                (reports, story.unwrap_or_default())
             }
         };
         let simulate_s = started.elapsed().as_secs_f64();

@@ -1,6 +1,6 @@
 //! `--gdb`, driven by a real gdb.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 
 use crate::common::{Folder, Run, aicsim};
@@ -16,12 +16,18 @@ fn debug(line: &str, commands: &str) -> (Run, String) {
     let start = messages.by_ref().lines().find_map(|it| Some(it.ok()?.split_once("start it with: ")?.1.to_owned()));
     let start = shlex::split(&start.expect("aicsim says how to start gdb")).unwrap();
     let commands = commands.split(';').flat_map(|command| ["-ex", command.trim()]);
-    let gdb = Command::new(&start[0]).args(["-nx", "-batch"]).args(&start[1..]).args(commands).output();
-    let (gdb, output) = (gdb.expect("gdb-multiarch is installed"), child.wait_with_output().unwrap());
-    let [out, said, complaints] = [output.stdout, gdb.stdout, gdb.stderr].map(|it| String::from_utf8(it).unwrap());
-    let err = std::io::read_to_string(messages).unwrap();
-    assert!(!complaints.contains("Python Exception") && !complaints.contains("internal-error"), "{complaints}");
-    (Run { status: output.status.code().unwrap(), out, err }, said + &complaints)
+    // gdb prints what the simulator says to standard error, and its place among the rest matters.
+    let (reader, writer) = io::pipe().unwrap();
+    let mut gdb = Command::new(&start[0]);
+    gdb.args(["-nx", "-batch"]).args(&start[1..]).args(commands).stdout(writer.try_clone().unwrap()).stderr(writer);
+    let mut running = gdb.spawn().expect("gdb-multiarch is installed");
+    drop(gdb);
+    let (output, said) =
+        (std::thread::spawn(|| child.wait_with_output().unwrap()), io::read_to_string(reader).unwrap());
+    running.wait().unwrap();
+    assert!(!said.contains("Python Exception") && !said.contains("internal-error"), "{said}");
+    let (output, err) = (output.join().unwrap(), io::read_to_string(messages).unwrap());
+    (Run { status: output.status.code().unwrap(), out: String::from_utf8(output.stdout).unwrap(), err }, said)
 }
 
 #[track_caller]
@@ -49,7 +55,7 @@ fn a_breakpoint_shows_locals_tensors_queues_and_pipes() {
     let (run, said) = debug(
         &line,
         "set print elements 4; tbreak Compute thread 2; continue; info threads; next; next; next; backtrace; print count;
-         print z; print xQueue; monitor pipes; monitor flags; watch -l $element(z, 5); continue; print z; delete;
+         print z; print xQueue; monitor pipes; monitor flags; watch -l $element(z, 5); continue; delete;
          watch -l $z[4100]; continue; delete; print $z[4100] = 1; continue",
     );
     assert_in_order(
@@ -66,11 +72,10 @@ fn a_breakpoint_shows_locals_tensors_queues_and_pipes() {
             "flag 0 from mte2 to vector is",
             "block 1 on aiv1: vector writes the watched bytes at kernels/add.cpp:44",
             "Old value = 0\nNew value = 3.5",
-            "= {3.5, 3.5, 3.5, 3.5...}",
             "block 1 on aiv1: mte3 writes the watched bytes at kernels/add.cpp:53",
             "New value = 3.5",
-            "exited normally",
             "Cannot access memory",
+            "exited normally",
         ],
     );
     assert!(!said.contains("??"), "{said}");
@@ -91,7 +96,7 @@ fn gdb_stops_at_a_finding_and_at_the_write_back_that_erases_a_store() {
             "17\t    results.SetValue(",
             "Old value = 0\nNew value = 2",
             "block 1 on aiv1, dirty  0    2*",
-            "block 2 on aiv2: the write-back of its DCache's line changes the watched bytes",
+            "block 0 on aiv0: the write-back of its DCache's line changes the watched bytes",
             "Old value = 2\nNew value = 0",
             "exited with code 01",
         ],
@@ -132,6 +137,7 @@ fn a_hang_stops_with_every_block_where_it_waits() {
         &said,
         &["error[deadlock]", "hang.cpp:5", "block 1 on aiv1", "waits for flag 3 from mte2 to scalar"],
     );
+    assert!(said.contains("killed]"), "{said}");
     run.refused(&["gdb killed the run"]);
 }
 

@@ -406,10 +406,9 @@ private:
         } else if constexpr (SENDS) {
             AICSIM_CHECK_ARGUMENT(index_ < MOST_OBJECTS,
                                   "Matmul: a vector core must pass it to REGIST_MATMUL_OBJ first");
-            uint32_t here;
-            asm volatile("auipc %0, 0" : "=r"(here));
+            const uint32_t caller = reinterpret_cast<uint64_t>(__builtin_return_address(0)) - 4;
             const uint32_t number = client.Post(Request::Run, index_, awaited, streams, [&](Message& to) {
-                to.asker = here;
+                to.asker = caller;
                 to.job = job;
             });
             awaited_ = awaited ? number : awaited_;
