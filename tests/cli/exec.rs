@@ -250,6 +250,14 @@ fn the_report_survives_a_crash() {
 }
 
 #[test]
+fn an_exception_that_leaves_main_is_named() {
+    let folder = Folder::new();
+    let program = "#include <stdexcept>\nint main() { throw std::runtime_error(\"no such shape\"); }\n";
+    let run = aicsim(&format!("exec {}", folder.write("throws.cpp", program)));
+    assert!(run.status == 134 && run.err.contains("no such shape"), "{}", run.err);
+}
+
+#[test]
 fn binaries_and_ai_cpu_operators_load_in_every_way() {
     let folder = Folder::new();
     let (image, library) = (folder.path("kernels.o"), folder.path("liboperators.so"));

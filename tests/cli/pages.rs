@@ -70,6 +70,7 @@ fn read_every_page(browser: &mut dyn Tab) {
         (&wrong, "#expected-values", "every element is wrong"),
         (&replay, "#summary", "time, which means little"),
         ("run kernels/slots.ron --blocks 2 --schedule seed-3", "main", "writes back the line"),
+        ("run kernels/slots.ron --blocks 2 --schedule seed-3", "#summary", "The timing is"),
         ("align kernels/slots.ron --arg stride=16", "#summary", "verdictout-of-bounds"),
         ("align --strides 32,64 --offsets 0,4", "#summary", "aligned64 bytes"),
         ("compare kernels/slots-padded.ron --products a2,a3,inference", "#products", "It ties with a3"),

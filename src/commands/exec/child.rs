@@ -14,6 +14,14 @@ use sim_console::log::{Entry, Log};
 use sim_runtime::abi;
 
 type Main = unsafe extern "C" fn(count: c_int, arguments: *mut *mut c_char, environment: *mut *mut c_char) -> c_int;
+type CallMain = unsafe extern "C" fn(Main, c_int, *mut *mut c_char, *mut *mut c_char) -> c_int;
+
+/// C++ for the runtime's library. An exception that leaves `main` ends here, where C++ can still say which it was.
+pub(super) const CALL_MAIN: &str = r#"
+extern "C" int aicsimCallMain(int (*main)(int, char**, char**), int count, char** words, char** environment) noexcept {
+    return main(count, words, environment);
+}
+"#;
 
 unsafe extern "C" {
     static environ: *mut *mut c_char;
@@ -42,17 +50,20 @@ pub(super) fn run(runtime: &Path, program: &Path, file: &Path, arguments: &[OsSt
     };
     // The table must be full before the program's initialisers run.
     let functions = abi::function_table();
-    // SAFETY: the library was built from the source that goes with this table, so it has an array of that length.
-    unsafe {
-        let table = *open(runtime)?.get::<*mut *const c_void>(abi::TABLE_SYMBOL.as_bytes())?;
+    let runtime = open(runtime)?;
+    // SAFETY: the library was built from `CALL_MAIN` and from the source that goes with this table, so it has an array
+    // of that length.
+    let call = unsafe {
+        let table = *runtime.get::<*mut *const c_void>(abi::TABLE_SYMBOL.as_bytes())?;
         table.copy_from_nonoverlapping(functions.as_ptr(), functions.len());
-    }
+        *runtime.get::<CallMain>(b"aicsimCallMain")?
+    };
     log.write(&Entry::Started(true));
     // SAFETY: `Main` covers every form that `main` can have.
     let main = open(program).and_then(|it| Ok(*unsafe { it.get::<Main>(b"main") }.ok().context(NO_MAIN)?));
     let main = main.inspect_err(|_| log.write(&Entry::Started(false)))?;
     // SAFETY: `words` ends with a null pointer and outlives the program, since `exit` runs no Rust destructors.
-    process::exit(unsafe { main(words.len() as c_int - 1, words.as_mut_ptr(), environ) })
+    process::exit(unsafe { call(main, words.len() as c_int - 1, words.as_mut_ptr(), environ) })
 }
 
 const NO_MAIN: &str =

@@ -100,7 +100,8 @@ impl Exec {
         self.report.check().and(self.device.exports.exports())?;
 
         let started = Instant::now();
-        let built = source.build_loadable(&sim_runtime::abi::forwarder_source()).map_err(name_missing_operator)?;
+        let runtime = sim_runtime::abi::forwarder_source() + child::CALL_MAIN;
+        let built = source.build_loadable(&runtime).map_err(name_missing_operator)?;
         let compile_s = started.elapsed().as_secs_f64();
         // The file has no name, so nothing is left of it however this process ends.
         let log = tempfile::tempfile().context("cannot create a temporary file")?;

@@ -32,6 +32,7 @@ impl Page {
         for field in ["timing", "expect", "explained", "story"] {
             page.document[field] = report[field].take();
         }
+        page.document["is_scheduled"] = run.prepared.description.schedule.is_some().into();
         page
     }
 

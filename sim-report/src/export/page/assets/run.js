@@ -19,7 +19,7 @@ function summarySection(run, launch, launches) {
     launches,
     figures(
       ["product", run.product],
-      [run.story.length > 0 ? "time, which means little here" : launch.completed ? "time" : "stopped after", `${launch.time_us.toFixed(2)} µs`],
+      [run.is_scheduled ? "time, which means little here" : launch.completed ? "time" : "stopped after", `${launch.time_us.toFixed(2)} µs`],
       ["cycles", grouped(launch.cycles)],
       ["blocks / cores", `${launch.blocks} / ${launch.cores.length}`],
       ["bottleneck", bottleneck?.pipe ?? "unknown"],
@@ -29,7 +29,7 @@ function summarySection(run, launch, launches) {
     bottleneck && [el("h3", "Critical path"), pathBar(path)],
     advice.map(adviceNote),
     run.timing.low_us && el("p", `On the chip, likely ${run.timing.low_us.toFixed(2)} to ${run.timing.high_us.toFixed(2)} µs.`),
-    run.story.length === 0 && el("p.faint", `The timing is ${trust(run.timing)}. Apart from those, most times on the chip are within a factor of ${run.timing.error_factor}.`),
+    !run.is_scheduled && el("p.faint", `The timing is ${trust(run.timing)}. Apart from those, most times on the chip are within a factor of ${run.timing.error_factor}.`),
   );
 }
 

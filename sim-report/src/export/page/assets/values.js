@@ -18,7 +18,12 @@ function explanation({ element, value, steps }) {
   const row = (step, index) => [
     index + 1,
     step.text,
-    [step.operands.map((it) => operand("reads", it)), step.erased && operand("erases", step.erased), step.scalar !== null && el("div", `with the scalar ${step.scalar}`)],
+    [
+      step.operands.map((it) => operand("reads", it)),
+      step.has_more_operands && el("div", "and earlier loads, which are not listed"),
+      step.erased && operand("erases", step.erased),
+      step.scalar !== null && el("div", `with the scalar ${step.scalar}`),
+    ],
     [step.call, " ", sourceLink(step), step.pass && `, pass ${grouped(step.pass)}`],
   ];
   const way = steps.length > 0 ? table(["step", "what happens", "from", "where"], steps.map(row)) : el("p", "No write reached it.");
