@@ -11,7 +11,7 @@ use clap::Parser;
 
 use crate::flags::DeviceFlags;
 use crate::log::Log;
-use crate::monitor::install_with;
+use crate::monitor::{Role, install_with};
 use crate::terminal;
 
 /// The variable that holds the device's flags.
@@ -43,7 +43,7 @@ pub fn start() {
     let start = || {
         let log = env::var_os(LOGS).map(|folder| open_log(folder.as_ref())).transpose()?;
         let sets_status = log.is_none() && !has_own_name();
-        flags().and_then(|flags| install_with(&flags, log, true, sets_status)).context(FLAGS)
+        flags().and_then(|flags| install_with(&flags, log, true, Role::Library { sets_status })).context(FLAGS)
     };
     if let Err(error) = start() {
         terminal::error(&error);

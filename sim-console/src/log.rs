@@ -19,6 +19,16 @@ pub enum Entry<E> {
     Counted(Totals),
     /// A file that the user asked for could not be written.
     ExportFailed,
+    /// The program is exiting, and has written its timeline and profiler's files.
+    Exported(Option<Drawing>),
+}
+
+/// The part of a page that only the program's process knows. The parent adds how the program ended.
+#[derive(Serialize, Deserialize)]
+pub struct Drawing {
+    pub title: String,
+    /// The page's document, as JSON.
+    pub document: String,
 }
 
 /// An open log. Each entry follows its length.
@@ -34,6 +44,8 @@ pub struct Replayed {
     pub run: ProgramRun,
     pub started: bool,
     pub export_failed: bool,
+    pub has_exported: bool,
+    pub drawing: Option<Drawing>,
 }
 
 impl Log {
@@ -84,6 +96,7 @@ impl Log {
                 Entry::Event(event) => _ = replayed.run.add(&event, setup),
                 Entry::Counted(totals) => replayed.run.count(totals),
                 Entry::ExportFailed => replayed.export_failed = true,
+                Entry::Exported(drawing) => (replayed.has_exported, replayed.drawing) = (true, drawing),
             }
         }
         Ok(replayed)

@@ -5,6 +5,7 @@ use sim_core::Observer;
 use sim_launch::program::{Event, FailedCall, ProgramRun, Setup, Task, Work};
 use sim_launch::{Launched, Observers};
 use sim_report::export::{Exports, Page};
+use sim_report::program::Ended;
 use sim_report::style::{ERROR, FAINT, paint};
 use sim_report::{Context, program};
 use sim_runtime::{HostFinding, Monitor, Notice, Runtime, abi};
@@ -12,16 +13,25 @@ use sim_study::profile::Profiler;
 
 use crate::compiler::RunTimeCompiler;
 use crate::flags::{DeviceFlags, TERMS};
-use crate::log::{Entry, Log};
+use crate::log::{Drawing, Entry, Log};
 use crate::terminal::{self, Progress};
 
 /// Puts such a device behind the C interface, until the process exits. If it `prints`, text goes to standard error.
-pub fn install(flags: &DeviceFlags, log: Option<Log>, prints: bool) -> Result<()> {
-    install_with(flags, log, prints, false)
+/// The reader of `log` writes the page.
+pub fn install(flags: &DeviceFlags, log: Log, prints: bool) -> Result<()> {
+    install_with(flags, Some(log), prints, Role::Child)
 }
 
-/// The same. If it `sets_status`, an error finding or a kernel that cannot be simulated fails the process.
-pub(crate) fn install_with(flags: &DeviceFlags, log: Option<Log>, prints: bool, sets_status: bool) -> Result<()> {
+/// Who has the last word on a program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A parent writes the page and sets the status.
+    Child,
+    /// This process writes the page. If it `sets_status`, an error finding or a kernel that cannot be simulated fails it.
+    Library { sets_status: bool },
+}
+
+pub(crate) fn install_with(flags: &DeviceFlags, log: Option<Log>, prints: bool, role: Role) -> Result<()> {
     extern "C" fn finish() {
         abi::finish();
     }
@@ -36,7 +46,7 @@ pub(crate) fn install_with(flags: &DeviceFlags, log: Option<Log>, prints: bool, 
         setup,
         exports,
         log,
-        sets_status,
+        role,
         run: ProgramRun::default(),
         exported: Vec::new(),
         observers,
@@ -58,7 +68,7 @@ struct Reporter {
     setup: Setup,
     exports: Exports,
     log: Option<Log>,
-    sets_status: bool,
+    role: Role,
     run: ProgramRun,
     /// The launches, if there are exports to write.
     exported: Vec<Launched>,
@@ -122,12 +132,18 @@ impl Monitor for Reporter {
 
     fn program_ended(&mut self) {
         let (context, launches) = (Context::of_program(&self.setup, TERMS), Vec::from_iter(&self.exported));
-        let page = self.exports.write_page(|| Page::of_program(&self.run, &self.setup, &launches, TERMS));
+        let ended = Ended { run: &self.run, setup: &self.setup, status: 0, signal: None, compile_s: 0.0, run_s: 0.0 };
+        let draw = || Page::of_program(&ended, &launches, TERMS);
+        let page = if self.role == Role::Child { Ok(()) } else { self.exports.write_page(draw) };
         if let Err(error) = self.exports.write(&context, &launches, &terminal::message).and(page) {
             terminal::error(&error);
             self.log.iter().for_each(|log| log.write(&Entry::ExportFailed));
         }
-        if let (status @ 1.., true) = (self.run.status(0), self.sets_status) {
+        if let (Some(log), Role::Child) = (&self.log, self.role) {
+            let page = self.exports.html.is_some().then(draw);
+            log.write(&Entry::Exported(page.map(|it| Drawing { title: it.title, document: it.document.to_string() })));
+        }
+        if let (status @ 1.., Role::Library { sets_status: true }) = (self.run.status(0), self.role) {
             // SAFETY: the process is exiting, and the program's own destructors have run.
             unsafe {
                 libc::fflush(std::ptr::null_mut());

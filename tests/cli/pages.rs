@@ -9,8 +9,8 @@ const MARKUP: &str = "</script><img src=x onerror=console.log(1)><!-- /*data*/";
 fn open(browser: &mut dyn Tab, folder: &Folder, line: &str) -> i32 {
     // A page of the same name would keep its place and its chosen line.
     let page = folder.path(&format!("{:x}.html", xxhash_rust::xxh3::xxh3_64(line.as_bytes())));
-    let run = aicsim(&format!("{line} --html {page}"));
-    assert!(run.status < 2, "{}", run.err);
+    let run = aicsim(&line.replacen(' ', &format!(" --html {page} "), 1));
+    assert!(run.status != 2, "{}", run.err);
     browser.open(&page);
     run.status
 }
@@ -64,6 +64,7 @@ fn read_every_page(browser: &mut dyn Tab) {
         "run kernels/slots.ron --blocks 3 --schedule {}",
         explored["outcomes"][0]["schedule"].as_str().unwrap()
     );
+    let fails = format!("exec {}", folder.write("fails.cpp", "int main() { return 3; }"));
     let pages = [
         ("run kernels/add.ron --explain z[7]", "#explained", "reads x[7]"),
         ("run kernels/slots.ron --blocks 2", ".cells", "byte048block01lost"),
@@ -71,6 +72,9 @@ fn read_every_page(browser: &mut dyn Tab) {
         (&replay, "#summary", "time, which means little"),
         ("run kernels/slots.ron --blocks 2 --schedule seed-3", "main", "writes back the line"),
         ("run kernels/slots.ron --blocks 2 --schedule seed-3", "#summary", "The timing is"),
+        (&fails, "#summary", "the program exited with 3"),
+        ("exec tests/programs/launches.asc -- crowd 0", "#findings", "false-sharing"),
+        ("exec tests/programs/launches.asc -- crash", "#summary", "SIGTERM"),
         ("align kernels/slots.ron --arg stride=16", "#summary", "verdictout-of-bounds"),
         ("align --strides 32,64 --offsets 0,4", "#summary", "aligned64 bytes"),
         ("compare kernels/slots-padded.ron --products a2,a3,inference", "#products", "It ties with a3"),

@@ -15,10 +15,11 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use sim_compile::Error;
 use sim_compile::host::{HostProgram, store_files};
-use sim_console::flags::DeviceFlags;
+use sim_console::flags::{DeviceFlags, TERMS};
 use sim_console::log::{Log, Replayed};
 use sim_console::terminal;
 use sim_launch::aclnn::{self, Generated};
+use sim_report::export::Page;
 use sim_report::program::Ended;
 
 use super::Invocation;
@@ -68,11 +69,7 @@ impl Exec {
         let is_detailed = self.report.is_detailed();
         if let [runtime, program, log] = self.load.as_slice() {
             let log = Log { file: child::inherited_log(log)?, is_detailed };
-            sim_console::install(
-                &self.device,
-                Some(Log { file: log.file.try_clone()?, is_detailed }),
-                !self.report.json,
-            )?;
+            sim_console::install(&self.device, Log { file: log.file.try_clone()?, is_detailed }, !self.report.json)?;
             return child::run(runtime, program, &self.files[0], &self.arguments, &log);
         }
         let setup = self.device.setup()?;
@@ -97,7 +94,7 @@ impl Exec {
             return update(path, &fs::read(source.build_object().map_err(name_missing_operator)?)?)
                 .map(|()| ExitCode::SUCCESS);
         }
-        self.report.check().and(self.device.exports.exports())?;
+        let exports = self.report.check().and(self.device.exports.exports())?;
 
         let started = Instant::now();
         let runtime = sim_runtime::abi::forwarder_source() + child::CALL_MAIN;
@@ -111,12 +108,24 @@ impl Exec {
         let run_s = started.elapsed().as_secs_f64() - compile_s;
 
         let log = Log { file: log, is_detailed };
-        let Replayed { run, started: true, export_failed } = log.replay(&setup, Replayed::default())? else {
+        let Replayed { run, started: true, export_failed, has_exported, drawing } =
+            log.replay(&setup, Replayed::default())?
+        else {
             // The child has said why it could not load the program.
             return Ok(ExitCode::from(2));
         };
         let (status, signal) = shell_status(exit);
-        self.report.write(&Ended { run: &run, setup: &setup, status, signal, compile_s, run_s }, || log.tasks())?;
+        let ended = Ended { run: &run, setup: &setup, status, signal, compile_s, run_s };
+        if !has_exported && !self.report.json && (exports.timeline.is_some() || exports.msprof.is_some()) {
+            terminal::message("note: the program did not exit normally, so no timeline or profiler's file was written");
+        }
+        self.report.write(&ended, || log.tasks())?;
+        let drawn = drawing.map(|it| it.document.parse().map(|document| (it.title, document)));
+        let drawn = drawn.transpose().context("cannot read the program's log")?;
+        exports.write_page(|| {
+            let page = Page::of_program(&ended, &[], TERMS);
+            if let Some((title, document)) = drawn { Page { title, document, ..page } } else { page }
+        })?;
         Ok(ExitCode::from(if export_failed { 2 } else { run.status(status) }))
     }
 }

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use sim_cache::Region;
 use sim_core::report::Detail;
 use sim_isa::Memory;
-use sim_launch::program::{ProgramRun, Setup};
 use sim_launch::{Finding, FindingDetail, Findings, Launched, Run};
 use sim_study::profile::{Doing, Instruction, Profile};
 
@@ -37,12 +36,15 @@ impl Page {
     }
 
     /// The page of a host program, which has made `launches`.
-    pub fn of_program(run: &ProgramRun, setup: &Setup, launches: &[&Launched], terms: Terms) -> Self {
+    pub fn of_program(ended @ &Ended { run, setup, status, .. }: &Ended, launches: &[&Launched], terms: Terms) -> Self {
         let context = Context::of_program(setup, terms);
-        let ended = Ended { run, setup, status: 0, signal: None, compile_s: 0.0, run_s: 0.0 };
         let errors = run.unsupported.iter().map(|message| format!("error: {message}"));
-        let parts = run.findings.iter().map(|finding| context.text(finding)).chain(errors).chain([ended.text()]);
-        Self::of_launches(&context, launches, &run.findings, paragraphs(&Vec::from_iter(parts)), run.status(0) != 0)
+        let exit = (status != 0 && ended.signal.is_none()).then(|| format!("note: the program exited with {status}"));
+        let parts = run.findings.iter().map(|it| context.text(it)).chain(errors).chain(exit).chain([ended.text()]);
+        let text = paragraphs(&Vec::from_iter(parts));
+        let mut page = Self::of_launches(&context, launches, &run.findings, text, run.status(status) != 0);
+        page.document["has_run"] = (run.totals.tasks > 0).into();
+        page
     }
 
     fn of_launches(context: &Context, launches: &[&Launched], findings: &Findings, text: String, failed: bool) -> Self {

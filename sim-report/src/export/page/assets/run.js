@@ -86,7 +86,7 @@ function rooflineSection(run, { profile: { peaks } }) {
 
 function runPage(run, chosen = 0) {
   const launch = run.launches[chosen];
-  if (!launch) return show(section("Summary", el("p", "No kernel was launched.")), findingsSection(run.findings));
+  if (!launch) return show(section("Summary", el("p", run.has_run ? "No launch can be drawn." : "No kernel was launched.")), findingsSection(run.findings));
   const names = run.launches.map((it, index) => `${index + 1}: ${it.kernel}, ${it.time_us.toFixed(2)} µs${it.findings.length > 0 ? ", with findings" : ""}`);
   const launches = names.length > 1 && el("div.controls", chooser("Launch", names, (index) => runPage(run, index), chosen));
   document.querySelector("h1").textContent = launch.kernel;
