@@ -1,6 +1,9 @@
 //! A program made ready for the interpreter, and the shapes from which its timing is worked out.
 
+use std::marker::PhantomData;
+
 use super::decode::{Decoded, decode};
+use super::dispatch::Entry;
 use super::opcode::{Format, Opcode};
 use super::probe::{self, ProbeKind};
 use crate::address::CODE_BASE;
@@ -8,6 +11,9 @@ use crate::table::{self, OPERAND_REGISTERS, Role};
 
 /// Where results for `x0` go, so that the interpreter need not test for it.
 pub(super) const DISCARD: u8 = 64;
+
+/// The handlers return to the loop after this many instructions, which bounds the stack where their calls stay calls.
+const LONGEST_CHAIN: usize = 64;
 
 /// The groups of instructions that differ in timing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,15 +112,82 @@ pub(super) struct MicroOp {
     pub immediate: i32,
     /// The cycles of all words before this one, so that straight-line code need not count any.
     pub cycles_before: u32,
+    /// For a direct branch or jump, its leap. For any other, one to itself.
+    pub leap: Leap,
+    pub pc: u32,
     pub word: u32,
+    /// Its handler, which may do the next instruction too.
+    pub entry: Entry,
+    /// The handler that the instruction before it calls.
+    pub chained: Entry,
+}
+
+/// What a taken branch or jump adds to a hart's counters, while those are relative to the position in the code.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Leap {
+    pub cycles: i32,
+    pub retired: i32,
+    pub cycles_before_target: u32,
+}
+
+impl MicroOp {
+    /// The leap from it to `target`.
+    #[inline]
+    pub fn leap_to(&self, target: &Self) -> Leap {
+        let cycles = self.leap.cycles + self.leap.cycles_before_target.wrapping_sub(target.cycles_before).cast_signed();
+        let retired = (self.index() + 1).wrapping_sub(target.index()).cast_signed();
+        Leap { cycles, retired, cycles_before_target: target.cycles_before }
+    }
+
+    /// The target of a direct branch or jump that leaves the code.
+    pub const WILD: u32 = u32::MAX;
+
+    /// What stands at `index` after the last instruction of a list.
+    fn end(index: usize, cycles_before: u32) -> Self {
+        let (opcode, entry, pc) = (Opcode::Yield, Entry::single(Opcode::Yield), address_of(index));
+        let (destination, (first, second, immediate, leap, word)) = (DISCARD, Default::default());
+        Self { opcode, destination, first, second, immediate, cycles_before, leap, pc, word, entry, chained: entry }
+    }
+
+    #[inline(always)]
+    pub fn index(&self) -> u32 {
+        (self.pc - CODE_BASE as u32) / 4
+    }
+}
+
+/// A place in a list of instructions that ends with [`MicroOp::end`].
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a>(*const MicroOp, PhantomData<&'a [MicroOp]>);
+
+impl<'a> Cursor<'a> {
+    #[inline(always)]
+    pub fn op(self) -> &'a MicroOp {
+        // SAFETY: it is made from a list, and `next` stays in that.
+        unsafe { &*self.0 }
+    }
+
+    /// The next place.
+    ///
+    /// # Safety
+    /// It must not be at the end. The handler of `Yield` is the only one that is ever called there.
+    #[inline(always)]
+    pub unsafe fn next(self) -> Self {
+        Self(self.0.wrapping_add(1), PhantomData)
+    }
+
+    /// Gives `run` a list of only this instruction.
+    #[inline(always)]
+    pub fn alone<T>(self, run: impl FnOnce(Cursor) -> T) -> T {
+        let list = [*self.op(), MicroOp::end(self.op().index() as usize + 1, 0)];
+        run(Cursor(list.as_ptr(), PhantomData))
+    }
 }
 
 /// A decoded program with its timing. It never changes, so threads can share it.
 #[derive(Debug)]
 pub struct Code {
-    pub(super) ops: Vec<MicroOp>,
-    pub(super) taken_branch_cycles: u64,
-    total_cycles: u32,
+    /// The last is the end.
+    ops: Vec<MicroOp>,
     /// For each word, how many before it take no room.
     free_before: Vec<u32>,
 }
@@ -127,8 +200,7 @@ impl Code {
     /// If `code` and `cycles` differ in length.
     pub fn new(code: &[u32], cycles: &[u8], taken_branch_cycles: u8) -> Self {
         assert_eq!(code.len(), cycles.len(), "every word needs its cycles");
-        let mut ops = Vec::with_capacity(code.len());
-        let mut total_cycles = 0;
+        let (mut ops, mut branches, mut total_cycles) = (Vec::with_capacity(code.len() + 1), Vec::new(), 0);
         for (index, (&word, &cycles)) in code.iter().zip(cycles).enumerate() {
             let other = match probe::kind_of(word) {
                 Some(ProbeKind::Rule | ProbeKind::MaskRule) => Opcode::RuleProbe,
@@ -139,20 +211,18 @@ impl Code {
                 None => Opcode::Illegal,
             };
             let opcode = if table::number_of(word).is_some() { Opcode::Custom } else { other };
-            let mut op = MicroOp {
-                opcode,
-                destination: DISCARD,
-                first: 0,
-                second: 0,
-                immediate: 0,
-                cycles_before: total_cycles,
-                word,
-            };
+            let taken = i32::from(cycles) + i32::from(taken_branch_cycles.max(1));
+            let leap = Leap { cycles: taken, retired: 1, cycles_before_target: total_cycles };
+            let mut op = MicroOp { opcode, word, leap, ..MicroOp::end(index, total_cycles) };
             if let Some(decoded) = decode(word) {
                 op.opcode = decoded.row.opcode;
                 op.destination = decoded.destination.filter(|&register| register != 0).unwrap_or(DISCARD);
                 [op.first, op.second, _] = decoded.sources.map(Option::unwrap_or_default);
-                op.immediate = direct_target(&decoded, index).map_or(decoded.immediate, u32::cast_signed);
+                op.immediate = decoded.immediate;
+                if let Some(target) = direct_target(&decoded, index) {
+                    op.immediate = if (target as usize) < code.len() { target } else { MicroOp::WILD }.cast_signed();
+                    branches.push(index);
+                }
             } else if probe::kind_of(word).is_some() {
                 let [first, second, third] = probe::registers_of(word);
                 (op.first, op.second, op.immediate) = (first, second, third.into());
@@ -160,7 +230,32 @@ impl Code {
             ops.push(op);
             total_cycles += u32::from(cycles);
         }
-        Self { ops, taken_branch_cycles: taken_branch_cycles.max(1).into(), total_cycles, free_before: Vec::new() }
+        ops.push(MicroOp::end(code.len(), total_cycles));
+        for index in 0..code.len() {
+            let next = if (index + 1).is_multiple_of(LONGEST_CHAIN) { Opcode::Yield } else { ops[index + 1].opcode };
+            let op = &mut ops[index];
+            op.entry = Entry::pair(op.opcode, next);
+            if !index.is_multiple_of(LONGEST_CHAIN) {
+                op.chained = op.entry;
+            }
+        }
+        for index in branches {
+            if let Some(target) = ops.get(ops[index].immediate.cast_unsigned() as usize) {
+                ops[index].leap = ops[index].leap_to(target);
+            }
+        }
+        Self { ops, free_before: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(super) fn op(&self, index: usize) -> Option<&MicroOp> {
+        self.ops[..self.ops.len() - 1].get(index)
+    }
+
+    #[inline(always)]
+    pub(super) fn cursor(&self, index: u32) -> Option<Cursor<'_>> {
+        let is_inside = (index as usize + 1) < self.ops.len();
+        is_inside.then(|| Cursor(self.ops.as_ptr().wrapping_add(index as usize), PhantomData))
     }
 
     /// The same, where the words that are `free` take no room in the instruction cache.
@@ -175,9 +270,9 @@ impl Code {
         pc - 4 * self.free_before.get(index_of(pc.into()) as usize).unwrap_or(&0)
     }
 
-    /// The cycles of all words before `index`.
+    /// The cycles of all words before `index`, if that is at most the end.
     #[inline(always)]
     pub(super) fn cycles_before(&self, index: usize) -> u64 {
-        self.ops.get(index).map_or(self.total_cycles, |op| op.cycles_before).into()
+        self.ops.get(index).map_or(0, |op| op.cycles_before.into())
     }
 }

@@ -3,7 +3,7 @@
 use super::code::{Code, DISCARD};
 use super::decode::decode;
 use super::hart::Hart;
-use super::run::may_be_private;
+use super::private::may_be_private;
 use super::shadow::access_of;
 use crate::address::unmarked;
 
@@ -34,7 +34,7 @@ pub struct FlowAccess {
 impl Hart {
     /// The flow of the next instruction. That of a custom one is empty.
     pub fn next_flow(&self, code: &Code) -> Flow {
-        let Some((op, decoded)) = code.ops.get(self.index).and_then(|op| Some((op, decode(op.word)?))) else {
+        let Some((op, decoded)) = code.op(self.index).and_then(|op| Some((op, decode(op.word)?))) else {
             return Flow::default();
         };
         let address = self.registers[op.first as usize].wrapping_add(op.immediate as u64);

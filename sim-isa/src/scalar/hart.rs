@@ -7,6 +7,7 @@ use super::code::{Code, DISCARD, address_of, index_of};
 use super::decode::FIRST_FLOAT;
 use super::private::PrivateMemory;
 use super::probe::Probe;
+use super::run::Exit;
 use super::shadow::{Consequence, Shadow, Shadows};
 use crate::Site;
 use crate::address::{CODE_BASE, DATA_BASE, unmarked};
@@ -40,6 +41,30 @@ pub trait Bus {
 
     /// Stores the zero-extended `value`, and gives the cycles that this takes beyond its usual cost.
     fn store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32>;
+
+    /// Does what [`load`](Self::load) would, if that takes no call. It is asked first.
+    #[inline(always)]
+    fn load_quickly(&mut self, _address: u64, _bytes: u8, _site: Site, _cycle: u64) -> Option<(u64, u32)> {
+        None
+    }
+
+    /// The same for [`store`](Self::store). The site and the cycle are fetched late, which leaves the host enough registers.
+    #[inline(always)]
+    fn store_quickly(
+        &mut self,
+        _address: u64,
+        _bytes: u8,
+        _value: u64,
+        _when: impl Fn() -> (Site, u64),
+    ) -> Option<u32> {
+        None
+    }
+
+    /// The same for [`probe`](Self::probe). Says whether it did.
+    #[inline(always)]
+    fn probe_quickly(&mut self, _probe: Probe) -> bool {
+        false
+    }
 
     /// Hears of a probe.
     fn probe(&mut self, _probe: Probe, _site: Site) {}
@@ -79,20 +104,24 @@ pub enum Stop {
 
 /// One scalar unit with its private memory. Its hash covers what the program can see, and so not its counters.
 #[derive(Clone, Debug)]
+#[repr(C)] // Side by side, the counters would be loaded as one vector, which stalls the host after a store to either.
 pub struct Hart {
     /// Its clock, which the core may move forward between runs.
     pub cycle: u64,
-    /// How many instructions it has completed.
-    pub retired: u64,
     /// The index of the next instruction.
     pub(super) index: usize,
-    /// Integer registers, float registers, and room enough that any `u8` indexes it without a check.
-    pub(super) registers: [u64; 256],
+    /// How many instructions it has completed.
+    pub retired: u64,
     /// The `fcsr` register.
     pub(super) float_control: u8,
     pub(super) memory: PrivateMemory,
     pub(super) calls: CallStack,
     pub(super) shadows: Option<Box<Shadows>>,
+    /// These two mean something only while it runs.
+    pub(super) until_cycle: u64,
+    pub(super) exit: Option<Exit>,
+    /// Integer registers, float registers, and room enough that any `u8` indexes it without a check.
+    pub(super) registers: [u64; 256],
 }
 
 impl Hart {
@@ -115,6 +144,8 @@ impl Hart {
             memory: PrivateMemory::new(&call.stack, data),
             calls: CallStack::default(),
             shadows: None,
+            until_cycle: 0,
+            exit: None,
         }
     }
 
@@ -144,12 +175,7 @@ impl Hart {
     /// Where the next instruction is.
     #[inline]
     pub fn site(&self) -> Site {
-        self.site_of(self.index)
-    }
-
-    #[inline(always)]
-    pub(super) fn site_of(&self, index: usize) -> Site {
-        Site { pc: address_of(index), stack: self.calls.current() }
+        Site { pc: address_of(self.index), stack: self.calls.current() }
     }
 
     /// The bytes from `address` to the end of private memory.

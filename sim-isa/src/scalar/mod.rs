@@ -7,17 +7,21 @@
 
 mod calls;
 mod code;
+mod csr;
 mod decode;
 mod disassemble;
+mod dispatch;
 mod encode;
 mod float;
 mod flow;
 mod hart;
+mod meaning;
 mod opcode;
 mod private;
 mod probe;
 mod run;
 mod shadow;
+mod step;
 #[cfg(test)]
 mod tests;
 

@@ -92,6 +92,16 @@ macro_rules! opcodes {
             StoreProbe,
             Probe,
             Illegal,
+            /// No instruction: it returns to the interpreter's loop.
+            Yield,
+        }
+
+        impl Opcode {
+            /// In the order of their numbers.
+            pub const ALL: &[Self] = {
+                use Opcode::*;
+                &[$($($opcode,)*)* Custom, RuleProbe, OperandProbe, LoadProbe, StoreProbe, Probe, Illegal, Yield]
+            };
         }
 
         pub(crate) const ROWS: &[Row] = &[

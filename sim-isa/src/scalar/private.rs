@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::address::DATA_BASE;
+use crate::address::{CODE_BASE, DATA_BASE, unmarked};
 
 /// How many bytes of stack a block may use, its arguments included.
 pub const STACK_LIMIT: u64 = 1 << 20;
@@ -10,6 +10,12 @@ pub const STACK_LIMIT: u64 = 1 << 20;
 pub(super) const STACK_END: u64 = DATA_BASE - STACK_LIMIT;
 /// How much stack a block starts with, beyond its arguments.
 const FIRST_STACK_BYTES: usize = 1024;
+
+/// Whether `address` lies in the window that private memory shares with the code, and so in no other memory.
+#[inline(always)]
+pub(super) fn may_be_private(address: u64) -> bool {
+    (CODE_BASE..2 * DATA_BASE).contains(&unmarked(address))
+}
 
 /// Private memory as one run of bytes, which grows downward when the stack does.
 #[derive(Clone, Debug)]
@@ -24,11 +30,11 @@ impl PrivateMemory {
         Self { start: DATA_BASE - (FIRST_STACK_BYTES + arguments.len()) as u64, bytes }
     }
 
-    /// The `N` bytes at the unmarked `address`, if the memory has grown that far.
+    /// The bytes from the unmarked `address` on, if the memory has grown that far and has any there.
     #[inline(always)]
-    pub fn held<const N: usize>(&mut self, address: u64) -> Option<&mut [u8; N]> {
+    pub fn held(&mut self, address: u64) -> Option<&mut [u8]> {
         let offset = usize::try_from(address.wrapping_sub(self.start)).ok()?;
-        self.bytes.get_mut(offset..offset.wrapping_add(N))?.try_into().ok()
+        (offset < self.bytes.len()).then(|| &mut self.bytes[offset..])
     }
 
     /// Grows the stack to hold the unmarked `address`, if it is a stack address.

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use super::code::{Code, DISCARD, MicroOp};
 use super::decode::{FIRST_FLOAT, field};
 use super::hart::{A0, Bus, Hart, Stop};
+use super::meaning::{low, word};
 use super::opcode::Opcode::{self, *};
+use super::private::may_be_private;
 use super::probe::{self, ProbeKind};
-use super::run::{low, may_be_private, word};
 use crate::address::unmarked;
 
 /// What is known of a value beside its bits.
@@ -87,7 +88,7 @@ impl Hart {
     ) -> Option<Stop> {
         let mut shadows = self.shadows.take().expect("it keeps shadows");
         let stop = loop {
-            let Some(op) = code.ops.get(self.index) else { break Stop::Illegal(None) };
+            let Some(op) = code.op(self.index) else { break Stop::Illegal(None) };
             let (site, operands) = (self.site(), [op.first, op.second].map(|it| self.registers[it as usize]));
             let (access, address) = (access_of(op.opcode), operands[0].wrapping_add(op.immediate as u64));
             // A bad address can end the launch, so it is reported first, and only once.

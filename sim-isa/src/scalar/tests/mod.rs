@@ -3,6 +3,7 @@
 mod control;
 mod encodings;
 mod float;
+mod fused;
 mod integer;
 mod memory;
 
