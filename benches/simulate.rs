@@ -112,8 +112,10 @@ fn commands(criterion: &mut Criterion) {
     };
     let mut group = criterion.benchmark_group("whole process");
     group.sample_size(10);
+    let constants = "--arg x=f16[50331648]:1.5 --arg y=f16[50331648]:2 --arg z=f16[50331648] --arg length=50331648";
     for (name, line) in [
         ("cached run", "run kernels/slots-padded.ron"),
+        ("add of constants", &format!("run kernels/add.cpp --blocks 48 -DTILE=8192 {constants}")),
         ("explain", "run kernels/add.ron --explain z[999999]"),
         ("repair", "repair kernels/slots.ron"),
         ("timeline", &format!("run kernels/add.ron -DTILE=128 --timeline {}", folder.path().join("t.json").display())),

@@ -11,7 +11,7 @@ const PAGE_LINES: u64 = 4096;
 const SECTOR_BITS: u32 = 2;
 
 /// One bit for each sector. A line with none present is not in the cache.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Line {
     present: u8,
     dirty: u8,
@@ -60,11 +60,12 @@ struct Arrivals {
 }
 
 impl Arrivals {
-    fn push(&mut self, number: u64) {
-        self.lines += 1;
+    /// `lines` are in one page.
+    fn push(&mut self, lines: Range<u64>) {
+        self.lines += lines.end - lines.start;
         match self.runs.back_mut() {
-            Some(run) if run.end == number && !number.is_multiple_of(PAGE_LINES) => run.end += 1,
-            _ => self.runs.push_back(number..number + 1),
+            Some(run) if run.end == lines.start && !lines.start.is_multiple_of(PAGE_LINES) => run.end = lines.end,
+            _ => self.runs.push_back(lines),
         }
     }
 
@@ -88,43 +89,44 @@ impl L2 {
         Self { line_shift, capacity: bytes >> line_shift, pages: BTreeMap::new(), arrivals: Arrivals::default() }
     }
 
-    /// The least that moves between L2 and memory.
-    pub fn sector_bytes(&self) -> u64 {
-        1 << (self.line_shift - SECTOR_BITS)
-    }
-
     /// Looks `region` up, and brings its missing parts in unless it `bypasses` the cache.
     pub fn access(&mut self, region: &Region, writes: bool, bypasses: bool) -> Traffic {
         let mut traffic = Traffic::default();
         let (shift, sector_shift) = (self.line_shift, self.line_shift - SECTOR_BITS);
         let mut page: (u64, &mut [Line]) = (u64::MAX, &mut []);
         for run in region.runs() {
-            for number in run.start >> shift..=(run.end - 1) >> shift {
+            let (mut number, last) = (run.start >> shift, (run.end - 1) >> shift);
+            while number <= last {
                 if page.0 != number / PAGE_LINES {
                     let empty = || vec![Line::default(); PAGE_LINES as usize].into();
                     page = (number / PAGE_LINES, self.pages.entry(number / PAGE_LINES).or_insert_with(empty));
                 }
-                let (line, base) = (&mut page.1[(number % PAGE_LINES) as usize], number << shift);
-                let (start, end) = (run.start.saturating_sub(base), (run.end - base).min(1 << shift));
+                let (lines, base) = (&mut page.1[(number % PAGE_LINES) as usize..], number << shift);
+                let (start, end, mut line) =
+                    (run.start.saturating_sub(base), (run.end - base).min(1 << shift), lines[0]);
+                // Whole lines in the same state fare alike.
+                let whole = if start == 0 { ((run.end - base) >> shift) as usize } else { 0 };
+                let count = 1 + lines.iter().take(whole).skip(1).take_while(|&&next| next == line).count() as u64;
+                let numbers = number..number + count;
+                number = numbers.end;
                 let sectors = (2 << ((end - 1) >> sector_shift)) - (1u8 << (start >> sector_shift));
                 let missing = sectors & !line.present;
                 if missing == 0 {
-                    traffic.hit_bytes += end - start;
+                    traffic.hit_bytes += count * (end - start);
                 } else {
-                    traffic.miss_bytes += end - start;
-                    let moved = u64::from(missing.count_ones()) << sector_shift;
+                    traffic.miss_bytes += count * (end - start);
+                    let moved = (count * u64::from(missing.count_ones())) << sector_shift;
                     traffic.fetched_bytes += if writes { 0 } else { moved };
                     if bypasses {
                         traffic.stored_bytes += if writes { moved } else { 0 };
                         continue;
                     } else if line.present == 0 {
-                        self.arrivals.push(number);
+                        self.arrivals.push(numbers);
                     }
                     line.present |= sectors;
                 }
-                if writes {
-                    line.dirty |= sectors;
-                }
+                line.dirty |= if writes { sectors } else { 0 };
+                lines[..count as usize].fill(line);
             }
         }
         traffic.stored_bytes += self.evict_surplus() << sector_shift;
@@ -164,6 +166,22 @@ mod tests {
         assert_eq!(l2.access(&Region::new(0, written), true, false).stored_bytes, written - 100 * 512);
         let mut hits = |start, bytes| l2.access(&Region::new(start, bytes), false, true).hit_bytes;
         assert_eq!((hits(0, written - 100 * 512), hits(written - 100 * 512, 100 * 512)), (0, 100 * 512));
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn a_long_access_moves_what_its_lines_would_one_by_one(
+            accesses in proptest::collection::vec((0..8000u64, 1..6000u64, 0..4u8), 1..12),
+        ) {
+            let (mut whole, mut parts) = (L2::new(1 << 20, 512), L2::new(1 << 20, 512));
+            for (offset, bytes, mode) in accesses {
+                let (start, writes, bypasses) = (PAGE_LINES * 512 - 4000 + offset, mode & 1 != 0, mode & 2 != 0);
+                let lines = (start / 512..(start + bytes).div_ceil(512)).map(|line| start.max(line * 512)..(start + bytes).min(line * 512 + 512));
+                let sum = lines.fold(Traffic::default(), |sum, line| sum + parts.access(&line.into(), writes, bypasses));
+                proptest::prop_assert_eq!(whole.access(&Region::new(start, bytes), writes, bypasses), sum);
+            }
+            proptest::prop_assert_eq!((whole.pages, whole.arrivals.runs), (parts.pages, parts.arrivals.runs));
+        }
     }
 
     #[test]

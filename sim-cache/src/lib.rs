@@ -11,6 +11,7 @@ mod loss;
 mod memory;
 #[doc(hidden)]
 pub mod order;
+mod prefetch;
 mod region;
 
 #[doc(hidden)]
@@ -27,4 +28,5 @@ pub use loss::LostBytes;
 #[doc(hidden)]
 pub use memory::Undefined;
 pub use memory::{Allocation, AllocationError, GlobalMemory};
+use prefetch::prefetch;
 pub use region::{Region, merge_ranges};

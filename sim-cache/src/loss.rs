@@ -39,7 +39,7 @@ impl LostBytes {
             };
             for ((offset, place), &now) in (first..).zip((address % CHUNK_BYTES) as usize..).zip(current) {
                 let is_unseen = u64::from(now != line.filled[offset]) << place;
-                if line.stored[offset] {
+                if line.is_stored(offset) {
                     (chunk.undone, chunk.overwritten) = (chunk.undone & !(1 << place), chunk.overwritten | is_unseen);
                 } else if is_whole && is_unseen & !chunk.undone != 0 {
                     (chunk.undone, chunk.newest[place]) = (chunk.undone | is_unseen, now);

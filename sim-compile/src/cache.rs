@@ -4,15 +4,15 @@
 //! Where the cache cannot be written, new entries go to a folder of the user's own in the system's temporary folder.
 
 use std::fs::{self, File};
-use std::hash::{Hash, Hasher};
-use std::io::{self, Write};
+use std::hash::Hash;
+use std::io::{self, BufReader, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, iter};
 
 use itertools::Itertools;
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::Error;
 
@@ -72,7 +72,7 @@ impl Section {
 pub(crate) fn key(contents: impl Hash) -> String {
     let mut hasher = Xxh3::new();
     contents.hash(&mut hasher);
-    hasher.write(env!("CARGO_PKG_VERSION").as_bytes());
+    hasher.update(env!("CARGO_PKG_VERSION").as_bytes());
     format!("{:032x}", hasher.digest128())
 }
 
@@ -113,7 +113,10 @@ pub(crate) fn is_intact(path: &Path) -> bool {
 }
 
 fn checksum(path: &Path) -> io::Result<[u8; 16]> {
-    fs::read(path).map(|contents| xxh3_128(&contents).to_le_bytes())
+    // A precompiled header can take 100 MB.
+    let mut hasher = Xxh3::new();
+    io::copy(&mut BufReader::with_capacity(1 << 16, File::open(path)?), &mut hasher)?;
+    Ok(hasher.digest128().to_le_bytes())
 }
 
 /// Waits until no one else is making `path`. Dropping the result, or the end of the process, lets the next one in.

@@ -50,6 +50,21 @@ impl<B: Bus> Bus for Covering<'_, B> {
         self.bus.store(address, bytes, value, site, cycle)
     }
 
+    #[inline(always)]
+    fn load_quickly(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
+        self.bus.load_quickly(address, bytes, site, cycle)
+    }
+
+    #[inline(always)]
+    fn store_quickly(&mut self, address: u64, bytes: u8, value: u64, when: impl Fn() -> (Site, u64)) -> Option<u32> {
+        self.bus.store_quickly(address, bytes, value, when)
+    }
+
+    #[inline(always)]
+    fn probe_quickly(&mut self, probe: Probe) -> bool {
+        self.bus.probe_quickly(probe)
+    }
+
     fn probe(&mut self, probe: Probe, site: Site) {
         self.bus.probe(probe, site);
     }

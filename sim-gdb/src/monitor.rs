@@ -120,13 +120,9 @@ fn line(element: &str, stopped: &Stopped, prepared: &Prepared) -> Result<String>
         start.saturating_sub(allocation.address())..(start + line_bytes).min(allocation.end()) - allocation.address();
     let indices = offsets.start.div_ceil(width)..offsets.end / width;
     let place = |index: u64| (allocation.address() + index * width - start) as usize;
-    let row = |title: String, bytes: &[u8], stored: &[bool]| {
+    let row = |title: String, bytes: &[u8], is_stored: &dyn Fn(usize) -> bool| {
         let cell = |at: usize| {
-            format!(
-                "{}{}",
-                scalar.read(&bytes[at..][..width as usize]),
-                if stored.get(at) == Some(&true) { "*" } else { "" }
-            )
+            format!("{}{}", scalar.read(&bytes[at..][..width as usize]), if is_stored(at) { "*" } else { "" })
         };
         [title].into_iter().chain(indices.clone().map(place).map(cell)).collect_vec()
     };
@@ -138,9 +134,9 @@ fn line(element: &str, stopped: &Stopped, prepared: &Prepared) -> Result<String>
         let copy = thread.line(address)?;
         let title =
             format!("block {} on {}, {}", thread.block(), thread.name(), if copy.dirty { "dirty" } else { "clean" });
-        Some(row(title, &copy.bytes, &copy.stored))
+        Some(row(title, &copy.bytes, &|at| copy.is_stored(at)))
     });
-    let rows = [header, row("GM".to_owned(), &in_memory, &[])].into_iter().chain(copies).collect_vec();
+    let rows = [header, row("GM".to_owned(), &in_memory, &|_| false)].into_iter().chain(copies).collect_vec();
     let legend = if rows.len() == 2 { "no DCache holds this line" } else { "* marks what that block has stored" };
     Ok(format!("{}{legend}\n", anstream::adapter::strip_str(&style::table(&rows))))
 }

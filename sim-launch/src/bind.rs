@@ -210,6 +210,12 @@ impl Binder<'_> {
         }
         let buffer = match value {
             Value::Buffer(shape, Contents::Shared(view)) => self.view(name, shape, view)?,
+            Value::Buffer(shape, Contents::Generated(Fill::Constant(number))) => {
+                let mut element = vec![0; shape.scalar().bytes()];
+                shape.scalar().write(*number, &mut element)?;
+                let address = self.device.memory_mut().allocate_repeated(name, shape.bytes(), &element)?;
+                Buffer { name: name.to_owned(), shape: shape.clone(), address }
+            }
             Value::Buffer(shape, contents) => {
                 Buffer::allocate(self.device.memory_mut(), name, shape.clone(), |bytes| {
                     contents.fill(name, shape, bytes)

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::aicsim;
+use crate::common::{STEADY, aicsim};
 
 const LAUNCHES: [&str; 3] = ["kernels/add.ron", "kernels/slots.ron --seed 5 --blocks 16", "kernels/matmul-relu.ron"];
 
@@ -50,5 +50,37 @@ fn a_poll_orders_cores_whether_or_not_it_has_to_wait() {
             "run {poll} --arg out=i32[2] --print out --json --seed {seed} --set launch.start_spread_cycles=9000"
         );
         assert_eq!(aicsim(&line).clean().buffer("out"), [42.0, 1.0]);
+    }
+}
+
+#[test]
+fn each_store_of_a_streak_is_checked_and_counted() {
+    let run = |kernel: &str, blocks: u32, n: u32| {
+        let launch = format!("--kernel {kernel} --blocks {blocks} --arg out=i32[40] --arg n={n}");
+        aicsim(&format!("run tests/kernels/shortcuts.cpp {launch} --print out --json"))
+    };
+    let whole = run("alone", 1, 40).clean();
+    assert_eq!(whole.buffer("out"), Vec::from_iter((1..=40).map(f64::from)));
+    assert_eq!([&whole.json()["dcache"]["hits"], &whole.json()["dcache"]["misses"]], [37, 3]);
+    assert_eq!(run("alone", 1, 41).kinds(), ["out-of-bounds"]);
+    for (kernel, blocks, kind) in [("beside_a_reader", 2, "core-race"), ("after_a_copy", 1, "pipe-race")] {
+        run(kernel, blocks, 8).clean();
+        assert_eq!(run(kernel, blocks, 9).kinds(), [kind]);
+    }
+}
+
+#[test]
+fn long_stores_have_landed_when_they_are_read() {
+    let launch =
+        "tests/kernels/shortcuts.cpp --kernel read_back --blocks 48 --arg tiles=i32[48,8192]:-1 --arg out=i32[48,8]";
+    for threads in [1, 3] {
+        let run =
+            aicsim(&format!("run {launch} {STEADY} --print out --print tiles --json --threads {threads}")).clean();
+        for (name, each) in [("out", 8), ("tiles", 8192)] {
+            assert!(
+                run.buffer(name) == Vec::from_iter((0..48 * each).map(|index| f64::from(index / each + 1))),
+                "{name}"
+            );
+        }
     }
 }

@@ -91,7 +91,7 @@ impl DCache {
     /// Whether the byte at `address` has been stored to since its line was filled.
     pub fn is_stored(&self, address: u64) -> bool {
         let offset = (address - self.line_of(address)) as usize;
-        self.line(address).is_some_and(|line| line.stored[offset])
+        self.line(address).is_some_and(|line| line.is_stored(offset))
     }
 
     /// Whether the line of `address` is here and has stores that memory lacks.
@@ -135,13 +135,26 @@ impl DCache {
             self.sets.insert(at, (self.set_index(address), Ways::new()));
             at
         });
-        let (ways, new) = (&mut self.sets[set].1, (address, Box::new(CacheLine::new(address, bytes))));
+        let (ways, new) = (&mut self.sets[set].1, CacheLine::new(address, bytes));
         if ways.len() < self.ways {
-            ways.push(new);
+            ways.push((address, Box::new(new)));
             return None;
         }
-        let victim = ways.iter_mut().rev().fold(new, |later, way| std::mem::replace(way, later)).1;
-        victim.dirty.then_some(victim)
+        // The new line takes the old one's box, which the host has in its own cache by now.
+        (1..ways.len()).for_each(|later| ways.swap(later - 1, later));
+        let (tag, line) = ways.last_mut()?;
+        let victim = std::mem::replace(&mut **line, new);
+        *tag = address;
+        victim.dirty.then(|| Box::new(victim))
+    }
+
+    /// The address of the line that a fill for `address` will displace. The host starts to fetch that line's record.
+    #[inline]
+    pub fn prefetch_victim(&self, address: u64) -> Option<u64> {
+        let ways = &self.sets[self.find_set(address).ok()?].1;
+        let (victim, line) = ways.first().filter(|_| ways.len() == self.ways)?;
+        crate::prefetch(&**line);
+        Some(*victim)
     }
 
     /// Drops the line of `address`, and returns it if it was dirty.
@@ -185,11 +198,18 @@ mod tests {
         cache.fill(64, smallvec![1; 64]);
         assert!(cache.store(68, &[9]));
         let line = cache.flush_line(127).unwrap();
-        assert_eq!(
-            (line.address, &line.bytes[3..6], &line.stored[3..6]),
-            (64, &[1, 9, 1][..], &[false, true, false][..])
-        );
+        assert_eq!((line.address, &line.bytes[3..6], &line.stored[..]), (64, &[1, 9, 1][..], &[1 << 4][..]));
         assert!(!cache.holds(64));
+    }
+
+    #[test]
+    fn a_run_of_stores_goes_on_through_a_long_line() {
+        let mut line = CacheLine::new(0, smallvec![0; 256]);
+        [(3, 1), (60, 8), (128, 64), (192, 2)]
+            .into_iter()
+            .for_each(|(offset, count)| line.store(offset, &[1; 64][..count]));
+        assert_eq!(line.stored_runs()[..], [3..4, 60..68, 128..194]);
+        assert!(line.is_stored(67) && !line.is_stored(68));
     }
 
     #[test]

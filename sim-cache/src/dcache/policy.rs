@@ -7,6 +7,7 @@ use std::panic::RefUnwindSafe;
 use smallvec::{SmallVec, smallvec};
 
 use crate::Region;
+use crate::bits::runs_of_bits;
 
 /// The contents of one line.
 pub type LineBytes = SmallVec<[u8; 64]>;
@@ -19,17 +20,18 @@ pub fn line_bytes(bytes: &[u8]) -> LineBytes {
 
 /// A line in a DCache, or on its way back to memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(C)] // What a store touches comes first, so that it takes few of the host's own lines.
 pub struct CacheLine {
-    /// Its first address.
-    pub address: u64,
+    /// A bit for each byte that was stored to since its fill. The chip has no such mask; there it only tells what was lost.
+    pub stored: SmallVec<[u64; 1]>,
+    /// Whether it has stores that memory lacks.
+    pub dirty: bool,
     /// Its contents.
     pub bytes: LineBytes,
     /// Its contents at its fill. They serve only to tell what was lost.
     pub filled: LineBytes,
-    /// Which bytes were stored to since its fill. The chip has no such mask; there it only tells what was lost.
-    pub stored: SmallVec<[bool; 64]>,
-    /// Whether it has stores that memory lacks.
-    pub dirty: bool,
+    /// Its first address.
+    pub address: u64,
 }
 
 /// Runs of bytes, as offsets in a line.
@@ -51,25 +53,37 @@ impl CacheLine {
     /// The line that a miss makes of the `bytes` at `address`.
     #[inline]
     pub fn new(address: u64, bytes: LineBytes) -> Self {
-        let stored = if bytes.len() == 64 { SmallVec::from_buf([false; 64]) } else { smallvec![false; bytes.len()] };
+        let stored = if bytes.len() <= 64 { SmallVec::from_buf([0]) } else { smallvec![0; bytes.len() / 64] };
         Self { address, stored, filled: line_bytes(&bytes), bytes, dirty: false }
     }
 
-    /// Stores up to eight `bytes` at `offset`.
+    /// Stores up to 64 `bytes` at `offset`.
     #[inline(always)]
     pub fn store(&mut self, offset: usize, bytes: &[u8]) {
         copy_word(&mut self.bytes[offset..], bytes, bytes.len());
-        copy_word(&mut self.stored[offset..], &[true; 8], bytes.len());
+        let bits = ((1u128 << bytes.len()) - 1) << (offset % 64);
+        self.stored[offset / 64] |= bits as u64;
+        if bits >> 64 != 0 {
+            self.stored[offset / 64 + 1] |= (bits >> 64) as u64;
+        }
+    }
+
+    /// Whether the byte at `offset` was stored to since its fill.
+    #[inline]
+    pub fn is_stored(&self, offset: usize) -> bool {
+        self.stored[offset / 64] >> (offset % 64) & 1 != 0
     }
 
     /// The bytes that were stored to since its fill.
     pub fn stored_runs(&self) -> Runs {
-        let mut end = 0;
-        let runs = self.stored.chunk_by(|one, next| one == next).filter_map(|run| {
-            end += run.len();
-            run[0].then_some(end - run.len()..end)
-        });
-        runs.collect()
+        let mut runs = Runs::new();
+        for run in self.stored.iter().zip((0..).step_by(64)).flat_map(|(&word, base)| runs_of_bits(word, base)) {
+            match runs.last_mut() {
+                Some(last) if last.end == run.start as usize => last.end = run.end as usize,
+                _ => runs.push(run.start as usize..run.end as usize),
+            }
+        }
+        runs
     }
 }
 

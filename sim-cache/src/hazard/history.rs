@@ -133,9 +133,8 @@ impl History {
         let (line, buffer) = (region.lines(self.line_bytes), self.buffers.entry(address).or_default());
         let number = line.start() >> self.line_bytes.trailing_zeros();
         let bytes = u64::MAX >> (lone::BITS - region.span()) << (region.start() - line.start());
-        if let Some((group, stored)) = buffer.lone.get_mut(number) {
-            let is_alike = group.first().stamp == stamp && group.first().origin == origin;
-            *stored |= if is_alike { bytes } else { 0 };
+        let is_alike = |group: &Group| group.first().stamp == stamp && group.first().origin == origin;
+        if let Some(is_alike) = buffer.lone.add(number, bytes, is_alike) {
             return is_alike;
         } else if !buffer.is_untouched(&line) {
             return false;

@@ -1,5 +1,6 @@
 //! Global memory: named allocations at fixed device addresses, copied only when a clone writes to them.
 
+mod repeated;
 mod storage;
 mod undefined;
 
@@ -8,6 +9,7 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use rangemap::RangeMap;
+use repeated::Repeated;
 use storage::{FixedMap, MAPPED_FROM, Storage};
 pub use undefined::Undefined;
 
@@ -106,7 +108,7 @@ impl Allocation {
     /// The part of `bytes` bytes at `address` that is stored, as offsets into the storage and into those bytes.
     fn clip(&self, address: u64, bytes: usize) -> Option<(usize, std::ops::Range<usize>)> {
         let start = address.max(self.base);
-        let end = address.saturating_add(bytes as u64).min(self.base + self.storage.bytes().len() as u64);
+        let end = address.saturating_add(bytes as u64).min(self.base + self.storage.len() as u64);
         (start < end).then(|| ((start - self.base) as usize, (start - address) as usize..(end - address) as usize))
     }
 }
@@ -143,6 +145,21 @@ impl GlobalMemory {
         let filled = |mut storage: Storage| {
             fill(&mut storage.bytes_mut()[..bytes as usize]);
             storage
+        };
+        self.insert(name, bytes, 0, |_, stored| Storage::new(stored).map(filled))
+    }
+
+    /// The same with copies of `element`, which is not empty.
+    #[doc(hidden)]
+    pub fn allocate_repeated(&mut self, name: &str, bytes: u64, element: &[u8]) -> Result<u64, AllocationError> {
+        let filled = |storage| match storage {
+            Storage::Mapped(map) if bytes as usize > 2 * repeated::SAMPLE_BYTES => {
+                Storage::Repeated(Box::new(Repeated::new(map, bytes as usize, element)))
+            }
+            mut storage => {
+                repeated::fill(&mut storage.bytes_mut()[..bytes as usize], element);
+                storage
+            }
         };
         self.insert(name, bytes, 0, |_, stored| Storage::new(stored).map(filled))
     }
@@ -266,7 +283,14 @@ impl GlobalMemory {
     #[inline]
     pub fn stored(&self, address: u64, bytes: usize) -> Option<&[u8]> {
         let allocation = self.allocation_near(address)?;
-        allocation.storage.bytes().get(address.checked_sub(allocation.base)? as usize..)?.get(..bytes)
+        allocation.storage.get(address.checked_sub(allocation.base)? as usize, bytes)
+    }
+
+    /// Has the host start to fetch the byte at `address`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self, address: u64) {
+        self.stored(address, 1).into_iter().flatten().for_each(crate::prefetch);
     }
 
     /// As [`bytes_mut`](Self::bytes_mut), but the padding around an allocation counts too.
@@ -278,13 +302,30 @@ impl GlobalMemory {
         allocation.stored_mut().get_mut(offset..)?.get_mut(..bytes)
     }
 
+    /// The bytes at each of `places`, which are addresses and lengths: ascending, disjoint, and each in an allocation.
+    #[doc(hidden)]
+    pub fn disjoint_mut(&mut self, places: impl Iterator<Item = (u64, usize)>) -> Vec<&mut [u8]> {
+        let (mut allocations, mut start, mut rest) = (self.allocations.iter_mut(), 0, &mut [][..]);
+        let cut = |(address, bytes): (u64, usize)| {
+            if address >= start + rest.len() as u64 {
+                let allocation = allocations.find(|it| address < it.end()).expect("it is in an allocation");
+                (start, rest) = (allocation.base, allocation.stored_mut());
+            }
+            let (place, after) = std::mem::take(&mut rest)[(address - start) as usize..].split_at_mut(bytes);
+            (start, rest) = (address + bytes as u64, after);
+            place
+        };
+        places.map(cut).collect()
+    }
+
     /// Fills `into` from `address`, with zeros where nothing is stored.
     pub fn read(&self, address: u64, into: &mut [u8]) {
         into.fill(0);
         if let Some(allocation) = self.allocation_near(address)
             && let Some((offset, part)) = allocation.clip(address, into.len())
+            && let Some(stored) = allocation.storage.get(offset, part.len())
         {
-            into[part.clone()].copy_from_slice(&allocation.storage.bytes()[offset..][..part.len()]);
+            into[part].copy_from_slice(stored);
         }
     }
 
@@ -323,6 +364,20 @@ mod tests {
             copy.bytes_mut(address, 1).unwrap()[0] = 9;
             let ends = |memory: &GlobalMemory| [address, address + size - 1].map(|at| memory.bytes(at, 1).unwrap()[0]);
             assert_eq!((ends(&memory), ends(&copy)), ([0, 7], [9, 7]));
+        }
+    }
+
+    #[test]
+    fn a_repeated_buffer_reads_as_a_filled_one_before_and_after_a_write() {
+        for size in [3000, 6 << 20] {
+            let mut memory = GlobalMemory::new(BASE, 1 << 30);
+            let address = memory.allocate_repeated("x", size, &[1, 2, 3]).unwrap();
+            assert_eq!(memory.stored(address + size - 5, 4).unwrap(), [2, 3, 1, 2]);
+            let mut copy = memory.clone();
+            copy.update(address + 1000, &[9], <[u8]>::copy_from_slice);
+            assert_eq!([&memory, &copy].map(|it| it.stored(address + 999, 3).unwrap()), [[1, 2, 3], [1, 9, 3]]);
+            assert_eq!(memory.stored(address + size - 1, 2).unwrap(), [3, 0]);
+            assert!(memory.bytes(address, size).unwrap() == [1, 2, 3].repeat(size as usize / 3));
         }
     }
 

@@ -4,15 +4,18 @@ use std::io;
 
 use memmap2::{MmapMut, MmapOptions};
 
+use super::repeated::Repeated;
+
 /// Allocations from this size on are mapped, so that untouched pages cost nothing.
 pub(super) const MAPPED_FROM: usize = 256 << 10;
 
-/// Zeroed bytes.
+/// Bytes that start as zeros, unless they are repeated.
 #[derive(Debug)]
 pub(super) enum Storage {
     Heap(Vec<u8>),
     Mapped(MmapMut),
     Fixed(FixedMap),
+    Repeated(Box<Repeated>),
 }
 
 impl Storage {
@@ -27,8 +30,22 @@ impl Storage {
         Ok(Self::Mapped(map))
     }
 
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        if let Self::Repeated(repeated) = self { repeated.len() } else { self.bytes().len() }
+    }
+
+    /// The `count` bytes at `offset`.
+    #[inline]
+    pub(super) fn get(&self, offset: usize, count: usize) -> Option<&[u8]> {
+        let sampled = if let Self::Repeated(repeated) = self { repeated.sampled(offset, count) } else { None };
+        sampled.or_else(|| self.bytes().get(offset..)?.get(..count))
+    }
+
+    #[inline]
     pub(super) fn bytes(&self) -> &[u8] {
         match self {
+            Self::Repeated(repeated) => repeated.whole(),
             Self::Heap(bytes) => bytes,
             Self::Mapped(map) => map,
             // SAFETY: the mapping is `bytes` long and lives as long as `self`.
@@ -36,8 +53,10 @@ impl Storage {
         }
     }
 
+    #[inline]
     pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
         match self {
+            Self::Repeated(repeated) => repeated.whole_mut(),
             Self::Heap(bytes) => bytes,
             Self::Mapped(map) => map,
             // SAFETY: as above, and `&mut self` excludes every other Rust reference to it.

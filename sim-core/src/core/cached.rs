@@ -16,6 +16,7 @@ use super::context::{Attempt, Context, Incomplete, Stall};
 use super::held::HeldLines;
 use super::scalar_access::ScalarAccess;
 use super::setup::Scheduling;
+use super::streak::{PIECE_BYTES, Stores};
 use crate::observer::Moment;
 use crate::port::{Departure, GmAccess, Request, SharedMemory};
 use crate::report::{Action, Detail, FindingKind};
@@ -119,6 +120,7 @@ impl CacheUnit {
             self.dcache.load(access.address, bytes)
         };
         if !is_held {
+            self.prefetch_for(access.address, gm);
             return Err(Self::miss(access, cx));
         }
         cx.timeline.counters.dcache_hits += u64::from(!missed);
@@ -214,6 +216,13 @@ impl CacheUnit {
         Ok(())
     }
 
+    /// Other cores are served before this miss ends, which gives the host time to fetch what it will touch.
+    #[inline(never)]
+    fn prefetch_for(&self, address: u64, gm: &SharedMemory) {
+        gm.memory.prefetch(address);
+        self.dcache.prefetch_victim(address).into_iter().for_each(|victim| gm.memory.prefetch(victim));
+    }
+
     #[inline(never)]
     fn miss(access: &ScalarAccess, cx: &mut Context) -> Incomplete {
         cx.timeline.counters.dcache_misses += 1;
@@ -258,6 +267,31 @@ impl CacheUnit {
     #[inline(never)]
     fn send_note(&self, access: &ScalarAccess, cx: &mut Context) {
         cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind_of(access)), self.held.latest_fill()));
+    }
+
+    /// How far a streak can go after `store`, which is done: in its line, and over bytes that would extend its note.
+    #[inline(always)]
+    pub fn streak_end(&self, store: &ScalarAccess, cx: &mut Context) -> Option<u64> {
+        let next = store.address + u64::from(store.bytes);
+        let end = (store.address | (self.dcache.line_bytes().min(PIECE_BYTES) - 1)) + 1;
+        let is_delayed = cx.setup.is_timed() && !cx.setup.limits.is_direct(true);
+        let is_noted = |cx: &mut Context| {
+            let stamp = cx.order.scalar_stamp(store.from_tensor);
+            let note = cx.outbox.hit_before(next, cx.origin(store.site));
+            self.held.has_no_stores_from(next) && note.is_some_and(|it| it.stamp == stamp)
+        };
+        (is_delayed && next < end && (!cx.setup.options.checks || is_noted(cx))).then_some(end)
+    }
+
+    /// Does what each of the `stores` would have done by itself.
+    #[inline(never)]
+    pub fn store_streak(&mut self, Stores { address, bytes, site, count }: Stores, cx: &mut Context) {
+        self.dcache.store(address, bytes);
+        cx.timeline.counters.dcache_hits += count;
+        if let Some(note) = cx.outbox.hit_before(address, cx.origin(site)) {
+            note.region = Region::new(note.region.start(), note.region.span() + bytes.len() as u64);
+            self.held.note_stores(address, bytes.len());
+        }
     }
 
     /// Flushes the line of `address`, or all, without waiting for the write-backs.

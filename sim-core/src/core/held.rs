@@ -116,6 +116,17 @@ impl HeldLines {
         bytes & !u128::from(std::mem::replace(noted, *noted | bytes as u64)) != 0
     }
 
+    /// Whether the checker has heard of no store from `address` to the end of the piece that was stored to last.
+    #[inline(always)]
+    pub fn has_no_stores_from(&self, address: u64) -> bool {
+        self.noted_stores.1 >> (address % 64) == 0
+    }
+
+    /// Notes that it hears of `bytes` more in that piece.
+    pub fn note_stores(&mut self, address: u64, bytes: usize) {
+        self.noted_stores.1 |= ((1 << bytes) - 1) << (address % 64);
+    }
+
     /// Lets go of `line`, or of all. Returns those that were stored to.
     pub fn release(&mut self, line: Option<u64>) -> Vec<u64> {
         self.latest = None;

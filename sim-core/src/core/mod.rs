@@ -27,6 +27,7 @@ mod setup;
 mod spin;
 mod stall;
 mod stepping;
+mod streak;
 mod sync;
 mod tables;
 mod timeline;
@@ -284,7 +285,7 @@ impl Core {
         self.cx.outbox.requests()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_request(&mut self, index: usize) -> Option<(u64, Request)> {
         self.cx.outbox.take(index)
     }
@@ -306,9 +307,9 @@ impl Core {
                 cx.timeline.count_scalar(traffic, how.writes());
                 if how.writes() {
                     self.cache.acknowledge(done);
-                } else {
-                    cx.answer = Some(Answer { when: Moment { at: done, ..start }, bytes, learnt });
+                    return (cx.stall == Some(Stall::Writes) || !cx.setup.is_timed()).then_some(done);
                 }
+                cx.answer = Some(Answer { when: Moment { at: done, ..start }, bytes, learnt });
                 Some(done)
             }
             Reply::Coherent(access, bytes, charge) => {

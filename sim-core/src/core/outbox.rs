@@ -28,17 +28,23 @@ impl Outbox {
         &self.requests
     }
 
-    #[inline]
+    /// A request is large, so it is made where it will stay.
+    #[inline(always)]
     pub fn send(&mut self, at: u64, request: Request) {
-        if !self.by_time {
-            return self.requests.push_back((at, request));
+        self.requests.push_back((at, request));
+        if self.by_time {
+            self.sort_latest(at);
         }
-        if let Some(due) = awaited_from(at, &request) {
+    }
+
+    fn sort_latest(&mut self, at: u64) {
+        let mut place = self.requests.len() - 1;
+        if let Some(due) = awaited_from(at, &self.requests[place].1) {
             self.awaited.insert(self.awaited.partition_point(|&time| time > due), due);
         }
-        match self.requests.iter().rev().take_while(|sent| sent.0 > at).count() {
-            0 => self.requests.push_back((at, request)),
-            later => self.requests.insert(self.requests.len() - later, (at, request)),
+        while place > 0 && self.requests[place - 1].0 > at {
+            self.requests.swap(place - 1, place);
+            place -= 1;
         }
     }
 
@@ -56,13 +62,21 @@ impl Outbox {
         if self.by_time { self.send(at, request) } else { self.requests.push_front((at, request)) }
     }
 
+    /// Makes the request at `index` the first, and no longer awaited.
     #[inline]
-    pub fn take(&mut self, index: usize) -> Option<(u64, Request)> {
-        let (at, request) = self.requests.get(index)?;
-        if let Some(due) = awaited_from(*at, request).filter(|_| self.by_time) {
+    fn bring_forward(&mut self, index: usize) -> Option<()> {
+        let &(at, ref request) = self.requests.get(index)?;
+        if let Some(due) = awaited_from(at, request).filter(|_| self.by_time) {
             self.awaited.remove(self.awaited.partition_point(|&time| time > due));
         }
-        if index == 0 { self.requests.pop_front() } else { self.requests.remove(index) }
+        (0..index).rev().for_each(|place| self.requests.swap(place, place + 1));
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, index: usize) -> Option<(u64, Request)> {
+        self.bring_forward(index)?;
+        self.requests.pop_front()
     }
 
     /// The earliest that an answer could be an event of the core, if L2 took no time.

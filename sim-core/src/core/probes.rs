@@ -11,23 +11,27 @@ use crate::log::LocalBuffer;
 use crate::report::{Action, FindingKind, Kind, Rule, Severity};
 
 impl Context {
+    /// Takes note of `probe`, and says whether that is all that it needs.
     #[inline(always)]
-    pub fn probe(&mut self, probe: Probe, site: Site) {
+    pub fn passes(&mut self, probe: Probe) -> bool {
         match probe.kind {
-            ProbeKind::Operand => self.local.views.declare(View(probe)),
-            ProbeKind::Load | ProbeKind::Store if View(probe).starts_inside() => {}
-            ProbeKind::Rule | ProbeKind::MaskRule if probe.values[0] == 0 => {}
-            ProbeKind::MaskRule if self.is_counting => {}
-            ProbeKind::Narrowed if probe.values[0] == probe.values[1] && self.wraps.is_idle() => {}
-            ProbeKind::Delivered if self.wraps.is_idle() => {}
-            // Taken apart, it need not be in memory in the cases above.
-            _ => self.judge(probe.kind, probe.values[0], probe.values[1], probe.values[2], probe.word, site),
+            ProbeKind::Operand => {
+                self.local.views.declare(View(probe));
+                true
+            }
+            ProbeKind::Load | ProbeKind::Store => View(probe).starts_inside(),
+            ProbeKind::Rule => probe.values[0] == 0,
+            ProbeKind::MaskRule => probe.values[0] == 0 || self.is_counting,
+            ProbeKind::Narrowed => probe.values[0] == probe.values[1] && self.wraps.is_idle(),
+            ProbeKind::Delivered => self.wraps.is_idle(),
+            _ => false,
         }
     }
 
+    /// Judges a probe that has not passed.
     #[inline(never)]
-    fn judge(&mut self, kind: ProbeKind, first: u64, second: u64, third: u64, word: u32, site: Site) {
-        let probe = Probe { kind, values: [first, second, third], word };
+    pub fn judge(&mut self, probe: Probe, site: Site) {
+        let [first, second, third] = probe.values;
         let here = self.party(Pipe::Scalar, Action::Execute, site);
         match probe.kind {
             ProbeKind::Rule | ProbeKind::MaskRule | ProbeKind::Narrowed | ProbeKind::Delivered => {

@@ -11,6 +11,8 @@ use super::cached::CacheUnit;
 use super::context::{Abort, Attempt, Context, Incomplete};
 use super::pipes::Pipes;
 use super::scalar_access::ScalarAccess;
+use super::setup::AccessCycles;
+use super::streak::Streak;
 use crate::port::SharedMemory;
 use crate::report::{Action, Detail, FindingKind, Kind, Rule, Severity};
 use crate::taint::Taint;
@@ -37,35 +39,100 @@ pub(super) struct ScalarBus<'a> {
     /// For loads and for stores, marked addresses in UB at which a word needs no check but its mark. They last only
     /// as long as the bus, in which time no pipe moves.
     plain: [Range<u64>; 2],
+    streak: Streak,
+    cycles: AccessCycles,
+}
+
+impl Drop for ScalarBus<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.end_streak();
+    }
 }
 
 impl Bus for ScalarBus<'_> {
     #[inline(always)]
-    fn load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
+    fn load_quickly(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
         let mut word = [0; 8];
-        match self.plain_bytes(address, ScalarAccess::new(address, bytes, false, site, cycle)) {
-            Some(held) => copy_word(&mut word, held, bytes.into()),
-            None => return self.check_and_load(address, bytes, site, cycle),
-        }
-        Some((u64::from_le_bytes(word), self.cx.setup.limits.ub_cycles[0]))
+        let held = self.plain_bytes(address, ScalarAccess::new(address, bytes, false, site, cycle))?;
+        word[..held.len()].copy_from_slice(held);
+        Some((u64::from_le_bytes(word), self.cycles.ub[0]))
     }
 
     #[inline(always)]
+    fn store_quickly(&mut self, address: u64, bytes: u8, value: u64, when: impl Fn() -> (Site, u64)) -> Option<u32> {
+        if !self.plain[1].contains(&address) {
+            if !self.streak.takes(address, bytes, || when().0) || when().1 >= self.limit {
+                return None;
+            }
+            self.streak.add(bytes, value);
+            return Some(self.cycles.cached_store);
+        }
+        let (site, cycle) = when();
+        let held = self.plain_bytes(address, ScalarAccess::new(address, bytes, true, site, cycle))?;
+        held.copy_from_slice(&value.to_le_bytes()[..held.len()]);
+        Some(self.cycles.ub[1])
+    }
+
+    #[inline(always)]
+    fn probe_quickly(&mut self, probe: Probe) -> bool {
+        self.cx.passes(probe)
+    }
+
+    #[inline]
+    fn load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
+        self.end_streak();
+        let access = ScalarAccess::new(address, bytes, false, site, cycle);
+        let is_retry = std::mem::take(&mut self.is_retry);
+        if !is_retry {
+            self.clear_way(&access).ok()?;
+        }
+        if access.address >= GLOBAL_BASE {
+            self.shadow_global(&access)?;
+            return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));
+        }
+        let (memory, offset) = self.reach_local(&access, address).ok()?;
+        if !self.cx.local.note_scalar(memory, offset, &access, &self.cx.order) {
+            self.shadow_local(&access, memory, offset)?;
+        } else if memory == Memory::Ub && !is_retry {
+            self.widen(address, &access);
+        }
+        let cx = &mut *self.cx;
+        cx.local.non_finite.iter_mut().for_each(|it| it.note_load(access.address));
+        let mut word = [0; 8];
+        copy_word(&mut word, &cx.local.memories.get(memory)[offset..], bytes.into());
+        Some((u64::from_le_bytes(word), self.cycles.ub[0]))
+    }
+
+    #[inline]
     fn store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32> {
-        match self.plain_bytes(address, ScalarAccess::new(address, bytes, true, site, cycle)) {
-            Some(held) => copy_word(held, &value.to_le_bytes(), bytes.into()),
-            None => return self.check_and_store(address, bytes, value, site, cycle),
+        self.end_streak();
+        let access = ScalarAccess::new(address, bytes, true, site, cycle);
+        self.clear_way(&access).ok()?;
+        if access.address >= GLOBAL_BASE {
+            self.cache.access(&access, value, self.cx, self.gm).ok()?;
+            self.follow_store(&access, value);
+            self.begin_streak(address, &access);
+            return Some(self.cycles.cached_store);
         }
-        Some(self.cx.setup.limits.ub_cycles[1])
+        let (memory, offset) = self.reach_local(&access, address).ok()?;
+        self.follow_store(&access, value);
+        let cx = &mut *self.cx;
+        cx.local.note_scalar(memory, offset, &access, &cx.order);
+        copy_word(&mut cx.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes.into());
+        if memory == Memory::Ub {
+            self.widen(address, &access);
+        }
+        Some(self.cycles.ub[1])
     }
 
-    #[inline(always)]
     fn probe(&mut self, probe: Probe, site: Site) {
-        self.cx.probe(probe, site);
+        self.cx.judge(probe, site);
     }
 
     #[cold]
     fn overflowed(&mut self, site: Site) {
+        self.end_streak();
         self.plain = Default::default();
         let party = self.cx.party(Pipe::Scalar, Action::Execute, site);
         self.cx.local.non_finite.iter_mut().for_each(|it| it.in_scalar = Some(party));
@@ -77,6 +144,7 @@ impl Bus for ScalarBus<'_> {
 
     #[cold]
     fn follow(&mut self, consequence: Consequence, shadow: Shadow, site: Site) {
+        self.end_streak();
         self.plain = Default::default();
         let cx = &mut *self.cx;
         match (consequence, cx.local.taint_of(shadow)) {
@@ -112,18 +180,21 @@ impl<'a> ScalarBus<'a> {
         is_retry: bool,
     ) -> Self {
         let shadows = if keeps_shadows { Shadows::Kept(Shadow::default()) } else { Shadows::Off };
-        Self { cx, cache, pipes, gm, limit, shadows, is_retry, plain: [0..0, 0..0] }
+        let (cycles, streak) = (cx.setup.limits.access_cycles, Streak::default());
+        Self { cx, cache, pipes, gm, limit, shadows, is_retry, plain: [0..0, 0..0], streak, cycles }
     }
 
     /// The bytes of `access`, if it is plain and has been noted.
     #[inline(always)]
     fn plain_bytes(&mut self, marked: u64, access: ScalarAccess) -> Option<&mut [u8]> {
         let Context { local, order, .. } = &mut *self.cx;
-        let is_plain = self.plain[usize::from(access.writes)].contains(&marked) && access.cycle < self.limit;
-        if !is_plain || !local.note_again(&access, order) {
+        if !self.plain[usize::from(access.writes)].contains(&marked) || access.cycle >= self.limit {
             return None;
         }
-        local.memories.get_mut(Memory::Ub).get_mut(access.address as usize..)?.get_mut(..access.bytes.into())
+        // Offsets in UB are short, so these sums cannot overflow.
+        let (start, access) = (marked as u32 as usize, ScalarAccess { address: (marked as u32).into(), ..access });
+        let bytes = start..start + usize::from(access.bytes);
+        local.note_again(&access, order).then(|| local.memories.get_mut(Memory::Ub).get_mut(bytes))?
     }
 
     /// Finds the plain addresses around an access to UB that has passed every check.
@@ -134,48 +205,20 @@ impl<'a> ScalarBus<'a> {
         self.plain[usize::from(access.writes)] = marks + start..marks + end.saturating_sub(size_of::<u64>() as u64 - 1);
     }
 
-    #[inline(never)]
-    fn check_and_load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
-        let access = ScalarAccess::new(address, bytes, false, site, cycle);
-        let is_retry = std::mem::take(&mut self.is_retry);
-        if !is_retry {
-            self.clear_way(&access).ok()?;
-        }
-        if access.address >= GLOBAL_BASE {
-            self.shadow_global(&access)?;
-            return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));
-        }
-        let (memory, offset) = self.reach_local(&access, address).ok()?;
-        if !self.cx.local.note_scalar(memory, offset, &access, &self.cx.order) {
-            self.shadow_local(&access, memory, offset)?;
-        } else if memory == Memory::Ub && !is_retry {
-            self.widen(address, &access);
-        }
-        let cx = &mut *self.cx;
-        cx.local.non_finite.iter_mut().for_each(|it| it.note_load(access.address));
-        let mut word = [0; 8];
-        copy_word(&mut word, &cx.local.memories.get(memory)[offset..], bytes.into());
-        Some((u64::from_le_bytes(word), cx.setup.limits.ub_cycles[0]))
+    /// Lets the stores that follow `store`, which is in the DCache, skip the checks that it has passed for them.
+    #[inline(always)]
+    fn begin_streak(&mut self, marked: u64, store: &ScalarAccess) {
+        let Some(end) = self.cache.streak_end(store, self.cx) else { return };
+        let inside = self.gm.memory.allocation(store.address).map_or(0, |buffer| buffer.end());
+        let end = end.min(inside).min(self.cx.local.quiet_until(store));
+        self.streak.begin(marked, store, end);
     }
 
-    #[inline(never)]
-    fn check_and_store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32> {
-        let access = ScalarAccess::new(address, bytes, true, site, cycle);
-        self.clear_way(&access).ok()?;
-        if access.address >= GLOBAL_BASE {
-            self.cache.access(&access, value, self.cx, self.gm).ok()?;
-            self.follow_store(&access, value);
-            return Some(self.cx.setup.limits.store_cycles);
+    #[inline(always)]
+    fn end_streak(&mut self) {
+        if let Some(stores) = self.streak.end() {
+            self.cache.store_streak(stores, self.cx);
         }
-        let (memory, offset) = self.reach_local(&access, address).ok()?;
-        self.follow_store(&access, value);
-        let cx = &mut *self.cx;
-        cx.local.note_scalar(memory, offset, &access, &cx.order);
-        copy_word(&mut cx.local.memories.get_mut(memory)[offset..], &value.to_le_bytes(), bytes.into());
-        if memory == Memory::Ub {
-            self.widen(address, &access);
-        }
-        Some(self.cx.setup.limits.ub_cycles[1])
     }
 
     /// Hands the shadow of a load to the hart. `None` if that must first be made to keep shadows.

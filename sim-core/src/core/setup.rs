@@ -59,10 +59,16 @@ pub(crate) struct Limits {
     pub auto_sync: bool,
     pub is_coherent: bool,
     delays_stores: bool,
-    /// What the DCache's policy adds to each store.
-    pub store_cycles: u32,
-    /// What a load from UB adds, and a store to it.
-    pub ub_cycles: [u32; 2],
+    pub access_cycles: AccessCycles,
+}
+
+/// What the scalar unit's accesses add to their usual time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AccessCycles {
+    /// By the DCache's policy.
+    pub cached_store: u32,
+    /// A load from UB, and a store to it.
+    pub ub: [u32; 2],
 }
 
 impl Limits {
@@ -80,8 +86,10 @@ impl Limits {
             auto_sync: options.auto_sync && kind != CoreKind::Cube,
             is_coherent: !policy.keeps_stale_copies(),
             delays_stores: policy.delays_stores(),
-            store_cycles: policy.store_cycles(product.policy_costs()),
-            ub_cycles: [*product.scalar.ub_load_cycles, *product.scalar.ub_store_cycles],
+            access_cycles: AccessCycles {
+                cached_store: policy.store_cycles(product.policy_costs()),
+                ub: [*product.scalar.ub_load_cycles, *product.scalar.ub_store_cycles],
+            },
         }
     }
 

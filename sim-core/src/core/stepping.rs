@@ -32,6 +32,7 @@ impl Core {
             let stop = self.hart.step(&self.code, &mut bus, until);
             let wants_shadows = matches!(bus.shadows, Shadows::Wanted);
             is_retry = bus.is_retry;
+            drop(bus);
             self.has_returned = stop == Some(Stop::Returned);
             if stop.is_none_or(|stop| stop == Stop::Limit) {
                 self.cx.record_flow(&flow, site, &self.hart);

@@ -23,6 +23,8 @@ use crate::observer::Observer;
 const QUANTUM_CYCLES: u64 = 1 << 15;
 /// A round with less work than this is not worth waking other threads for.
 const LEAST_PARALLEL_WORK: Duration = Duration::from_micros(25);
+/// Nor are fewer bytes than this worth another thread's copying.
+const LEAST_BYTES_PER_THREAD: usize = 24 << 10;
 
 impl Device {
     /// Simulates until a launch ends, and returns it. Returns `None` at `until`, or when no launch is left.
@@ -64,6 +66,7 @@ impl Device {
                 self.advance_cores(limit, &workers, || batches.deliver(observer));
             }
             self.serve_requests(until.saturating_sub(1), &mut queue, observer.debugger());
+            self.land_stores(&workers);
             if self.launches.records_spans {
                 self.launches.collect_spans(&mut batches);
                 self.slots.collect_spans(&mut batches);
@@ -102,6 +105,20 @@ impl Device {
         workers.share(threads - 1, |helper| _ = work(helper % 2 == 0), own_part);
     }
 
+    /// Copies the long stores that the port has served into GM.
+    fn land_stores(&mut self, workers: &Workers) {
+        let shares = self.port.bytes_in_flight() / LEAST_BYTES_PER_THREAD;
+        if shares < 2 || rayon::current_num_threads() < 2 {
+            return self.port.land();
+        }
+        self.port.land_by(|copies| {
+            let waiting = Mutex::new(copies.into_iter());
+            let work =
+                || std::iter::from_fn(|| waiting.lock().ok()?.next()).for_each(|(to, from)| to.copy_from_slice(from));
+            workers.share(shares.min(rayon::current_num_threads()) as u32 - 1, |_| work(), work);
+        });
+    }
+
     /// `queue` has a request's time above its slot, in one number, which compares without a branch.
     fn serve_requests(
         &mut self,
@@ -124,7 +141,7 @@ impl Device {
             } else if let Some(tap) = self.tap.take() {
                 self.serve_tapped(slot, tap)
             } else if self.transcript.is_none() {
-                self.serve(slot, 0)
+                self.serve_without_landing(slot, 0)
             } else {
                 self.serve_recorded(slot, 0)
             }

@@ -12,8 +12,22 @@ use crate::port::{Reply, Request, Sender};
 impl Device {
     /// Serves the request at `index` in the outbox of the core in `slot`.
     pub(super) fn serve(&mut self, slot: usize, index: usize) {
+        self.serve_without_landing(slot, index);
+        self.port.land();
+    }
+
+    /// The same, but the bytes of long stores may stay on their way.
+    pub(super) fn serve_without_landing(&mut self, slot: usize, index: usize) {
         let Some((at, mut request)) = self.slots[slot].take_request(index) else { return };
+        if request.is_note() {
+            let (core, launch) = (self.slots[slot].core(), self.launches.get(self.slots[slot].launch));
+            launch.polls.follow(core, &request, &self.port);
+            return self.port.hear(&request, &mut |event| launch.checker.consume(event, core.stacks()));
+        }
         request.hasten_load(|| self.slots[slot].core().awaits_pipes());
+        if !request.can_overtake() {
+            self.port.land();
+        }
         let polls = &mut self.launches.get(self.slots[slot].launch).polls;
         polls.follow(self.slots[slot].core(), &request, &self.port);
         let (mut learnt, mut late_writes) = (Snapshot::default(), Vec::new());
@@ -48,6 +62,7 @@ impl Device {
             reply => self.slots.deliver(slot, at, reply, learnt),
         }
         for write in &late_writes {
+            self.port.land();
             let Running { polls, checker, .. } = self.launches.get(from.launch);
             polls.reconsider(write, checker, &self.port);
         }

@@ -84,12 +84,10 @@ impl Slot {
         self.runnable_from
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_request(&mut self, index: usize) -> Option<(u64, Request)> {
-        let core = self.core_mut();
-        let taken = core.take_request(index);
-        self.first_request = first_request(core);
-        taken
+        self.first_request = self.core().requests().get(usize::from(index == 0)).map_or(u64::MAX, |first| first.0);
+        self.core_mut().take_request(index)
     }
 
     pub fn shared_core(&self) -> Option<Arc<Core>> {

@@ -59,17 +59,9 @@ impl SharedMemory {
             Request::Fill(_) => return,
             Request::WriteBack(GmAccess { view, .. }, line, departure) => {
                 if *departure == Departure::Flush
-                    && let Some(first) = line.stored.iter().position(|&it| it)
-                    && let Some(last) = line.stored.iter().rposition(|&it| it)
+                    && let Some(hull) = line.stored_runs().into_iter().reduce(|first, later| first.start..later.end)
                 {
-                    self.announce(
-                        view.epoch(),
-                        view,
-                        line.address + first as u64,
-                        &line.bytes[first..=last],
-                        None,
-                        emit,
-                    );
+                    self.announce(view.epoch(), view, line.address + hull.start as u64, &line.bytes[hull], None, emit);
                 }
                 return self.write_back(line, policy, emit);
             }
@@ -82,7 +74,10 @@ impl SharedMemory {
                 self.memory.mark(access.region.start()..access.region.end(), None);
                 emit(Event::Overwritten(access.region.start()..access.region.end()));
             }
-            Request::Commit(_, store) => return self.commit(store, emit),
+            Request::Commit(_, store) => {
+                self.announce_commit(store, emit);
+                return store.contents().for_each(|(address, incoming)| self.write(address, incoming, store.atomic));
+            }
             _ => {}
         }
         for access in request.accesses() {
@@ -100,8 +95,9 @@ impl SharedMemory {
         }
     }
 
+    /// Does all for `store` but move its bytes.
     #[inline]
-    fn commit(&mut self, store: &StoreData, emit: &mut impl FnMut(Event)) {
+    pub(super) fn announce_commit(&mut self, store: &StoreData, emit: &mut impl FnMut(Event)) {
         let effect = store.atomic.map_or(0, effect_of);
         if let ([GmAccess { access, view }], &[(address, bytes)]) = (&store.accesses[..], &store.pieces[..]) {
             self.announce(access.stamp, view, address, &store.bytes[..bytes], store.atomic, emit);
@@ -113,10 +109,7 @@ impl SharedMemory {
             emit(Event::Accessed { buffer, access, fill: None, effect, keeps });
         }
         self.mark(store, emit);
-        for (address, incoming) in store.contents() {
-            self.write(address, incoming, store.atomic);
-            emit(Event::Overwritten(address..address + incoming.len() as u64));
-        }
+        store.pieces.iter().for_each(|&(address, bytes)| emit(Event::Overwritten(address..address + bytes as u64)));
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 mod coherence;
 mod cross_core;
 mod event;
+mod landing;
 mod memory;
 mod request;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use cross_core::CrossCore;
 pub(crate) use event::Event;
+use landing::Landings;
 pub(crate) use memory::SharedMemory;
 pub(crate) use request::{Charge, Departure, GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
 use sim_cache::hazard::Access;
@@ -45,6 +47,7 @@ pub(crate) struct Sender {
 pub(crate) struct Port {
     product: Arc<Product>,
     gm: SharedMemory,
+    landings: Landings,
     /// L2 and the links. Without them every access takes the same time.
     fabric: Option<Fabric>,
     directory: Option<Directory>,
@@ -56,7 +59,7 @@ impl Port {
         let gm =
             SharedMemory { memory: GlobalMemory::new(GLOBAL_BASE, *product.memory.bytes), unknown: BTreeSet::new() };
         let (fabric, directory) = (Some(Fabric::new(&product)), coherence::directory(&product));
-        Self { gm, fabric, directory, counters: BTreeMap::new(), product }
+        Self { gm, landings: Landings::default(), fabric, directory, counters: BTreeMap::new(), product }
     }
 
     pub fn gm(&self) -> &SharedMemory {
@@ -103,8 +106,27 @@ impl Port {
         self.counters.remove(&launch);
     }
 
-    /// Serves `request`, which was sent at cycle `at`.
+    /// How many bytes of stores have yet to [`land`](Self::land).
+    pub fn bytes_in_flight(&self) -> usize {
+        self.landings.bytes()
+    }
+
+    /// Brings GM up to date with the long stores that have been served.
     #[inline]
+    pub fn land(&mut self) {
+        self.land_by(|copies| copies.into_iter().for_each(|(to, from)| to.copy_from_slice(from)));
+    }
+
+    /// The same, where `copy` carries out the copies.
+    #[inline]
+    pub fn land_by(&mut self, copy: impl FnOnce(Vec<(&mut [u8], &[u8])>)) {
+        if !self.landings.is_empty() {
+            self.landings.land(&mut self.gm.memory, copy);
+        }
+    }
+
+    /// Serves `request`, which was sent at cycle `at`. Earlier stores must have landed, unless it [`can_overtake`](Request::can_overtake) them.
+    #[inline(always)]
     pub fn serve(&mut self, from: Sender, at: u64, mut request: Request, emit: &mut impl FnMut(Event)) -> Reply {
         match request {
             Request::Signal(signal) => return self.counters_mut(from).set(signal, emit),
@@ -123,8 +145,24 @@ impl Port {
             request.accesses().iter().for_each(|write| directory.invalidate(&write.access.region));
         }
         let (done, traffic) = self.time(from, at, &mut request);
-        self.gm.apply(&request, self.product.dcache_policy(), emit);
+        if let Request::Commit(_, store) = &mut request
+            && let Some(place) = self.landings.place_of(store, &self.gm.memory)
+        {
+            self.gm.announce_commit(store, emit);
+            self.landings.add(place, store);
+        } else {
+            if request.writes() {
+                self.land();
+            }
+            self.gm.apply(&request, self.product.dcache_policy(), emit);
+        }
         self.reply(request, done, traffic, |_, _| {})
+    }
+
+    /// Serves a `note`, which takes no time and has no reply.
+    #[inline(always)]
+    pub fn hear(&mut self, note: &Request, emit: &mut impl FnMut(Event)) {
+        self.gm.apply(note, self.product.dcache_policy(), emit);
     }
 
     /// The reply to `request` if it took next to no time and changed nothing. `alter` can change the bytes that it reads.
@@ -184,7 +222,7 @@ impl Port {
         (done, Traffic::default())
     }
 
-    #[inline]
+    #[inline(always)]
     fn reply(&self, request: Request, done: u64, traffic: Traffic, alter: impl FnOnce(u64, &mut [u8])) -> Reply {
         let resume = || Reply::Resume(Moment::default(), Default::default());
         match request {

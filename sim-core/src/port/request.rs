@@ -160,6 +160,15 @@ impl Request {
         }
     }
 
+    /// Whether the port can serve it while the bytes of earlier stores are on their way, or knows when to wait for them.
+    #[inline]
+    pub fn can_overtake(&self) -> bool {
+        match self {
+            Self::Transfer(_, transfer) => !transfer.loads_at_once,
+            _ => matches!(self, Self::Commit(..)),
+        }
+    }
+
     /// Its read, if that can be a poll.
     pub fn short_read(&self) -> Option<&GmAccess> {
         match self {

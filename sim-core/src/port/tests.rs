@@ -76,3 +76,19 @@ fn the_last_set_of_a_flag_releases_those_who_wait_and_is_kept_for_the_rest() {
     assert!(matches!(serve(Request::Await { id: 3, view: view(1) }), Reply::Resume(when, _) if when.at == 90));
     assert_eq!((rises, port.counters(FROM.launch).leftovers().count()), (2, 0));
 }
+
+#[test]
+fn long_stores_land_in_order_where_they_overlap() {
+    let (mut port, _) = port();
+    let [a, b] = ["a", "b"].map(|name| port.memory_mut().allocate(name, 3 << 12).unwrap());
+    for (address, value) in [(b, 1), (a + 4096, 2), (a, 3), (a + 2048, 4), (a + 8192, 5)] {
+        let store =
+            StoreData { pieces: vec![(address, 4096)], bytes: vec![value; 4096], filled: 4096, ..StoreData::default() };
+        port.serve(FROM, 0, Request::Commit(Pipe::Mte3, Box::new(store)), &mut |_| {});
+    }
+    assert_eq!(port.bytes_in_flight(), 4096);
+    port.land();
+    let first_bytes =
+        [a, a + 2048, a + 4096, a + 6144, a + 8192, b, b + 4096].map(|at| port.gm().memory.bytes(at, 1).unwrap()[0]);
+    assert_eq!(first_bytes, [3, 4, 4, 2, 5, 1, 0]);
+}

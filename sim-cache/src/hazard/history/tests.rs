@@ -74,3 +74,24 @@ fn tiles_of_one_grid_race_only_where_they_meet() {
         assert_eq!(race(tile(row, column)), meets, "{row} {column}");
     }
 }
+
+#[test]
+fn the_latest_stores_to_a_lone_line_are_seen_at_once() {
+    let (mut history, view) = (History::new(&WholeLineWriteBack, 64), &View::default());
+    let record = |history: &mut History, view: &View, kind, region| {
+        let (access, mut found) =
+            (Access { region, kind, stamp: Stamp { count: 1, ..view.epoch() }, origin: Origin::default() }, Vec::new());
+        let fill = crate::hazard::Fill { view: view.clone(), origin: Origin::default() };
+        let fill = Some(&fill).filter(|_| kind == AccessKind::Store);
+        history.record(0, NewAccess { access, view, fill, effect: 0, is_indifferent: &|_| false }, &mut found);
+        !found.is_empty()
+    };
+    for word in 0..15 {
+        assert!(!record(&mut history, view, AccessKind::Store, Region::new(64 + 4 * word, 4)));
+        assert_eq!(history.writers(0, 64), [(0, 64..68 + 4 * word)]);
+        let races = |at| {
+            record(&mut history.clone(), &View { actor: 1, ..View::default() }, AccessKind::Read, Region::new(at, 4))
+        };
+        assert!(races(64 + 4 * word) && !races(68 + 4 * word));
+    }
+}

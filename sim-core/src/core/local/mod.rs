@@ -156,6 +156,14 @@ impl Local {
         gap.within(defined.start as u64..defined.end as u64)
     }
 
+    /// How far from `store` on the pipes have no unordered work; 0 while an infinity or a NaN could be stored.
+    #[inline]
+    pub fn quiet_until(&self, store: &ScalarAccess) -> u64 {
+        let gap = self.gaps[1].iter().find(|gap| gap.holds(store.address, store.address + u64::from(store.bytes)));
+        let is_finite = self.non_finite.as_ref().is_none_or(NonFinite::is_idle);
+        gap.filter(|_| is_finite).map_or(0, |gap| gap.within(0..u64::MAX).end)
+    }
+
     /// Notes a scalar access to UB if that is quick, and says whether it was.
     #[inline(always)]
     pub fn note_again(&mut self, access: &ScalarAccess, order: &Order) -> bool {

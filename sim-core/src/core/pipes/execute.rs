@@ -116,6 +116,9 @@ fn undefined_loads<'a>(job: &Job, gm: &'a SharedMemory) -> impl Iterator<Item = 
 fn taint_of_sources(job: &Job, pipe: Pipe, cx: &mut Context, gm: &SharedMemory) -> Option<Taint> {
     let read = |bytes: Region| cx.party(pipe, Action::Read, job.site).at(cx.local.place(&bytes));
     let local = cx.local.definedness.as_ref()?.taint_in(&job.plan, read);
+    if local.is_none() && job.overruns.is_empty() && job.twin.is_none() && undefined_loads(job, gm).next().is_none() {
+        return None;
+    }
     let global = undefined_loads(job, gm).filter_map(|(bytes, why)| {
         let mut loads = job.global_accesses().filter(|access| access.usage.reads());
         let first = loads.find_map(|access| region_of(access).overlap(&bytes.clone().into()))?;
