@@ -8,8 +8,6 @@
 
 use std::collections::VecDeque;
 
-use petgraph::Direction;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use sim_core::report::CoreName;
 use sim_core::{Activity, Span, SpanId};
@@ -31,6 +29,17 @@ struct SpanRecord {
     end: u64,
     instruction: u32,
     event: Option<u32>,
+    fate: Fate,
+}
+
+/// What the fold under way does with an old span.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Dropped,
+    /// It is the cause of just one span that matters.
+    Contracted,
+    /// It can still become a cause, or paths fork at it.
+    Kept,
 }
 
 /// A piece of a path.
@@ -121,7 +130,8 @@ impl PathFinder {
             self.cores.resize_with(core + 1, Window::default);
         }
         let window = &mut self.cores[core];
-        let record = SpanRecord { cause: span.cause, start: span.start, end: span.end, instruction, event };
+        let Span { cause, start, end, .. } = *span;
+        let record = SpanRecord { cause, start, end, instruction, event, fate: Fate::Dropped };
         if window.spans.is_empty() {
             self.active += usize::from(window.first == 0);
             window.first = number;
@@ -166,8 +176,8 @@ impl PathFinder {
             roots.extend(core.latest.as_flattened().iter().chain(&core.signals));
             roots.extend(core.spans.range(core.old..).flatten().map(|span| span.cause));
         }
-        let graph = self.ancestors(roots);
-        self.nodes = contract(graph);
+        let kept = self.mark_ancestors(roots);
+        self.nodes = kept.into_iter().filter_map(|id| Some((id, self.contract(id)?))).collect();
         for core in &mut self.cores {
             core.spans.drain(..core.old);
             core.first += core.old as u64;
@@ -185,33 +195,47 @@ impl PathFinder {
         }
     }
 
-    /// The old spans that lead to `roots`, with an edge from each to its cause.
-    fn ancestors(&mut self, roots: Vec<SpanId>) -> DiGraph<Vertex, ()> {
-        let mut graph = DiGraph::<Vertex, ()>::new();
-        let mut indices = FxHashMap::<SpanId, NodeIndex>::default();
+    /// The span `id`, if the fold under way covers it.
+    #[inline]
+    fn old_mut(&mut self, id: SpanId) -> Option<&mut SpanRecord> {
+        let (core, number) = id.parts();
+        let window = self.cores.get_mut(core)?;
+        match window.place(number) {
+            Some(place) => window.spans[place].as_mut().filter(|_| place < window.old),
+            None => self.nodes.get_mut(&id).map(|node| &mut node.span),
+        }
+    }
+
+    /// Settles the fate of the old spans that lead to `roots`, and returns those that are kept.
+    fn mark_ancestors(&mut self, roots: Vec<SpanId>) -> Vec<SpanId> {
+        let mut kept = Vec::new();
         for root in roots {
-            let (mut id, mut effect) = (root, None);
-            loop {
-                let (index, cause) = match self.take_old(id) {
-                    Some(node) => {
-                        let cause = node.span.cause;
-                        let index = graph.add_node(Vertex { id, node: Some(node), is_root: false });
-                        indices.insert(id, index);
-                        (index, Some(cause))
-                    }
-                    None if let Some(&index) = indices.get(&id) => (index, None),
-                    // A recent span, whose own cause is a root.
-                    None => break,
-                };
-                match effect {
-                    Some(effect) => drop(graph.add_edge(effect, index, ())),
-                    None => graph[index].is_root = true,
+            let mut id = root;
+            // The cause of a recent span is a root itself.
+            while let Some(span) = self.old_mut(id).filter(|span| span.fate != Fate::Kept) {
+                let is_known = span.fate == Fate::Contracted;
+                span.fate = if is_known || id == root { Fate::Kept } else { Fate::Contracted };
+                kept.extend((span.fate == Fate::Kept).then_some(id));
+                if is_known {
+                    break;
                 }
-                let Some(cause) = cause else { break };
-                (id, effect) = (cause, Some(index));
+                id = span.cause;
             }
         }
-        graph
+        kept
+    }
+
+    /// Takes out the span `id`, with the tally of the chain behind it.
+    fn contract(&mut self, id: SpanId) -> Option<PathNode> {
+        let mut node = self.take_old(id)?;
+        while self.old_mut(node.span.cause).is_some_and(|cause| cause.fate == Fate::Contracted) {
+            let (earlier, behind) = (self.take_old(node.span.cause)?, node.behind.get_or_insert_default());
+            behind.add(&earlier.span, node.leaves_cause);
+            earlier.behind.into_iter().for_each(|further| behind.join(*further));
+            (node.span.cause, node.leaves_cause) = (earlier.span.cause, earlier.leaves_cause);
+        }
+        node.span.fate = Fate::Dropped;
+        Some(node)
     }
 
     /// The core on which the launch ended, and the whole path.
@@ -226,32 +250,4 @@ impl PathFinder {
         }
         (Some(core), whole)
     }
-}
-
-struct Vertex {
-    id: SpanId,
-    /// `None` once it has been contracted.
-    node: Option<PathNode>,
-    is_root: bool,
-}
-
-/// Keeps the roots and the forks, each with the tally of the chain behind it.
-fn contract(mut graph: DiGraph<Vertex, ()>) -> FxHashMap<SpanId, PathNode> {
-    let stays = |graph: &DiGraph<Vertex, ()>, index: NodeIndex| {
-        graph[index].is_root || graph.neighbors_directed(index, Direction::Incoming).nth(1).is_some()
-    };
-    let mut nodes = FxHashMap::default();
-    for index in graph.node_indices() {
-        let Some(mut node) = stays(&graph, index).then(|| graph[index].node.take()).flatten() else { continue };
-        let mut reached = index;
-        while let Some(cause) = graph.neighbors(reached).next().filter(|&cause| !stays(&graph, cause)) {
-            let Some(earlier) = graph[cause].node.take() else { break };
-            let behind = node.behind.get_or_insert_default();
-            behind.add(&earlier.span, node.leaves_cause);
-            earlier.behind.into_iter().for_each(|further| behind.join(*further));
-            (node.span.cause, node.leaves_cause, reached) = (earlier.span.cause, earlier.leaves_cause, cause);
-        }
-        nodes.insert(graph[index].id, node);
-    }
-    nodes
 }
