@@ -35,10 +35,26 @@ impl Library {
     pub fn host_folders(&self, only_shared: bool) -> Vec<PathBuf> {
         let members = self.group.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
         let wanted = members.filter(|member| !only_shared || is_shared(member));
-        wanted.map(|member| member.join("op_host")).sorted().collect()
+        wanted.map(|member| member.join("op_host")).filter(|folder| folder.is_dir()).sorted().collect()
     }
 }
 
 fn is_shared(member: &impl AsRef<Path>) -> bool {
     ["utils", "common"].iter().any(|end| plain_name(member).ends_with(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_named_like_a_shared_folder_is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = canonical(folder.path());
+        for name in ["utils/inc/a.h", "utils.h", "norm_common/op_host/b.h", "add/op_kernel/add.cpp"] {
+            crate::cache::store(&root.join(name), b"").unwrap();
+        }
+        let library = Library::around(&root.join("add/op_kernel/add.cpp")).unwrap();
+        assert_eq!(library.host_folders(true), [root.join("norm_common/op_host")]);
+    }
 }
