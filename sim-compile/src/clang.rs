@@ -29,6 +29,8 @@ pub(crate) const FLAGS: &[&str] = &[
     // These show `narrowing` the constants that wrap, and the names of parameters and fields.
     "-fsanitize=implicit-unsigned-integer-truncation,implicit-signed-integer-truncation -fno-discard-value-names",
     "-gdwarf-5 -fstandalone-debug -gno-key-instructions -mllvm -dwarf-linkage-names=Abstract",
+    // Following variables from store to store would take a third of a large kernel's time.
+    "-Xclang -fexperimental-assignment-tracking=disabled",
     "-Wno-everything -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=200",
     "-ftemplate-backtrace-limit=0 -fmacro-backtrace-limit=0",
     "-Xclang -fno-pch-timestamp -fpch-instantiate-templates -nostdinc",

@@ -183,7 +183,8 @@ impl<'a> Unit<'a> {
             return Ok(errors);
         }
         let ir = self.output("out");
-        cache::store(&ir, narrowing::instrument(&String::from_utf8_lossy(&read(&ir)?)).as_bytes())?;
+        let text = narrowing::instrument(&String::from_utf8_lossy(&read(&ir)?), self.is_unoptimised());
+        cache::store(&ir, text.as_bytes())?;
         let Err(failure) = self.clang.lower(&ir, &self.output("o")) else { return Ok(errors) };
         // An error in inline assembly has its place in the source only if one run does all the work.
         Some(self.translate(&["-c"], refuses_at_once)?).filter(|errors| !errors.is_empty()).ok_or(failure)
@@ -300,13 +301,17 @@ impl<'a> Unit<'a> {
         Ok(kernels)
     }
 
+    fn is_unoptimised(&self) -> bool {
+        self.request.defines.iter().any(|it| it == crate::UNOPTIMISED)
+    }
+
     /// What the user should know about its compile.
     pub fn notes(&self) -> Vec<String> {
         let why = "is not initialised, because its constructor does not run in a kernel";
         let globals = self.uninitialised.iter().map(|name| format!("the global `{name}` {why}"));
-        let is_unoptimised = self.request.defines.iter().any(|it| it == crate::UNOPTIMISED);
-        let slow =
-            is_unoptimised.then(|| "the kernel was compiled without optimisation, so its cycles mean little".into());
+        let slow = self
+            .is_unoptimised()
+            .then(|| "the kernel was compiled without optimisation, so its cycles mean little".into());
         self.left_out.notes().chain(globals).chain(slow).chain(supplied::advice(&self.request, &self.asked)).collect()
     }
 

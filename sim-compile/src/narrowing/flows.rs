@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::ir::{self, Author, Function, Instruction, bits_of, pieces, signature, value_of, word_after};
+use super::ir::{Author, Function, Instruction, bits_of, pieces, signature, value_of, word_after};
 
 /// Parts of the names of parameters that are sizes. Indices are left out, since kernels wrap those on purpose.
 const SIZES: [&str; 15] = [
@@ -192,8 +192,8 @@ fn reach<'a>(edges: &HashMap<Node<'a>, Vec<Node<'a>>>, starts: impl Iterator<Ite
 }
 
 /// The flows of a module, in the order of their first sources.
-pub(super) fn find<'a>(lines: &[&'a str]) -> Vec<Flow<'a>> {
-    let (functions, mut graph) = (ir::functions(lines), Graph::default());
+pub(super) fn find<'a>(lines: &[&'a str], functions: &[(&'a str, Function<'a>)]) -> Vec<Flow<'a>> {
+    let mut graph = Graph::default();
     let by_name = functions.iter().map(|(name, function)| (*name, function)).collect();
     functions.iter().for_each(|(_, function)| graph.add(function, lines, &by_name));
     let Graph { mut copies, sources, mut sinks, field_names } = graph;

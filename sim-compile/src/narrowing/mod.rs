@@ -68,12 +68,18 @@ fn widened(name: &str, value: &str, bits: u32, is_unsigned: bool) -> String {
 }
 
 /// The module `ir`, which clang has made with its sanitizer for truncation, with probes instead of that.
-pub(crate) fn instrument(ir: &str) -> String {
+///
+/// Only a debugger needs the places of the library's variables, and they are most of what the optimiser has to carry.
+pub(crate) fn instrument(ir: &str, keeps_library_variables: bool) -> String {
     let unfolded = constants::unfold(ir);
     let lines = Vec::from_iter(unfolded.lines());
     let place = |line: usize| ir::word_after(lines[line], "!dbg ").map_or(String::new(), |it| format!(", !dbg {it}"));
     let (mut before, mut helpers) = (BTreeMap::<usize, String>::new(), BTreeSet::new());
-    for (flow, Flow { sources, sinks }) in flows::find(&lines).into_iter().enumerate() {
+    let (functions, mut is_dropped) = (ir::functions(&lines), vec![false; lines.len()]);
+    for (_, function) in functions.iter().filter(|it| it.1.author != ir::Author::User && !keeps_library_variables) {
+        function.body.clone().for_each(|line| is_dropped[line] = lines[line].trim_start().starts_with("#dbg_"));
+    }
+    for (flow, Flow { sources, sinks }) in flows::find(&lines, &functions).into_iter().enumerate() {
         for Source { line, given, bits, is_brief } in sources {
             let (name, code) = (format!("%aicsim.given.{line}"), before.entry(line).or_default());
             *code += &widened(&name, ir::value_of(given), ir::bits_of(given).unwrap_or(64), false);
@@ -102,6 +108,7 @@ pub(crate) fn instrument(ir: &str) -> String {
             Some((call, rest)) => {
                 text.extend([call, ") ", HARMLESS, rest.trim_start_matches(|it: char| it.is_ascii_digit())])
             }
+            None if is_dropped[number] => continue,
             None => text += line,
         }
         text.push('\n');
