@@ -187,7 +187,7 @@ impl Repairer<'_> {
 
     /// Takes out each change that later ones have made needless.
     fn prune(&self, mut candidate: Candidate) -> Candidate {
-        for index in (0..candidate.changes.len() - 1).rev() {
+        for index in (0..candidate.changes.len() - 1).rev().take_while(|_| Instant::now() < self.deadline) {
             let mut others = candidate.changes.clone();
             let Change { before, after, .. } = others.remove(index);
             let judge = |patch| self.judge(patch, others, candidate.points.clone(), Some(self.deadline)).ok();
@@ -228,9 +228,8 @@ impl Repairer<'_> {
                 let is_sound = checked.tried > 0
                     && checked.abandoned.is_none()
                     && !checked.failures.iter().any(|it| it.is_error());
-                let offer =
-                    self.offer(&candidate, (checked.tried, checked.is_exhaustive), reference).filter(|_| is_sound);
-                return offer.ok_or(candidate);
+                let offer = is_sound.then(|| self.offer(&candidate, (checked.tried, checked.is_exhaustive), reference));
+                return offer.flatten().ok_or(candidate);
             }
             let points = [&candidate.points[..], &new].concat();
             match self.judge(candidate.patch.clone(), candidate.changes.clone(), points, Some(self.deadline)) {
