@@ -12,7 +12,7 @@ fn follow(page: &str) {
     let text = fs::read_to_string(Path::new(ROOT).join(page)).unwrap();
     let blocks: Vec<_> =
         text.split("```console\n$ aicsim ").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert!(blocks.len() >= 3, "{page}");
+    assert!(!blocks.is_empty(), "{page}");
     for block in blocks {
         let (command, quoted) = block.split_once('\n').unwrap();
         let run = aicsim(&command.replace('\'', ""));
@@ -51,6 +51,11 @@ fn the_readme_finds_counts_and_repairs_the_hazard() {
 #[test]
 fn the_hazard_lab() {
     ["cache-designs", "check", "repair"].iter().for_each(|page| follow(&format!("docs/guides/{page}.md")));
+}
+
+#[test]
+fn the_reference() {
+    ["findings", "timing"].iter().for_each(|page| follow(&format!("docs/reference/{page}.md")));
 }
 
 #[test]
