@@ -106,13 +106,17 @@ impl L2 {
                     (run.start.saturating_sub(base), (run.end - base).min(1 << shift), lines[0]);
                 // Whole lines in the same state fare alike.
                 let whole = if start == 0 { ((run.end - base) >> shift) as usize } else { 0 };
-                let count = 1 + lines.iter().take(whole).skip(1).take_while(|&&next| next == line).count() as u64;
+                let count =
+                    if whole > 1 { lines.iter().take(whole).take_while(|&&it| it == line).count() as u64 } else { 1 };
                 let numbers = number..number + count;
                 number = numbers.end;
                 let sectors = (2 << ((end - 1) >> sector_shift)) - (1u8 << (start >> sector_shift));
                 let missing = sectors & !line.present;
                 if missing == 0 {
                     traffic.hit_bytes += count * (end - start);
+                    if !writes {
+                        continue;
+                    }
                 } else {
                     traffic.miss_bytes += count * (end - start);
                     let moved = (count * u64::from(missing.count_ones())) << sector_shift;
@@ -126,7 +130,10 @@ impl L2 {
                     line.present |= sectors;
                 }
                 line.dirty |= if writes { sectors } else { 0 };
-                lines[..count as usize].fill(line);
+                lines[0] = line;
+                if count > 1 {
+                    lines[1..count as usize].fill(line);
+                }
             }
         }
         traffic.stored_bytes += self.evict_surplus() << sector_shift;
