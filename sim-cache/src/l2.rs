@@ -1,7 +1,9 @@
 //! Which bytes the shared cache holds. It is coherent, so it needs no bytes of its own.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::Region;
 
@@ -48,7 +50,7 @@ impl std::ops::Add for Traffic {
 pub struct L2 {
     line_shift: u32,
     capacity: u64,
-    pages: BTreeMap<u64, Box<[Line]>>,
+    pages: FxHashMap<u64, Box<[Line]>>,
     arrivals: Arrivals,
 }
 
@@ -86,11 +88,31 @@ impl L2 {
     /// An empty cache. `line_bytes` is a power of two.
     pub fn new(bytes: u64, line_bytes: u32) -> Self {
         let line_shift = line_bytes.trailing_zeros();
-        Self { line_shift, capacity: bytes >> line_shift, pages: BTreeMap::new(), arrivals: Arrivals::default() }
+        Self { line_shift, capacity: bytes >> line_shift, pages: FxHashMap::default(), arrivals: Arrivals::default() }
     }
 
     /// Looks `region` up, and brings its missing parts in unless it `bypasses` the cache.
+    #[inline]
     pub fn access(&mut self, region: &Region, writes: bool, bypasses: bool) -> Traffic {
+        if self.hits_in_one_sector(region, writes) {
+            return Traffic { hit_bytes: region.span(), ..Traffic::default() };
+        }
+        self.access_lines(region, writes, bypasses)
+    }
+
+    /// Carries out the access if it is such a hit, as most of a DCache's are.
+    #[inline]
+    fn hits_in_one_sector(&mut self, region: &Region, writes: bool) -> bool {
+        let (number, sector_shift) = (region.start() >> self.line_shift, self.line_shift - SECTOR_BITS);
+        let is_short = region.is_contiguous() && (region.start() ^ (region.end() - 1)) >> sector_shift == 0;
+        let Some(page) = is_short.then(|| self.pages.get_mut(&(number / PAGE_LINES))).flatten() else { return false };
+        let line = &mut page[(number % PAGE_LINES) as usize];
+        let sector = line.present & 1 << ((region.start() >> sector_shift) % (1 << SECTOR_BITS));
+        line.dirty |= if writes { sector } else { 0 };
+        sector != 0
+    }
+
+    fn access_lines(&mut self, region: &Region, writes: bool, bypasses: bool) -> Traffic {
         let mut traffic = Traffic::default();
         let (shift, sector_shift) = (self.line_shift, self.line_shift - SECTOR_BITS);
         let mut page: (u64, &mut [Line]) = (u64::MAX, &mut []);

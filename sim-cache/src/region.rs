@@ -21,9 +21,11 @@ impl Region {
     /// `rows` runs of `bytes` bytes, `stride` apart. Neither count may be zero.
     #[inline]
     pub fn strided(start: u64, bytes: u64, stride: u64, rows: u64) -> Self {
-        let span = stride.saturating_mul(rows - 1).saturating_add(bytes);
-        let hull = Self::new(start, span);
-        if rows == 1 || stride <= bytes { hull } else { Self { bytes, stride, ..hull } }
+        if rows == 1 {
+            return Self::new(start, bytes);
+        }
+        let hull = Self::new(start, stride.saturating_mul(rows - 1).saturating_add(bytes));
+        if stride <= bytes { hull } else { Self { bytes, stride, ..hull } }
     }
 
     /// The first byte.

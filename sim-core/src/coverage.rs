@@ -65,6 +65,11 @@ impl<B: Bus> Bus for Covering<'_, B> {
         self.bus.probe_quickly(probe)
     }
 
+    #[inline(always)]
+    fn keeps_time(&self) -> bool {
+        self.bus.keeps_time()
+    }
+
     fn probe(&mut self, probe: Probe, site: Site) {
         self.bus.probe(probe, site);
     }

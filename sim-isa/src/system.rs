@@ -167,3 +167,12 @@ instructions! {
         26 aicsim_st_atomic: Sync => AtomicStore(BypassStore),
     }
 }
+
+impl Flag {
+    /// The flag of instruction `number`, if that is `set_flag` or `wait_flag`, and whether it is the set.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn of(number: u32, registers: &[u64; 32]) -> Option<(Self, bool)> {
+        matches!(number, 1 | 2).then(|| Some((Self::read(registers).ok()?, number == 1)))?
+    }
+}

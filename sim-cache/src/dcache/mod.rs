@@ -107,7 +107,7 @@ impl DCache {
     fn touch(&mut self, address: u64) -> Option<(&mut CacheLine, usize)> {
         let (set, way) = self.find(address)?;
         let offset = (address - self.line_of(address)) as usize;
-        let ways = &mut self.sets[set].1;
+        let ways = &mut self.sets[set].1[..];
         (way + 1..ways.len()).for_each(|later| ways.swap(later - 1, later));
         Some((&mut ways.last_mut()?.1, offset))
     }
@@ -129,32 +129,46 @@ impl DCache {
     }
 
     /// Adds the line at `address`, which is not here yet, and returns the line that it displaced if that was dirty.
-    #[inline]
     pub fn fill(&mut self, address: u64, bytes: LineBytes) -> Option<Box<CacheLine>> {
-        let set = self.find_set(address).unwrap_or_else(|at| {
-            self.sets.insert(at, (self.set_index(address), Ways::new()));
-            at
-        });
-        let (ways, new) = (&mut self.sets[set].1, CacheLine::new(address, bytes));
-        if ways.len() < self.ways {
-            ways.push((address, Box::new(new)));
-            return None;
-        }
-        // The new line takes the old one's box, which the host has in its own cache by now.
-        (1..ways.len()).for_each(|later| ways.swap(later - 1, later));
-        let (tag, line) = ways.last_mut()?;
-        let victim = std::mem::replace(&mut **line, new);
-        *tag = address;
-        victim.dirty.then(|| Box::new(victim))
+        self.insert(Box::new(CacheLine::new(address, bytes)))
     }
 
-    /// The address of the line that a fill for `address` will displace. The host starts to fetch that line's record.
+    /// The same for a line that has been made already.
+    #[doc(hidden)]
+    #[inline]
+    pub fn insert(&mut self, line: Box<CacheLine>) -> Option<Box<CacheLine>> {
+        let set = self.find_set(line.address).unwrap_or_else(|at| {
+            self.sets.insert(at, (self.set_index(line.address), Ways::new()));
+            at
+        });
+        let (ways, new) = (&mut self.sets[set].1, (line.address, line));
+        if ways.len() < self.ways {
+            ways.push(new);
+            return None;
+        }
+        let (_, victim) = ways.iter_mut().rev().fold(new, |later, way| std::mem::replace(way, later));
+        Some(victim).filter(|victim| victim.dirty)
+    }
+
+    /// The line that a fill for `address` will displace, with its address.
+    #[doc(hidden)]
+    #[inline]
+    pub fn victim(&self, address: u64) -> Option<(u64, &CacheLine)> {
+        let ways = &self.sets[self.find_set(address).ok()?].1;
+        ways.first().filter(|_| ways.len() == self.ways).map(|(victim, line)| (*victim, &**line))
+    }
+
+    /// The address of that line. The host starts to fetch its record.
     #[inline]
     pub fn prefetch_victim(&self, address: u64) -> Option<u64> {
-        let ways = &self.sets[self.find_set(address).ok()?].1;
-        let (victim, line) = ways.first().filter(|_| ways.len() == self.ways)?;
-        crate::prefetch(&**line);
-        Some(*victim)
+        self.victim(address).inspect(|(_, line)| line.prefetch()).map(|(victim, _)| victim)
+    }
+
+    /// Gives the line at `address`, which is here and unfilled, the bytes that `memory` had.
+    #[doc(hidden)]
+    #[inline]
+    pub fn fill_late(&mut self, address: u64, memory: &[u8]) {
+        self.find(address).into_iter().for_each(|(set, way)| self.sets[set].1[way].1.fill_late(memory));
     }
 
     /// Drops the line of `address`, and returns it if it was dirty.

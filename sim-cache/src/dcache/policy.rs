@@ -49,12 +49,50 @@ pub fn copy_word<T: Copy>(to: &mut [T], from: &[T], count: usize) {
     }
 }
 
+#[inline]
+fn no_stores(line_bytes: usize) -> SmallVec<[u64; 1]> {
+    if line_bytes <= 64 { SmallVec::from_buf([0]) } else { smallvec![0; line_bytes / 64] }
+}
+
 impl CacheLine {
     /// The line that a miss makes of the `bytes` at `address`.
     #[inline]
     pub fn new(address: u64, bytes: LineBytes) -> Self {
-        let stored = if bytes.len() <= 64 { SmallVec::from_buf([0]) } else { smallvec![0; bytes.len() / 64] };
-        Self { address, stored, filled: line_bytes(&bytes), bytes, dirty: false }
+        Self { address, stored: no_stores(bytes.len()), filled: line_bytes(&bytes), bytes, dirty: false }
+    }
+
+    /// A line of `bytes` that takes stores while its fill is on the way. Nothing may read it until then.
+    #[doc(hidden)]
+    #[inline]
+    pub fn unfilled(address: u64, bytes: usize) -> Self {
+        let zeros = if bytes == 64 { LineBytes::from_buf([0; 64]) } else { smallvec![0; bytes] };
+        Self { address, stored: no_stores(bytes), filled: LineBytes::new(), bytes: zeros, dirty: false }
+    }
+
+    /// Whether its fill has arrived.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_filled(&self) -> bool {
+        !self.filled.is_empty()
+    }
+
+    /// Takes the bytes of `memory` that have not been stored to.
+    #[inline]
+    pub(super) fn fill_late(&mut self, memory: &[u8]) {
+        self.filled = line_bytes(memory);
+        for (&stored, base) in self.stored.iter().zip((0..).step_by(64)) {
+            for run in runs_of_bits(!stored & u64::MAX >> 64usize.saturating_sub(memory.len()), base) {
+                let run = run.start as usize..run.end as usize;
+                self.bytes[run.clone()].copy_from_slice(&memory[run]);
+            }
+        }
+    }
+
+    /// Has the host start to fetch it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        crate::prefetch(self);
     }
 
     /// Stores up to 64 `bytes` at `offset`.

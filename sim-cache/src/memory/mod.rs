@@ -47,7 +47,8 @@ pub struct Allocation {
     base: u64,
     address: u64,
     bytes: u64,
-    storage: Arc<Storage>,
+    /// Every store asks whether it is shared, which this `Arc` answers without a locked instruction.
+    storage: triomphe::Arc<Storage>,
     digest: OnceLock<u128>,
     /// By address.
     undefined: Arc<RangeMap<u64, Undefined>>,
@@ -102,7 +103,7 @@ impl Allocation {
     fn stored_mut(&mut self) -> &mut [u8] {
         self.digest.take();
         self.is_changed = true;
-        Arc::make_mut(&mut self.storage).bytes_mut()
+        triomphe::Arc::make_mut(&mut self.storage).bytes_mut()
     }
 
     /// The part of `bytes` bytes at `address` that is stored, as offsets into the storage and into those bytes.
@@ -204,7 +205,7 @@ impl GlobalMemory {
         }
         let base = self.next;
         let storage = make(base, stored as usize).map_err(|source| AllocationError::Host { asked: bytes, source })?;
-        let (address, storage) = (base + shift, Arc::new(storage));
+        let (address, storage) = (base + shift, triomphe::Arc::new(storage));
         let (digest, undefined, is_read) = Default::default();
         self.allocations.push(Allocation {
             name: name.into(),

@@ -1,5 +1,6 @@
 //! Judges what the port did for one launch. It sees only the port's events, and changes no byte and no time.
 
+mod backlog;
 mod findings;
 mod footprint;
 mod hazards;
@@ -13,6 +14,7 @@ mod undefined;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use backlog::Backlog;
 pub(crate) use findings::Verdict;
 pub use footprint::Footprint;
 use footprint::Tracker;
@@ -20,15 +22,15 @@ pub(crate) use hazards::party;
 pub(crate) use journal::Journal;
 use overflow::CounterHistory;
 use rustc_hash::FxHashSet;
-use sim_cache::LostBytes;
 use sim_cache::hazard::{Hazard, History, NewAccess};
-use sim_cache::order::{Actor, Stamp};
+use sim_cache::order::{Actor, Stamp, View};
+use sim_cache::{LostBytes, Region};
 use sim_isa::Pipe;
 
 use crate::launch::Launch;
 use crate::layout::BlockLayout;
 use crate::log::{FindingLog, RawParty};
-use crate::port::{Event, GmAccess};
+use crate::port::{Event, GmAccess, Hits};
 use crate::product::{Feature, Product};
 use crate::report::{Action, Detail, FindingKind, Severity};
 use crate::sites::{CallStacks, Sites, unpack};
@@ -41,9 +43,11 @@ pub(crate) struct Checker {
     launch: Arc<Launch>,
     product: Arc<Product>,
     layout: Arc<BlockLayout>,
-    /// `None` with checks off.
-    pub history: Option<History>,
-    pub journal: Journal,
+    pub checks: bool,
+    /// `None` with checks off, and while the backlog has it.
+    history: Option<History>,
+    backlog: Option<Backlog>,
+    journal: Journal,
     pub reliances: reliance::Reliances,
     /// Whether a limit was reached, so that something can have been missed.
     pub is_incomplete: bool,
@@ -73,7 +77,9 @@ impl Checker {
             launch,
             product,
             layout,
+            checks,
             history,
+            backlog: None,
             journal,
             reliances,
             is_incomplete,
@@ -90,7 +96,41 @@ impl Checker {
 
     /// Whether there are cores to order, and anyone to ask about their order.
     pub fn orders_cores(&self) -> bool {
-        self.history.is_some() && self.layout.actors() > 1
+        self.checks && self.layout.actors() > 1
+    }
+
+    /// Brings the history and the log up to date.
+    #[inline]
+    pub fn catch_up(&mut self) {
+        if self.backlog.is_some() {
+            self.finish_backlog();
+        }
+    }
+
+    #[cold]
+    fn finish_backlog(&mut self) {
+        let Some((history, hazards)) = self.backlog.take().map(Backlog::finish) else { return };
+        self.history = history;
+        hazards.into_iter().for_each(|mut found| self.note_found(&mut found));
+    }
+
+    fn note_found(&mut self, found: &mut Vec<Hazard>) {
+        self.same_bytes.confirm(found);
+        self.note_hazards(found);
+        found.clear();
+    }
+
+    /// What a poll is judged by: the values of short writes, and all accesses.
+    pub fn records(&mut self) -> (&Journal, Option<&History>) {
+        self.catch_up();
+        self.journal.index();
+        (&self.journal, self.history.as_ref())
+    }
+
+    /// Whether another actor has written to `region` of `buffer` without `view` knowing of it.
+    pub fn has_unseen_write(&mut self, buffer: u64, region: &Region, view: &View) -> bool {
+        self.catch_up();
+        self.history.iter().any(|history| history.has_unseen_write(buffer, region, view))
     }
 
     pub fn track_footprint(&mut self) {
@@ -100,32 +140,24 @@ impl Checker {
     /// Judges `event`, which a request of the core with `stacks` led to.
     #[inline(always)]
     pub fn consume(&mut self, event: Event, stacks: CallStacks) {
+        if !matches!(event, Event::WritingBack { .. }) {
+            self.catch_up();
+        }
         match event {
             Event::Accessed { buffer, access: GmAccess { access, view }, fill, effect, keeps } => {
                 self.footprint.iter_mut().for_each(|footprint| footprint.add(access));
-                let Some(history) = &mut self.history else { return };
+                if !self.checks {
+                    return;
+                }
                 self.sites.learn(stacks, unpack(access.origin.site));
                 fill.iter().for_each(|fill| self.sites.learn(stacks, unpack(fill.origin.site)));
-                let is_indifferent =
-                    &|bytes| if access.kind.writes() { keeps(bytes) } else { self.same_bytes.has_written(view, bytes) };
-                let (new, mut found) = (
-                    NewAccess { access: *access, view, fill, effect, is_indifferent },
-                    std::mem::take(&mut self.found),
-                );
-                self.reliances.check(history, buffer, new, &mut found);
-                history.record(buffer, new, &mut found);
-                if !found.is_empty() {
-                    self.same_bytes.confirm(&mut found);
-                    self.note_hazards(&found);
-                    found.clear();
-                }
-                self.found = found;
+                self.record(buffer, NewAccess { access: *access, view, fill, effect, is_indifferent: keeps });
             }
             Event::Tainted { access: GmAccess { access, .. }, bytes, taint } => {
                 self.sites.learn(stacks, taint.origin.site);
                 self.tainted.add(access, bytes, taint);
             }
-            Event::Accumulated { access: GmAccess { access, .. }, bytes } if self.history.is_some() => {
+            Event::Accumulated { access: GmAccess { access, .. }, bytes } if self.checks => {
                 self.log.error(FindingKind::UninitializedRead, party(access, bytes), Detail::Uninitialized);
             }
             Event::Accumulated { .. } => {}
@@ -169,6 +201,34 @@ impl Checker {
                     self.log.error(FindingKind::FlagOverflow, set, Detail::CounterOverflow { id, limit });
                 }
             }
+        }
+    }
+
+    /// Checks and remembers an access. Only a write says itself to which bytes it is indifferent.
+    fn record(&mut self, buffer: u64, new: NewAccess) {
+        let Some(history) = &mut self.history else { return };
+        let has_written = &|bytes| self.same_bytes.has_written(new.view, bytes);
+        let new = if new.access.kind.writes() { new } else { NewAccess { is_indifferent: has_written, ..new } };
+        self.reliances.check(history, buffer, new, &mut self.found);
+        history.record(buffer, new, &mut self.found);
+        if !self.found.is_empty() {
+            let mut found = std::mem::take(&mut self.found);
+            self.note_found(&mut found);
+            self.found = found;
+        }
+    }
+
+    /// Judges the `hits` on the trail of the core with `stacks`, on another thread if there is one.
+    pub fn consume_hits(&mut self, hits: Hits, stacks: CallStacks) {
+        let origins = hits.fills.iter().map(|fill| fill.origin).chain(hits.stores.iter().map(|hit| hit.access.origin));
+        origins.for_each(|origin| self.sites.learn(stacks, unpack(origin.site)));
+        self.footprint.iter_mut().for_each(|footprint| hits.stores.iter().for_each(|hit| footprint.add(&hit.access)));
+        // The backlog knows nothing of polls.
+        if self.checks && self.reliances.is_empty() && rayon::current_num_threads() > 1 {
+            self.backlog.get_or_insert_with(|| Backlog::new(self.history.take())).push(hits);
+        } else {
+            self.catch_up();
+            hits.accesses().for_each(|(buffer, new)| self.record(buffer, new));
         }
     }
 

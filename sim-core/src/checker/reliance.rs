@@ -29,6 +29,10 @@ impl Reliances {
         self.0.insert(end, Reliance { certain: before, is_in_doubt: false, held_back: BTreeMap::new() });
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn forget(&mut self, end: Stamp) {
         self.0.remove(&end);
     }

@@ -91,15 +91,13 @@ impl Core {
     pub(super) fn bypass_load(&mut self, load: system::BypassLoad, gm: &SharedMemory) -> Attempt<u64> {
         if let Some(answer) = self.cx.answer.take() {
             self.cx.order.acquire(&answer.learnt);
-            let mut word = [0; 8];
-            word[..answer.bytes.len()].copy_from_slice(&answer.bytes);
             let access = self.scalar_access(load.address, load.offset.into(), false);
             self.fetched = self.cx.shadow_of_global(&access, gm, |_| false);
-            return Ok(u64::from_le_bytes(word));
+            return Ok(answer.word());
         }
         let access = self.scalar_access(load.address, load.offset.into(), false);
         self.admit_bypass(&access, Action::BypassLoad, gm)?;
-        Err(self.cx.ask(access.cycle, Request::Load(self.cx.gm_access(&access, AccessKind::BypassLoad))))
+        Err(self.cx.ask(access.cycle, Request::Load(self.cx.gm_access(&access, AccessKind::BypassLoad).into())))
     }
 
     pub(super) fn bypass_store(

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use sim_cache::LineBytes;
 use sim_cache::hazard::{Access, AccessKind, Origin};
 use sim_cache::order::Snapshot;
 use sim_isa::{Fault, Pipe, Site};
@@ -17,7 +16,7 @@ use super::timeline::Timeline;
 use super::wraps::Wraps;
 use crate::log::{FindingLog, RawParty};
 use crate::observer::Moment;
-use crate::port::{GmAccess, Request};
+use crate::port::{GmAccess, Loaded, Request};
 use crate::report::{Action, Detail, FindingKind, PipeFlag};
 use crate::sites::pack;
 
@@ -80,8 +79,15 @@ impl Stall {
 #[derive(Clone, Debug)]
 pub(super) struct Answer {
     pub when: Moment,
-    pub bytes: LineBytes,
+    pub loaded: Loaded,
     pub learnt: Snapshot,
+}
+
+impl Answer {
+    /// What a load that brought no line has read.
+    pub fn word(&self) -> u64 {
+        if let Loaded::Word(word) = self.loaded { word } else { 0 }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +116,7 @@ impl Context {
     }
 
     /// Sends a request, and stalls the scalar unit until its answer.
+    #[inline]
     pub fn ask(&mut self, at: u64, request: Request) -> Incomplete {
         self.outbox.send(at, request);
         self.stall_on(Stall::Memory)
@@ -119,6 +126,7 @@ impl Context {
         Origin { site: pack(site), order: self.order.position }
     }
 
+    #[inline(always)]
     pub fn gm_access(&self, access: &ScalarAccess, kind: AccessKind) -> GmAccess {
         let (stamp, origin) = (self.order.scalar_stamp(access.from_tensor), self.origin(access.site));
         GmAccess { access: Access { region: access.region(), kind, stamp, origin }, view: self.order.view() }

@@ -96,8 +96,9 @@ impl HeldLines {
     }
 
     /// The fill of the line that was held last.
-    pub fn latest_fill(&self) -> Fill {
-        self.latest.as_ref().expect("a line is held before it is accessed").1.fill.clone()
+    #[inline]
+    pub fn latest_fill(&self) -> &Fill {
+        &self.latest.as_ref().expect("a line is held before it is accessed").1.fill
     }
 
     /// Whether `access` has bytes that no access of its kind had in this `epoch`.

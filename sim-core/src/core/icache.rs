@@ -22,8 +22,13 @@ impl ICache {
     /// For how many cycles the scalar unit waits for the code at `pc`, if that is not in the cache.
     #[inline]
     pub fn fetch(&mut self, pc: u32, setup: &Setup) -> Option<u32> {
-        let pc = setup.code.fetch_address(pc);
-        if self.current.contains(&pc) { None } else { self.enter_unit(pc, setup) }
+        if self.is_at(pc, setup) { None } else { self.enter_unit(setup.code.fetch_address(pc), setup) }
+    }
+
+    /// Whether the code at `pc` is in the unit that the hart was last in.
+    #[inline]
+    pub fn is_at(&self, pc: u32, setup: &Setup) -> bool {
+        self.current.contains(&setup.code.fetch_address(pc))
     }
 
     fn enter_unit(&mut self, pc: u32, setup: &Setup) -> Option<u32> {

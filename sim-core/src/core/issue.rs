@@ -8,6 +8,7 @@ use sim_isa::{Fault, Instruction, Memory, Operation, Pipe};
 
 use super::Core;
 use super::context::{Abort, Attempt, Incomplete, Stall};
+use super::flag_issuer::FlagIssuer;
 use super::scalar_bus::{ScalarBus, Shadows};
 use crate::coverage::Covering;
 use crate::debug::Onlooker;
@@ -31,12 +32,17 @@ impl Core {
     ) -> Attempt {
         let mut is_retry = false;
         loop {
-            let until = until.min(self.cx.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
-            let (stop, wants_shadows) = if onlooker.is_none() && self.cx.recorder.is_none() {
-                self.run_hart(gm, [until, limit], std::mem::take(&mut is_retry))
+            let mut hart_until = until.min(self.cx.timeline.sample_scalar(self.hart.site(), self.hart.cycle));
+            let (stop, wants_shadows) = if std::mem::take(&mut self.has_returned_ahead) {
+                (Stop::Returned, false)
+            } else if onlooker.is_none() && self.cx.recorder.is_none() {
+                self.run_hart(gm, [until, limit], &mut hart_until, std::mem::take(&mut is_retry))
             } else {
-                self.run_in_steps(gm, [until, limit], std::mem::take(&mut is_retry), onlooker)
+                self.run_in_steps(gm, [hart_until, limit], std::mem::take(&mut is_retry), onlooker)
             };
+            if self.cache.trail.is_some() {
+                return self.run_ahead(stop, gm, [until, limit]);
+            }
             let number = match stop {
                 Stop::Custom(number) => number,
                 Stop::Blocked if wants_shadows => {
@@ -70,21 +76,32 @@ impl Core {
             self.cx.order.position = if is_query { self.cx.order.position - 1 } else { self.cx.order.position + 1 };
             // The instruction may lead to a completion that comes before the next access.
             limit = 0;
-            if self.hart.cycle >= until || self.cx.stall.is_some() || self.cx.abort.is_some() {
+            if self.hart.cycle >= hart_until || self.cx.stall.is_some() || self.cx.abort.is_some() {
                 return Ok(());
             }
         }
     }
 
-    /// Also says whether a load was put off for its shadow.
+    /// Runs to `hart_until`, which flags move on towards `until`. Also says whether a load was put off for its shadow.
     #[inline]
-    fn run_hart(&mut self, gm: &SharedMemory, [until, limit]: [u64; 2], is_retry: bool) -> (Stop, bool) {
+    pub(super) fn run_hart(
+        &mut self,
+        gm: &SharedMemory,
+        [until, limit]: [u64; 2],
+        hart_until: &mut u64,
+        is_retry: bool,
+    ) -> (Stop, bool) {
         let (keeps_shadows, kind) = (self.hart.shadows().is_some(), self.cx.setup.kind);
-        let mut bus = ScalarBus::new(&mut self.cx, &mut self.cache, &self.pipes, gm, limit, keeps_shadows, is_retry);
+        let mut bus =
+            ScalarBus::new(&mut self.cx, &mut self.cache, &mut self.pipes, gm, limit, keeps_shadows, is_retry);
+        bus.flag_issuer =
+            (!keeps_shadows).then_some(FlagIssuer { icache: &self.icache, until, hart_until: *hart_until });
+        bus.can_run_ahead = !keeps_shadows;
         let stop = match &self.coverage {
-            None => self.hart.run(&self.code, &mut bus, until),
-            Some(coverage) => self.hart.run(&self.code, &mut Covering { bus: &mut bus, coverage, kind }, until),
+            None => self.hart.run(&self.code, &mut bus, *hart_until),
+            Some(coverage) => self.hart.run(&self.code, &mut Covering { bus: &mut bus, coverage, kind }, *hart_until),
         };
+        *hart_until = bus.flag_issuer.as_ref().map_or(*hart_until, |issuer| issuer.hart_until);
         (stop, matches!(bus.shadows, Shadows::Wanted))
     }
 

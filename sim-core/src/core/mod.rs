@@ -3,10 +3,12 @@
 //! Only two things happen in order of time: the scalar unit's accesses, and the completions at which instructions
 //! move their bytes. Starts, flags and barriers follow from earlier times, so they are worked out as soon as possible.
 
+mod ahead;
 mod bounds;
 mod cache_control;
 mod cached;
 mod context;
+mod flag_issuer;
 mod held;
 mod icache;
 mod inspect;
@@ -46,7 +48,7 @@ pub(crate) use pipes::{Window, partner};
 pub(crate) use setup::{Limits, Scheduling, Setup};
 use sim_cache::hazard::AccessKind;
 use sim_cache::order::{Actor, Snapshot, Stamp};
-use sim_cache::{CacheLine, DCache, LineBytes, Region};
+use sim_cache::{CacheLine, DCache, Region};
 use sim_isa::scalar::{Code, Hart, Shadow};
 use sim_isa::{Control, LocalMemories, Memory, Pipe};
 pub(crate) use tables::Tables;
@@ -57,7 +59,7 @@ use crate::coverage::Coverage;
 use crate::debug::Onlooker;
 use crate::log::{FindingLog, LocalBuffer, RawParty};
 use crate::observer::{Activity, LineAccess, Moment, Span, SpanId};
-use crate::port::{Reply, Request, SharedMemory};
+use crate::port::{Loaded, Reply, Request, SharedMemory};
 use crate::report::{Action, Counters};
 use crate::sites::{CallStacks, Sites, unpack};
 
@@ -76,6 +78,8 @@ pub(crate) struct BlockStart {
     pub sub_block: u32,
     /// What has happened before it starts.
     pub after: Snapshot,
+    /// Whether its scalar unit may run ahead of its stores.
+    pub runs_ahead: bool,
 }
 
 /// What it has to tell when it ends.
@@ -120,6 +124,8 @@ pub(crate) struct Core {
     has_sent: bool,
     /// The kernel has returned. Only a core that runs in steps keeps this.
     has_returned: bool,
+    /// It returned while it ran ahead, and has yet to end.
+    has_returned_ahead: bool,
     /// The position of the latest set of a cross-core flag.
     last_signal: u64,
     pipes: pipes::Pipes,
@@ -129,7 +135,7 @@ pub(crate) struct Core {
 
 impl Core {
     pub fn new(
-        BlockStart { setup, actor, sub_block, after, .. }: BlockStart,
+        BlockStart { setup, actor, sub_block, after, runs_ahead, .. }: BlockStart,
         hardware: Hardware,
         timeline: Timeline,
     ) -> Self {
@@ -142,7 +148,10 @@ impl Core {
         let (code, spin, outbox) =
             (setup.code.clone(), spin::Probe::new(hart.cycle), outbox::Outbox::new(setup.is_timed()));
         let (order, local) = (order::Order::new(actor, after), local::Local::new(hardware.local, &setup.options));
-        let (pipes, cache) = (pipes::Pipes::new(), CacheUnit::new(hardware.dcache));
+        let (pipes, cache) = (
+            pipes::Pipes::new(),
+            CacheUnit::new(hardware.dcache, runs_ahead && setup.is_timed() && !setup.limits.is_direct(true)),
+        );
         let (control, modes, icache, output, log, wraps) = Default::default();
         let coverage = setup.launch.coverage.clone();
         let recorder = setup.launch.recorder.clone().filter(|it| it.actor == actor);
@@ -173,6 +182,7 @@ impl Core {
             output,
             has_sent: false,
             has_returned: false,
+            has_returned_ahead: false,
             last_signal: 0,
             pipes,
             cache,
@@ -301,18 +311,19 @@ impl Core {
     pub fn receive(&mut self, at: u64, reply: Reply, learnt: Snapshot) -> Option<u64> {
         let cx = &mut self.cx;
         match reply {
-            Reply::Line { how, access, done, traffic, bytes } => {
-                let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, access.region));
-                cx.timeline.spend(Pipe::Scalar, unpack(access.origin.site), start, done - at, activity);
+            Reply::Line { how, site, region, done, traffic, loaded } => {
+                let (start, activity) = (Moment { at, by: SpanId::NONE }, Activity::Line(how, region));
+                cx.timeline.spend(Pipe::Scalar, unpack(site), start, done - at, activity);
                 cx.timeline.count_scalar(traffic, how.writes());
                 if how.writes() {
                     self.cache.acknowledge(done);
                     return (cx.stall == Some(Stall::Writes) || !cx.setup.is_timed()).then_some(done);
                 }
-                cx.answer = Some(Answer { when: Moment { at: done, ..start }, bytes, learnt });
+                cx.answer = Some(Answer { when: Moment { at: done, ..start }, loaded, learnt });
                 Some(done)
             }
-            Reply::Coherent(access, bytes, charge) => {
+            Reply::Coherent(reply) => {
+                let (access, word, charge) = *reply;
                 let (start, counters) = (Moment { at, by: SpanId::NONE }, &mut cx.timeline.counters);
                 *if charge.is_miss { &mut counters.dcache_misses } else { &mut counters.dcache_hits } += 1;
                 if charge.is_miss {
@@ -320,7 +331,8 @@ impl Core {
                     cx.timeline.spend(Pipe::Scalar, unpack(access.origin.site), start, charge.done - at, fill);
                 }
                 cx.timeline.count_charge(charge);
-                cx.answer = Some(Answer { when: Moment { at: charge.done, ..start }, bytes, learnt });
+                cx.answer =
+                    Some(Answer { when: Moment { at: charge.done, ..start }, loaded: Loaded::Word(word), learnt });
                 Some(charge.done)
             }
             Reply::Released(charge) => {
@@ -328,6 +340,7 @@ impl Core {
                 self.cache.acknowledge(charge.done);
                 Some(charge.done)
             }
+            Reply::Trail(trail) => Some(self.rejoin(trail)),
             Reply::Transferred(pipe, transfer, done) => {
                 self.pipes.transferred(pipe, transfer, done, cx);
                 cx.order.acquire(&learnt);
@@ -335,7 +348,7 @@ impl Core {
             }
             Reply::Committed(pipe, store) => self.pipes.committed(pipe, store, at, cx).then_some(at),
             Reply::Resume(when, learnt) | Reply::Release(_, when, learnt) => {
-                cx.answer = Some(Answer { when, bytes: LineBytes::new(), learnt });
+                cx.answer = Some(Answer { when, loaded: Loaded::NOTHING, learnt });
                 Some(when.at.max(at))
             }
             Reply::Nothing | Reply::NeedsValues => None,
@@ -404,7 +417,7 @@ impl Core {
     pub fn fingerprint(&self) -> u128 {
         let (mut state, cx) = (Xxh3Default::new(), &self.cx);
         (&self.hart, &cx.local.memories, &self.cache, self.has_sent, &self.control, &self.pipes).hash(&mut state);
-        (cx.stall.map(Stall::essence), cx.answer.as_ref().map(|answer| &answer.bytes[..])).hash(&mut state);
+        (cx.stall.map(Stall::essence), cx.answer.as_ref().map(|answer| &answer.loaded)).hash(&mut state);
         // Pipes send in an order that depends on time, so the requests are summed.
         let requests = self.requests().iter().filter(|sent| !sent.1.is_note()).map(|sent| {
             let mut one = std::hash::DefaultHasher::new();

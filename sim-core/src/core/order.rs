@@ -63,10 +63,14 @@ impl Order {
         self.end_epoch();
     }
 
+    #[inline]
     pub fn acquire(&mut self, others: &Snapshot) {
-        if others.is_empty() {
-            return;
+        if !others.is_empty() {
+            self.take_in(others);
         }
+    }
+
+    fn take_in(&mut self, others: &Snapshot) {
         let joined = self.view().others.joined(others);
         self.snapshots.push_back(joined);
         self.clock.0[ACQUIRE_LANE] = self.clock.0[ACQUIRE_LANE].saturating_add(1);
@@ -105,14 +109,16 @@ impl Order {
     }
 
     /// All that is known where this core's clock reads `clock`.
+    #[inline]
     pub fn view_at(&self, clock: Clock) -> View {
         let age = (self.clock.0[ACQUIRE_LANE] - clock.0[ACQUIRE_LANE]) as usize;
         let others = self.snapshots[(self.snapshots.len() - 1).saturating_sub(age)].clone();
         View { actor: self.actor, clock, others }
     }
 
+    #[inline]
     pub fn view(&self) -> View {
-        self.view_at(self.clock)
+        View { actor: self.actor, clock: self.clock, others: self.snapshots.back().cloned().unwrap_or_default() }
     }
 
     #[inline]

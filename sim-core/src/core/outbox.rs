@@ -2,12 +2,9 @@
 
 use std::collections::VecDeque;
 
-use sim_cache::hazard::{Access, Origin};
+use sim_cache::hazard::Access;
 
-use crate::port::{GmAccess, Request};
-
-/// How far back in the outbox an access looks for a note that it can extend.
-const NOTES_SEARCHED: usize = 6;
+use crate::port::Request;
 
 /// Requests with the times at which they were sent.
 #[derive(Clone, Debug, Default)]
@@ -28,33 +25,37 @@ impl Outbox {
         &self.requests
     }
 
-    /// A request is large, so it is made where it will stay.
     #[inline(always)]
     pub fn send(&mut self, at: u64, request: Request) {
-        self.requests.push_back((at, request));
-        if self.by_time {
-            self.sort_latest(at);
+        if let Some(due) = awaited_from(at, &request).filter(|_| self.by_time) {
+            self.await_at(due);
+        }
+        if self.by_time && self.requests.back().is_some_and(|latest| latest.0 > at) {
+            self.insert(at, request);
+        } else {
+            self.requests.push_back((at, request));
         }
     }
 
-    fn sort_latest(&mut self, at: u64) {
-        let mut place = self.requests.len() - 1;
-        if let Some(due) = awaited_from(at, &self.requests[place].1) {
-            self.awaited.insert(self.awaited.partition_point(|&time| time > due), due);
-        }
-        while place > 0 && self.requests[place - 1].0 > at {
-            self.requests.swap(place - 1, place);
-            place -= 1;
-        }
-    }
-
-    /// A recent note of cached accesses by the instruction at `origin`, which ends at `address` and so may be extended.
     #[inline(always)]
-    pub fn hit_before(&mut self, address: u64, origin: Origin) -> Option<&mut Access> {
-        let is_it = |hit: &GmAccess| hit.access.region.end() == address && hit.access.origin == origin;
-        let mut latest = (self.requests.len().saturating_sub(NOTES_SEARCHED)..self.requests.len()).rev();
-        let index = latest.find(|&index| matches!(&self.requests[index].1, Request::Touched(hit, _) if is_it(hit)))?;
-        if let Request::Touched(hit, _) = &mut self.requests[index].1 { Some(&mut hit.access) } else { None }
+    fn await_at(&mut self, due: u64) {
+        let later = self.awaited.iter().take_while(|&&time| time > due).count();
+        self.awaited.insert(later, due);
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, at: u64, request: Request) {
+        let later = self.requests.iter().rev().take_while(|sent| sent.0 > at).count();
+        self.requests.insert(self.requests.len() - later, (at, request));
+    }
+
+    /// The accesses that are noted among the latest `count` requests, latest first.
+    #[inline(always)]
+    pub fn latest_notes(&mut self, count: usize) -> impl Iterator<Item = &mut Access> {
+        let latest = self.requests.iter_mut().rev().take(count);
+        latest.filter_map(
+            |(_, request)| if let Request::Touched(note) = request { Some(&mut note.hit.access) } else { None },
+        )
     }
 
     /// Sends again a request that was taken, ahead of those that had to follow it.
@@ -62,21 +63,15 @@ impl Outbox {
         if self.by_time { self.send(at, request) } else { self.requests.push_front((at, request)) }
     }
 
-    /// Makes the request at `index` the first, and no longer awaited.
-    #[inline]
-    fn bring_forward(&mut self, index: usize) -> Option<()> {
-        let &(at, ref request) = self.requests.get(index)?;
-        if let Some(due) = awaited_from(at, request).filter(|_| self.by_time) {
-            self.awaited.remove(self.awaited.partition_point(|&time| time > due));
-        }
-        (0..index).rev().for_each(|place| self.requests.swap(place, place + 1));
-        Some(())
-    }
-
     #[inline(always)]
     pub fn take(&mut self, index: usize) -> Option<(u64, Request)> {
-        self.bring_forward(index)?;
-        self.requests.pop_front()
+        let (at, request) = if index == 0 { self.requests.pop_front() } else { self.requests.remove(index) }?;
+        if let Some(due) = awaited_from(at, &request)
+            && let Some(place) = self.awaited.iter().rposition(|&time| time == due)
+        {
+            self.awaited.remove(place);
+        }
+        Some((at, request))
     }
 
     /// The earliest that an answer could be an event of the core, if L2 took no time.

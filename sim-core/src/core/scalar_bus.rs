@@ -5,10 +5,11 @@ use std::ops::Range;
 use sim_cache::{Undefined, copy_word};
 use sim_isa::address::{GLOBAL_BASE, L2_BYPASS_MARK};
 use sim_isa::scalar::{Bus, Consequence, Probe, Shadow};
-use sim_isa::{Memory, Pipe, Site};
+use sim_isa::{Memory, Pipe, Site, system};
 
 use super::cached::CacheUnit;
 use super::context::{Abort, Attempt, Context, Incomplete};
+use super::flag_issuer::FlagIssuer;
 use super::pipes::Pipes;
 use super::scalar_access::ScalarAccess;
 use super::setup::AccessCycles;
@@ -29,7 +30,7 @@ pub(super) enum Shadows {
 pub(super) struct ScalarBus<'a> {
     cx: &'a mut Context,
     cache: &'a mut CacheUnit,
-    pipes: &'a Pipes,
+    pipes: &'a mut Pipes,
     gm: &'a SharedMemory,
     /// From this cycle on, the pipes must catch up before memory is touched.
     limit: u64,
@@ -41,6 +42,9 @@ pub(super) struct ScalarBus<'a> {
     plain: [Range<u64>; 2],
     streak: Streak,
     cycles: AccessCycles,
+    /// If flags may be queued while the hart runs on.
+    pub flag_issuer: Option<FlagIssuer<'a>>,
+    pub can_run_ahead: bool,
 }
 
 impl Drop for ScalarBus<'_> {
@@ -79,10 +83,19 @@ impl Bus for ScalarBus<'_> {
         self.cx.passes(probe)
     }
 
+    #[inline(always)]
+    fn issue_quickly(&mut self, number: u32, registers: &[u64; 32], site: Site, cycles: Range<u64>) -> Option<u64> {
+        let (flag, sets) = system::Flag::of(number, registers)?;
+        self.issue_flag(flag, sets, site, cycles)
+    }
+
     #[inline]
     fn load(&mut self, address: u64, bytes: u8, site: Site, cycle: u64) -> Option<(u64, u32)> {
         self.end_streak();
         let access = ScalarAccess::new(address, bytes, false, site, cycle);
+        if !self.keeps_time() && !self.is_quiet_in_ub(address, &access) {
+            return None;
+        }
         let is_retry = std::mem::take(&mut self.is_retry);
         if !is_retry {
             self.clear_way(&access).ok()?;
@@ -108,11 +121,15 @@ impl Bus for ScalarBus<'_> {
     fn store(&mut self, address: u64, bytes: u8, value: u64, site: Site, cycle: u64) -> Option<u32> {
         self.end_streak();
         let access = ScalarAccess::new(address, bytes, true, site, cycle);
+        if !self.keeps_time() && !self.is_quiet_in_ub(address, &access) || self.opens_trail(&access) {
+            return self.store_ahead(address, &access, value);
+        }
         self.clear_way(&access).ok()?;
         if access.address >= GLOBAL_BASE {
             self.cache.access(&access, value, self.cx, self.gm).ok()?;
             self.follow_store(&access, value);
-            self.begin_streak(address, &access);
+            let inside = self.gm.memory.allocation(access.address).map_or(0, |buffer| buffer.end());
+            self.begin_streak(address, &access, inside);
             return Some(self.cycles.cached_store);
         }
         let (memory, offset) = self.reach_local(&access, address).ok()?;
@@ -124,6 +141,11 @@ impl Bus for ScalarBus<'_> {
             self.widen(address, &access);
         }
         Some(self.cycles.ub[1])
+    }
+
+    #[inline(always)]
+    fn keeps_time(&self) -> bool {
+        self.cache.trail.is_none()
     }
 
     fn probe(&mut self, probe: Probe, site: Site) {
@@ -173,7 +195,7 @@ impl<'a> ScalarBus<'a> {
     pub fn new(
         cx: &'a mut Context,
         cache: &'a mut CacheUnit,
-        pipes: &'a Pipes,
+        pipes: &'a mut Pipes,
         gm: &'a SharedMemory,
         limit: u64,
         keeps_shadows: bool,
@@ -181,7 +203,73 @@ impl<'a> ScalarBus<'a> {
     ) -> Self {
         let shadows = if keeps_shadows { Shadows::Kept(Shadow::default()) } else { Shadows::Off };
         let (cycles, streak) = (cx.setup.limits.access_cycles, Streak::default());
-        Self { cx, cache, pipes, gm, limit, shadows, is_retry, plain: [0..0, 0..0], streak, cycles }
+        Self {
+            cx,
+            cache,
+            pipes,
+            gm,
+            limit,
+            shadows,
+            is_retry,
+            plain: [0..0, 0..0],
+            streak,
+            cycles,
+            flag_issuer: None,
+            can_run_ahead: false,
+        }
+    }
+
+    #[inline(never)]
+    fn issue_flag(&mut self, flag: system::Flag, sets: bool, site: Site, cycles: Range<u64>) -> Option<u64> {
+        self.end_streak();
+        let issuer = self.flag_issuer.as_mut().filter(|_| self.cache.trail.is_none())?;
+        let until = issuer.issue(flag, sets, site, cycles, self.pipes, self.cx)?;
+        // The flag may lead to a completion that comes before the next access.
+        self.limit = 0;
+        Some(until)
+    }
+
+    /// Whether `access` is to UB, and can neither stall nor end the launch.
+    #[inline(always)]
+    fn is_quiet_in_ub(&self, marked: u64, access: &ScalarAccess) -> bool {
+        access.address.saturating_add(access.bytes.into()) <= self.cx.setup.limits.capacities[Memory::Ub as usize]
+            && marked & L2_BYPASS_MARK == 0
+            && self.cx.local.is_in_gap(access)
+    }
+
+    /// The addresses of the buffer of `store`, if that goes to one line of it and needs nothing but the DCache.
+    #[inline(always)]
+    fn quiet_in_gm(&self, store: &ScalarAccess) -> Option<Range<u64>> {
+        let (buffer, last) =
+            (self.gm.memory.allocation_near(store.address)?, store.address + u64::from(store.bytes) - 1);
+        let is_inside = buffer.address() <= store.address && last < buffer.end();
+        let is_quiet = store.cycle < self.limit && self.cx.local.is_in_gap(store);
+        (is_inside && is_quiet && self.cache.dcache().line_of(store.address ^ last) == 0)
+            .then(|| buffer.address()..buffer.end())
+    }
+
+    /// Begins to run ahead with `store`, if that pays and nothing else in the core is under way.
+    #[inline(always)]
+    fn opens_trail(&mut self, store: &ScalarAccess) -> bool {
+        let opens = self.can_run_ahead
+            && self.keeps_time()
+            && self.cache.wants_trail(store, self.cx)
+            && self.quiet_in_gm(store).is_some()
+            && !self.pipes.has_jobs_under_way()
+            && self.cx.outbox.requests().back().is_none_or(|latest| latest.0 <= store.cycle);
+        if opens {
+            self.cache.open_trail(store, self.cx);
+        }
+        opens
+    }
+
+    #[inline(never)]
+    fn store_ahead(&mut self, marked: u64, store: &ScalarAccess, value: u64) -> Option<u32> {
+        let buffer = self.quiet_in_gm(store)?;
+        self.cache.store_ahead(store, value, buffer.start, self.cx)?;
+        self.follow_store(store, value);
+        self.begin_streak(marked, store, buffer.end);
+        Some(self.cycles.cached_store)
     }
 
     /// The bytes of `access`, if it is plain and has been noted.
@@ -207,10 +295,9 @@ impl<'a> ScalarBus<'a> {
 
     /// Lets the stores that follow `store`, which is in the DCache, skip the checks that it has passed for them.
     #[inline(always)]
-    fn begin_streak(&mut self, marked: u64, store: &ScalarAccess) {
+    fn begin_streak(&mut self, marked: u64, store: &ScalarAccess, buffer_end: u64) {
         let Some(end) = self.cache.streak_end(store, self.cx) else { return };
-        let inside = self.gm.memory.allocation(store.address).map_or(0, |buffer| buffer.end());
-        let end = end.min(inside).min(self.cx.local.quiet_until(store));
+        let end = end.min(buffer_end).min(self.cx.local.quiet_until(store));
         self.streak.begin(marked, store, end);
     }
 
@@ -230,7 +317,9 @@ impl<'a> ScalarBus<'a> {
 
     #[cold]
     fn shadow_local(&mut self, access: &ScalarAccess, memory: Memory, offset: usize) -> Option<()> {
-        if self.cx.setup.options.timing_only {
+        if !self.keeps_time() {
+            return None;
+        } else if self.cx.setup.options.timing_only {
             self.cx.end_launch(access.cycle, Abort::NeedsValues);
             return None;
         }

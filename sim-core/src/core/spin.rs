@@ -54,6 +54,7 @@ impl Core {
     /// Whether only the scalar unit is at work, and it has asked for nothing.
     fn is_alone(&self) -> bool {
         self.cx.stall.is_none()
+            && self.cx.answer.is_none()
             && self.cx.abort.is_none()
             && !self.pipes.has_jobs_under_way()
             && self.requests().iter().all(|sent| sent.1.is_note())

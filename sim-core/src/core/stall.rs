@@ -66,21 +66,21 @@ impl Core {
     }
 
     fn book_stall(&mut self, release: Moment, stall: Stall) {
-        let (site, held) = (self.hart.site(), release.at - self.hart.cycle);
-        let timeline = &mut self.cx.timeline;
-        let stopped = timeline.cut_scalar(site, self.hart.cycle);
+        let (site, stopped) = (self.hart.site(), std::mem::replace(&mut self.hart.cycle, release.at));
+        let (timeline, held) = (&mut self.cx.timeline, release.at - stopped);
+        if matches!(stall, Stall::Memory | Stall::Writes) {
+            return timeline.wait_for_memory(site, stopped..release.at);
+        }
+        timeline.cut_scalar(site, stopped);
         let counters = &mut timeline.counters;
         let (counter, activity) = match stall {
-            Stall::Memory | Stall::Writes => (&mut counters.busy[Pipe::Scalar], Activity::MemoryStall),
             Stall::Room(pipe) => (&mut counters.queue_full[pipe], Activity::QueueFull { pipe, held }),
             Stall::CrossCore(id) => (&mut counters.cross_core_waiting, Activity::CrossCoreWait { id, held }),
             Stall::Flag(flag) => (&mut counters.waiting[Pipe::Scalar], Activity::Wait { flag, set: release.by, held }),
             _ => (&mut counters.waiting[Pipe::Scalar], Activity::Barrier { held }),
         };
         *counter += held;
-        let (start, cycles) = if activity == Activity::MemoryStall { (stopped, held) } else { (release, 0) };
-        let resumed = timeline.spend(Pipe::Scalar, site, start, cycles, activity);
+        let resumed = timeline.spend(Pipe::Scalar, site, release, 0, activity);
         timeline.restart_scalar(resumed);
-        self.hart.cycle = release.at;
     }
 }

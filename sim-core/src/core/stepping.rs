@@ -28,7 +28,7 @@ impl Core {
             }
             let keeps_shadows = self.hart.shadows().is_some();
             let mut bus =
-                ScalarBus::new(&mut self.cx, &mut self.cache, &self.pipes, gm, limit, keeps_shadows, is_retry);
+                ScalarBus::new(&mut self.cx, &mut self.cache, &mut self.pipes, gm, limit, keeps_shadows, is_retry);
             let stop = self.hart.step(&self.code, &mut bus, until);
             let wants_shadows = matches!(bus.shadows, Shadows::Wanted);
             is_retry = bus.is_retry;

@@ -113,7 +113,7 @@ impl Core {
         let Some(answer) = cx.answer.take() else {
             // The wait gets an epoch of its own, by which a later set can be known to follow it.
             cx.order.end_epoch();
-            cx.outbox.send(self.hart.cycle, Request::Await { id, view: cx.order.view() });
+            cx.outbox.send(self.hart.cycle, Request::Await { id, view: cx.order.view().into() });
             return Err(cx.stall_on(Stall::CrossCore(id)));
         };
         cx.order.acquire(&answer.learnt);

@@ -1,6 +1,6 @@
 //! A core's account of its time: counters always, and spans for an observer who wants them.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use sim_cache::Traffic;
 use sim_isa::{Pipe, Site};
@@ -109,12 +109,25 @@ impl Timeline {
         if self.spans.is_none() {
             return u64::MAX;
         }
-        let length =
-            ((cycle - self.began) / SCALAR_SPAN_SHARE).clamp(*SCALAR_SPAN_CYCLES.start(), *SCALAR_SPAN_CYCLES.end());
+        let length = self.sample_cycles(cycle);
         if cycle >= self.scalar_start() + length {
             self.cut_scalar(site, cycle);
         }
         cycle + length
+    }
+
+    /// How long a scalar span is at `cycle`.
+    #[inline]
+    pub fn sample_cycles(&self, cycle: u64) -> u64 {
+        ((cycle - self.began) / SCALAR_SPAN_SHARE).clamp(*SCALAR_SPAN_CYCLES.start(), *SCALAR_SPAN_CYCLES.end())
+    }
+
+    /// Books the `cycles` in which the scalar unit waits for GM.
+    #[inline]
+    pub fn wait_for_memory(&mut self, site: Site, cycles: Range<u64>) {
+        let (stopped, held) = (self.cut_scalar(site, cycles.start), cycles.end - cycles.start);
+        self.counters.busy[Pipe::Scalar] += held;
+        self.scalar.0 = self.spend(Pipe::Scalar, site, stopped, held, Activity::MemoryStall);
     }
 
     /// Moves the start of the scalar span that a cut has just begun.

@@ -5,8 +5,6 @@
 
 mod stopped;
 
-use std::sync::Arc;
-
 use sim_cache::Region;
 use sim_isa::image::Frame;
 use sim_isa::{Pipe, Site};
@@ -107,8 +105,8 @@ impl Scene<'_> {
     pub fn stop(&self) -> Stopped {
         let others = self.device.cores_of(self.launch).filter(|other| other.here().actor != self.actor());
         let counters = self.device.counters_of(self.launch);
-        let thread = |core: Arc<Core>| Thread { counters: counters.raised(core.here().actor), core };
-        let mut threads = Vec::from_iter(others.chain([Arc::new(self.core.clone())]).map(thread));
+        let thread = |core: triomphe::Arc<Core>| Thread { counters: counters.raised(core.here().actor), core };
+        let mut threads = Vec::from_iter(others.chain([triomphe::Arc::new(self.core.clone())]).map(thread));
         threads.sort_by_key(Thread::actor);
         Stopped { threads, memory: self.device.memory().clone(), shows_sent: self.is_ahead }
     }

@@ -1,7 +1,5 @@
 //! A chip that stands still.
 
-use std::sync::Arc;
-
 use sim_cache::{CacheLine, GlobalMemory};
 use sim_isa::Pipe;
 use sim_isa::address::{GLOBAL_BASE, unmarked};
@@ -25,7 +23,7 @@ pub struct Stopped {
 pub struct Thread {
     /// Each cross-core flag whose counter is above 0, with that count.
     pub counters: Vec<(u8, usize)>,
-    pub(super) core: Arc<Core>,
+    pub(super) core: triomphe::Arc<Core>,
 }
 
 /// An instruction that has been issued to a pipe, and is not complete.

@@ -45,7 +45,7 @@ impl Device {
                     Moment { at: at + jitter(!self.options.seed, place.into(), spread), by: SpanId::NONE }
                 };
                 for (name, sub_block) in layout.cores_at(place) {
-                    let block = launch.start_actor(name, sub_block, start.at);
+                    let block = launch.start_actor(name, sub_block, start.at, self.launches.runs_ahead);
                     slots.occupy(slots.index_of(name), launch.id, block, start, records_spans);
                 }
             }
@@ -96,6 +96,7 @@ impl Device {
         let cores: Vec<_> =
             live.iter().map(|&slot| (self.slots[slot].core(), self.watchers.sleeping_on(slot))).collect();
         let (launch, counters) = (self.launches.get(id), self.port.counters(id));
+        launch.checker.catch_up();
         match ending {
             // What a launch leaves in a counter adds up over later launches, until it overflows.
             Ending::Completed => counters.leftovers().for_each(|(set, id, left)| {

@@ -1,10 +1,9 @@
 //! The two halves of the timed scheduler's round, with a debugger looking on.
 
-use std::sync::Arc;
-
 use sim_cache::Region;
 use sim_cache::order::Actor;
 use sim_isa::CoreKind;
+use triomphe::Arc;
 
 use super::Device;
 use crate::core::Core;

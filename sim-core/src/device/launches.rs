@@ -29,6 +29,8 @@ pub(super) struct Launches {
     pub running: Vec<Running>,
     pub finished: VecDeque<Finished>,
     pub records_spans: bool,
+    /// Whether scalar units may run ahead of their stores, because nobody follows the requests one by one.
+    pub runs_ahead: bool,
     /// Launches that have ended, until the observer has their last spans.
     unobserved: Vec<Running>,
     count: u64,
@@ -40,8 +42,9 @@ impl Launches {
         LaunchId(self.count)
     }
 
+    #[inline]
     fn index_of(&self, id: LaunchId) -> usize {
-        self.running.partition_point(|launch| launch.id < id)
+        self.running.iter().take_while(|launch| launch.id < id).count()
     }
 
     /// The launch `id`, which is running.

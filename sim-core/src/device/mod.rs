@@ -14,6 +14,7 @@ mod slots;
 mod spans;
 mod stepper;
 pub(crate) mod tap;
+mod trails;
 mod transcript;
 mod watch;
 mod workers;

@@ -86,7 +86,7 @@ impl Running {
     }
 
     /// Notes that its next actor starts on the core `name` at `start`.
-    pub fn start_actor(&mut self, name: CoreName, sub_block: u32, start: u64) -> BlockStart {
+    pub fn start_actor(&mut self, name: CoreName, sub_block: u32, start: u64, runs_ahead: bool) -> BlockStart {
         let actor = self.started.len() as Actor;
         let (block, member) = (self.layout.block(actor), actor % self.setups.len() as Actor);
         // Sharing a core by luck orders nothing, but a chip with one core has no other choice.
@@ -96,14 +96,15 @@ impl Running {
         self.start = Some(self.start.map_or(start, |earlier| earlier.min(start)));
         let report = CoreReport { name, start, cycles: 0, blocks: 0, counters: Counters::default() };
         self.cores.entry(name).or_insert_with(|| Arc::new(report));
-        BlockStart { setup: self.setups[member as usize].clone(), actor, block, sub_block, after }
+        BlockStart { setup: self.setups[member as usize].clone(), actor, block, sub_block, after, runs_ahead }
     }
 
     /// Takes over all that an actor has to tell, when it leaves its core at `at`.
     pub fn end_actor(&mut self, mut result: BlockResult, at: u64) {
         self.spans.append(&mut result.spans);
+        self.checker.catch_up();
         self.checker.log.absorb(result.log);
-        self.checker.is_incomplete |= result.is_incomplete && self.checker.history.is_some();
+        self.checker.is_incomplete |= result.is_incomplete && self.checker.checks;
         if !result.output.is_empty() {
             self.outputs.insert(result.actor, result.output);
         }

@@ -30,6 +30,13 @@ impl Device {
     /// Simulates until a launch ends, and returns it. Returns `None` at `until`, or when no launch is left.
     pub fn advance(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
         self.launches.records_spans = observer.wants_spans();
+        self.launches.runs_ahead = observer.debugger().is_none() && self.tap.is_none() && self.transcript.is_none();
+        let finished = self.run_rounds(until, observer);
+        self.launches.running.iter_mut().for_each(|launch| launch.checker.catch_up());
+        finished
+    }
+
+    fn run_rounds(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
         let (mut queue, mut batches, workers) = (BinaryHeap::new(), Batches::default(), Workers::default());
         while self.launches.finished.is_empty() {
             let next = self.slots.next_time().min(self.launches.next_arrival());
@@ -136,7 +143,9 @@ impl Device {
                 break;
             }
             self.now = self.now.max(at);
-            if let Some(debugger) = debugger.as_deref_mut() {
+            if let Some(trail) = self.slots[slot].trail.take() {
+                self.serve_trail(slot, at, trail)
+            } else if let Some(debugger) = debugger.as_deref_mut() {
                 self.serve_debugged(slot, debugger)
             } else if let Some(tap) = self.tap.take() {
                 self.serve_tapped(slot, tap)

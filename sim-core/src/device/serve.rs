@@ -24,6 +24,9 @@ impl Device {
             launch.polls.follow(core, &request, &self.port);
             return self.port.hear(&request, &mut |event| launch.checker.consume(event, core.stacks()));
         }
+        if let Request::Trail(trail) = request {
+            return self.begin_trail(slot, trail);
+        }
         request.hasten_load(|| self.slots[slot].core().awaits_pipes());
         if !request.can_overtake() {
             self.port.land();
@@ -76,7 +79,8 @@ impl Device {
         self.note_written(slot, self.now, line);
     }
 
-    fn note_written(&mut self, writer: usize, at: u64, region: &Region) {
+    #[inline]
+    pub(super) fn note_written(&mut self, writer: usize, at: u64, region: &Region) {
         self.watchers.forget_reads(writer);
         self.watchers.disturb(at, Some(region), &mut self.slots);
         self.launches.running.iter_mut().for_each(|launch| launch.polls.disturb(Some(region)));

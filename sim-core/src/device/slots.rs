@@ -1,11 +1,11 @@
 //! The physical cores. A *slot* is one of them, with the block on it and the times that the scheduler goes by.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use sim_cache::DCache;
 use sim_cache::order::Snapshot;
 use sim_isa::LocalMemories;
+use triomphe::Arc;
 
 use super::moves::Move;
 use super::spans::Batches;
@@ -13,7 +13,7 @@ use crate::core::{BlockResult, BlockStart, Core, Hardware, Timeline};
 use crate::debug::Onlooker;
 use crate::launch::LaunchId;
 use crate::observer::{Moment, SpanId};
-use crate::port::{Reply, Request, SharedMemory};
+use crate::port::{Reply, Request, SharedMemory, Trail};
 use crate::product::Product;
 use crate::report::CoreName;
 use crate::sites::Sites;
@@ -21,7 +21,8 @@ use crate::sites::Sites;
 /// A core gives up its spans when it holds this many, which are few enough to be still in the host's cache.
 const SPANS_PER_BATCH: usize = 16;
 
-/// Cores and their leftovers are shared between clones of a device until one changes them.
+/// Cores and their leftovers are shared between clones of a device until one changes them. This `Arc` has no weak count,
+/// so it finds without a locked instruction that a core is not shared.
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub name: CoreName,
@@ -36,13 +37,15 @@ pub(super) struct Slot {
     next_event: u64,
     /// The core can go on if it may run past this time.
     runnable_from: u64,
-    /// The time of the core's first request.
+    /// The core's trail, while the port serves that.
+    pub trail: Option<Box<Trail>>,
+    /// The time of the core's first request, or of the next on its trail.
     first_request: u64,
     has_batch: bool,
     /// The core's fingerprint, while it is unchanged.
     fingerprint: Option<u128>,
     /// Under a stepper, all that the core can do next, while it is unchanged and can do nothing alone.
-    pub moves: Option<Arc<[Move]>>,
+    pub moves: Option<std::sync::Arc<[Move]>>,
 }
 
 impl Slot {
@@ -58,6 +61,7 @@ impl Slot {
             last_span,
             next_event,
             runnable_from,
+            trail: None,
             first_request,
             has_batch,
             fingerprint,
@@ -175,6 +179,9 @@ impl Slots {
     /// Takes the block off its core at `at`. A core that `resets` loses what its caches and memories held.
     pub fn vacate(&mut self, index: usize, at: u64, resets: bool, sites: &mut Sites) -> Option<BlockResult> {
         let slot = &mut self.slots[index];
+        if let Some(trail) = slot.trail.take() {
+            slot.core_mut().receive(at, Reply::Trail(trail), Snapshot::default());
+        }
         let (result, hardware) = Arc::unwrap_or_clone(slot.core.take()?).finish(sites);
         *slot = Slot::new(slot.name, Moment { at, ..result.end }, result.last_span);
         slot.leftovers = (!resets).then(|| Arc::new(hardware));
@@ -190,11 +197,22 @@ impl Slots {
         }
     }
 
+    /// Keeps `trail` in `slot` until its next request is due, or gives it back to the core if it has none.
+    #[inline]
+    pub fn keep_trail(&mut self, slot: usize, trail: Box<Trail>) {
+        self[slot].first_request = trail.next_time().unwrap_or(u64::MAX);
+        if self[slot].first_request == u64::MAX {
+            self.deliver(slot, 0, Reply::Trail(trail), Snapshot::default());
+        } else {
+            self[slot].trail = Some(trail);
+        }
+    }
+
     /// Notes that the core in `slot` has something new to do, at `at` or later.
     pub fn wake(&mut self, slot: usize, at: u64) {
         let slot = &mut self.slots[slot];
         (slot.runnable_from, slot.next_event, slot.moves) = (0, slot.next_event.min(at), None);
-        self.service_limit = self.service_limit.min(at);
+        self.service_limit = self.service_limit.min(at.saturating_sub(1));
     }
 
     /// The time of the earliest event or request of any core.
@@ -208,9 +226,11 @@ impl Slots {
         self.slots[first..=last].iter_mut().filter(move |slot| slot.runnable_from < until)
     }
 
-    /// Makes due the requests up to `limit` that no core can still get ahead of.
+    /// Makes due the requests up to `limit` that no core can still get ahead of, or tie with. So their order does not
+    /// depend on where rounds end.
     pub fn begin_service(&mut self, limit: u64) {
-        self.service_limit = self.busy.iter().map(|&slot| self[slot].next_event).fold(limit, u64::min);
+        self.service_limit =
+            self.busy.iter().map(|&slot| self[slot].next_event.saturating_sub(1)).fold(limit, u64::min);
     }
 
     /// The time of the first request in `slot`, if it is due.

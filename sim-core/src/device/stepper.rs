@@ -18,7 +18,7 @@ use super::blocks::Ending;
 use super::moves::{Effect, Guide, Move, MoveKind, ObservedAccess, accesses_of};
 use crate::core::Scheduling;
 use crate::launch::{Launch, LaunchError};
-use crate::port::{GmAccess, Request, pipe_of};
+use crate::port::{Request, pipe_of};
 use crate::report::Report;
 
 /// How long one core runs before the others get a turn.
@@ -105,7 +105,8 @@ impl Stepper {
             device.slots[slot].advance(device.port.gm(), from.saturating_add(TURN_CYCLES));
         }
         while let Some(note) = device.slots[slot].core().requests().iter().position(|sent| sent.1.is_note()) {
-            if let Request::Touched(hit, _) = &device.slots[slot].core().requests()[note].1
+            if let Request::Touched(touched) = &device.slots[slot].core().requests()[note].1
+                && let hit = &touched.hit
                 && !hit.access.kind.writes()
             {
                 guide.observe_hit(self.reports.len(), &hit.access);
@@ -232,8 +233,9 @@ impl Stepper {
                 .into_iter()
                 .map(|run| (line.address + run.start as u64, line.bytes[run].to_vec()))
                 .collect(),
-            Request::Store(GmAccess { access, .. }, value, _) => {
-                vec![(access.region.start(), value.to_le_bytes()[..access.region.span() as usize].to_vec())]
+            Request::Store(write, value, _) => {
+                let region = write.access.region;
+                vec![(region.start(), value.to_le_bytes()[..region.span() as usize].to_vec())]
             }
             Request::Commit(_, store) => store.contents().map(|(address, bytes)| (address, bytes.to_vec())).collect(),
             _ => Vec::new(),

@@ -5,7 +5,6 @@ use sim_cache::{Directory, Region};
 use super::request::{Charge, Request};
 use super::{Port, Sender};
 use crate::product::Product;
-use crate::timing::Demand;
 
 /// The directory of `product`, if its caches need one.
 pub(super) fn directory(product: &Product) -> Option<Directory> {
@@ -28,10 +27,8 @@ impl Port {
     pub(super) fn charge(&mut self, from: Sender, at: u64, request: &Request) -> Charge {
         let (line_bytes, mut charge) = (self.line_bytes(), Charge { done: at, ..Charge::default() });
         let (Some(directory), Some(fabric)) = (&mut self.directory, &mut self.fabric) else { return charge };
-        let mut pass = |line, writes| {
-            let demand = Demand::scalar(Region::new(line, line_bytes), writes);
-            fabric.access(from.seed, from.core, at..at, &demand)
-        };
+        let mut pass =
+            |line, writes| fabric.access_by_scalar(from.seed, from.core, at, Region::new(line, line_bytes), writes);
         if let &Request::Release(line) = request {
             for (done, traffic) in directory.flush(from.core, line).into_iter().map(|line| pass(line, true)) {
                 (charge.done, charge.written_back) = (charge.done.max(done), charge.written_back + traffic);

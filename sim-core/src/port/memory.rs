@@ -9,7 +9,7 @@ use sim_isa::plan::Atomic;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::event::Event;
-use super::request::{Departure, GmAccess, Request, StoreData};
+use super::request::{Departure, Flush, GmAccess, Note, Request, StoreData};
 use crate::log::RawPlace;
 
 /// What cores may read while they advance. Only the port changes it.
@@ -31,13 +31,15 @@ impl SharedMemory {
         self.memory.allocation_near(address).map_or(0, |buffer| buffer.address())
     }
 
-    /// Puts the bytes of `hull` into the empty `buffer`.
+    /// Appends the bytes of `hull` to `buffer`.
+    #[inline]
     pub fn copy_out(&self, hull: &Region, buffer: &mut Vec<u8>) {
         match self.memory.stored(hull.start(), hull.span() as usize) {
             Some(stored) => buffer.extend_from_slice(stored),
             None => {
-                buffer.resize(hull.span() as usize, 0);
-                self.memory.read(hull.start(), buffer);
+                let start = buffer.len();
+                buffer.resize(start + hull.span() as usize, 0);
+                self.memory.read(hull.start(), &mut buffer[start..]);
             }
         }
     }
@@ -47,17 +49,20 @@ impl SharedMemory {
     pub(super) fn apply(&mut self, request: &Request, policy: &dyn Policy, emit: &mut impl FnMut(Event)) {
         let mut effect = 0;
         match request {
-            Request::Touched(access, fill) => {
+            Request::Touched(note) => {
+                let Note { hit: access, fill } = &**note;
                 let buffer = self.reach(access);
                 return emit(Event::Accessed { buffer, access, fill: Some(fill), effect, keeps: &|_| false });
             }
-            &Request::Flushed { ref lines, ref view, origin } => {
+            Request::Flushed(flush) => {
+                let Flush { ref lines, ref view, origin } = **flush;
                 let lines = &mut lines.iter().map(|&line| (self.buffer_of(line), line));
                 return emit(Event::Flushed { lines, view, origin });
             }
             // The access that missed is told of when it is tried again and hits.
             Request::Fill(_) => return,
-            Request::WriteBack(GmAccess { view, .. }, line, departure) => {
+            Request::WriteBack(write, line, departure) => {
+                let view = &write.view;
                 if *departure == Departure::Flush
                     && let Some(hull) = line.stored_runs().into_iter().reduce(|first, later| first.start..later.end)
                 {
@@ -65,7 +70,8 @@ impl SharedMemory {
                 }
                 return self.write_back(line, policy, emit);
             }
-            Request::Store(GmAccess { access, view }, value, atomic) => {
+            Request::Store(write, value, atomic) => {
+                let GmAccess { access, view } = &**write;
                 let bytes = &value.to_le_bytes()[..access.region.span() as usize];
                 effect = atomic.map_or_else(|| xxh3_64_with_seed(bytes, access.region.start()), effect_of);
                 let stamp = if access.kind.is_cached() { view.epoch() } else { access.stamp };

@@ -11,24 +11,29 @@ mod memory;
 mod request;
 #[cfg(test)]
 mod tests;
+mod trail;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use cross_core::CrossCore;
 pub(crate) use event::Event;
 use landing::Landings;
 pub(crate) use memory::SharedMemory;
-pub(crate) use request::{Charge, Departure, GmAccess, Reply, Request, Signal, StoreData, Transfer, pipe_of};
+pub(crate) use request::{
+    Charge, Departure, Flush, GmAccess, Loaded, Note, Reply, Request, Signal, StoreData, Transfer, pipe_of,
+};
 use sim_cache::hazard::Access;
 use sim_cache::{CacheLine, Directory, GlobalMemory, LineBytes, Region, Traffic};
 use sim_isa::address::GLOBAL_BASE;
+pub(crate) use trail::{Hit, Hits, Miss, Trail};
 
 use crate::launch::LaunchId;
 use crate::layout::BlockLayout;
 use crate::observer::{LineAccess, Moment};
 use crate::product::Product;
-use crate::timing::{Demand, Fabric};
+use crate::timing::Fabric;
 
 /// The name of the allocation whose address a host program gets for the cross-core counters.
 pub const COUNTERS: &str = "the cross-core counters";
@@ -129,7 +134,7 @@ impl Port {
     #[inline(always)]
     pub fn serve(&mut self, from: Sender, at: u64, mut request: Request, emit: &mut impl FnMut(Event)) -> Reply {
         match request {
-            Request::Signal(signal) => return self.counters_mut(from).set(signal, emit),
+            Request::Signal(signal) => return self.counters_mut(from).set(*signal, emit),
             Request::Await { id, view } => return self.counters_mut(from).wait(id, &view, emit),
             Request::Fill(read) | Request::Load(read) if self.gm.is_unknown(read.access.region.start()) => {
                 return Reply::NeedsValues;
@@ -175,6 +180,7 @@ impl Port {
     }
 
     /// Writes back a line that no instruction flushed. Nothing waits for it, so it takes no time.
+    #[inline]
     pub fn evict(&mut self, line: &CacheLine, emit: &mut impl FnMut(Event)) {
         self.gm.write_back(line, self.product.dcache_policy(), emit);
     }
@@ -194,32 +200,55 @@ impl Port {
     /// When `request` is complete, and what it moves in L2. A transfer keeps its own traffic.
     #[inline]
     fn time(&mut self, from: Sender, at: u64, request: &mut Request) -> (u64, Traffic) {
-        let line = self.line_access(request);
-        let mut pass = |cycles: u64, demand: &Demand| match &mut self.fabric {
-            Some(fabric) => fabric.access(from.seed, from.core, at..at + cycles, demand),
-            None => (at + cycles + u64::from(*self.product.l2.latency_cycles), Traffic::default()),
-        };
-        let mut done = at;
-        if let Some((how, Access { region, kind, .. })) = line {
-            let (policy, writes) = (self.product.dcache_policy(), how.writes());
-            let mut pass = |region| pass(0, &Demand::scalar(region, writes));
-            let (done, traffic) = match request {
-                Request::WriteBack(_, line, _) if !policy.writes_whole_lines() => {
-                    let runs = policy.carried(line).into_iter();
-                    let passed = runs.map(|run| pass(Region::new(line.address + run.start as u64, run.len() as u64)));
-                    passed.fold((at, Traffic::default()), |all, one| (all.0.max(one.0), all.1 + one.1))
-                }
-                _ => pass(region),
-            };
-            let merging = if writes && kind.is_cached() { policy.write_cycles(self.product.policy_costs()) } else { 0 };
-            return (done + u64::from(merging), traffic);
-        } else if let Request::Transfer(_, transfer) = request {
+        if let Request::Transfer(_, transfer) = request {
+            let (sent, mut done) = (at..at + transfer.cost.occupancy, at);
             for (demand, traffic) in &mut transfer.demands {
-                let passed = pass(transfer.cost.occupancy, demand);
+                let passed = match &mut self.fabric {
+                    Some(fabric) => fabric.access(from.seed, from.core, sent.clone(), demand),
+                    None => self.untimed(sent.end),
+                };
                 (done, *traffic) = (done.max(passed.0), passed.1);
             }
+            return (done, Traffic::default());
+        } else if let Request::WriteBack(_, line, _) = request {
+            return self.time_write_back(from, at, line);
         }
-        (done, Traffic::default())
+        let Some((how, access)) = self.line_access(request) else { return (at, Traffic::default()) };
+        let (done, traffic) = self.time_scalar(from, at, access.region, how.writes());
+        (done + if how.writes() && access.kind.is_cached() { self.merging_cycles() } else { 0 }, traffic)
+    }
+
+    #[inline]
+    fn time_write_back(&mut self, from: Sender, at: u64, line: &CacheLine) -> (u64, Traffic) {
+        let policy = self.product.dcache_policy();
+        let mut pass = |bytes: Range<usize>| {
+            self.time_scalar(from, at, Region::new(line.address + bytes.start as u64, bytes.len() as u64), true)
+        };
+        let (done, traffic) = if policy.writes_whole_lines() {
+            pass(0..line.bytes.len())
+        } else {
+            let passed = policy.carried(line).into_iter().map(pass);
+            passed.fold((at, Traffic::default()), |all, one| (all.0.max(one.0), all.1 + one.1))
+        };
+        (done + self.merging_cycles(), traffic)
+    }
+
+    #[inline]
+    fn time_scalar(&mut self, from: Sender, at: u64, region: Region, writes: bool) -> (u64, Traffic) {
+        match &mut self.fabric {
+            Some(fabric) => fabric.access_by_scalar(from.seed, from.core, at, region, writes),
+            None => self.untimed(at),
+        }
+    }
+
+    fn untimed(&self, sent: u64) -> (u64, Traffic) {
+        (sent + u64::from(*self.product.l2.latency_cycles), Traffic::default())
+    }
+
+    /// What a write from a DCache adds to its time in L2.
+    #[inline]
+    fn merging_cycles(&self) -> u64 {
+        self.product.dcache_policy().write_cycles(self.product.policy_costs()).into()
     }
 
     #[inline(always)]
@@ -239,8 +268,13 @@ impl Port {
             }
             _ => {
                 let Some((how, access)) = self.line_access(&request) else { return Reply::Nothing };
-                let bytes = if how.writes() { LineBytes::new() } else { self.read(&access.region, alter) };
-                Reply::Line { how, access, done, traffic, bytes }
+                let Access { region, origin, .. } = access;
+                let loaded = match how {
+                    LineAccess::Fill => Loaded::Line(self.read_line(&region, alter)),
+                    LineAccess::BypassLoad => Loaded::Word(self.read_word(&region, alter)),
+                    LineAccess::WriteBack | LineAccess::BypassStore => Loaded::NOTHING,
+                };
+                Reply::Line { how, site: origin.site, region, done, traffic, loaded }
             }
         }
     }
@@ -248,20 +282,28 @@ impl Port {
     fn coherent_reply(&self, request: &Request, charge: Charge, alter: impl FnOnce(u64, &mut [u8])) -> Reply {
         match request.accesses() {
             [] => Reply::Released(charge),
-            [write, ..] if request.writes() => Reply::Coherent(write.access, LineBytes::new(), charge),
-            [read, ..] => Reply::Coherent(read.access, self.read(&read.access.region, alter), charge),
+            [write, ..] if request.writes() => Reply::Coherent(Box::new((write.access, 0, charge))),
+            [read, ..] => Reply::Coherent(Box::new((read.access, self.read_word(&read.access.region, alter), charge))),
         }
     }
 
-    #[inline]
-    fn read(&self, region: &Region, alter: impl FnOnce(u64, &mut [u8])) -> LineBytes {
-        let (memory, count) = (&self.gm.memory, region.span() as usize);
+    fn read_word(&self, region: &Region, alter: impl FnOnce(u64, &mut [u8])) -> u64 {
+        let mut word = [0; 8];
+        let bytes = &mut word[..region.span() as usize];
+        self.gm.memory.read(region.start(), bytes);
+        alter(region.start(), bytes);
+        u64::from_le_bytes(word)
+    }
+
+    #[inline(always)]
+    fn read_line(&self, region: &Region, alter: impl FnOnce(u64, &mut [u8])) -> Box<CacheLine> {
+        let (memory, count, line) = (&self.gm.memory, region.span() as usize, Box::new_uninit());
         let mut bytes = memory.stored(region.start(), count).map(sim_cache::line_bytes).unwrap_or_else(|| {
             let mut bytes = LineBytes::from_elem(0, count);
             memory.read(region.start(), &mut bytes);
             bytes
         });
         alter(region.start(), &mut bytes);
-        bytes
+        Box::write(line, CacheLine::new(region.start(), bytes))
     }
 }

@@ -6,11 +6,12 @@ use std::slice;
 
 use sim_cache::hazard::{Access, Fill, Origin};
 use sim_cache::order::{Actor, Snapshot, Stamp, View};
-use sim_cache::{CacheLine, LineBytes, Region, Traffic};
+use sim_cache::{CacheLine, Region, Traffic};
 use sim_isa::Pipe;
 use sim_isa::plan::Atomic;
 use smallvec::SmallVec;
 
+use super::Trail;
 use crate::log::RawParty;
 use crate::observer::{LineAccess, Moment};
 use crate::taint::Taint;
@@ -95,33 +96,46 @@ pub(crate) enum Departure {
     Eviction,
 }
 
+/// Accesses that hit in the DCache, with the fill of their line.
+#[derive(Clone, Debug)]
+pub(crate) struct Note {
+    pub hit: GmAccess,
+    pub fill: Fill,
+}
+
+/// The flush of lines that may have been dirty.
+#[derive(Clone, Debug)]
+pub(crate) struct Flush {
+    pub lines: Vec<u64>,
+    pub view: View,
+    pub origin: Origin,
+}
+
+/// It is moved several times on its way, so all that is large is boxed.
 #[derive(Clone, Debug)]
 pub(crate) enum Request {
-    /// Tells the checker of accesses that hit in the DCache.
-    Touched(GmAccess, Fill),
-    /// Tells the checker that lines that may have been dirty were flushed.
-    Flushed {
-        lines: Vec<u64>,
-        view: View,
-        origin: Origin,
-    },
+    /// This and the next only inform the checker.
+    Touched(Box<Note>),
+    Flushed(Box<Flush>),
     /// Reads the line of a cached access that missed.
-    Fill(GmAccess),
-    WriteBack(GmAccess, Box<CacheLine>, Departure),
+    Fill(Box<GmAccess>),
+    WriteBack(Box<GmAccess>, Box<CacheLine>, Departure),
+    /// Stands for the fills, write-backs and notes of a run of stores.
+    Trail(Box<Trail>),
     /// Reads just the bytes of a scalar load: past the DCache, or through a coherent one.
-    Load(GmAccess),
+    Load(Box<GmAccess>),
     /// Writes just those of a store: past the DCache, or through one that delays no stores.
-    Store(GmAccess, u64, Option<Atomic>),
+    Store(Box<GmAccess>, u64, Option<Atomic>),
     /// Flushes a line of a coherent DCache, or all. That changes no byte.
     Release(Option<u64>),
     /// Asks when a job will be complete. For a load this is also the read.
     Transfer(Pipe, Box<Transfer>),
     /// Writes the bytes of a pipe's oldest job.
     Commit(Pipe, Box<StoreData>),
-    Signal(Signal),
+    Signal(Box<Signal>),
     Await {
         id: u8,
-        view: View,
+        view: Box<View>,
     },
     /// Stands before a cached access to this line, so that an eviction can come first.
     Pause(u64),
@@ -133,7 +147,7 @@ pub(crate) enum Request {
 impl Request {
     /// Whether it only informs the checker.
     pub fn is_note(&self) -> bool {
-        matches!(self, Self::Touched(..) | Self::Flushed { .. })
+        matches!(self, Self::Touched(_) | Self::Flushed(_))
     }
 
     /// The accesses by which it reaches memory. They are all reads or all writes. A fill has the access that missed.
@@ -183,7 +197,7 @@ impl Request {
     /// Makes its first read happen after the events of `known`.
     pub fn order_read_after(&mut self, known: &Snapshot) {
         let read = match self {
-            Self::Fill(read) | Self::Load(read) => read,
+            Self::Fill(read) | Self::Load(read) => &mut **read,
             Self::Transfer(_, transfer) => &mut transfer.reads[0],
             _ => return,
         };
@@ -228,22 +242,46 @@ pub(crate) struct Charge {
     pub invalidations: u64,
 }
 
+/// What the scalar unit has read from memory.
+#[derive(Clone, Debug)]
+pub(crate) enum Loaded {
+    /// Zero-extended.
+    Word(u64),
+    Line(Box<CacheLine>),
+}
+
+impl Loaded {
+    pub const NOTHING: Self = Self::Word(0);
+}
+
+impl Hash for Loaded {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Word(word) => word.hash(state),
+            Self::Line(line) => line.bytes[..].hash(state),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Reply {
     /// The core does not wait for one.
     Nothing,
-    /// The scalar unit's access is complete at `done`. That of a read has the `bytes`.
+    /// The scalar unit's access at `site` is complete at `done`.
     Line {
         how: LineAccess,
-        access: Access,
+        site: u64,
+        region: Region,
         done: u64,
         traffic: Traffic,
-        bytes: LineBytes,
+        loaded: Loaded,
     },
-    /// An access through a coherent DCache is complete. That of a read has the bytes.
-    Coherent(Access, LineBytes, Charge),
+    /// An access through a coherent DCache is complete. That of a read has its word.
+    Coherent(Box<(Access, u64, Charge)>),
     /// The lines that a coherent DCache has flushed have arrived.
     Released(Charge),
+    /// All its misses have been served, unless the launch ends.
+    Trail(Box<Trail>),
     /// The last byte of the job has moved at this time.
     Transferred(Pipe, Box<Transfer>, u64),
     Committed(Pipe, Box<StoreData>),

@@ -22,9 +22,9 @@ fn port() -> (Port, u64) {
     (port, address)
 }
 
-fn access(kind: AccessKind, address: u64, bytes: u64) -> GmAccess {
+fn access(kind: AccessKind, address: u64, bytes: u64) -> Box<GmAccess> {
     let (region, stamp) = (Region::new(address, bytes), Stamp { actor: 0, lane: 0, count: 1 });
-    GmAccess { access: Access { region, kind, stamp, origin: Origin::default() }, view: View::default() }
+    Box::new(GmAccess { access: Access { region, kind, stamp, origin: Origin::default() }, view: View::default() })
 }
 
 #[test]
@@ -36,18 +36,15 @@ fn a_write_back_erases_a_store_that_came_after_its_fill() {
         _ => {}
     };
     let fill = Request::Fill(access(AccessKind::Store, x + 4, 1));
-    let Reply::Line { bytes, done, traffic, .. } = port.serve(FROM, 100, fill, &mut emit) else { panic!() };
-    assert!(bytes[..] == [1; 64] && done > 100 && traffic.miss_bytes == 64);
+    let Reply::Line { loaded: Loaded::Line(mut line), done, traffic, .. } = port.serve(FROM, 100, fill, &mut emit)
+    else {
+        panic!()
+    };
+    assert!(line.bytes[..] == [1; 64] && done > 100 && traffic.miss_bytes == 64);
 
     port.serve(FROM, 200, Request::Store(access(AccessKind::BypassStore, x + 8, 1), 7, None), &mut emit);
-    let mut line = CacheLine::new(x, bytes);
     line.store(4, &[9]);
-    port.serve(
-        FROM,
-        300,
-        Request::WriteBack(access(AccessKind::Store, x, 64), Box::new(line), Departure::Flush),
-        &mut emit,
-    );
+    port.serve(FROM, 300, Request::WriteBack(access(AccessKind::Store, x, 64), line, Departure::Flush), &mut emit);
     assert_eq!(port.gm().memory.bytes(x + 4, 5).unwrap(), [9, 1, 1, 1, 1]);
     assert_eq!(told, ["BypassStore true", "1 over 7"]);
 }
@@ -57,7 +54,7 @@ fn a_dry_run_changes_only_its_reply() {
     let (port, x) = port();
     port.dry_run(0, Request::Store(access(AccessKind::BypassStore, x, 2), 7, None), |_, _| {});
     let reply = port.dry_run(0, Request::Load(access(AccessKind::BypassLoad, x, 2)), |_, bytes| bytes[1] = 5);
-    assert!(matches!(reply, Reply::Line { bytes, .. } if bytes[..] == [1, 5]));
+    assert!(matches!(reply, Reply::Line { loaded: Loaded::Word(0x0501), .. }));
 }
 
 #[test]
@@ -65,15 +62,16 @@ fn the_last_set_of_a_flag_releases_those_who_wait_and_is_kept_for_the_rest() {
     let view = |actor: Actor| View { actor, ..View::default() };
     let set = |actor, at| {
         let set = RawParty::new(actor, Pipe::Mte3, Action::Set, Site::default());
-        Request::Signal(Signal { mode: 0, id: 3, set, view: view(actor), arrival: Moment { at, ..Moment::default() } })
+        let arrival = Moment { at, ..Moment::default() };
+        Request::Signal(Box::new(Signal { mode: 0, id: 3, set, view: view(actor), arrival }))
     };
     let (mut port, mut rises) = (port().0, 0);
     let mut emit = |event: Event| rises += u32::from(matches!(event, Event::CounterRose { id: 3, .. }));
     let mut serve = |request| port.serve(FROM, 0, request, &mut emit);
     assert!(matches!(serve(set(0, 90)), Reply::Nothing));
-    assert!(matches!(serve(Request::Await { id: 3, view: view(0) }), Reply::Nothing));
+    assert!(matches!(serve(Request::Await { id: 3, view: view(0).into() }), Reply::Nothing));
     assert!(matches!(serve(set(1, 50)), Reply::Release(actors, when, _) if actors == [0] && when.at == 90));
-    assert!(matches!(serve(Request::Await { id: 3, view: view(1) }), Reply::Resume(when, _) if when.at == 90));
+    assert!(matches!(serve(Request::Await { id: 3, view: view(1).into() }), Reply::Resume(when, _) if when.at == 90));
     assert_eq!((rises, port.counters(FROM.launch).leftovers().count()), (2, 0));
 }
 

@@ -26,14 +26,6 @@ pub(crate) struct Demand {
     pub is_wide: bool,
 }
 
-impl Demand {
-    /// An access of the scalar unit or its DCache.
-    #[inline]
-    pub fn scalar(region: Region, writes: bool) -> Self {
-        Self { region, writes, bypasses_l2: false, is_atomic: false, is_wide: false }
-    }
-}
-
 /// A demand with what it came to in L2.
 struct Passage<'a> {
     demand: &'a Demand,
@@ -105,8 +97,33 @@ impl Fabric {
         is_cold
     }
 
-    /// When `demand` is complete, if `core` sends it in the cycles `sent`. The scalar unit's accesses take none.
+    /// When `demand` is complete, if `core` sends it in the cycles `sent`.
     pub fn access(&mut self, seed: u64, core: usize, sent: Range<u64>, demand: &Demand) -> (u64, Traffic) {
+        self.pass(seed, core, sent, demand)
+    }
+
+    /// The same for an access of the scalar unit or its DCache, which takes no time to send.
+    pub fn access_by_scalar(
+        &mut self,
+        seed: u64,
+        core: usize,
+        at: u64,
+        region: Region,
+        writes: bool,
+    ) -> (u64, Traffic) {
+        let demand = Demand {
+            region: Region::new(region.start(), region.span()),
+            writes,
+            bypasses_l2: false,
+            is_atomic: false,
+            is_wide: false,
+        };
+        self.pass(seed, core, at..at, &demand)
+    }
+
+    /// Most of this falls away for the scalar unit.
+    #[inline(always)]
+    fn pass(&mut self, seed: u64, core: usize, sent: Range<u64>, demand: &Demand) -> (u64, Traffic) {
         let (at, l2_latency) = (sent.start, u64::from(*self.product.l2.latency_cycles));
         let passage = self.look_up(demand, core, at);
         let mut queued = self.pass_l2(&passage);
@@ -146,6 +163,7 @@ impl Fabric {
         (done, passage.traffic)
     }
 
+    #[inline(always)]
     fn look_up<'a>(&mut self, demand: &'a Demand, core: usize, at: u64) -> Passage<'a> {
         let traffic = self.l2.access(&demand.region, demand.writes, demand.bypasses_l2);
         let (dma, bytes) = (&self.product.dma, traffic.hit_bytes + traffic.miss_bytes);
@@ -168,6 +186,7 @@ impl Fabric {
     }
 
     /// When the core's link and L2 have served it.
+    #[inline(always)]
     fn pass_l2(&mut self, &Passage { demand, core, at, bytes, requests, split_bytes, .. }: &Passage) -> u64 {
         let Product { l2, memory, dma, .. } = &*self.product;
         let is_busy =
@@ -198,6 +217,7 @@ impl Fabric {
     }
 
     /// When memory has served its misses, and taken what they evicted. L2 answers in order, so hits queue there too.
+    #[inline(always)]
     fn pass_memory(&mut self, passage: &Passage) -> u64 {
         let &Passage { demand, at, traffic, missed, requests, split_bytes, .. } = passage;
         let memory = &self.product.memory;

@@ -8,8 +8,9 @@ impl Server {
     /// When work of `cycles` that arrives `at` is done.
     #[inline]
     pub fn serve(&mut self, at: u64, cycles: f64) -> u64 {
-        self.0 = self.0.max(at as f64) + cycles;
-        self.0 as u64
+        // The host converts signed numbers in one instruction.
+        self.0 = self.0.max(at.cast_signed() as f64) + cycles;
+        (self.0 as i64).cast_unsigned()
     }
 }
 

@@ -108,7 +108,8 @@ pub(super) struct MicroOp {
     pub destination: u8,
     pub first: u8,
     pub second: u8,
-    /// For a direct branch or jump, the index of its target; for a probe, its third register.
+    /// For a direct branch or jump, the index of its target; for a probe, its third register; for a custom
+    /// instruction, its number.
     pub immediate: i32,
     /// The cycles of all words before this one, so that straight-line code need not count any.
     pub cycles_before: u32,
@@ -223,6 +224,8 @@ impl Code {
                     op.immediate = if (target as usize) < code.len() { target } else { MicroOp::WILD }.cast_signed();
                     branches.push(index);
                 }
+            } else if let Some(number) = table::number_of(word) {
+                op.immediate = number.cast_signed();
             } else if probe::kind_of(word).is_some() {
                 let [first, second, third] = probe::registers_of(word);
                 (op.first, op.second, op.immediate) = (first, second, third.into());

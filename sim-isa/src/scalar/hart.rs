@@ -1,6 +1,7 @@
 //! The state of one scalar unit, and what it needs from the core around it.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use super::calls::CallStack;
 use super::code::{Code, DISCARD, address_of, index_of};
@@ -64,6 +65,21 @@ pub trait Bus {
     #[inline(always)]
     fn probe_quickly(&mut self, _probe: Probe) -> bool {
         false
+    }
+
+    /// Carries out the custom instruction `number`, which has no result and takes `cycles`, if the hart need not stop
+    /// for that. Then it gives the hart's new limit.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn issue_quickly(&mut self, _number: u32, _registers: &[u64; 32], _site: Site, _cycles: Range<u64>) -> Option<u64> {
+        None
+    }
+
+    /// Whether the hart's clock is right. If not, the hart stops before it reads that.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn keeps_time(&self) -> bool {
+        true
     }
 
     /// Hears of a probe.

@@ -153,7 +153,7 @@ pub(super) const fn handler_of<B: Bus, const NEXT: usize>(opcode: Opcode) -> Han
         StoreProbe => handler!(probe_tensor(ProbeKind::Store)),
         Probe => handler!(probe()),
         Yield => |_, _, at| at.op().index(),
-        Custom => handler!(stop_with(|word| Stop::Custom(word >> 7))),
+        Custom => handler!(custom()),
         Ecall | Ebreak | Illegal => handler!(stop_with(|word| Stop::Illegal(Some(word)))),
     }
 }

@@ -143,7 +143,22 @@ impl<B: Bus, const NEXT: usize> Step<'_, B, NEXT> {
         self.finish_if_legal(result)
     }
 
+    #[inline(always)]
+    pub fn custom(self) -> u32 {
+        // SAFETY: as in `go_on`.
+        let (number, next) = (self.op.immediate.cast_unsigned(), unsafe { self.at.next() }.op());
+        let (site, cycles) = (self.op.site(self.hart), self.op.now(self.hart)..next.now(self.hart));
+        match self.bus.issue_quickly(number, self.hart.registers(), site, cycles) {
+            Some(until_cycle) => self.hart.until_cycle = until_cycle,
+            None => return self.exit(Exit::Stop(Stop::Custom(number))),
+        }
+        self.go_on()
+    }
+
     pub fn exchange_csr(self) -> u32 {
+        if !self.bus.keeps_time() {
+            return self.stop_with(|_| Stop::Blocked);
+        }
         let (now, retired) = (self.op.now(self.hart), self.hart.retired.wrapping_add(self.op.index().into()));
         let old = self.hart.exchange_csr(self.op, now, retired);
         self.finish_if_legal(old)

@@ -82,6 +82,7 @@ impl Lanes {
     pub fn count(&self) -> u64 {
         match self.repeats {
             0 => 0,
+            1 => self.last.count_ones().into(),
             repeats => (repeats - 1) * u64::from(self.mask.count_ones()) + u64::from(self.last.count_ones()),
         }
     }

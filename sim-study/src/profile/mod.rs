@@ -141,7 +141,7 @@ impl Observer for Profiler {
             let event = open.recorder.record(span, instruction, &mut self.room);
             open.path.add(span, instruction, event);
         }
-        open.path.fold();
+        open.path.fold_if_due();
     }
 
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {

@@ -53,6 +53,7 @@ pub(super) struct Segment {
 
 impl Segment {
     /// Adds the part of `span` before `until`. A gap between them belongs to no instruction.
+    #[inline]
     fn add(&mut self, span: &SpanRecord, until: u64) {
         let cycles = until.min(span.end).saturating_sub(span.start);
         if cycles > 0 {
@@ -92,7 +93,7 @@ struct Window {
     /// The number of the first span.
     first: u64,
     /// `None` for a span that is still under way.
-    spans: VecDeque<Option<SpanRecord>>,
+    spans: Vec<Option<SpanRecord>>,
     /// The last job and the last other span of each pipe, which may be idle for long.
     latest: [[SpanId; 2]; Pipe::COUNT],
     signals: VecDeque<SpanId>,
@@ -101,8 +102,9 @@ struct Window {
 }
 
 impl Window {
+    #[inline]
     fn place(&self, number: u64) -> Option<usize> {
-        number.checked_sub(self.first).map(|place| place as usize).filter(|&place| place < self.spans.len())
+        Some(number.wrapping_sub(self.first) as usize).filter(|&place| place < self.spans.len())
     }
 }
 
@@ -138,12 +140,12 @@ impl PathFinder {
         }
         self.added += 1;
         match number.checked_sub(window.first).map(|place| place as usize) {
-            Some(place) if place < window.spans.len() => window.spans[place] = Some(record),
+            Some(place) if place == window.spans.len() => window.spans.push(Some(record)),
             Some(place) => {
-                while window.spans.len() < place {
-                    window.spans.push_back(None);
+                if place > window.spans.len() {
+                    window.spans.resize(place + 1, None);
                 }
-                window.spans.push_back(Some(record));
+                window.spans[place] = Some(record);
             }
             None => drop(self.nodes.insert(span.id, record.into())),
         }
@@ -162,19 +164,26 @@ impl PathFinder {
     }
 
     /// Drops or contracts the old spans, if there are enough of them.
-    pub fn fold(&mut self) {
-        if self.added <= (self.active * WINDOWS_PER_FOLD).saturating_mul(self.window) {
-            return;
+    #[inline]
+    pub fn fold_if_due(&mut self) {
+        if self.added > (self.active * WINDOWS_PER_FOLD).saturating_mul(self.window) {
+            self.fold();
         }
+    }
+
+    fn fold(&mut self) {
         self.added = 0;
         for core in &mut self.cores {
             let recorded = core.spans.iter().position(Option::is_none).unwrap_or(core.spans.len());
             core.old = recorded.max(core.spans.len().saturating_sub(MOST_HELD_BACK)).saturating_sub(self.window);
         }
         let mut roots: Vec<SpanId> = self.last.iter().map(|last| last.1).collect();
-        for core in &self.cores {
-            roots.extend(core.latest.as_flattened().iter().chain(&core.signals));
-            roots.extend(core.spans.range(core.old..).flatten().map(|span| span.cause));
+        for (index, core) in self.cores.iter().enumerate() {
+            roots.extend(core.latest.as_flattened().iter().chain(&core.signals).filter(|&&id| id != SpanId::NONE));
+            let can_be_old = |&cause: &SpanId| {
+                cause != SpanId::NONE && (cause.parts().0 != index || cause.parts().1 < core.first + core.old as u64)
+            };
+            roots.extend(core.spans[core.old..].iter().flatten().map(|span| span.cause).filter(can_be_old));
         }
         let kept = self.mark_ancestors(roots);
         self.nodes = kept.into_iter().filter_map(|id| Some((id, self.contract(id)?))).collect();
@@ -229,10 +238,20 @@ impl PathFinder {
     fn contract(&mut self, id: SpanId) -> Option<PathNode> {
         let mut node = self.take_old(id)?;
         while self.old_mut(node.span.cause).is_some_and(|cause| cause.fate == Fate::Contracted) {
-            let (earlier, behind) = (self.take_old(node.span.cause)?, node.behind.get_or_insert_default());
+            let (core, behind) = (node.span.cause.parts().0, node.behind.get_or_insert_default());
+            let earlier = self.take_old(node.span.cause)?;
             behind.add(&earlier.span, node.leaves_cause);
             earlier.behind.into_iter().for_each(|further| behind.join(*further));
             (node.span.cause, node.leaves_cause) = (earlier.span.cause, earlier.leaves_cause);
+            // Most of a chain lies in one window.
+            let window = &self.cores[core];
+            while node.span.cause.parts().0 == core
+                && let Some(earlier) = window.place(node.span.cause.parts().1).and_then(|it| window.spans[it].as_ref())
+                && earlier.fate == Fate::Contracted
+            {
+                behind.add(earlier, node.leaves_cause);
+                (node.span.cause, node.leaves_cause) = (earlier.cause, earlier.start);
+            }
         }
         node.span.fate = Fate::Dropped;
         Some(node)

@@ -65,15 +65,8 @@ impl Flags {
         let state = self.at(index);
         let earlier = std::mem::replace(&mut state.last_set, site);
         state.balance += 1;
-        if state.balance > 1 {
-            state.set_twice = true;
-            let sets = [earlier, site].map(|site| cx.party(flag.from, Action::Set, site));
-            cx.log.note(FindingKind::FlagMisuse, Severity::Error, &sets, Detail::SetTwice(flag));
-        }
-        let ids = *cx.setup.product.event_ids;
-        if u32::from(flag.id) >= ids {
-            let set = cx.party(flag.from, Action::Set, site);
-            cx.log.error(FindingKind::FlagMisuse, set, Detail::FlagOutOfRange { flag, ids });
+        if state.balance > 1 || u32::from(flag.id) >= *cx.setup.product.event_ids {
+            state.report_set(flag, earlier, cx);
         }
     }
 
@@ -89,6 +82,22 @@ impl Flags {
                 let set = cx.party(name.from, Action::Set, flag.last_set);
                 cx.log.error(FindingKind::FlagMisuse, set, Detail::LeftSet(name));
             }
+        }
+    }
+}
+
+impl Flag {
+    /// Says what is wrong with its latest set, which follows the `earlier` one.
+    #[cold]
+    fn report_set(&mut self, flag: PipeFlag, earlier: Site, cx: &mut Context) {
+        let sets = [earlier, self.last_set].map(|site| cx.party(flag.from, Action::Set, site));
+        if self.balance > 1 {
+            self.set_twice = true;
+            cx.log.note(FindingKind::FlagMisuse, Severity::Error, &sets, Detail::SetTwice(flag));
+        }
+        let ids = *cx.setup.product.event_ids;
+        if u32::from(flag.id) >= ids {
+            cx.log.error(FindingKind::FlagMisuse, sets[1], Detail::FlagOutOfRange { flag, ids });
         }
     }
 }

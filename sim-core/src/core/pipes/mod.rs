@@ -120,7 +120,7 @@ impl Pipes {
         self.enqueue(pipe, Task::Start { after }, site, cycle, cx);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(&mut self, pipe: Pipe, task: Task, site: Site, cycle: u64, cx: &Context) {
         if let (Task::Barrier, Pipe::Vector) = (task, pipe) {
             self.auto_sync.vector_drained = self.states[pipe].issued();

@@ -150,7 +150,7 @@ impl Pipes {
                 let arrival =
                     cx.timeline.spend(pipe, site, ready, (*sync.cross_core_cycles).into(), Activity::CrossCoreSet(id));
                 let (set, view) = (cx.party(pipe, Action::Set, site), cx.order.view_at(clock));
-                cx.outbox.send(ready.at, Request::Signal(Signal { mode, id, set, view, arrival }));
+                cx.outbox.send(ready.at, Request::Signal(Box::new(Signal { mode, id, set, view, arrival })));
             }
         }
         Some(())

@@ -69,15 +69,8 @@ pub(super) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn new(checker: &'a mut Checker, port: &'a Port, view: &'a View, guess: Guess) -> Self {
-        checker.journal.index();
-        Self {
-            journal: &checker.journal,
-            history: checker.history.as_ref(),
-            port,
-            view,
-            guess,
-            opaque: Default::default(),
-        }
+        let (journal, history) = checker.records();
+        Self { journal, history, port, view, guess, opaque: Default::default() }
     }
 
     fn opaque(&mut self, region: Region) -> &[(Range<u64>, Write<'a>)] {

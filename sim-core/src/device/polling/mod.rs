@@ -28,7 +28,7 @@ use wait::{Exit, Needs, Wait};
 use crate::checker::{Checker, party};
 use crate::core::Core;
 use crate::log::RawParty;
-use crate::port::{GmAccess, Port, Request};
+use crate::port::{GmAccess, Port, Request, Trail};
 use crate::report::{Action, Detail, FindingKind, Severity};
 use crate::sites::unpack;
 
@@ -85,6 +85,19 @@ impl Polls {
         }
     }
 
+    /// The same for all the requests on a core's `trail`.
+    pub fn follow_trail(&mut self, trail: &Trail, port: &Port) {
+        let GmAccess { access: write, view } = &trail.write;
+        let Some(Open { wait, .. }) = self.open.get(&view.actor) else { return };
+        let victims = trail.misses.iter().filter_map(|miss| Some(miss.victim.as_ref()?.0));
+        let victims = victims.filter(|_| write.origin.order > wait.start.read.origin.order);
+        let mut lines = trail.hits.stores.iter().map(|hit| hit.access.region.start()).chain(victims);
+        let step = |address| Step::Access(AccessKind::Store, Region::new(address, 1).lines(port.line_bytes()));
+        if lines.any(|address| !wait.idle.seen.contains(&step(address))) {
+            self.open.remove(&view.actor);
+        }
+    }
+
     /// Notes that `region`, or any bytes, may have changed.
     #[inline]
     pub fn disturb(&mut self, region: Option<&Region>) {
@@ -127,14 +140,13 @@ impl Polls {
     fn try_to_open(&mut self, core: &Core, request: &Request, checker: &mut Checker, port: &Port) {
         let GmAccess { access, view } = &request.accesses()[0];
         let (site, buffer) = (unpack(access.origin.site), port.gm().buffer_of(access.region.start()));
-        let meets_write = || checker.history.iter().any(|it| it.has_unseen_write(buffer, &access.region, view));
         // A poll that never has to wait in this run must be known for one too, or a later write would race with it.
         let looks_like_a_poll =
             access.region.span() <= FLAG_BYTES && (!access.kind.is_cached() || core.can_poll_cached());
         let patience = match () {
             _ if self.sites.is_poll(site) => Patience::SHORT,
             _ if self.sites.is_ruled_out(site) => return,
-            _ if meets_write() => Patience::FULL,
+            _ if checker.has_unseen_write(buffer, &access.region, view) => Patience::FULL,
             _ if looks_like_a_poll && self.sites.meet(site) => Patience::GLANCE,
             _ => return,
         };

@@ -41,7 +41,7 @@ impl Step {
             Request::Await { .. } => return Some(Self::Await),
             Request::Exit => return Some(Self::Exit),
             Request::Abort => return Some(Self::Abort),
-            Request::Touched(hit, _) => hit.access,
+            Request::Touched(note) => note.hit.access,
             Request::Fill(read) => read.access,
             _ => request.accesses().first().filter(|it| it.access.origin.order > since.origin.order)?.access,
         };

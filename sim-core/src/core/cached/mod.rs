@@ -1,8 +1,10 @@
 //! The scalar unit's way to GM: accesses through the DCache, flushes, and the writes that are under way.
 //!
-//! A miss stalls the access until its fill arrives. Hits need nothing of the port, but the checker must hear of them,
+//! A miss stalls the access until its fill arrives, unless it is one of a run of stores, which leave a trail. Hits need nothing of the port, but the checker must hear of them,
 //! so they are sent as notes, with neighbouring bytes of one epoch joined. A store that the policy does not delay, and any
 //! access to a coherent cache, is a request of its own.
+
+mod trailing;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -11,6 +13,7 @@ use sim_cache::hazard::{Access, AccessKind};
 use sim_cache::{CacheLine, DCache, Region};
 use sim_isa::plan::Atomic;
 use sim_isa::{Pipe, Site};
+use trailing::Trailing;
 
 use super::context::{Attempt, Context, Incomplete, Stall};
 use super::held::HeldLines;
@@ -18,8 +21,11 @@ use super::scalar_access::ScalarAccess;
 use super::setup::Scheduling;
 use super::streak::{PIECE_BYTES, Stores};
 use crate::observer::Moment;
-use crate::port::{Departure, GmAccess, Request, SharedMemory};
+use crate::port::{Departure, Flush, GmAccess, Loaded, Note, Request, SharedMemory, Trail};
 use crate::report::{Action, Detail, FindingKind};
+
+/// How far back an access looks for a note that it can extend.
+const NOTES_SEARCHED: usize = 6;
 
 #[derive(Clone, Debug)]
 pub(super) struct CacheUnit {
@@ -35,6 +41,9 @@ pub(super) struct CacheUnit {
     progress: (u8, [u8; 8]),
     /// The last load, which a spinning core is blamed on.
     pub last_load: Option<(Site, Region)>,
+    /// It is open while the scalar unit runs ahead of its stores.
+    pub trail: Option<Box<Trail>>,
+    trailing: Trailing,
 }
 
 impl Hash for CacheUnit {
@@ -44,7 +53,7 @@ impl Hash for CacheUnit {
 }
 
 impl CacheUnit {
-    pub fn new(dcache: DCache) -> Self {
+    pub fn new(dcache: DCache, runs_ahead: bool) -> Self {
         let (held, (writes_land, progress)) = (HeldLines::new(dcache.line_bytes()), Default::default());
         Self {
             dcache,
@@ -55,11 +64,14 @@ impl CacheUnit {
             unpaused: false,
             progress,
             last_load: None,
+            trail: None,
+            trailing: Trailing::new(runs_ahead),
         }
     }
 
     pub fn without_checks(&self) -> Self {
-        Self { dcache: self.dcache.clone(), held: HeldLines::new(self.dcache.line_bytes()), ..*self }
+        let (dcache, held) = (self.dcache.clone(), HeldLines::new(self.dcache.line_bytes()));
+        Self { dcache, held, trail: None, trailing: Trailing::new(false), ..*self }
     }
 
     pub fn dcache(&self) -> &DCache {
@@ -121,6 +133,7 @@ impl CacheUnit {
         };
         if !is_held {
             self.prefetch_for(access.address, gm);
+            self.trailing.note_miss(access.writes, cx.order.position);
             return Err(Self::miss(access, cx));
         }
         cx.timeline.counters.dcache_hits += u64::from(!missed);
@@ -181,7 +194,7 @@ impl CacheUnit {
             Some(_) if access.writes => Ok(()),
             Some(answer) => {
                 cx.order.acquire(&answer.learnt);
-                self.progress.1[lanes].copy_from_slice(&answer.bytes);
+                self.progress.1[lanes].copy_from_slice(&answer.word().to_le_bytes()[..access.bytes.into()]);
                 Ok(())
             }
             None if access.writes => {
@@ -189,7 +202,7 @@ impl CacheUnit {
                 self.dcache.store(access.address, &value.to_le_bytes()[..lanes.len()]);
                 self.send_store(access, AccessKind::Store, (value, None), cx)
             }
-            None => Err(cx.ask(access.cycle, Request::Load(cx.gm_access(access, AccessKind::Load)))),
+            None => Err(cx.ask(access.cycle, Request::Load(cx.gm_access(access, AccessKind::Load).into()))),
         }
     }
 
@@ -198,7 +211,7 @@ impl CacheUnit {
         if cx.setup.limits.is_coherent {
             let asks = cx.answer.take().is_none() && cx.setup.is_timed();
             return if asks {
-                Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, AccessKind::Load))))
+                Err(cx.ask(access.cycle, Request::Fill(cx.gm_access(access, AccessKind::Load).into())))
             } else {
                 Ok(())
             };
@@ -226,7 +239,7 @@ impl CacheUnit {
     #[inline(never)]
     fn miss(access: &ScalarAccess, cx: &mut Context) -> Incomplete {
         cx.timeline.counters.dcache_misses += 1;
-        cx.ask(access.cycle, Request::Fill(cx.gm_access(access, kind_of(access))))
+        cx.ask(access.cycle, Request::Fill(boxed(|| cx.gm_access(access, kind_of(access)))))
     }
 
     /// Takes in the line that `access` has waited for.
@@ -234,7 +247,9 @@ impl CacheUnit {
     fn fill(&mut self, access: &ScalarAccess, cx: &mut Context) {
         let Some(answer) = cx.answer.take() else { return };
         cx.order.acquire(&answer.learnt);
-        if let Some(victim) = self.dcache.fill(self.dcache.line_of(access.address), answer.bytes) {
+        if let Loaded::Line(line) = answer.loaded
+            && let Some(victim) = self.dcache.insert(line)
+        {
             self.write_back(victim, Departure::Eviction, access.site, access.cycle, cx);
         }
     }
@@ -250,35 +265,57 @@ impl CacheUnit {
     /// Tells the checker of the bytes that it has not heard of in this epoch.
     #[inline(always)]
     fn note_hit(&mut self, access: &ScalarAccess, cx: &mut Context) {
-        if !self.held.is_news(access, cx.order.epoch()) {
-            return;
+        if self.is_new_note(access, cx) {
+            self.send_note(access, cx);
         }
+    }
+
+    /// Whether that needs a note of its own. If not, an earlier one has `access` by now.
+    #[inline(always)]
+    fn is_new_note(&mut self, access: &ScalarAccess, cx: &mut Context) -> bool {
+        if !self.held.is_news(access, cx.order.epoch()) {
+            return false;
+        }
+        let stamp = cx.order.scalar_stamp(access.from_tensor);
         if self.dcache.line_of(access.address) != access.address
-            && let Some(earlier) = cx.outbox.hit_before(access.address, cx.origin(access.site))
-            && earlier.kind == kind_of(access)
-            && earlier.stamp == cx.order.scalar_stamp(access.from_tensor)
+            && let Some(earlier) = self.hit_before(access.address, access.site, cx)
+            && (earlier.kind, earlier.stamp) == (kind_of(access), stamp)
         {
             earlier.region = Region::new(earlier.region.start(), earlier.region.span() + u64::from(access.bytes));
-        } else {
-            self.send_note(access, cx);
+            return false;
+        }
+        true
+    }
+
+    /// A recent note of accesses by the instruction at `site`, which ends at `address` and so may be extended.
+    #[inline(always)]
+    fn hit_before<'a>(&'a mut self, address: u64, site: Site, cx: &'a mut Context) -> Option<&'a mut Access> {
+        let origin = cx.origin(site);
+        let is_it = |hit: &&mut Access| hit.region.end() == address && hit.origin == origin;
+        match &mut self.trail {
+            Some(trail) => {
+                trail.hits.stores.iter_mut().rev().take(NOTES_SEARCHED).map(|hit| &mut hit.access).find(is_it)
+            }
+            None => cx.outbox.latest_notes(NOTES_SEARCHED).find(is_it),
         }
     }
 
     #[inline(never)]
     fn send_note(&self, access: &ScalarAccess, cx: &mut Context) {
-        cx.outbox.send(access.cycle, Request::Touched(cx.gm_access(access, kind_of(access)), self.held.latest_fill()));
+        let note = boxed(|| Note { hit: cx.gm_access(access, kind_of(access)), fill: self.held.latest_fill().clone() });
+        cx.outbox.send(access.cycle, Request::Touched(note));
     }
 
     /// How far a streak can go after `store`, which is done: in its line, and over bytes that would extend its note.
     #[inline(always)]
-    pub fn streak_end(&self, store: &ScalarAccess, cx: &mut Context) -> Option<u64> {
+    pub fn streak_end(&mut self, store: &ScalarAccess, cx: &mut Context) -> Option<u64> {
         let next = store.address + u64::from(store.bytes);
         let end = (store.address | (self.dcache.line_bytes().min(PIECE_BYTES) - 1)) + 1;
         let is_delayed = cx.setup.is_timed() && !cx.setup.limits.is_direct(true);
-        let is_noted = |cx: &mut Context| {
+        let mut is_noted = |cx: &mut Context| {
             let stamp = cx.order.scalar_stamp(store.from_tensor);
-            let note = cx.outbox.hit_before(next, cx.origin(store.site));
-            self.held.has_no_stores_from(next) && note.is_some_and(|it| it.stamp == stamp)
+            self.held.has_no_stores_from(next)
+                && self.hit_before(next, store.site, cx).is_some_and(|it| it.stamp == stamp)
         };
         (is_delayed && next < end && (!cx.setup.options.checks || is_noted(cx))).then_some(end)
     }
@@ -288,7 +325,7 @@ impl CacheUnit {
     pub fn store_streak(&mut self, Stores { address, bytes, site, count }: Stores, cx: &mut Context) {
         self.dcache.store(address, bytes);
         cx.timeline.counters.dcache_hits += count;
-        if let Some(note) = cx.outbox.hit_before(address, cx.origin(site)) {
+        if let Some(note) = self.hit_before(address, site, cx) {
             note.region = Region::new(note.region.start(), note.region.span() + bytes.len() as u64);
             self.held.note_stores(address, bytes.len());
         }
@@ -304,7 +341,8 @@ impl CacheUnit {
         }
         let lines = self.held.release(line);
         if !lines.is_empty() {
-            cx.outbox.send(at, Request::Flushed { lines, view: cx.order.view(), origin: cx.origin(site) });
+            cx.outbox
+                .send(at, Request::Flushed(Box::new(Flush { lines, view: cx.order.view(), origin: cx.origin(site) })));
         }
         dirty.into_iter().for_each(|line| self.write_back(line, Departure::Flush, site, at, cx));
         cx.order.end_epoch();
@@ -312,10 +350,16 @@ impl CacheUnit {
     }
 
     fn write_back(&mut self, line: Box<CacheLine>, departure: Departure, site: Site, at: u64, cx: &mut Context) {
-        let region = Region::new(line.address, self.dcache.line_bytes());
-        let access = Access { region, kind: AccessKind::Store, stamp: cx.order.next_fence(), origin: cx.origin(site) };
         self.writes_under_way += 1;
-        cx.outbox.send(at, Request::WriteBack(GmAccess { access, view: cx.order.view() }, line, departure));
+        let write = boxed(|| self.access_of_write_back(line.address, site, cx));
+        cx.outbox.send(at, Request::WriteBack(write, line, departure));
+    }
+
+    #[inline(always)]
+    fn access_of_write_back(&self, line: u64, site: Site, cx: &Context) -> GmAccess {
+        let region = Region::new(line, self.dcache.line_bytes());
+        let access = Access { region, kind: AccessKind::Store, stamp: cx.order.next_fence(), origin: cx.origin(site) };
+        GmAccess { access, view: cx.order.view() }
     }
 
     /// Sends a store to memory. Under a stepper it waits, so that later requests cannot overtake it, and a coherent cache
@@ -329,7 +373,7 @@ impl CacheUnit {
     ) -> Attempt {
         // In an epoch of its own, it differs from the fills before it and from the accesses after it.
         cx.order.end_epoch();
-        cx.outbox.send(access.cycle, Request::Store(cx.gm_access(access, kind), value, atomic));
+        cx.outbox.send(access.cycle, Request::Store(cx.gm_access(access, kind).into(), value, atomic));
         cx.order.end_epoch();
         if !cx.setup.is_timed() || kind.is_cached() && cx.setup.limits.is_coherent {
             return Err(cx.stall_on(Stall::Memory));
@@ -349,4 +393,10 @@ impl CacheUnit {
 
 fn kind_of(access: &ScalarAccess) -> AccessKind {
     if access.writes { AccessKind::Store } else { AccessKind::Load }
+}
+
+/// Allocating first lets the value be made in its box.
+#[inline(always)]
+fn boxed<T>(make: impl FnOnce() -> T) -> Box<T> {
+    Box::write(Box::new_uninit(), make())
 }
