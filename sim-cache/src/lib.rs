@@ -28,5 +28,6 @@ pub use loss::LostBytes;
 #[doc(hidden)]
 pub use memory::Undefined;
 pub use memory::{Allocation, AllocationError, GlobalMemory};
-use prefetch::prefetch;
+#[doc(hidden)]
+pub use prefetch::prefetch;
 pub use region::{Region, merge_ranges};

@@ -2,12 +2,17 @@
 
 /// Starts to fetch `value`, and does not wait for it.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
+pub fn prefetch<T: ?Sized>(value: &T) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of::<T>()).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let (start, bytes) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value));
         // SAFETY: every such processor has SSE, and a prefetch reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset)) };
+        let fetch = |offset| unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset)) };
+        (0..bytes.div_ceil(64)).for_each(|line| fetch(64 * line));
+        if bytes > align_of_val(value) {
+            fetch(bytes - 1);
+        }
     }
     _ = value;
 }

@@ -77,6 +77,15 @@ impl DCache {
         Some((set, self.sets[set].1.iter().rposition(|held| held.0 == line)?))
     }
 
+    #[inline]
+    fn ways_for(&mut self, address: u64) -> &mut Ways {
+        let set = self.find_set(address).unwrap_or_else(|at| {
+            self.sets.insert(at, (self.set_index(address), Ways::new()));
+            at
+        });
+        &mut self.sets[set].1
+    }
+
     /// Whether the line of `address` is here.
     #[inline]
     pub fn holds(&self, address: u64) -> bool {
@@ -137,12 +146,8 @@ impl DCache {
     #[doc(hidden)]
     #[inline]
     pub fn insert(&mut self, line: Box<CacheLine>) -> Option<Box<CacheLine>> {
-        let set = self.find_set(line.address).unwrap_or_else(|at| {
-            self.sets.insert(at, (self.set_index(line.address), Ways::new()));
-            at
-        });
-        let (ways, new) = (&mut self.sets[set].1, (line.address, line));
-        if ways.len() < self.ways {
+        let (capacity, ways, new) = (self.ways, self.ways_for(line.address), (line.address, line));
+        if ways.len() < capacity {
             ways.push(new);
             return None;
         }
@@ -150,18 +155,41 @@ impl DCache {
         Some(victim).filter(|victim| victim.dirty)
     }
 
-    /// The line that a fill for `address` will displace, with its address.
+    /// Adds an unfilled line at `address`, which is not here yet and is stored to next. The line that it displaces goes
+    /// to `victims` if that is dirty. `None`, with nothing changed, if that line is unfilled itself.
     #[doc(hidden)]
     #[inline]
-    pub fn victim(&self, address: u64) -> Option<(u64, &CacheLine)> {
-        let ways = &self.sets[self.find_set(address).ok()?].1;
-        ways.first().filter(|_| ways.len() == self.ways).map(|(victim, line)| (*victim, &**line))
+    pub fn claim(&mut self, address: u64, victims: &mut Vec<CacheLine>) -> Option<()> {
+        let (bytes, capacity, ways) = (self.line_bytes() as usize, self.ways, self.ways_for(address));
+        if ways.len() < capacity {
+            ways.push((address, Box::new(CacheLine::unfilled(address, bytes))));
+            return Some(());
+        }
+        // The new line takes the old one's box, so lines stay where the host's prefetcher expects them.
+        let (tag, line) = ways.first_mut().filter(|(_, line)| line.is_filled())?;
+        let victim = std::mem::replace(&mut **line, CacheLine::unfilled(address, bytes));
+        *tag = address;
+        if victim.dirty {
+            victims.push(victim);
+        }
+        Some(())
     }
 
-    /// The address of that line. The host starts to fetch its record.
+    /// The address of the line that a fill for `address` will displace. The host starts to fetch that line's record.
     #[inline]
     pub fn prefetch_victim(&self, address: u64) -> Option<u64> {
-        self.victim(address).inspect(|(_, line)| line.prefetch()).map(|(victim, _)| victim)
+        let ways = &self.sets[self.find_set(address).ok()?].1;
+        let (victim, line) = ways.first().filter(|_| ways.len() == self.ways)?;
+        crate::prefetch(&**line);
+        Some(*victim)
+    }
+
+    /// Has the host start to fetch all its lines, if there are at most `most`.
+    #[doc(hidden)]
+    pub fn prefetch_lines(&self, most: usize) {
+        if self.sets.len() * self.ways <= most {
+            self.sets.iter().flat_map(|set| &set.1).for_each(|(_, line)| crate::prefetch(&**line));
+        }
     }
 
     /// Gives the line at `address`, which is here and unfilled, the bytes that `memory` had.

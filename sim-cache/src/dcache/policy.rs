@@ -62,17 +62,15 @@ impl CacheLine {
     }
 
     /// A line of `bytes` that takes stores while its fill is on the way. Nothing may read it until then.
-    #[doc(hidden)]
     #[inline]
-    pub fn unfilled(address: u64, bytes: usize) -> Self {
+    pub(super) fn unfilled(address: u64, bytes: usize) -> Self {
         let zeros = if bytes == 64 { LineBytes::from_buf([0; 64]) } else { smallvec![0; bytes] };
         Self { address, stored: no_stores(bytes), filled: LineBytes::new(), bytes: zeros, dirty: false }
     }
 
     /// Whether its fill has arrived.
-    #[doc(hidden)]
     #[inline]
-    pub fn is_filled(&self) -> bool {
+    pub(super) fn is_filled(&self) -> bool {
         !self.filled.is_empty()
     }
 
@@ -86,13 +84,6 @@ impl CacheLine {
                 self.bytes[run.clone()].copy_from_slice(&memory[run]);
             }
         }
-    }
-
-    /// Has the host start to fetch it.
-    #[doc(hidden)]
-    #[inline]
-    pub fn prefetch(&self) {
-        crate::prefetch(self);
     }
 
     /// Stores up to 64 `bytes` at `offset`.

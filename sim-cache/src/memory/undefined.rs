@@ -43,6 +43,13 @@ impl GlobalMemory {
         self.allocation_near(window.start).into_iter().flat_map(move |allocation| allocation.undefined(window.clone()))
     }
 
+    /// Whether it has any.
+    #[inline]
+    pub fn has_undefined(&self, window: Range<u64>) -> bool {
+        self.allocation_near(window.start)
+            .is_some_and(|it| !it.undefined.is_empty() && it.undefined(window).next().is_some())
+    }
+
     /// Makes the allocated part of `bytes` undefined, or with `None` defined.
     #[inline]
     pub fn mark(&mut self, bytes: Range<u64>, why: Option<Undefined>) {

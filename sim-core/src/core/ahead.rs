@@ -32,9 +32,11 @@ impl Core {
     }
 
     /// Takes in what the port has served of `trail`, and returns the scalar unit's time.
-    pub(super) fn rejoin(&mut self, trail: Box<Trail>) -> u64 {
+    pub(super) fn rejoin(&mut self, trail: &Trail) -> u64 {
+        self.cache.prefetch_after(trail);
         let (timeline, line_bytes) = (&mut self.cx.timeline, self.cache.dcache().line_bytes());
         let (mut samples, mut waited) = (trail.samples.iter().peekable(), 0);
+        let mut victims = trail.victims.iter().peekable();
         for (index, miss) in trail.misses.iter().take_while(|miss| miss.filled > 0).enumerate() {
             let at = miss.cycle + waited;
             let mut pass = |how, line, at, done: u64| {
@@ -43,8 +45,8 @@ impl Core {
                 timeline.spend(Pipe::Scalar, miss.site, start, done - at, activity);
             };
             pass(LineAccess::Fill, miss.line, at, miss.filled);
-            if let Some((line, None)) = miss.victim {
-                pass(LineAccess::WriteBack, line, miss.filled, miss.written);
+            if let Some(victim) = victims.next_if(|_| miss.written > 0) {
+                pass(LineAccess::WriteBack, victim.address, miss.filled, miss.written);
             }
             timeline.wait_for_memory(miss.site, at..miss.filled);
             waited = miss.filled - miss.cycle;

@@ -340,7 +340,7 @@ impl Core {
                 self.cache.acknowledge(charge.done);
                 Some(charge.done)
             }
-            Reply::Trail(trail) => Some(self.rejoin(trail)),
+            Reply::Trail(trail) => Some(self.rejoin(&trail)),
             Reply::Transferred(pipe, transfer, done) => {
                 self.pipes.transferred(pipe, transfer, done, cx);
                 cx.order.acquire(&learnt);

@@ -40,6 +40,9 @@ pub(super) struct ScalarBus<'a> {
     /// For loads and for stores, marked addresses in UB at which a word needs no check but its mark. They last only
     /// as long as the bus, in which time no pipe moves.
     plain: [Range<u64>; 2],
+    /// The parts of those that need no mark either, and the epoch and position for which that holds.
+    noted: [Range<u64>; 2],
+    noted_in: (u32, u64),
     streak: Streak,
     cycles: AccessCycles,
     /// If flags may be queued while the hart runs on.
@@ -65,7 +68,7 @@ impl Bus for ScalarBus<'_> {
 
     #[inline(always)]
     fn store_quickly(&mut self, address: u64, bytes: u8, value: u64, when: impl Fn() -> (Site, u64)) -> Option<u32> {
-        if !self.plain[1].contains(&address) {
+        if !self.noted[1].contains(&address) && !self.plain[1].contains(&address) {
             if !self.streak.takes(address, bytes, || when().0) || when().1 >= self.limit {
                 return None;
             }
@@ -102,7 +105,9 @@ impl Bus for ScalarBus<'_> {
         }
         if access.address >= GLOBAL_BASE {
             self.shadow_global(&access)?;
-            return Some((self.cache.access(&access, 0, self.cx, self.gm).ok()?, 0));
+            let value = self.cache.access(&access, 0, self.cx, self.gm).ok()?;
+            self.follow_order();
+            return Some((value, 0));
         }
         let (memory, offset) = self.reach_local(&access, address).ok()?;
         if !self.cx.local.note_scalar(memory, offset, &access, &self.cx.order) {
@@ -127,6 +132,7 @@ impl Bus for ScalarBus<'_> {
         self.clear_way(&access).ok()?;
         if access.address >= GLOBAL_BASE {
             self.cache.access(&access, value, self.cx, self.gm).ok()?;
+            self.follow_order();
             self.follow_store(&access, value);
             let inside = self.gm.memory.allocation(access.address).map_or(0, |buffer| buffer.end());
             self.begin_streak(address, &access, inside);
@@ -155,7 +161,7 @@ impl Bus for ScalarBus<'_> {
     #[cold]
     fn overflowed(&mut self, site: Site) {
         self.end_streak();
-        self.plain = Default::default();
+        (self.plain, self.noted) = Default::default();
         let party = self.cx.party(Pipe::Scalar, Action::Execute, site);
         self.cx.local.non_finite.iter_mut().for_each(|it| it.in_scalar = Some(party));
     }
@@ -167,7 +173,7 @@ impl Bus for ScalarBus<'_> {
     #[cold]
     fn follow(&mut self, consequence: Consequence, shadow: Shadow, site: Site) {
         self.end_streak();
-        self.plain = Default::default();
+        (self.plain, self.noted) = Default::default();
         let cx = &mut *self.cx;
         match (consequence, cx.local.taint_of(shadow)) {
             (Consequence::Wraps(address), _) => cx.judge_offset(address, shadow.excess, site, &self.gm.memory),
@@ -212,6 +218,8 @@ impl<'a> ScalarBus<'a> {
             shadows,
             is_retry,
             plain: [0..0, 0..0],
+            noted: [0..0, 0..0],
+            noted_in: (0, 0),
             streak,
             cycles,
             flag_issuer: None,
@@ -276,13 +284,24 @@ impl<'a> ScalarBus<'a> {
     #[inline(always)]
     fn plain_bytes(&mut self, marked: u64, access: ScalarAccess) -> Option<&mut [u8]> {
         let Context { local, order, .. } = &mut *self.cx;
-        if !self.plain[usize::from(access.writes)].contains(&marked) || access.cycle >= self.limit {
-            return None;
-        }
+        let side = usize::from(access.writes);
         // Offsets in UB are short, so these sums cannot overflow.
         let (start, access) = (marked as u32 as usize, ScalarAccess { address: (marked as u32).into(), ..access });
-        let bytes = start..start + usize::from(access.bytes);
-        local.note_again(&access, order).then(|| local.memories.get_mut(Memory::Ub).get_mut(bytes))?
+        let is_noted = if self.noted[side].contains(&marked) {
+            access.cycle < self.limit
+        } else {
+            self.plain[side].contains(&marked) && access.cycle < self.limit && local.note_again(&access, order)
+        };
+        is_noted.then(|| local.memories.get_mut(Memory::Ub).get_mut(start..start + usize::from(access.bytes)))?
+    }
+
+    /// Forgets what needs no mark, if the scalar unit's order has moved on.
+    #[inline(always)]
+    fn follow_order(&mut self) {
+        let now = (self.cx.order.epoch(), self.cx.order.position);
+        if std::mem::replace(&mut self.noted_in, now) != now {
+            self.noted = Default::default();
+        }
     }
 
     /// Finds the plain addresses around an access to UB that has passed every check.
@@ -290,7 +309,9 @@ impl<'a> ScalarBus<'a> {
     fn widen(&mut self, marked: u64, access: &ScalarAccess) {
         let (Range { start, end }, marks) = (self.cx.local.plain_around(access), marked - access.address);
         let end = end.min(self.cx.setup.limits.capacities[Memory::Ub as usize]);
-        self.plain[usize::from(access.writes)] = marks + start..marks + end.saturating_sub(size_of::<u64>() as u64 - 1);
+        let words = |start: u64, end: u64| marks + start..marks + end.saturating_sub(size_of::<u64>() as u64 - 1);
+        let (side, noted) = (usize::from(access.writes), self.cx.local.noted_around(access, &self.cx.order));
+        (self.plain[side], self.noted[side]) = (words(start, end), words(start.max(noted.start), end.min(noted.end)));
     }
 
     /// Lets the stores that follow `store`, which is in the DCache, skip the checks that it has passed for them.
@@ -356,7 +377,12 @@ impl<'a> ScalarBus<'a> {
 
     #[inline(always)]
     fn clear_way(&mut self, access: &ScalarAccess) -> Attempt {
-        if access.cycle >= self.limit { Err(Incomplete::Waits) } else { self.pipes.admit_scalar(access, self.cx) }
+        if access.cycle >= self.limit {
+            return Err(Incomplete::Waits);
+        }
+        self.pipes.admit_scalar(access, self.cx)?;
+        self.follow_order();
+        Ok(())
     }
 
     #[inline(always)]

@@ -146,7 +146,7 @@ impl SharedMemory {
         let unwritten = Vec::from_iter(before.filter(|(_, why)| *why == Undefined::Unwritten));
         for access in &store.accesses {
             let region = access.access.region;
-            if self.memory.undefined(region.start()..region.end()).next().is_none() {
+            if !self.memory.has_undefined(region.start()..region.end()) {
                 continue;
             }
             for run in region.runs() {
@@ -198,7 +198,7 @@ impl SharedMemory {
         } else if !current.is_empty() {
             policy.carried(line).into_iter().for_each(|run| current[run.clone()].copy_from_slice(&line.bytes[run]));
         }
-        if self.memory.undefined(line.address..line.address + line.bytes.len() as u64).next().is_some() {
+        if self.memory.has_undefined(line.address..line.address + line.bytes.len() as u64) {
             for run in line.stored_runs() {
                 self.memory.mark(line.address + run.start as u64..line.address + run.end as u64, None);
             }

@@ -5,7 +5,7 @@
 
 use sim_cache::hazard::{Access, Fill, NewAccess};
 use sim_cache::order::View;
-use sim_cache::{CacheLine, Region, Traffic};
+use sim_cache::{CacheLine, Region, Traffic, prefetch};
 use sim_isa::Site;
 
 use super::{Event, GmAccess, Port, Sender};
@@ -18,8 +18,8 @@ pub(crate) struct Miss {
     /// When, without the waits of the misses before it.
     pub cycle: u64,
     pub line: u64,
-    /// The address of the dirty line that it displaced, with that line until it has been written back.
-    pub victim: Option<(u64, Option<Box<CacheLine>>)>,
+    /// Whether it displaced a dirty line.
+    pub evicts: bool,
     /// When its fill was complete, and the write-back; 0 until they are served.
     pub filled: u64,
     pub written: u64,
@@ -45,6 +45,8 @@ pub(crate) struct Hit {
 #[derive(Clone, Debug)]
 pub(crate) struct Trail {
     pub misses: Vec<Miss>,
+    /// The dirty lines that they displaced.
+    pub victims: Vec<CacheLine>,
     pub hits: Hits,
     /// Where the scalar unit's time was sampled, each with its cycle and how many misses came before.
     pub samples: Vec<(Site, u64, usize)>,
@@ -57,6 +59,8 @@ pub(crate) struct Trail {
     /// How many misses have been served, and the sum of their waits.
     pub served: usize,
     pub waited: u64,
+    /// How many victims have been written back.
+    pub evicted: usize,
 }
 
 impl Hits {
@@ -80,9 +84,11 @@ impl Trail {
     #[inline]
     pub fn writes_next(&mut self) -> bool {
         let miss = &self.misses[self.served];
-        let Some((line, _)) = miss.victim.as_ref().filter(|_| miss.filled > 0) else { return false };
-        let write = &mut self.write.access;
-        (write.region, write.origin.site) = (Region::new(*line, write.region.span()), pack(miss.site));
+        if miss.filled == 0 {
+            return false;
+        }
+        let (write, line) = (&mut self.write.access, self.victims[self.evicted].address);
+        (write.region, write.origin.site) = (Region::new(line, write.region.span()), pack(miss.site));
         true
     }
 }
@@ -99,7 +105,7 @@ impl Port {
         let (done, traffic) = self.time_scalar(from, at, line, false);
         self.gm.copy_out(&line, &mut trail.lines);
         (miss.filled, trail.waited, trail.traffic[0]) = (done, done - miss.cycle, trail.traffic[0] + traffic);
-        if miss.victim.is_none() {
+        if !miss.evicts {
             self.pass_on(trail);
         }
         Some(())
@@ -108,12 +114,11 @@ impl Port {
     /// Serves the next write-back of `trail`.
     #[inline]
     pub fn write_back_for(&mut self, from: Sender, trail: &mut Trail, emit: &mut impl FnMut(Event)) {
-        let miss = &mut trail.misses[trail.served];
-        if let Some(line) = miss.victim.as_mut().and_then(|victim| victim.1.take()) {
-            let (done, traffic) = self.time_write_back(from, miss.filled, &line);
-            (miss.written, trail.traffic[1]) = (done, trail.traffic[1] + traffic);
-            self.evict(&line, emit);
-        }
+        let (miss, line) = (&mut trail.misses[trail.served], &trail.victims[trail.evicted]);
+        let (done, traffic) = self.time_write_back(from, miss.filled, line);
+        (miss.written, trail.traffic[1]) = (done, trail.traffic[1] + traffic);
+        self.evict(line, emit);
+        trail.evicted += 1;
         self.pass_on(trail);
     }
 
@@ -121,11 +126,13 @@ impl Port {
     #[inline]
     fn pass_on(&self, trail: &mut Trail) {
         trail.served += 1;
-        let Some(next) = trail.misses.get(trail.served) else { return };
-        self.gm.memory.prefetch(next.line);
-        if let Some((address, Some(line))) = &next.victim {
-            self.gm.memory.prefetch(*address);
-            line.prefetch();
+        if let Some((next, later)) = trail.misses[trail.served..].split_first() {
+            self.gm.memory.prefetch(next.line);
+            later.first().into_iter().for_each(prefetch);
+        }
+        if let Some((next, later)) = trail.victims[trail.evicted..].split_first() {
+            self.gm.memory.prefetch(next.address);
+            later.first().into_iter().for_each(prefetch);
         }
     }
 }

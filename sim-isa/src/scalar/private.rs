@@ -37,6 +37,14 @@ impl PrivateMemory {
         (offset < self.bytes.len()).then(|| &mut self.bytes[offset..])
     }
 
+    /// The word at the unmarked `address`, if it has all of that.
+    #[inline(always)]
+    pub fn word(&self, address: u64) -> Option<u64> {
+        // Half the range is more than it can have, and leaves the sum no overflow to check.
+        let offset = (address.wrapping_sub(self.start) & u64::MAX >> 1) as usize;
+        Some(u64::from_le_bytes(*self.bytes.get(offset..offset + size_of::<u64>())?.first_chunk()?))
+    }
+
     /// Grows the stack to hold the unmarked `address`, if it is a stack address.
     #[cold]
     pub fn reach(&mut self, address: u64) {

@@ -277,8 +277,7 @@ impl<B: Bus, const NEXT: usize> Step<'_, B, NEXT> {
     fn probe_of(&mut self, kind: ProbeKind) -> Probe {
         let mut third = self.hart.registers[self.op.immediate as u8 as usize];
         if matches!(kind, ProbeKind::Operand | ProbeKind::Load | ProbeKind::Store) {
-            let extent = self.hart.memory.held(third.wrapping_add(Probe::EXTENT_IN_RECORD));
-            third = extent.map_or(0, |held| held.get(..size_of::<u64>()).map_or(0, value_of));
+            third = self.hart.memory.word(third.wrapping_add(Probe::EXTENT_IN_RECORD)).unwrap_or(0);
         }
         let (first, second) = self.operands();
         Probe { kind, values: [first, second, third], word: self.op.word }

@@ -1,9 +1,9 @@
 //! The DCache while the scalar unit runs ahead: stores that miss take unfilled lines, and are added to the trail.
 
+use sim_cache::Traffic;
 use sim_cache::hazard::{Access, AccessKind};
-use sim_cache::{CacheLine, Traffic};
 
-use super::{CacheUnit, boxed};
+use super::CacheUnit;
 use crate::core::context::Context;
 use crate::core::scalar_access::ScalarAccess;
 use crate::port::{Hit, Hits, Miss, Trail};
@@ -49,6 +49,7 @@ impl CacheUnit {
     pub fn open_trail(&mut self, first: &ScalarAccess, cx: &Context) {
         self.trail = Some(Box::new(Trail {
             misses: Vec::with_capacity(MOST_MISSES),
+            victims: Vec::with_capacity(MOST_MISSES),
             hits: Hits { view: cx.order.view(), fills: Vec::new(), stores: Vec::with_capacity(2 * MOST_MISSES) },
             samples: Vec::new(),
             write: self.access_of_write_back(0, first.site, cx),
@@ -56,6 +57,7 @@ impl CacheUnit {
             traffic: [Traffic::default(); 2],
             served: 0,
             waited: 0,
+            evicted: 0,
         }));
     }
 
@@ -81,17 +83,11 @@ impl CacheUnit {
     #[inline]
     fn miss_ahead(&mut self, store: &ScalarAccess, bytes: &[u8]) -> Option<()> {
         let trail = self.trail.as_mut().filter(|trail| trail.misses.len() < MOST_MISSES)?;
-        if self.dcache.victim(store.address).is_some_and(|(_, victim)| !victim.is_filled()) {
-            return None;
-        }
-        let (address, line_bytes) = (self.dcache.line_of(store.address), self.dcache.line_bytes());
-        let mut line = boxed(|| CacheLine::unfilled(address, line_bytes as usize));
-        line.store((store.address - address) as usize, bytes);
-        line.dirty = true;
-        let victim = self.dcache.insert(line).map(|victim| (victim.address, Some(victim)));
-        trail.misses.push(Miss { site: store.site, cycle: store.cycle, line: address, victim, filled: 0, written: 0 });
-        // A loop over neighbouring lines will displace this one soon.
-        self.dcache.prefetch_victim(address + 2 * line_bytes);
+        let (line, victims) = (self.dcache.line_of(store.address), trail.victims.len());
+        self.dcache.claim(line, &mut trail.victims)?;
+        self.dcache.store(store.address, bytes);
+        let evicts = trail.victims.len() > victims;
+        trail.misses.push(Miss { site: store.site, cycle: store.cycle, line, evicts, filled: 0, written: 0 });
         Some(())
     }
 
@@ -112,8 +108,13 @@ impl CacheUnit {
         Some(())
     }
 
+    /// The host has lost this cache's lines to those of the other cores, and this `trail` and the next touch many.
+    pub fn prefetch_after(&self, trail: &Trail) {
+        self.dcache.prefetch_lines(8 * trail.misses.len());
+    }
+
     /// Fills the lines of `trail`, which the port has served.
-    pub fn close_trail(&mut self, trail: Box<Trail>) {
+    pub fn close_trail(&mut self, trail: &Trail) {
         for (miss, memory) in trail.misses.iter().zip(trail.lines.chunks(self.dcache.line_bytes() as usize)) {
             self.dcache.fill_late(miss.line, memory);
             self.writes_land.at = self.writes_land.at.max(miss.written);

@@ -156,6 +156,12 @@ impl Local {
         gap.within(defined.start as u64..defined.end as u64)
     }
 
+    /// The bytes of UB around `access`, which has been noted, at which more of its kind need no note.
+    #[inline]
+    pub fn noted_around(&mut self, access: &ScalarAccess, order: &Order) -> Range<u64> {
+        self.races.as_mut().map_or(0..u64::MAX, |races| races.scalar.full_around(access, order))
+    }
+
     /// How far from `store` on the pipes have no unordered work; 0 while an infinity or a NaN could be stored.
     #[inline]
     pub fn quiet_until(&self, store: &ScalarAccess) -> u64 {

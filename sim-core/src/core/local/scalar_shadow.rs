@@ -1,5 +1,7 @@
 //! The scalar unit's latest load from and store to each byte of UB, kept by blocks.
 
+use std::ops::Range;
+
 use sim_cache::Region;
 use sim_cache::order::{Clock, SCALAR_LANE};
 use sim_isa::Site;
@@ -8,6 +10,8 @@ use crate::core::order::{Order, TENSOR_LANE};
 use crate::core::scalar_access::ScalarAccess;
 
 const BLOCK_BYTES: u64 = 32;
+/// By how many blocks a full run can grow at each end, in one look.
+const MOST_GROWTH: usize = 16;
 
 /// The accesses of one epoch to one block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +24,13 @@ pub(super) struct Mark {
     from_tensor: bool,
 }
 
+/// Neighbouring blocks whose every byte has a mark of this epoch, position and way of access.
+#[derive(Clone, Debug, Default)]
+struct FullRun {
+    made: (u32, u64, bool),
+    blocks: Range<usize>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct ScalarShadow {
     /// For each block, loads and then stores.
@@ -28,6 +39,8 @@ pub(super) struct ScalarShadow {
     older: Vec<[Vec<Mark>; 2]>,
     /// The last epoch with an access through a raw pointer, and through a tensor.
     latest: [u32; 2],
+    /// For loads and for stores.
+    full: [FullRun; 2],
 }
 
 fn is_known(clock: &Clock, from_tensor: bool, epoch: u32) -> bool {
@@ -59,6 +72,24 @@ impl ScalarShadow {
             (mark.bytes, mark.site, mark.position) = (mark.bytes | bytes, access.site, order.position);
         }
         is_again
+    }
+
+    /// The bytes around `access` at which more of its kind need no mark until `order` moves on, as in a loop over a table.
+    #[inline]
+    pub fn full_around(&mut self, access: &ScalarAccess, order: &Order) -> Range<u64> {
+        let (block, side) = ((access.address / BLOCK_BYTES) as usize, usize::from(access.writes));
+        let made = (order.epoch(), order.position, access.from_tensor);
+        let is_full = |marks: &&[Mark; 2]| {
+            let mark = &marks[side];
+            mark.bytes == u32::MAX && (mark.epoch, mark.position, mark.from_tensor) == made
+        };
+        let run = &mut self.full[side];
+        if run.made != made || run.blocks.is_empty() {
+            *run = FullRun { made, blocks: block..block };
+        }
+        run.blocks.end += self.marks[run.blocks.end..].iter().take(MOST_GROWTH).take_while(is_full).count();
+        run.blocks.start -= self.marks[..run.blocks.start].iter().rev().take(MOST_GROWTH).take_while(is_full).count();
+        run.blocks.start as u64 * BLOCK_BYTES..run.blocks.end as u64 * BLOCK_BYTES
     }
 
     #[inline(always)]

@@ -26,17 +26,21 @@ impl View {
     /// The address and the size of its buffer, if a queue or a `TBuf` gave it.
     #[inline(always)]
     pub fn buffer(&self) -> Option<(u64, u64)> {
+        Some(self.extent()).filter(|&(_, bytes)| bytes != 0 && self.end() != 0)
+    }
+
+    #[inline(always)]
+    fn extent(&self) -> (u64, u64) {
         let (window, extent) = (self.end() >> LOCAL_WINDOW_BITS << LOCAL_WINDOW_BITS, self.0.values[2]);
-        (extent >> 32 != 0 && self.end() != 0).then_some((window + u64::from(extent as u32), extent >> 32))
+        (window + u64::from(extent as u32), extent >> 32)
     }
 
     /// Whether its first element lies where it may.
     #[inline(always)]
     pub fn starts_inside(&self) -> bool {
-        match self.buffer() {
-            Some((start, bytes)) => self.address().wrapping_sub(start) < bytes,
-            None => self.address() <= self.end().wrapping_sub(1),
-        }
+        let (start, bytes) = self.extent();
+        self.address().wrapping_sub(start) < bytes
+            || self.buffer().is_none() && self.address() <= self.end().wrapping_sub(1)
     }
 }
 

@@ -116,7 +116,8 @@ fn undefined_loads<'a>(job: &Job, gm: &'a SharedMemory) -> impl Iterator<Item = 
 fn taint_of_sources(job: &Job, pipe: Pipe, cx: &mut Context, gm: &SharedMemory) -> Option<Taint> {
     let read = |bytes: Region| cx.party(pipe, Action::Read, job.site).at(cx.local.place(&bytes));
     let local = cx.local.definedness.as_ref()?.taint_in(&job.plan, read);
-    if local.is_none() && job.overruns.is_empty() && job.twin.is_none() && undefined_loads(job, gm).next().is_none() {
+    let loads_undefined = || job.loaded_hull.is_some_and(|hull| gm.memory.has_undefined(hull.start()..hull.end()));
+    if local.is_none() && job.overruns.is_empty() && job.twin.is_none() && !loads_undefined() {
         return None;
     }
     let global = undefined_loads(job, gm).filter_map(|(bytes, why)| {

@@ -89,7 +89,7 @@ impl Polls {
     pub fn follow_trail(&mut self, trail: &Trail, port: &Port) {
         let GmAccess { access: write, view } = &trail.write;
         let Some(Open { wait, .. }) = self.open.get(&view.actor) else { return };
-        let victims = trail.misses.iter().filter_map(|miss| Some(miss.victim.as_ref()?.0));
+        let victims = trail.victims.iter().map(|victim| victim.address);
         let victims = victims.filter(|_| write.origin.order > wait.start.read.origin.order);
         let mut lines = trail.hits.stores.iter().map(|hit| hit.access.region.start()).chain(victims);
         let step = |address| Step::Access(AccessKind::Store, Region::new(address, 1).lines(port.line_bytes()));
