@@ -18,6 +18,8 @@ mod layout;
 pub mod lineage;
 mod log;
 mod observer;
+#[doc(hidden)]
+pub mod pipeline;
 mod port;
 pub mod product;
 pub mod report;

@@ -28,6 +28,13 @@ pub trait Observer {
     /// Delivers spans in no particular order.
     fn spans(&mut self, launch: LaunchId, spans: &[Span]) {}
 
+    /// The same, where it may keep the list and leave an empty one in its place.
+    #[doc(hidden)]
+    fn take_spans(&mut self, launch: LaunchId, spans: &mut Vec<Span>) {
+        self.spans(launch, spans);
+        spans.clear();
+    }
+
     /// Called after a launch's last spans, with the way from their sites to source lines.
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {}
 

@@ -28,6 +28,10 @@ impl<P: Observer> Observer for Observers<P> {
         self.profiler.spans(launch, spans);
     }
 
+    fn take_spans(&mut self, launch: LaunchId, spans: &mut Vec<Span>) {
+        self.profiler.take_spans(launch, spans);
+    }
+
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {
         self.profiler.launch_ended(launch, sites);
         self.progress.launch_ended(launch, sites);

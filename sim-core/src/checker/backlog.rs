@@ -1,87 +1,111 @@
-//! Has another thread check the stores of trails, while the port goes on.
+//! Takes checking off the port: the records are lent to another thread, which gets the accesses in batches.
 //!
-//! The history is lent to that thread, and takes the stores in the port's order. It comes back before anything else
-//! needs it, so the findings are those of one thread.
+//! They come in the port's order, and the records come back before anything else needs them. So the findings are those
+//! of one thread. A short write brings its values along. A long one cannot, and is checked at the port.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::ops::Range;
 
-use sim_cache::hazard::{Hazard, History};
+use sim_cache::hazard::{Fill, Hazard, NewAccess};
+use sim_cache::order::{Stamp, View};
+use sim_isa::plan::Atomic;
 
-use crate::port::Hits;
+use super::records::Records;
+use crate::pipeline::{Pipeline, Stage};
+use crate::port::{GmAccess, Hits};
 
-/// Enough stores to be worth waking a thread for.
-const STORES_PER_JOB: usize = 2048;
-/// When this many trails wait, no thread has time, and the port checks them itself.
-const MOST_WAITING: usize = 1024;
+/// About as many as another thread checks in one turn of the port.
+pub(super) const BATCH_ACCESSES: usize = 384;
 
-#[derive(Debug)]
-struct Checked {
-    history: Option<History>,
-    /// Those of each store that has any.
-    hazards: Vec<Vec<Hazard>>,
-}
+pub(super) type Backlog = Pipeline<Box<Records>, Batch>;
 
-#[derive(Debug)]
-struct Loan {
-    waiting: Mutex<VecDeque<Hits>>,
-    checked: Mutex<Checked>,
-}
-
-/// It lasts only while a device advances, in which time that cannot be cloned.
 #[derive(Clone, Debug)]
-pub(super) struct Backlog {
-    loan: Arc<Loan>,
-    /// How many have come since a thread was last asked.
-    stores: usize,
+enum Item {
+    Hits(Hits),
+    Access {
+        buffer: u64,
+        access: GmAccess,
+        fill: Option<Fill>,
+        effect: u64,
+    },
+    /// Its `values` are the bytes that it finds, and then those that it brings.
+    Change {
+        stamp: Stamp,
+        view: View,
+        address: u64,
+        values: Range<usize>,
+        atomic: Option<Atomic>,
+    },
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Batch {
+    items: Vec<Item>,
+    values: Vec<u8>,
+    accesses: usize,
+    /// Those of each access that has any.
+    pub hazards: Vec<Vec<Hazard>>,
 }
 
-impl Loan {
-    /// Checks all that waits.
-    fn work(&self) -> MutexGuard<'_, Checked> {
-        let mut guard = lock(&self.checked);
-        let (Checked { history, hazards }, mut found) = (&mut *guard, Vec::new());
-        let next = || lock(&self.waiting).pop_front();
-        while let Some(history) = history
-            && let Some(hits) = next()
-        {
-            for (buffer, new) in hits.accesses() {
-                history.record(buffer, new, &mut found);
-                hazards.extend((!found.is_empty()).then(|| std::mem::take(&mut found)));
+impl Batch {
+    pub fn is_full(&self) -> bool {
+        self.accesses >= BATCH_ACCESSES
+    }
+
+    pub fn add_hits(&mut self, hits: Hits) {
+        // These are quick to check, and the thread for them is mostly asleep.
+        self.accesses += hits.stores.len().div_ceil(4);
+        self.items.push(Item::Hits(hits));
+    }
+
+    #[inline]
+    pub fn add_access(&mut self, buffer: u64, access: &GmAccess, fill: Option<&Fill>, effect: u64) {
+        self.accesses += 1;
+        self.items.push(Item::Access { buffer, access: access.clone(), fill: fill.cloned(), effect });
+    }
+
+    #[inline]
+    pub fn add_change(&mut self, stamp: Stamp, view: &View, address: u64, values: [&[u8]; 2], atomic: Option<Atomic>) {
+        let start = self.values.len();
+        values.into_iter().for_each(|bytes| self.values.extend_from_slice(bytes));
+        self.items.push(Item::Change { stamp, view: view.clone(), address, values: start..self.values.len(), atomic });
+    }
+
+    /// Whether its last item has the values of the write `stamp`.
+    pub fn has_values_of(&self, stamp: Stamp) -> bool {
+        matches!(self.items.last(), Some(Item::Change { stamp: last, .. }) if *last == stamp)
+    }
+}
+
+impl Stage for Box<Records> {
+    type Batch = Batch;
+
+    fn work(&mut self, Batch { items, values, accesses, hazards }: &mut Batch) {
+        let (mut found, mut latest) = (Vec::new(), (0, &[][..], &[][..]));
+        let mut add = |records: &mut Records, buffer, new: NewAccess| {
+            records.add(buffer, new, &mut found);
+            hazards.extend((!found.is_empty()).then(|| std::mem::take(&mut found)));
+        };
+        for item in &*items {
+            match item {
+                Item::Hits(hits) => hits.accesses().for_each(|(buffer, new)| add(self, buffer, new)),
+                &Item::Access { buffer, access: GmAccess { access, ref view }, ref fill, effect } => {
+                    let (address, current, incoming) = latest;
+                    let keeps = &|bytes: Range<u64>| {
+                        let offset = |end: u64| (end.saturating_sub(address) as usize).min(current.len());
+                        let part = offset(bytes.start)..offset(bytes.end);
+                        current[part.clone()] == incoming[part]
+                    };
+                    add(self, buffer, NewAccess { access, view, fill: fill.as_ref(), effect, is_indifferent: keeps });
+                }
+                &Item::Change { stamp, ref view, address, values: ref place, atomic } => {
+                    let (current, incoming) = values[place.clone()].split_at(place.len() / 2);
+                    self.journal.add(stamp, view, address, [current, incoming], atomic);
+                    latest = (address, current, incoming);
+                }
             }
         }
-        guard
-    }
-}
-
-impl Backlog {
-    pub fn new(history: Option<History>) -> Self {
-        let checked = Mutex::new(Checked { history, hazards: Vec::new() });
-        Self { loan: Arc::new(Loan { waiting: Mutex::default(), checked }), stores: 0 }
-    }
-
-    pub fn push(&mut self, hits: Hits) {
-        self.stores += hits.stores.len();
-        let mut waiting = lock(&self.loan.waiting);
-        waiting.push_back(hits);
-        let is_full = waiting.len() >= MOST_WAITING;
-        drop(waiting);
-        if is_full {
-            drop(self.loan.work());
-        } else if self.stores >= STORES_PER_JOB {
-            let loan = self.loan.clone();
-            rayon::spawn(move || drop(loan.work()));
-            self.stores = 0;
-        }
-    }
-
-    /// Gives back the history, with the hazards that were found.
-    pub fn finish(self) -> (Option<History>, Vec<Vec<Hazard>>) {
-        let mut checked = self.loan.work();
-        (checked.history.take(), std::mem::take(&mut checked.hazards))
+        items.clear();
+        values.clear();
+        *accesses = 0;
     }
 }

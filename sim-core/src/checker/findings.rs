@@ -59,7 +59,9 @@ impl Checker {
         let mut builder = FindingBuilder { checker: self, memory, cores, lost: Vec::new() };
         builder.lost = lost.iter().map(|bytes| builder.whole_elements(bytes)).collect();
         merge_ranges(&mut builder.lost, 0);
-        builder.verdict(raw)
+        let verdict = builder.verdict(raw);
+        self.forget_records();
+        verdict
     }
 
     fn is_workspace(&self, allocation: &Allocation) -> bool {
@@ -193,8 +195,7 @@ impl FindingBuilder<'_> {
         line.place.buffer = self.global_buffer(start);
         line.lost = self.lost_in(start..start + line.place.bytes).collect();
         let buffer = line.place.buffer.as_ref().map_or(0, |buffer| buffer.address);
-        let mut writers =
-            self.checker.history.as_ref().map(|history| history.writers(buffer, start)).unwrap_or_default();
+        let mut writers = self.checker.records.as_ref().map(|it| it.history.writers(buffer, start)).unwrap_or_default();
         writers.sort_by_key(|(actor, bytes)| (*actor, bytes.start));
         for writes in writers.chunk_by(|a, b| a.0 == b.0) {
             let mut runs = writes.iter().map(|write| write.1.clone()).collect();

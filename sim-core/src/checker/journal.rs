@@ -12,7 +12,7 @@ use sim_cache::order::{Actor, Stamp, View};
 use sim_isa::plan::Atomic;
 
 /// A longer write is left out, and so is one whose bytes do not repeat with one of the [`PERIODS`].
-const MOST_BYTES: usize = 2048;
+pub(super) const MOST_BYTES: usize = 2048;
 const PERIODS: [usize; 3] = [4, 32, 64];
 /// How many overwritten writes are kept in all, and how many of the latest each stream keeps even so.
 const MOST_OVERWRITTEN: usize = 1 << 18;

@@ -4,8 +4,10 @@ mod backlog;
 mod findings;
 mod footprint;
 mod hazards;
+mod intake;
 mod journal;
 mod overflow;
+mod records;
 mod reliance;
 mod same_bytes;
 mod severity;
@@ -21,8 +23,9 @@ use footprint::Tracker;
 pub(crate) use hazards::party;
 pub(crate) use journal::Journal;
 use overflow::CounterHistory;
+use records::Records;
 use rustc_hash::FxHashSet;
-use sim_cache::hazard::{Hazard, History, NewAccess};
+use sim_cache::hazard::{Hazard, History};
 use sim_cache::order::{Actor, Stamp, View};
 use sim_cache::{LostBytes, Region};
 use sim_isa::Pipe;
@@ -45,10 +48,14 @@ pub(crate) struct Checker {
     layout: Arc<BlockLayout>,
     pub checks: bool,
     /// `None` with checks off, and while the backlog has it.
-    history: Option<History>,
+    records: Option<Box<Records>>,
     backlog: Option<Backlog>,
-    journal: Journal,
-    pub reliances: reliance::Reliances,
+    /// Whether it may have a backlog. A device cannot be cloned in that time.
+    is_pipelined: bool,
+    /// How many accesses have come since anything else needed the records.
+    accesses_in_a_row: usize,
+    /// The buffers that have been written to.
+    written: FxHashSet<u64>,
     /// Whether a limit was reached, so that something can have been missed.
     pub is_incomplete: bool,
     /// Each actor's latest wait for another, which advice must not ask for again.
@@ -69,7 +76,7 @@ impl Checker {
     pub fn new(launch: Arc<Launch>, product: Arc<Product>, layout: Arc<BlockLayout>, checks: bool) -> Self {
         let history = checks.then(|| History::new(product.dcache_policy(), product.dcache_line_bytes()));
         let (sites, (log, counters, lost)) = (Sites::new(launch.image.clone()), Default::default());
-        let (journal, reliances, is_incomplete, waits, found, footprint) = Default::default();
+        let (written, is_incomplete, waits, found, footprint) = Default::default();
         let (same_bytes, tainted, seen_stores) = Default::default();
         Self {
             log,
@@ -78,10 +85,11 @@ impl Checker {
             product,
             layout,
             checks,
-            history,
+            records: history.map(|history| Box::new(Records::new(history))),
             backlog: None,
-            journal,
-            reliances,
+            is_pipelined: false,
+            accesses_in_a_row: 0,
+            written,
             is_incomplete,
             waits,
             found,
@@ -99,38 +107,21 @@ impl Checker {
         self.checks && self.layout.actors() > 1
     }
 
-    /// Brings the history and the log up to date.
+    /// The records, brought up to date; `None` with checks off.
     #[inline]
-    pub fn catch_up(&mut self) {
-        if self.backlog.is_some() {
-            self.finish_backlog();
-        }
-    }
-
-    #[cold]
-    fn finish_backlog(&mut self) {
-        let Some((history, hazards)) = self.backlog.take().map(Backlog::finish) else { return };
-        self.history = history;
-        hazards.into_iter().for_each(|mut found| self.note_found(&mut found));
-    }
-
-    fn note_found(&mut self, found: &mut Vec<Hazard>) {
-        self.same_bytes.confirm(found);
-        self.note_hazards(found);
-        found.clear();
-    }
-
-    /// What a poll is judged by: the values of short writes, and all accesses.
-    pub fn records(&mut self) -> (&Journal, Option<&History>) {
+    fn records(&mut self) -> Option<&mut Records> {
         self.catch_up();
-        self.journal.index();
-        (&self.journal, self.history.as_ref())
+        self.records.as_deref_mut()
+    }
+
+    pub fn records_for_polls(&mut self) -> &mut Records {
+        self.records().expect("polls are judged only with checks on")
     }
 
     /// Whether another actor has written to `region` of `buffer` without `view` knowing of it.
     pub fn has_unseen_write(&mut self, buffer: u64, region: &Region, view: &View) -> bool {
-        self.catch_up();
-        self.history.iter().any(|history| history.has_unseen_write(buffer, region, view))
+        self.written.contains(&buffer)
+            && self.records().is_some_and(|it| it.history.has_unseen_write(buffer, region, view))
     }
 
     pub fn track_footprint(&mut self) {
@@ -140,18 +131,20 @@ impl Checker {
     /// Judges `event`, which a request of the core with `stacks` led to.
     #[inline(always)]
     pub fn consume(&mut self, event: Event, stacks: CallStacks) {
-        if !matches!(event, Event::WritingBack { .. }) {
+        if matches!(
+            event,
+            Event::Accumulated { .. } | Event::Signalled { .. } | Event::Awaited { .. } | Event::CounterRose { .. }
+        ) {
             self.catch_up();
         }
         match event {
-            Event::Accessed { buffer, access: GmAccess { access, view }, fill, effect, keeps } => {
-                self.footprint.iter_mut().for_each(|footprint| footprint.add(access));
-                if !self.checks {
-                    return;
+            Event::Accessed { buffer, access, fill, effect, keeps } => {
+                self.footprint.iter_mut().for_each(|footprint| footprint.add(&access.access));
+                if self.checks {
+                    self.sites.learn(stacks, unpack(access.access.origin.site));
+                    fill.iter().for_each(|fill| self.sites.learn(stacks, unpack(fill.origin.site)));
+                    self.add_access(buffer, access, fill, effect, keeps);
                 }
-                self.sites.learn(stacks, unpack(access.origin.site));
-                fill.iter().for_each(|fill| self.sites.learn(stacks, unpack(fill.origin.site)));
-                self.record(buffer, NewAccess { access: *access, view, fill, effect, is_indifferent: keeps });
             }
             Event::Tainted { access: GmAccess { access, .. }, bytes, taint } => {
                 self.sites.learn(stacks, taint.origin.site);
@@ -163,13 +156,13 @@ impl Checker {
             Event::Accumulated { .. } => {}
             Event::Flushed { lines, view, origin } => {
                 self.sites.learn(stacks, unpack(origin.site));
-                if let Some(history) = &mut self.history {
-                    history.flush(lines, view, origin);
+                if let Some(records) = self.records() {
+                    records.history.flush(lines, view, origin);
                 }
             }
             Event::Changing { stamp, view, address, current, incoming, atomic } => {
-                if self.orders_cores() {
-                    self.journal.add(stamp, view, address, [current, incoming], atomic);
+                if self.orders_cores() && incoming.len() <= journal::MOST_BYTES {
+                    self.add_change(stamp, view, address, [current, incoming], atomic);
                 }
             }
             Event::WritingBack { line, current } => {
@@ -204,32 +197,12 @@ impl Checker {
         }
     }
 
-    /// Checks and remembers an access. Only a write says itself to which bytes it is indifferent.
-    fn record(&mut self, buffer: u64, new: NewAccess) {
-        let Some(history) = &mut self.history else { return };
-        let has_written = &|bytes| self.same_bytes.has_written(new.view, bytes);
-        let new = if new.access.kind.writes() { new } else { NewAccess { is_indifferent: has_written, ..new } };
-        self.reliances.check(history, buffer, new, &mut self.found);
-        history.record(buffer, new, &mut self.found);
-        if !self.found.is_empty() {
-            let mut found = std::mem::take(&mut self.found);
-            self.note_found(&mut found);
-            self.found = found;
-        }
-    }
-
-    /// Judges the `hits` on the trail of the core with `stacks`, on another thread if there is one.
+    /// Judges the `hits` on the trail of the core with `stacks`.
     pub fn consume_hits(&mut self, hits: Hits, stacks: CallStacks) {
         let origins = hits.fills.iter().map(|fill| fill.origin).chain(hits.stores.iter().map(|hit| hit.access.origin));
         origins.for_each(|origin| self.sites.learn(stacks, unpack(origin.site)));
         self.footprint.iter_mut().for_each(|footprint| hits.stores.iter().for_each(|hit| footprint.add(&hit.access)));
-        // The backlog knows nothing of polls.
-        if self.checks && self.reliances.is_empty() && rayon::current_num_threads() > 1 {
-            self.backlog.get_or_insert_with(|| Backlog::new(self.history.take())).push(hits);
-        } else {
-            self.catch_up();
-            hits.accesses().for_each(|(buffer, new)| self.record(buffer, new));
-        }
+        self.add_hits(hits);
     }
 
     pub fn take_footprint(&mut self) -> Footprint {

@@ -29,10 +29,6 @@ impl Reliances {
         self.0.insert(end, Reliance { certain: before, is_in_doubt: false, held_back: BTreeMap::new() });
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn forget(&mut self, end: Stamp) {
         self.0.remove(&end);
     }

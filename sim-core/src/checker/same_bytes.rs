@@ -10,15 +10,19 @@ use sim_cache::hazard::{AccessKind, Hazard, HazardKind};
 use sim_cache::order::{Actor, Stamp, View};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct SameBytes {
+pub(super) struct Matches {
     /// Each actor's DMA writes that others have matched.
     matched: FxHashMap<Actor, RangeMap<u64, Stamp>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct SameBytes {
     /// For each 64 lines, a bit for those that were written back, and one for those that a later write-back changed.
     lines: FxHashMap<u64, [u64; 2]>,
     line_shift: u32,
 }
 
-impl SameBytes {
+impl Matches {
     /// Whether the core with `view` has itself written to `bytes` what others write there.
     pub fn has_written(&self, view: &View, bytes: Range<u64>) -> bool {
         self.matched.get(&view.actor).is_some_and(|own| {
@@ -42,7 +46,9 @@ impl SameBytes {
             hazard.kind = if has_match { HazardKind::SameBytes } else { HazardKind::Race };
         }
     }
+}
 
+impl SameBytes {
     /// Notes that `line` is about to be written over the `current` bytes.
     pub fn note_write_back(&mut self, line: &CacheLine, current: &[u8]) {
         self.line_shift = line.bytes.len().trailing_zeros();

@@ -98,7 +98,7 @@ impl Checker {
 
     /// Lowers the findings about lines to which all cores store the same, unless one of them loads it meanwhile.
     pub(super) fn pardon_unanimous_lines(&self, raw: &mut [RawFinding], memory: &GlobalMemory, has_racing_load: bool) {
-        let Some(history) = self.history.as_ref().filter(|_| !has_racing_load) else { return };
+        let Some(history) = self.records.as_ref().map(|it| &it.history).filter(|_| !has_racing_load) else { return };
         let is_unanimous = |&line: &u64| {
             let buffer = memory.allocation_near(line).map_or(0, |buffer| buffer.address());
             self.same_bytes.is_unanimous(line, history.writers(buffer, line))

@@ -156,6 +156,8 @@ impl Context {
             if !view.starts_inside() {
                 self.report_stray(&view, &operand, party(self));
                 return Ok(None);
+            } else if view.buffer().is_some_and(|(start, bytes)| region.end() <= start + bytes) {
+                return Ok(None);
             }
         }
         let owner = access.operand.from_tensor.then(|| self.owner(operand.start(), view)).flatten();

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use super::running::Running;
-use super::spans::Batches;
 use crate::checker::Footprint;
 use crate::launch::{LaunchError, LaunchId};
 use crate::observer::Observer;
@@ -59,6 +58,10 @@ impl Launches {
         &self.running[self.index_of(id)]
     }
 
+    pub fn set_pipelined(&mut self, is_pipelined: bool) {
+        self.running.iter_mut().for_each(|launch| launch.checker.set_pipelined(is_pipelined));
+    }
+
     /// When the next launch becomes due.
     pub fn next_arrival(&self) -> u64 {
         self.running.iter().filter_map(|launch| launch.not_before).min().unwrap_or(u64::MAX)
@@ -72,9 +75,9 @@ impl Launches {
         self.unobserved.extend(self.records_spans.then_some(launch));
     }
 
-    pub fn collect_spans(&mut self, batches: &mut Batches) {
+    pub fn deliver_spans(&mut self, observer: &mut dyn Observer) {
         for launch in self.running.iter_mut().filter(|launch| !launch.spans.is_empty()) {
-            batches.take_from(launch.id, &mut launch.spans);
+            observer.take_spans(launch.id, &mut launch.spans);
         }
     }
 

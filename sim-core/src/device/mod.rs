@@ -11,7 +11,6 @@ mod running;
 mod scheduler;
 mod serve;
 mod slots;
-mod spans;
 mod stepper;
 pub(crate) mod tap;
 mod trails;

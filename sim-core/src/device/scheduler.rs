@@ -13,7 +13,6 @@ use std::time::{Duration, Instant};
 use super::Device;
 use super::blocks::Ending;
 use super::launches::Finished;
-use super::spans::Batches;
 use super::workers::Workers;
 use crate::debug::Debugger;
 use crate::launch::LaunchError;
@@ -31,18 +30,19 @@ impl Device {
     pub fn advance(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
         self.launches.records_spans = observer.wants_spans();
         self.launches.runs_ahead = observer.debugger().is_none() && self.tap.is_none() && self.transcript.is_none();
+        self.launches.set_pipelined(self.launches.runs_ahead && rayon::current_num_threads() > 1);
         let finished = self.run_rounds(until, observer);
-        self.launches.running.iter_mut().for_each(|launch| launch.checker.catch_up());
+        self.launches.set_pipelined(false);
         finished
     }
 
     fn run_rounds(&mut self, until: u64, observer: &mut dyn Observer) -> Option<Finished> {
-        let (mut queue, mut batches, workers) = (BinaryHeap::new(), Batches::default(), Workers::default());
+        let (mut queue, workers) = (BinaryHeap::new(), Workers::default());
         while self.launches.finished.is_empty() {
             let next = self.slots.next_time().min(self.launches.next_arrival());
             if self.launches.running.is_empty() || until != u64::MAX && next >= until {
                 self.now = if until == u64::MAX { self.now } else { self.now.max(until) };
-                batches.deliver(observer);
+                self.deliver_spans(observer);
                 return None;
             } else if next == u64::MAX {
                 self.tell_stuck(observer.debugger());
@@ -68,28 +68,31 @@ impl Device {
             let limit = (self.now / QUANTUM_CYCLES + 2).saturating_mul(QUANTUM_CYCLES);
             if let Some(debugger) = observer.debugger() {
                 self.advance_debugged(limit, debugger);
-                batches.deliver(observer);
             } else {
-                self.advance_cores(limit, &workers, || batches.deliver(observer));
+                self.advance_cores(limit, &workers);
             }
+            // The other threads have time for spans in the port's turn.
+            self.deliver_spans(observer);
             self.serve_requests(until.saturating_sub(1), &mut queue, observer.debugger());
             self.land_stores(&workers);
-            if self.launches.records_spans {
-                self.launches.collect_spans(&mut batches);
-                self.slots.collect_spans(&mut batches);
-            }
         }
-        batches.deliver(observer);
+        self.deliver_spans(observer);
         self.launches.tell(observer);
         self.launches.finished.pop_front()
     }
 
-    /// Lets the cores run, and does `meanwhile` on this thread.
-    fn advance_cores(&mut self, until: u64, workers: &Workers, meanwhile: impl FnOnce()) {
+    /// Those of blocks that have ended come before those of the next block on their core.
+    fn deliver_spans(&mut self, observer: &mut dyn Observer) {
+        if self.launches.records_spans {
+            self.launches.deliver_spans(observer);
+            self.slots.deliver_spans(observer);
+        }
+    }
+
+    fn advance_cores(&mut self, until: u64, workers: &Workers) {
         let (count, gm) = (self.slots.runnable(until).count() as u32, self.port.gm());
         let threads = count.min(rayon::current_num_threads() as u32);
         if threads < 2 {
-            meanwhile();
             return self.slots.runnable(until).for_each(|slot| slot.advance(gm, until));
         }
         // Working from both ends keeps most cores in the same host cache from round to round.
@@ -99,8 +102,7 @@ impl Device {
             std::iter::from_fn(next).map(|slot| slot.advance(gm, until)).count() as u32
         };
         let (is_worth_sharing, pace) = (self.pace * count >= LEAST_PARALLEL_WORK, &mut self.pace);
-        let own_part = || {
-            meanwhile();
+        let mut own_part = || {
             let started = Instant::now();
             if let Some(each) = NonZero::new(work(false)).map(|advanced| started.elapsed() / advanced.get()) {
                 *pace = (*pace * 7 + each) / 8;
@@ -137,6 +139,10 @@ impl Device {
         self.slots.begin_service(deadlines.fold(limit.min(self.launches.next_arrival()), u64::min));
         let entry = |at: u64, slot: usize| Reverse(u128::from(at) << 64 | slot as u128);
         queue.extend(self.slots.busy().iter().filter_map(|&slot| Some(entry(self.slots.due_request(slot)?, slot))));
+        if queue.len() > 1 {
+            let slots = queue.iter().map(|entry| &self.slots[entry.0 as usize]).filter(|slot| slot.trail.is_none());
+            slots.for_each(|slot| slot.core().requests().iter().take(8).for_each(|sent| self.port.prefetch(&sent.1)));
+        }
         while let Some(mut first) = queue.peek_mut() {
             let (at, slot) = ((first.0 >> 64) as u64, first.0 as usize);
             if !self.slots.is_due(at) || !self.launches.finished.is_empty() {

@@ -8,11 +8,10 @@ use sim_isa::LocalMemories;
 use triomphe::Arc;
 
 use super::moves::Move;
-use super::spans::Batches;
 use crate::core::{BlockResult, BlockStart, Core, Hardware, Timeline};
 use crate::debug::Onlooker;
 use crate::launch::LaunchId;
-use crate::observer::{Moment, SpanId};
+use crate::observer::{Moment, Observer, SpanId};
 use crate::port::{Reply, Request, SharedMemory, Trail};
 use crate::product::Product;
 use crate::report::CoreName;
@@ -243,11 +242,11 @@ impl Slots {
         at <= self.service_limit
     }
 
-    pub fn collect_spans(&mut self, batches: &mut Batches) {
+    pub fn deliver_spans(&mut self, observer: &mut dyn Observer) {
         for &slot in &self.busy {
             let (launch, slot) = (self.slots[slot].launch, &mut self.slots[slot]);
             if std::mem::take(&mut slot.has_batch) {
-                slot.core_mut().spans().into_iter().for_each(|spans| batches.take_from(launch, spans));
+                slot.core_mut().spans().into_iter().for_each(|spans| observer.take_spans(launch, spans));
             }
         }
     }

@@ -32,7 +32,9 @@ impl Workers {
             let (current, since) = (self.round.clone(), Instant::now());
             rayon::spawn(move || {
                 while current.load(Relaxed) == round && since.elapsed() < LONGEST_STANDBY {
-                    thread::yield_now();
+                    if rayon::yield_now() != Some(rayon::Yield::Executed) {
+                        thread::yield_now();
+                    }
                 }
             });
         }

@@ -25,7 +25,7 @@ pub(crate) use request::{
     Charge, Departure, Flush, GmAccess, Loaded, Note, Reply, Request, Signal, StoreData, Transfer, pipe_of,
 };
 use sim_cache::hazard::Access;
-use sim_cache::{CacheLine, Directory, GlobalMemory, LineBytes, Region, Traffic};
+use sim_cache::{CacheLine, Directory, GlobalMemory, LineBytes, Region, Traffic, prefetch};
 use sim_isa::address::GLOBAL_BASE;
 pub(crate) use trail::{Hit, Hits, Miss, Trail};
 
@@ -162,6 +162,26 @@ impl Port {
             self.gm.apply(&request, self.product.dcache_policy(), emit);
         }
         self.reply(request, done, traffic, |_, _| {})
+    }
+
+    /// Has the host start to fetch what `request` will touch, if that is a short copy.
+    #[inline]
+    pub fn prefetch(&self, request: &Request) {
+        const MOST_BYTES: usize = 256;
+        let fetch =
+            |address, bytes: usize| self.gm.memory.stored(address, bytes.min(MOST_BYTES)).inspect(|it| prefetch(*it));
+        match request {
+            Request::Transfer(_, transfer) => {
+                prefetch(&**transfer);
+                transfer.loaded_hull.and_then(|hull| fetch(hull.start(), hull.span() as usize));
+            }
+            Request::Commit(_, store) => {
+                prefetch(&**store);
+                prefetch(&store.bytes[..store.filled.min(MOST_BYTES)]);
+                store.pieces.first().and_then(|&(address, bytes)| fetch(address, bytes));
+            }
+            _ => {}
+        }
     }
 
     /// Serves a `note`, which takes no time and has no reply.

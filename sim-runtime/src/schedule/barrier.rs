@@ -120,6 +120,14 @@ impl Observer for Tee<'_> {
         }
     }
 
+    fn take_spans(&mut self, launch: LaunchId, spans: &mut Vec<Span>) {
+        if self.inner.wants_spans() && !self.barriers.0.contains_key(&launch) {
+            return self.inner.take_spans(launch, spans);
+        }
+        self.spans(launch, spans);
+        spans.clear();
+    }
+
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {
         if let Some(watched) = self.barriers.0.get_mut(&launch) {
             watched.sites = Some(sites.clone());

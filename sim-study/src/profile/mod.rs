@@ -5,6 +5,7 @@
 
 mod advice;
 mod ledger;
+mod open;
 mod path;
 mod peaks;
 mod recording;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub use advice::{Advice, Evidence};
 pub use ledger::{ActivityKind, ActivityKind as Doing, Arithmetic, CoreWork, Instruction, Location, Totals};
+use open::{LentProfile, OpenProfile};
 pub use peaks::{Peak, Resource};
 pub use recording::{Event, Lane, Recording, Touch};
 use serde::{Deserialize, Serialize};
@@ -60,14 +62,9 @@ pub struct Profiler {
     room: usize,
     window: usize,
     running: BTreeMap<LaunchId, OpenProfile>,
+    /// A long launch that runs alone is not among those. Another thread has its profile, and the room.
+    lent: Option<(LaunchId, LentProfile)>,
     ended: BTreeMap<LaunchId, ClosedProfile>,
-}
-
-/// What is known of a launch that is under way.
-struct OpenProfile {
-    ledger: ledger::Ledger,
-    path: path::PathFinder,
-    recorder: recording::Recorder,
 }
 
 /// What is known of a launch that has ended, apart from its report.
@@ -82,7 +79,14 @@ struct ClosedProfile {
 impl Profiler {
     /// A profiler for a device of `product`. It records the first `events` events for timelines.
     pub fn new(product: Arc<Product>, events: usize) -> Self {
-        Self { product, room: events, window: path::WINDOW, running: BTreeMap::new(), ended: BTreeMap::new() }
+        Self {
+            product,
+            room: events,
+            lent: None,
+            window: path::WINDOW,
+            running: BTreeMap::new(),
+            ended: BTreeMap::new(),
+        }
     }
 
     /// The profile of the launch `id`, which has ended with `report`.
@@ -95,6 +99,14 @@ impl Profiler {
     pub fn take_last(&mut self, report: &Report) -> Profile {
         let closed = self.ended.pop_last().map(|(_, closed)| closed);
         self.explain(closed.unwrap_or_default(), report)
+    }
+
+    fn take_back(&mut self) {
+        if let Some((launch, lent)) = self.lent.take() {
+            let (open, room) = lent.finish();
+            self.running.insert(launch, open);
+            self.room = room;
+        }
     }
 
     fn explain(
@@ -129,23 +141,27 @@ impl Observer for Profiler {
     }
 
     fn spans(&mut self, launch: LaunchId, spans: &[Span]) {
+        self.take_back();
         // A launch that is run again with values starts afresh.
         self.room += self.ended.remove(&launch).map_or(0, |first_try| first_try.recording.events.len());
-        let open = self.running.entry(launch).or_insert_with(|| OpenProfile {
-            ledger: ledger::Ledger::new(&self.product),
-            path: path::PathFinder::new(self.window),
-            recorder: recording::Recorder::default(),
-        });
-        for span in spans {
-            let instruction = open.ledger.enter(span);
-            let event = open.recorder.record(span, instruction, &mut self.room);
-            open.path.add(span, instruction, event);
+        let open = self.running.entry(launch).or_insert_with(|| OpenProfile::new(&self.product, self.window));
+        open.add(spans, &mut self.room);
+    }
+
+    fn take_spans(&mut self, launch: LaunchId, spans: &mut Vec<Span>) {
+        if let Some((_, lent)) = self.lent.as_mut().filter(|lent| lent.0 == launch) {
+            return lent.take(spans);
         }
-        open.path.fold_if_due();
+        self.spans(launch, spans);
+        spans.clear();
+        if self.running.len() == 1 && self.running[&launch].is_worth_lending() {
+            self.lent = self.running.pop_first().map(|(id, open)| (id, LentProfile::new(open, self.room)));
+        }
     }
 
     fn launch_ended(&mut self, launch: LaunchId, sites: &Sites) {
-        let Some(OpenProfile { ledger, path, recorder }) = self.running.remove(&launch) else { return };
+        self.take_back();
+        let Some(OpenProfile { ledger, path, recorder, .. }) = self.running.remove(&launch) else { return };
         let (last_core, segment) = path.finish();
         let (instructions, cores) = ledger.close(sites, &segment.cycles);
         self.ended.insert(

@@ -111,8 +111,8 @@ impl Window {
 pub(super) struct PathFinder {
     window: usize,
     cores: Vec<Window>,
-    /// How many cores have had spans.
-    active: usize,
+    /// After how many spans it folds, which grows with the cores that have had any.
+    fold_after: usize,
     /// How many spans have come since the last fold.
     added: usize,
     nodes: FxHashMap<SpanId, PathNode>,
@@ -122,7 +122,7 @@ pub(super) struct PathFinder {
 
 impl PathFinder {
     pub fn new(window: usize) -> Self {
-        Self { window, cores: Vec::new(), active: 0, added: 0, nodes: FxHashMap::default(), last: None }
+        Self { window, cores: Vec::new(), fold_after: 0, added: 0, nodes: FxHashMap::default(), last: None }
     }
 
     #[inline]
@@ -135,7 +135,8 @@ impl PathFinder {
         let Span { cause, start, end, .. } = *span;
         let record = SpanRecord { cause, start, end, instruction, event, fate: Fate::Dropped };
         if window.spans.is_empty() {
-            self.active += usize::from(window.first == 0);
+            let share = if window.first == 0 { self.window.saturating_mul(WINDOWS_PER_FOLD) } else { 0 };
+            self.fold_after = self.fold_after.saturating_add(share);
             window.first = number;
         }
         self.added += 1;
@@ -161,16 +162,13 @@ impl PathFinder {
         if matches!(span.activity, Activity::Scalar) && self.last.is_none_or(|last| span.end >= last.0) {
             self.last = Some((span.end, span.id, span.core));
         }
-    }
-
-    /// Drops or contracts the old spans, if there are enough of them.
-    #[inline]
-    pub fn fold_if_due(&mut self) {
-        if self.added > (self.active * WINDOWS_PER_FOLD).saturating_mul(self.window) {
+        if self.added > self.fold_after {
             self.fold();
         }
     }
 
+    /// Drops or contracts the old spans.
+    #[inline(never)]
     fn fold(&mut self) {
         self.added = 0;
         for core in &mut self.cores {

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use rangemap::RangeSet;
 use rustc_hash::FxHashSet;
-use sim_cache::Region;
 use sim_cache::order::{Actor, Clock, Stamp};
+use sim_cache::{Region, set_bits};
 use sim_isa::{Memory, Pipe, Site};
 
 use super::buffers::Buffers;
@@ -91,6 +91,8 @@ struct Side {
 pub(super) struct Races {
     /// For each pipe, reads and then writes.
     logs: PerPipe<[Log; 2]>,
+    /// For reads and for writes, a bit for each pipe that has made any.
+    used: [u8; 2],
     pub scalar: ScalarShadow,
 }
 
@@ -118,7 +120,9 @@ impl Races {
         }
         for (access, region) in accesses() {
             let entry = Entry { region, serial: stamp.count, site: job.site, position: job.position };
-            self.logs[pipe][usize::from(access.usage.writes())].push(entry);
+            let side = usize::from(access.usage.writes());
+            self.logs[pipe][side].push(entry);
+            self.used[side] |= 1 << pipe as u8;
         }
     }
 
@@ -149,7 +153,7 @@ impl Races {
         // Ordering a write after a read also orders it after the write that the read consumed.
         let mut latest_read = 0;
         for old_writes in [false, true].into_iter().filter(|&old_writes| new.writes || old_writes) {
-            for &pipe in &Pipe::ALL[1..] {
+            for pipe in set_bits(self.used[usize::from(old_writes)].into()).map(|bit| Pipe::ALL[bit as usize]) {
                 let mut unknown = self.logs[pipe][usize::from(old_writes)].unknown(clock.0[pipe as usize]);
                 let Some((old, bytes)) = unknown.find_map(|old| Some((old, old.region.overlap(region)?))) else {
                     continue;

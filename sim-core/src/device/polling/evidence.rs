@@ -58,7 +58,7 @@ pub(super) enum Absent<'a> {
 /// What the checker knows of the writes that a core with `view` can see.
 pub(super) struct Evidence<'a> {
     journal: &'a Journal,
-    history: Option<&'a History>,
+    history: &'a History,
     pub port: &'a Port,
     view: &'a View,
     /// What the bytes under a write with no values in the journal are taken to have held.
@@ -69,14 +69,16 @@ pub(super) struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn new(checker: &'a mut Checker, port: &'a Port, view: &'a View, guess: Guess) -> Self {
-        let (journal, history) = checker.records();
+        let records = checker.records_for_polls();
+        records.journal.index();
+        let (journal, history) = (&records.journal, &records.history);
         Self { journal, history, port, view, guess, opaque: Default::default() }
     }
 
     fn opaque(&mut self, region: Region) -> &[(Range<u64>, Write<'a>)] {
         self.opaque.entry(region).or_insert_with(|| {
             let buffer = self.port.gm().buffer_of(region.start());
-            let unseen = self.history.into_iter().flat_map(|history| history.unseen_writes(buffer, &region, self.view));
+            let unseen = self.history.unseen_writes(buffer, &region, self.view).into_iter();
             let opaque = unseen.filter(|(bytes, stamp, _)| !self.journal.has(*stamp, bytes.clone()));
             opaque.map(|(bytes, stamp, view)| (bytes, Write { stamp, view })).collect()
         })

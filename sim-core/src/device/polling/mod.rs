@@ -183,11 +183,13 @@ impl Polls {
         checker.sites.learn(core.stacks(), site);
         checker.waits.insert(end.actor, RawParty::new(end.actor, sim_isa::Pipe::Scalar, Action::Wait, site));
         if !needs.learnt.is_empty() {
-            checker.reliances.begin(end, wait.view.others.clone());
+            checker.records_for_polls().reliances.begin(end, wait.view.others.clone());
         }
         let is_same = |it: &Ended| (it.end.actor, it.wait.start.read.region) == (end.actor, wait.start.read.region);
         let replaced = self.ended.iter().position(is_same).or((self.ended.len() == ENDED_KEPT).then_some(0));
-        replaced.and_then(|index| self.ended.remove(index)).inspect(|old| checker.reliances.forget(old.end));
+        replaced
+            .and_then(|index| self.ended.remove(index))
+            .inspect(|old| checker.records_for_polls().reliances.forget(old.end));
         // Learning something, if only of itself, is what gives the end its stamp.
         let learnt = needs.learnt.joined(&Snapshot::of([&View { actor: end.actor, ..View::default() }]));
         self.ended.push_back(Ended { wait, exit, end, needs });
@@ -223,7 +225,7 @@ impl Polls {
                 || needs.writes.iter().copied().filter(is_spare).any(|needed| ends_without(&[*end, needed]))
             {
                 *needs = wait.needs(*exit, *end, evidence);
-                let hazards = checker.reliances.doubt(*end, &wait.view.others, &needs.learnt);
+                let hazards = checker.records_for_polls().reliances.doubt(*end, &wait.view.others, &needs.learnt);
                 checker.note_hazards(&hazards);
             }
         }
