@@ -102,7 +102,7 @@ fn lab(criterion: &mut Criterion) {
     group.bench_function("small", |bencher| bencher.iter(|| check.run(None, &()).expect("the kernel compiles").tried));
 }
 
-/// Whole commands. Each but the compile finds its kernel in the cache.
+/// Whole commands. Each but the compiles finds its kernel in the cache.
 fn commands(criterion: &mut Criterion) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let run = |line: &str| {
@@ -124,6 +124,8 @@ fn commands(criterion: &mut Criterion) {
     }
     let compile = || run(&format!("cc kernels/add.cpp -DUNCACHED={}", fastrand::u64(..)));
     group.bench_function("compile", |bencher| bencher.iter(compile));
+    let for_a_key = || run(&format!("cc kernels/add.cpp --tiling-key {}", fastrand::u32(..)));
+    group.bench_function("compile for another key", |bencher| bencher.iter(for_a_key));
 }
 
 fn main() {

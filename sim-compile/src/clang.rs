@@ -58,6 +58,7 @@ const STANDARD_HEADERS: [&str; 7] = [
 ];
 
 /// The compiler for one kind of core of one product.
+#[derive(Clone, Copy)]
 pub(crate) struct Clang<'a> {
     pub toolchain: &'a Toolchain,
     pub headers: &'a Headers,

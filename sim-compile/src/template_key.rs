@@ -36,7 +36,9 @@ pub(crate) fn is_declared(unit: &Unit) -> bool {
 /// The request for that compile.
 pub(crate) fn probe<'a>(request: &Request<'a>) -> Request<'a> {
     let mut probe = Request { tiling_key: request.tiling_key.or(Some(0)), ..request.clone() };
-    probe.defines.push(format!("AICSIM_DECODE_KEY={}ULL", request.tiling_key.unwrap_or(ANY)));
+    // With the same macros for every key, the probes share one scan.
+    let key = request.tiling_key.map_or(format!("{ANY}ULL"), |_| "TILING_KEY_VAR".to_owned());
+    probe.defines.push(format!("AICSIM_DECODE_KEY={key}"));
     probe
 }
 

@@ -67,6 +67,11 @@ impl TilingStructs {
     }
 }
 
+/// Whether the struct that `source` registers is spelt with the call that stands for an open tiling key.
+pub(crate) fn depends_on_key(source: &Preprocessed) -> bool {
+    TilingStructs::default().text(source).contains("_key()")
+}
+
 pub(crate) fn define_once(name: &str, value: &str) -> String {
     format!("#ifndef {name}\n#define {name} {value}\n#endif\n")
 }

@@ -98,3 +98,34 @@ fn an_interrupted_install_is_not_trusted_and_is_cleared_away() {
     printed(pip(&format!("ln -s {:?} $target/ziglang", zig().parent().unwrap())));
     assert_eq!(["cache", "tmp"].map(|name| scratch_folders(&home.path(name))), [0, 0]);
 }
+
+#[test]
+fn a_second_tiling_key_needs_no_preprocessor_unless_that_tests_the_key() {
+    let (home, zig) = (Folder::new(), zig());
+    symlink(zig.with_file_name("lib"), home.path("lib")).unwrap();
+    let logged = script(&home, "zig", &format!("echo \"$*\" >> {:?}\nexec {zig:?} \"$@\"", home.path("log")));
+    home.write(
+        "plain.cpp",
+        "#include \"part.h\"\n__global__ __vector__ void k(int* out) { *out = PART + TILING_KEY_VAR; }",
+    );
+    home.write("part.h", "#define PART 10\n");
+    home.write("other.h", "#define PART 50\n");
+    let choice = "#if TILING_KEY_IS(2)\n#include \"other.h\"\n#else\n#include \"part.h\"\n#endif\n";
+    home.write("chosen.cpp", format!("{choice}__global__ __vector__ void k(int* out) {{ *out = PART; }}"));
+    let stored = |file: &str, key: u32| {
+        home.write("log", "");
+        let text =
+            printed(run(&home, &logged, &format!("run {file} --tiling-key {key} --arg out=i32[1] --print out --json")));
+        let out = serde_json::from_str::<serde_json::Value>(&text).unwrap()["buffers"]["out"][0].as_i64().unwrap();
+        (out, fs::read_to_string(home.path("log")).unwrap().contains(" -E "))
+    };
+    assert_eq!([1, 2].map(|key| stored("plain.cpp", key)), [(11, true), (12, false)]);
+    assert_eq!([1, 2].map(|key| stored("chosen.cpp", key)), [(10, true), (50, true)]);
+    home.write("part.h", "#include \"other.h\"\n");
+    assert_eq!(stored("plain.cpp", 3), (53, true));
+    fs::read_dir(home.path("cache/scans")).unwrap().for_each(|entry| {
+        let path = entry.unwrap().path();
+        fs::write(&path, &fs::read(&path).unwrap()[..2000]).unwrap();
+    });
+    assert_eq!(stored("plain.cpp", 4), (54, true));
+}

@@ -104,6 +104,16 @@ fn a_key_header_may_be_repeated_and_may_hold_a_stray_name() {
 }
 
 #[test]
+fn a_registered_tiling_struct_may_depend_on_the_key() {
+    let source = "template <int n> struct Data { int values[n]; };
+        __global__ void k(int* out) {
+            REGISTER_TILING_DEFAULT(Data<TILING_KEY_VAR>);
+            *out = sizeof(AICSIM_TILING_STRUCT);
+        }";
+    assert_eq!(stored_by(&compile_with(source, "a2", |request| request.tiling_key = Some(3)).unwrap()), 12);
+}
+
+#[test]
 fn a_template_is_instantiated_by_its_name() {
     let source = "template <class T, int n> __global__ void fill(T value) {}\n__global__ void other() {}";
     let named = |name: &str| compile_with(source, "a2", |request| request.kernel = Some(name.into()));

@@ -3,6 +3,8 @@
 //! The preprocessor runs first, and tells which files and macros the source needs. Then the source is compiled as it is.
 //! Only what clang rejects is mended, in the ways that `source` describes, and compiled again.
 
+mod scan;
+
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -21,10 +23,6 @@ use crate::source::{
 use crate::syntax::preprocessed::Preprocessed;
 use crate::{Diagnostic, Diagnostics, Edits, Error, Request, cache, narrowing, refusal, supplied};
 
-/// Parts of what clang prints before the path of a file in UTF-16, and after an undefined name in `#if`.
-const UNREAD: &str = "byte order mark detected in '";
-const UNDEFINED: &str = "' is not defined, evaluates to 0";
-
 /// The setting that makes `__gm__` part of a type.
 const TYPED_GM: &str = "AICSIM_TYPED_GM";
 /// The setting that lets a device function and a host function share a signature.
@@ -35,7 +33,7 @@ pub(crate) struct Unit<'a> {
     pub clang: Clang<'a>,
     folder: Scratch,
     pub sources: Sources,
-    /// The source after preprocessing, with its device code marked.
+    /// The source after preprocessing, with its device code marked. The tiling key may be left open in it.
     pub preprocessed: Preprocessed,
     /// The names that the source uses and does not define.
     pub asked: BTreeSet<String>,
@@ -55,7 +53,19 @@ pub(crate) struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// Finds what the source needs.
     pub fn new(request: &Request<'a>, edits: &Edits, clang: Clang<'a>) -> Result<Self, Error> {
-        let mut unit = Self {
+        if request.tiling_key.is_some()
+            && let Some(mut unit) = Self::for_any_key(request, edits, clang)?
+        {
+            unit.request.tiling_key = request.tiling_key;
+            return Ok(unit);
+        }
+        let mut unit = Self::unscanned(request, edits, clang)?;
+        unit.find_inputs()?;
+        Ok(unit)
+    }
+
+    fn unscanned(request: &Request<'a>, edits: &Edits, clang: Clang<'a>) -> Result<Self, Error> {
+        Ok(Self {
             folder: Scratch::new()?,
             sources: Sources::open(&request.source, &request.includes, edits)?,
             settings: clang.headers.tested_macros(),
@@ -68,65 +78,7 @@ impl<'a> Unit<'a> {
             starts_with_api: false,
             left_out: LeftOut::default(),
             uninitialised: Vec::new(),
-        };
-        unit.find_inputs()?;
-        Ok(unit)
-    }
-
-    /// Preprocesses until that shows no new header that has to be changed, and no new macro that has to be supplied.
-    fn find_inputs(&mut self) -> Result<(), Error> {
-        let offers = supplied::offers(&self.request);
-        self.starts_with_api = false;
-        loop {
-            let (preprocessed, warnings) = self.preprocess(false)?;
-            let mut is_changed = false;
-            // A header in UTF-16 is not among the dependencies, because clang gives up on it.
-            let unread = warnings.lines().filter_map(|line| line.split_once(UNREAD)?.1.rsplit_once("', "));
-            for path in self.dependencies().into_iter().chain(unread.map(|(path, _)| path.into())) {
-                is_changed |= self.sources.add(&path)?;
-            }
-            self.preprocessed = preprocessed;
-            if is_changed {
-                continue;
-            }
-            let defined: HashSet<_> = self.preprocessed.macros.iter().map(|it| it.name.as_str()).collect();
-            let evaluated = warnings.lines().filter_map(|line| line.split_once(UNDEFINED)?.0.rsplit('\'').next());
-            for name in self.sources.tested.iter().map(String::as_str).chain(evaluated) {
-                is_changed |=
-                    !defined.contains(name) && self.asked.insert(name.to_owned()) && offers.contains_key(name);
-            }
-            if !is_changed {
-                return self.try_api_first();
-            }
-        }
-    }
-
-    /// Moves those headers to the front if the source includes the API, and cannot tell the difference.
-    fn try_api_first(&mut self) -> Result<(), Error> {
-        let macros = &self.preprocessed.macros;
-        let place = |name| macros.iter().position(|it| it.name == name);
-        let (Some(first), Some(api)) = (place("AICSIM_SOURCE_START"), place("AICSIM_API_START")) else { return Ok(()) };
-        let from_source = macros.get(first..api).unwrap_or_default();
-        self.starts_with_api = !from_source.iter().any(|it| it.is_users && self.settings.contains(&it.name));
-        if self.starts_with_api
-            && macros[first..].iter().any(|it| !it.is_users && self.sources.tested.contains(&it.name))
-        {
-            let (moved, _) = self.preprocess(false)?;
-            let texts =
-                |output: &Preprocessed| Vec::from_iter(output.user_words().iter().map(|word| word.text.to_vec()));
-            self.starts_with_api = texts(&moved) == texts(&self.preprocessed);
-        }
-        Ok(())
-    }
-
-    /// Gives the output and the warnings. Errors are left for the compile to find.
-    fn preprocess(&self, with_tags: bool) -> Result<(Preprocessed, String), Error> {
-        let text = |index: usize| &self.sources.files[index].text;
-        let text_of = |index| if with_tags { host_errors::tagged(index, text(index)) } else { text(index).clone() };
-        let flags = ["-E", "-dD", "-Xclang", "-MG", "-Wundef", "-ferror-limit=0", "-DAICSIM_MARK_DEVICE_CODE"];
-        let prelude = self.shared_start()? + &self.standard_start() + &self.own_start()?;
-        let output = self.clang.preprocess(&self.words(&flags.map(OsString::from), &prelude, &text_of)?)?;
-        Ok((Preprocessed::new(&output.stdout), String::from_utf8_lossy(&output.stderr).into_owned()))
+        })
     }
 
     /// What every unit with the same options starts with. Only the macros that configure our headers come before
@@ -258,7 +210,7 @@ impl<'a> Unit<'a> {
     }
 
     fn leave_out(&mut self, errors: &[CompilerError]) -> Result<bool, Error> {
-        let ((tagged, _), lacks_framework) = (self.preprocess(true)?, self.lacks_framework());
+        let (tagged, lacks_framework) = (Preprocessed::new(&self.preprocess(true)?.stdout), self.lacks_framework());
         Ok(host_errors::leave_out(&mut self.sources, &tagged, errors, lacks_framework, &mut self.left_out))
     }
 
