@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use crate::common::{STEADY, aicsim};
+use crate::common::{Folder, STEADY, aicsim};
 
 const LAUNCHES: [&str; 3] = ["kernels/add.ron", "kernels/slots.ron --seed 5 --blocks 16", "kernels/matmul-relu.ron"];
+
+const WANDER: &str = "tests/kernels/wander.cpp --blocks 6 --arg out=i32[6,8192] --arg seed=1";
 
 fn without(fields: &[&str], line: &str) -> Value {
     let mut report = aicsim(&format!("run --json {line}")).json();
@@ -14,7 +16,8 @@ fn without(fields: &[&str], line: &str) -> Value {
 
 #[test]
 fn threads_change_nothing() {
-    for launch in LAUNCHES {
+    let wanders = [0, 1].map(|shared| format!("{WANDER} --arg shared={shared} --print out"));
+    for launch in LAUNCHES.into_iter().chain(wanders.iter().map(String::as_str)) {
         let [one, three] = [1, 3].map(|threads| without(&["host"], &format!("{launch} --threads {threads}")));
         assert_eq!(one, three, "{launch}");
     }
@@ -83,4 +86,34 @@ fn long_stores_have_landed_when_they_are_read() {
             );
         }
     }
+}
+
+#[test]
+fn a_store_to_a_table_that_was_full_of_marks_gets_a_new_one() {
+    let launch = "run tests/kernels/shortcuts.cpp --kernel after_a_full_table --arg out=i32[32] --json";
+    aicsim(&format!("{launch} --arg n=8")).clean();
+    assert_eq!(aicsim(&format!("{launch} --arg n=9")).kinds(), ["pipe-race"]);
+}
+
+#[test]
+fn another_thread_tells_equal_writes_from_unequal_ones() {
+    let launch = "tests/kernels/shortcuts.cpp --kernel many_tiles --blocks 8 --arg out=i32[2401,16]";
+    for (n, status) in [(0, 0), (1, 1)] {
+        let run = aicsim(&format!("run {launch} --arg n={n} --json --threads 3"));
+        assert_eq!((run.kinds(), run.status), (vec!["core-race".to_owned()], status));
+        let [one, three] =
+            [1, 3].map(|threads| without(&["host"], &format!("{launch} --arg n={n} --threads {threads}")));
+        assert_eq!(one, three);
+    }
+}
+
+#[test]
+fn threads_change_nothing_in_a_long_timeline() {
+    let folder = Folder::new();
+    let [one, three] = [1, 3].map(|threads| {
+        let path = folder.path(&format!("{threads}.json"));
+        aicsim(&format!("run {WANDER} --arg shared=0 --max-events 9000 --timeline {path} --threads {threads}"));
+        std::fs::read(path).unwrap()
+    });
+    assert!(one == three);
 }

@@ -39,6 +39,7 @@ mod pages;
 mod repair;
 mod rules;
 mod scalar;
+mod shortcuts;
 mod source;
 mod studies;
 mod suite;
