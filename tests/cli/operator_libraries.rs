@@ -165,3 +165,26 @@ fn the_projects_own_options_are_followed_and_stay_with_its_image() {
     library.0.write(config, "[{");
     library.run("").refused(&["ascendc_config.json", "line 1"]);
 }
+
+#[test]
+fn an_attribute_of_each_kind_has_its_default() {
+    let declared = r#"Attr("parts").AttrType(OPTIONAL).Int(0);
+        Attr("ints").AttrType(OPTIONAL).ListInt({7, 8, 1});
+        Attr("floats").AttrType(OPTIONAL).ListFloat({9, 2});
+        Attr("flags").AttrType(OPTIONAL).ListBool({false, true, true});
+        Attr("rows").AttrType(OPTIONAL).ListListInt({{9}, {9, 4}});
+        Attr("word").AttrType(OPTIONAL).String("a5");
+        Attr("factor").AttrType(OPTIONAL).Float(6);
+        Attr("flag").AttrType(OPTIONAL).Bool(true);"#;
+    let digits = r#"[attrs = context->GetAttrs()] {
+        const auto last = [](auto* list) { return list->GetData()[list->GetSize() - 1]; };
+        const auto* row = static_cast<const gert::TypedContinuousVector<int64_t>*>(attrs->GetListListInt(4)->Get(1));
+        const double digits[] = {double(last(attrs->GetListInt(1))), last(attrs->GetListFloat(2)),
+            3.0 * last(attrs->GetAttrPointer<gert::TypedContinuousVector<bool>>(3)), double(last(row)),
+            atof(attrs->GetStr(5) + 1), *attrs->GetFloat(6), 7.0 * *attrs->GetBool(7)};
+        return std::accumulate(digits, digits + 7, 0, [](int sum, int digit) { return 10 * sum + digit; });
+    }()"#;
+    let library = Library::new(digits);
+    library.write("op_host/fill_def.cpp", &DEFINITION.replace(r#"Attr("parts").AttrType(OPTIONAL).Int(0);"#, declared));
+    assert_eq!(library.value(), 1_234_567.0);
+}

@@ -1,4 +1,6 @@
 // Declares an operator's inputs, outputs and attributes.
+//
+// Members that fill containers are in aicsim/operator/definition.h, which is compiled once for all operators.
 #pragma once
 #include <cstring>
 #include <deque>
@@ -13,6 +15,11 @@
     {                                    \
         return *this;                    \
     }
+
+#define AICSIM_COPYABLE(Class)      \
+    Class(const Class&);            \
+    Class& operator=(const Class&); \
+    ~Class();
 
 namespace ops {
 
@@ -41,26 +48,19 @@ struct ScalarVar {
 
 struct OpParamDef {
     OpParamDef& ParamType(Option value) { return presence = value, *this; }
-    OpParamDef& DataType(std::vector<ge::DataType> values) { return types = values, typesArePaired = true, *this; }
-    OpParamDef& DataTypeList(std::vector<ge::DataType> values) { return types = values, typesArePaired = false, *this; }
-    OpParamDef& Format(std::vector<ge::Format> values) { return formats = values, *this; }
-    OpParamDef& FormatList(std::vector<ge::Format> values) { return formats = values, *this; }
+    OpParamDef& DataType(const std::vector<ge::DataType>& values);
+    OpParamDef& DataTypeList(const std::vector<ge::DataType>& values);
+    OpParamDef& Format(const std::vector<ge::Format>& values);
+    OpParamDef& FormatList(const std::vector<ge::Format>& values) { return Format(values); }
     OpParamDef& ValueDepend(Option, DependScope = DependScope::ALL) { return needsValues = true, passing = "Array", *this; }
     OpParamDef& OutputShapeDependOnCompute() { return shapeIsComputed = true, *this; }
-    OpParamDef& InitValue(uint64_t bits) { return InitValue({ScalarType::UINT64, bits}); }
-    OpParamDef& InitValue(const ScalarVar& value) { return initialValues = {value}, *this; }
-    OpParamDef& InitValue(const std::vector<ScalarVar>& values) { return initialValues = values, *this; }
-
-    OpParamDef& Follow(const char* other, FollowType what = FollowType::ALL)
-    {
-        typeFollows = what == FollowType::ALL || what == FollowType::DTYPE ? other : typeFollows;
-        shapeFollows = what == FollowType::ALL || what == FollowType::SHAPE ? other : shapeFollows;
-        return *this;
-    }
-
-    OpParamDef& UnknownShapeFormat(std::vector<ge::Format>) { return *this; }
-    OpParamDef& DataTypeForBinQuery(std::vector<ge::DataType>) { return *this; }
-    OpParamDef& FormatForBinQuery(std::vector<ge::Format>) { return *this; }
+    OpParamDef& InitValue(uint64_t bits);
+    OpParamDef& InitValue(const ScalarVar& value);
+    OpParamDef& InitValue(const std::vector<ScalarVar>& values);
+    OpParamDef& Follow(const char* other, FollowType what = FollowType::ALL);
+    OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
+    OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
+    OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
     OpParamDef& AutoContiguous() { return contiguity = "Auto", *this; }
     OpParamDef& IgnoreContiguous() { return contiguity = "Ignored", *this; }
     OpParamDef& Scalar() { return passing = "Scalar", *this; }
@@ -92,28 +92,14 @@ struct OpParamDef {
 
 struct OpAttrDef {
     OpAttrDef& AttrType(Option value) { return required = value == REQUIRED, *this; }
-    OpAttrDef& Bool(bool value = false) { return Declare("Bool", &value, 1); }
-    OpAttrDef& Int(int64_t value = 0) { return Declare("Int", &value, 1); }
-    OpAttrDef& Float(float value = 0) { return Declare("Float", &value, 1); }
+    OpAttrDef& Bool(bool value = false) { return Declare("Bool", &value, sizeof value); }
+    OpAttrDef& Int(int64_t value = 0) { return Declare("Int", &value, sizeof value); }
+    OpAttrDef& Float(float value = 0) { return Declare("Float", &value, sizeof value); }
     OpAttrDef& String(const char* value = "") { return Declare("String", value, std::strlen(value)); }
-    OpAttrDef& ListInt(std::vector<int64_t> values = {}) { return Declare("ListInt", values.data(), values.size()); }
-    OpAttrDef& ListFloat(std::vector<float> values = {}) { return Declare("ListFloat", values.data(), values.size()); }
-
-    OpAttrDef& ListBool(std::vector<bool> values = {})
-    {
-        return Declare("ListBool", std::string(values.begin(), values.end()).data(), values.size());
-    }
-
-    OpAttrDef& ListListInt(std::vector<std::vector<int64_t>> lists = {})
-    {
-        kind = "ListListInt";
-        rows.clear();
-        for (const auto& list : lists) {
-            rows.emplace_back(reinterpret_cast<const char*>(list.data()), list.size() * sizeof(int64_t));
-        }
-        return *this;
-    }
-
+    OpAttrDef& ListInt(const std::vector<int64_t>& values = {});
+    OpAttrDef& ListFloat(const std::vector<float>& values = {});
+    OpAttrDef& ListBool(const std::vector<bool>& values = {});
+    OpAttrDef& ListListInt(const std::vector<std::vector<int64_t>>& lists = {});
     bool IsRequired() const { return required; }
     OpAttrDef& Version(uint32_t first) { return version = first, *this; }
     AICSIM_BUILD_OPTION(OpAttrDef, Comment)
@@ -126,35 +112,19 @@ struct OpAttrDef {
     std::vector<std::string> rows = {std::string(sizeof(int64_t), 0)};
 
 private:
-    template <typename T>
-    OpAttrDef& Declare(const char* newKind, const T* values, size_t count)
-    {
-        kind = newKind;
-        rows = {std::string(reinterpret_cast<const char*>(values), count * sizeof(T))};
-        return *this;
-    }
+    OpAttrDef& Declare(const char* newKind, const void* values, size_t bytes);
 };
 
 } // namespace ops
 
 namespace aicsim {
 
-// The entry called `name`, which is added if there is none. References to the others stay valid.
-template <typename T>
-T& Declared(std::deque<T>& entries, const char* name)
-{
-    for (T& entry : entries) {
-        if (entry.name == name) {
-            return entry;
-        }
-    }
-    entries.emplace_back().name = name;
-    return entries.back();
-}
-
 struct Parameters {
-    ops::OpParamDef& Input(const char* name) { return Declared(inputs, name); }
-    ops::OpParamDef& Output(const char* name) { return Declared(outputs, name); }
+    Parameters();
+    AICSIM_COPYABLE(Parameters)
+
+    ops::OpParamDef& Input(const char* name);
+    ops::OpParamDef& Output(const char* name);
 
     std::deque<ops::OpParamDef> inputs;
     std::deque<ops::OpParamDef> outputs;
@@ -184,11 +154,7 @@ struct OpAICoreDef {
 
     OpAICoreDef& SetTilingParse(gert::OpImplRegisterV2::TilingParseFunc function) { return functions.Parse(function), *this; }
 
-    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {})
-    {
-        configs.emplace_back(soc, config);
-        return *this;
-    }
+    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {});
 
     AICSIM_BUILD_OPTION(OpAICoreDef, SetCheckSupport)
     AICSIM_BUILD_OPTION(OpAICoreDef, SetOpSelectFormat)
@@ -206,9 +172,10 @@ struct OpAICoreDef {
 
 class OpDef : public aicsim::Parameters {
 public:
-    explicit OpDef(const char* type) : core{gert::OpImplRegisterV2(type), {}} {}
+    explicit OpDef(const char* type);
+    AICSIM_COPYABLE(OpDef)
 
-    OpAttrDef& Attr(const char* name) { return aicsim::Declared(attributes, name); }
+    OpAttrDef& Attr(const char* name);
     OpAICoreDef& AICore() { return core; }
     OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function) { return core.functions.InferShape(function), *this; }
     OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function) { return core.functions.InferDataType(function), *this; }

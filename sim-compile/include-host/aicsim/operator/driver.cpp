@@ -11,7 +11,7 @@
 #include <fstream>
 #include <tuple>
 
-#include "register/op_def_registry.h"
+#include "aicsim/operator/definition.h"
 #include "register/tilingdata_base.h"
 
 namespace {
